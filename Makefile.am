@@ -1,0 +1,43 @@
+# One non-recursive build. Each folder lists its targets and their tests in its local.mk.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src -I$(top_srcdir)/include \
+	-DQREMAP_SYSTEM_SOCKET='"/run/qremap/qremap.sock"' \
+	$(JANSSON_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra
+
+bin_PROGRAMS =
+sbin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+dist_man_MANS =
+TESTS =
+BENCHMARKS =
+CLEANFILES = $(EXTRA_PROGRAMS)
+EXTRA_DIST = README.md NEWS.md docs scripts
+
+include src/base/local.mk
+include src/qlearn/local.mk
+include src/advisor/local.mk
+include src/store/local.mk
+include src/daemon/local.mk
+include src/client/local.mk
+include src/lib/local.mk
+include src/output/local.mk
+include src/ctl/local.mk
+include src/sim/local.mk
+include src/sim/mdp/local.mk
+include etc/local.mk
+include systemd/local.mk
+include examples/local.mk
+include bench/local.mk
+include tests/local.mk
+
+# One at a time, so that no benchmark disturbs another.
+.PHONY: bench $(BENCHMARKS)
+bench: all
+	for target in $(BENCHMARKS); do $(MAKE) $(AM_MAKEFLAGS) $$target || exit; done

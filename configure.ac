@@ -1,0 +1,33 @@
+AC_PREREQ([2.69])
+AC_INIT([qremap], [0.1.0])
+AC_CONFIG_SRCDIR([src/advisor/advisor.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
+PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.31])
+PKG_CHECK_MODULES([INIH], [inih])
+PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
+AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
+AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
+  [AC_MSG_ERROR([libcsv is missing (Debian: libcsv-dev)])])
+
+QREMAP_OPTIONAL([systemd], [SYSTEMD], [libsystemd], [socket activation and readiness])
+QREMAP_OPTIONAL([munge], [MUNGE], [munge], [TCP authenticated by MUNGE])
+QREMAP_OPTIONAL([cmocka], [CMOCKA], [cmocka], [the unit tests])
+QREMAP_OPTIONAL([hiredis], [HIREDIS], [hiredis], [the comparison with Redis in make bench])
+QREMAP_MPI
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
