@@ -18,7 +18,7 @@ dist_man_MANS =
 TESTS =
 BENCHMARKS =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = README.md NEWS.md docs scripts
+EXTRA_DIST = README.md NEWS.md docs scripts .clang-format .clang-tidy .flake8 pyproject.toml
 
 include src/base/local.mk
 include src/qlearn/local.mk
@@ -41,3 +41,9 @@ include tests/local.mk
 .PHONY: bench $(BENCHMARKS)
 bench: all
 	for target in $(BENCHMARKS); do $(MAKE) $(AM_MAKEFLAGS) $$target || exit; done
+
+# For scripts/lint, which gives every source the flags of every library.
+.PHONY: lint-flags
+lint-flags:
+	@printf 'flag %s\n' $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS) \
+		$(patsubst -I%,-isystem%,$(MPI_CFLAGS) $(LAMMPS_CFLAGS) $(SMARTCOLS_CFLAGS))

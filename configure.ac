@@ -14,6 +14,9 @@ LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
+AC_ARG_VAR([PYTHON], [Python 3, for the black-box tests and some benchmarks])
+AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
+
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.31])
