@@ -1,0 +1,131 @@
+/* Exchanges JSON-RPC lines on a connected socket, one call at a time. */
+#include "client/client.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "client/limits.h"
+#include "client/reply.h"
+#include "client/socket.h"
+
+struct client {
+    int fd;
+    json_int_t id;   /* of the latest request */
+    locale_t locale; /* "C": jansson copes with some of the other decimal points only */
+    char *input;
+    size_t length; /* of the unfinished line in `input` */
+    size_t capacity;
+    size_t reply_limit;
+};
+
+double client_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static bool out_of_memory(struct client_error *error)
+{
+    return client_fail(error, CLIENT_UNREACHABLE, "out of memory");
+}
+
+struct client *client_create(int fd, size_t reply_limit, struct client_error *error)
+{
+    struct client *client = malloc(sizeof *client);
+    locale_t locale = client ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
+    if (!locale) {
+        out_of_memory(error);
+        free(client);
+        close(fd);
+        return NULL;
+    }
+    *client = (struct client){.fd = fd, .locale = locale, .reply_limit = reply_limit};
+    return client;
+}
+
+void client_destroy(struct client *client)
+{
+    if (!client)
+        return;
+    close(client->fd);
+    freelocale(client->locale);
+    free(client->input);
+    free(client);
+}
+
+bool client_send(struct client *client, const char *method, json_t *params, double deadline,
+                 struct client_error *error)
+{
+    json_t *request = json_pack("{s:s, s:I, s:s, s:o*}", "jsonrpc", "2.0", "id", ++client->id,
+                                "method", method, "params", params);
+    locale_t previous = uselocale(client->locale);
+    char *line = json_dumps(request, JSON_COMPACT);
+    uselocale(previous);
+    json_decref(request);
+    if (!line)
+        return out_of_memory(error);
+
+    size_t length = strlen(line);
+    line[length] = '\n';
+    bool sent = client_socket_write(client->fd, line, length + 1, deadline, error);
+    json_free_t release = NULL;
+    json_get_alloc_funcs(NULL, &release);
+    release(line);
+    return sent;
+}
+
+static bool make_room(struct client *client, struct client_error *error)
+{
+    if (client->length < client->capacity)
+        return true;
+    if (client->length >= client->reply_limit)
+        return client_fail(error, CLIENT_NONSENSE, "the reply is longer than %zu bytes",
+                           client->reply_limit);
+    size_t capacity = client->capacity ? 2 * client->capacity : CLIENT_FIRST_BUFFER;
+    char *input = realloc(client->input, capacity);
+    if (!input)
+        return out_of_memory(error);
+    client->input = input;
+    client->capacity = capacity;
+    return true;
+}
+
+/* One request is in flight, so a reply ends where the input does: anything more is not JSON. */
+static bool read_line(struct client *client, double deadline, struct client_error *error)
+{
+    while (make_room(client, error)) {
+        char *end = client->input + client->length;
+        size_t count =
+            client_socket_read(client->fd, end, client->capacity - client->length, deadline, error);
+        if (count == 0)
+            return false;
+        client->length += count;
+        if (memchr(end, '\n', count))
+            return true;
+    }
+    return false;
+}
+
+json_t *client_receive(struct client *client, double deadline, struct client_error *error)
+{
+    if (!read_line(client, deadline, error))
+        return NULL;
+    locale_t previous = uselocale(client->locale);
+    json_t *result = client_reply_decode(client->input, client->length, client->id, error);
+    uselocale(previous);
+    client->length = 0;
+    return result;
+}
+
+json_t *client_call(struct client *client, const char *method, json_t *params, double deadline,
+                    struct client_error *error)
+{
+    if (!client_send(client, method, params, deadline, error))
+        return NULL;
+    return client_receive(client, deadline, error);
+}

@@ -1,0 +1,105 @@
+/* Stream sockets whose every wait has a deadline. */
+#include "client/socket.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client/client.h"
+
+static bool fail_with(struct client_error *error, int number)
+{
+    return client_fail(error, CLIENT_UNREACHABLE, "%s", strerror(number));
+}
+
+/* Looks at least once, so that a deadline in the past asks "is it ready now?". */
+static bool wait_until(int fd, short events, double deadline, struct client_error *error)
+{
+    struct pollfd watched = {.fd = fd, .events = events};
+    do {
+        double milliseconds = ceil(1e3 * (deadline - client_now()));
+        int ready = poll(&watched, 1, (int)fmax(0, fmin(milliseconds, INT_MAX)));
+        if (ready > 0)
+            return true;
+        if (ready < 0 && errno != EINTR)
+            return fail_with(error, errno);
+    } while (client_now() < deadline);
+    return client_fail(error, CLIENT_TIMEOUT, "no answer in time");
+}
+
+static bool finish_connecting(int fd, double deadline, struct client_error *error)
+{
+    int failure = 0;
+    socklen_t size = sizeof failure;
+    if (!wait_until(fd, POLLOUT, deadline, error))
+        return false;
+    if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &failure, &size) != 0)
+        failure = errno;
+    return failure == 0 || fail_with(error, failure);
+}
+
+static bool connect_by(int fd, const struct sockaddr *address, socklen_t length, double deadline,
+                       struct client_error *error)
+{
+    while (connect(fd, address, length) != 0) {
+        if (errno == EINPROGRESS)
+            return finish_connecting(fd, deadline, error);
+        if (errno != EAGAIN)
+            return fail_with(error, errno);
+        /* A Unix socket's backlog is full, and poll cannot tell when it has room again. */
+        if (client_now() >= deadline)
+            return client_fail(error, CLIENT_UNREACHABLE, "the daemon accepts no connections");
+        poll(NULL, 0, 1);
+    }
+    return true;
+}
+
+int client_socket_connect(const struct sockaddr *address, socklen_t length, double deadline,
+                          struct client_error *error)
+{
+    int fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0) {
+        fail_with(error, errno);
+        return -1;
+    }
+    if (!connect_by(fd, address, length, deadline, error)) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+bool client_socket_write(int fd, const char *bytes, size_t length, double deadline,
+                         struct client_error *error)
+{
+    while (length > 0) {
+        ssize_t sent = send(fd, bytes, length, MSG_NOSIGNAL);
+        if (sent >= 0) {
+            bytes += sent;
+            length -= (size_t)sent;
+        } else if (errno != EAGAIN) {
+            return fail_with(error, errno);
+        } else if (!wait_until(fd, POLLOUT, deadline, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+size_t client_socket_read(int fd, char *bytes, size_t capacity, double deadline,
+                          struct client_error *error)
+{
+    while (wait_until(fd, POLLIN, deadline, error)) {
+        ssize_t received = recv(fd, bytes, capacity, 0);
+        if (received > 0)
+            return (size_t)received;
+        if (received == 0)
+            return client_fail(error, CLIENT_UNREACHABLE, "the daemon closed the connection");
+        if (errno != EAGAIN)
+            return fail_with(error, errno);
+    }
+    return 0;
+}

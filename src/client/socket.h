@@ -1,0 +1,22 @@
+/* Stream sockets whose every wait has a deadline. */
+#ifndef QREMAP_CLIENT_SOCKET_H
+#define QREMAP_CLIENT_SOCKET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/socket.h>
+
+#include "client/error.h"
+
+/* A descriptor that programs started by the application do not inherit, or -1. */
+int client_socket_connect(const struct sockaddr *address, socklen_t length, double deadline,
+                          struct client_error *error);
+
+bool client_socket_write(int fd, const char *bytes, size_t length, double deadline,
+                         struct client_error *error);
+
+/* The number of bytes read, or 0 on failure. The end of the stream is a failure. */
+size_t client_socket_read(int fd, char *bytes, size_t capacity, double deadline,
+                          struct client_error *error);
+
+#endif
