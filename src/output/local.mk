@@ -1,0 +1,10 @@
+noinst_LTLIBRARIES += src/output/liboutput.la
+src_output_liboutput_la_SOURCES = \
+	src/output/axis.c src/output/axis.h \
+	src/output/chart.c src/output/chart.h \
+	src/output/option.c src/output/option.h \
+	src/output/progress.c src/output/progress.h \
+	src/output/table.c src/output/table.h \
+	src/output/text.c src/output/text.h
+src_output_liboutput_la_CPPFLAGS = $(AM_CPPFLAGS) $(SMARTCOLS_CFLAGS)
+src_output_liboutput_la_LIBADD = $(SMARTCOLS_LIBS) $(JANSSON_LIBS) -lm

@@ -1,0 +1,328 @@
+/* Lays out a chart and writes it as SVG, whose size does not grow with the series' lengths. */
+#include "output/chart.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "output/axis.h"
+#include "output/text.h"
+
+/* Pixels. */
+enum {
+    WIDTH = 900,
+    LEFT = 78,
+    RIGHT = WIDTH - 24,
+    TITLE_HEIGHT = 32,
+    ROW_HEIGHT = 18,
+    PANEL_HEIGHT = 220,
+    PANEL_GAP = 10,
+    FOOT_HEIGHT = 36,
+    X_TICK_SPACING = 70,
+    Y_TICK_SPACING = 26,
+    EVENT_HEIGHT = 8,
+    CHARACTER_WIDTH = 7,
+    SAMPLE_WIDTH = 20,
+};
+
+static const double BAR_WIDTH = 0.7; /* in units of x */
+
+/* Okabe and Ito's colours, which colour-blind readers can tell apart, and two neutral ones. */
+static const char *const COLORS[] = {
+    [CHART_BLUE] = "#0072b2",  [CHART_ORANGE] = "#d55e00", [CHART_GREEN] = "#009e73",
+    [CHART_PINK] = "#cc79a7",  [CHART_SKY] = "#56b4e9",    [CHART_YELLOW] = "#e69f00",
+    [CHART_BLACK] = "#222222", [CHART_GREY] = "#999999",
+};
+
+struct plot {
+    FILE *out;
+    struct axis x, y;
+};
+
+struct point {
+    double x, y;
+};
+
+static double x_at(const struct chart_series *series, size_t index)
+{
+    return series->x ? series->x[index] : (double)(index + 1);
+}
+
+/* The top of the stack that the panel's first `layers` series make, of those that are bars. */
+static double stack_height(const struct chart_panel *panel, size_t layers, size_t index)
+{
+    double height = 0;
+    for (size_t i = 0; i < layers; i++)
+        if (panel->series[i].style == CHART_BARS && isfinite(panel->series[i].y[index]))
+            height += panel->series[i].y[index];
+    return height;
+}
+
+static bool find_point(const struct plot *plot, const struct chart_series *series, size_t index,
+                       struct point *point)
+{
+    bool event = series->style == CHART_EVENTS;
+    if (!axis_shows(&plot->x, x_at(series, index)) ||
+        !(event || axis_shows(&plot->y, series->y[index])))
+        return false;
+    point->x = axis_pixel(&plot->x, x_at(series, index));
+    point->y = event ? plot->y.to : axis_pixel(&plot->y, series->y[index]);
+    return true;
+}
+
+static void write_text(FILE *out, double x, double y, const char *attributes, const char *text)
+{
+    if (!text)
+        return;
+    fprintf(out, "<text x='%.1f' y='%.1f' %s>", x, y, attributes);
+    text_print_markup(out, text);
+    fputs("</text>\n", out);
+}
+
+/* Leaves the element open for its path data. */
+static void begin_path(FILE *out, const struct chart_panel *panel, size_t index)
+{
+    static const char *const STROKES[] = {
+        [CHART_LINE] = "stroke-width='1.3'",
+        [CHART_DASHED] = "stroke-width='1.3' stroke-dasharray='5 3'",
+        [CHART_DOTS] = "stroke-width='6' stroke-linecap='round'",
+        [CHART_BARS] = "stroke-width='0'",
+        [CHART_EVENTS] = "stroke-width='1.3'",
+    };
+    const struct chart_series *series = &panel->series[index];
+    size_t color = series->color == CHART_AUTO ? CHART_BLUE + index % CHART_GREY : series->color;
+    fprintf(out, "<path fill='%s' stroke='%s' stroke-linejoin='round' %s d='",
+            series->style == CHART_BARS ? COLORS[color] : "none", COLORS[color],
+            STROKES[series->style]);
+}
+
+static void end_path(FILE *out)
+{
+    fputs("'/>\n", out);
+}
+
+static void trace_mark(FILE *out, enum chart_style style, struct point point)
+{
+    fprintf(out, "M%.1f %.1fv%g", point.x, point.y, style == CHART_EVENTS ? EVENT_HEIGHT : 0.01);
+}
+
+/*
+ * Of the points in the next column of pixels, finds the highest and the lowest, in their order,
+ * so that no spike is thinned away. Returns false at the end of the series.
+ */
+static bool next_column(const struct plot *plot, const struct chart_series *series, size_t *index,
+                        struct point extremes[2])
+{
+    bool found = false;
+    for (struct point point; *index < series->count; ++*index) {
+        if (!find_point(plot, series, *index, &point))
+            continue;
+        if (!found)
+            extremes[0] = extremes[1] = point;
+        else if (floor(point.x) != floor(extremes[0].x))
+            break;
+        found = true;
+        if (fabs(point.y - extremes[1].y) > fabs(extremes[0].y - extremes[1].y) &&
+            fabs(point.y - extremes[1].y) > fabs(point.y - extremes[0].y)) {
+            extremes[0] = extremes[1];
+            extremes[1] = point;
+        } else if (fabs(point.y - extremes[0].y) > fabs(extremes[0].y - extremes[1].y)) {
+            extremes[1] = point;
+        }
+    }
+    return found;
+}
+
+static void trace_series(const struct plot *plot, const struct chart_series *series)
+{
+    struct point extremes[2];
+    char command = 'M';
+    for (size_t index = 0; next_column(plot, series, &index, extremes);) {
+        for (int i = 0; i < (extremes[0].y == extremes[1].y ? 1 : 2); i++) {
+            if (series->style == CHART_DOTS || series->style == CHART_EVENTS)
+                trace_mark(plot->out, series->style, extremes[i]);
+            else
+                fprintf(plot->out, "%c%.1f %.1f", command, extremes[i].x, extremes[i].y);
+            command = 'L';
+        }
+    }
+}
+
+static void trace_bars(const struct plot *plot, const struct chart_panel *panel, size_t layer)
+{
+    const struct chart_series *series = &panel->series[layer];
+    for (size_t i = 0; i < series->count; i++) {
+        double left = axis_pixel(&plot->x, x_at(series, i) - BAR_WIDTH / 2);
+        fprintf(plot->out, "M%.1f %.1fV%.1fH%.1fV%.1fz", left,
+                axis_pixel(&plot->y, stack_height(panel, layer, i)),
+                axis_pixel(&plot->y, stack_height(panel, layer + 1, i)),
+                axis_pixel(&plot->x, x_at(series, i) + BAR_WIDTH / 2),
+                axis_pixel(&plot->y, stack_height(panel, layer, i)));
+    }
+}
+
+static void write_legend_entry(FILE *out, const struct chart_panel *panel, size_t index,
+                               struct point at)
+{
+    const struct chart_series *series = &panel->series[index];
+    begin_path(out, panel, index);
+    if (series->style == CHART_DOTS || series->style == CHART_EVENTS) {
+        double rise = series->style == CHART_EVENTS ? EVENT_HEIGHT : 4;
+        trace_mark(out, series->style, (struct point){at.x + SAMPLE_WIDTH - 4, at.y - rise});
+    } else if (series->style == CHART_BARS) {
+        fprintf(out, "M%.1f %.1fh-10v-10h10z", at.x + SAMPLE_WIDTH, at.y + 1);
+    } else {
+        fprintf(out, "M%.1f %.1fh%d", at.x, at.y - 4, SAMPLE_WIDTH);
+    }
+    end_path(out);
+    write_text(out, at.x + SAMPLE_WIDTH + 5, at.y, "", series->label);
+}
+
+static double text_width(const char *text)
+{
+    return text ? CHARACTER_WIDTH * ((double)strlen(text) + 2) : 0;
+}
+
+/* The title, then the legend, wrapped. Returns their height; without a stream, only measures. */
+static double write_heading(FILE *out, const struct chart_panel *panel, double top)
+{
+    struct point at = {LEFT + 1.1 * text_width(panel->title), top + ROW_HEIGHT - 5};
+    if (out)
+        write_text(out, LEFT, at.y, "font-weight='bold'", panel->title);
+    for (size_t i = 0; i < panel->series_count; i++) {
+        if (!panel->series[i].label)
+            continue;
+        double width = SAMPLE_WIDTH + text_width(panel->series[i].label);
+        if (at.x + width > WIDTH)
+            at = (struct point){LEFT, at.y + ROW_HEIGHT};
+        if (out)
+            write_legend_entry(out, panel, i, at);
+        at.x += width;
+    }
+    return at.y + 5 - top;
+}
+
+static double panel_height(const struct chart_panel *panel)
+{
+    return panel->height ? panel->height : PANEL_HEIGHT;
+}
+
+static struct axis fit_x(const struct chart *chart)
+{
+    struct axis axis = axis_make(chart->log_x, LEFT, RIGHT);
+    axis.whole = chart->whole_x;
+    for (size_t p = 0; p < chart->panel_count; p++) {
+        const struct chart_panel *panel = &chart->panels[p];
+        for (size_t s = 0; s < panel->series_count; s++) {
+            const struct chart_series *series = &panel->series[s];
+            double reach = series->style == CHART_BARS ? BAR_WIDTH / 2 : 0;
+            for (size_t i = 0; i < series->count; i++) {
+                axis_cover(&axis, x_at(series, i) - reach);
+                axis_cover(&axis, x_at(series, i) + reach);
+            }
+        }
+    }
+    axis_pad(&axis, 0.01);
+    return axis;
+}
+
+static struct axis fit_y(const struct chart_panel *panel, double top)
+{
+    struct axis axis = axis_make(panel->log_y, top + panel_height(panel), top);
+    if (panel->y_min != panel->y_max) {
+        axis_cover(&axis, panel->y_min);
+        axis_cover(&axis, panel->y_max);
+        axis_pad(&axis, 0);
+        return axis;
+    }
+    for (size_t s = 0; s < panel->series_count; s++) {
+        const struct chart_series *series = &panel->series[s];
+        bool bars = series->style == CHART_BARS;
+        if (bars)
+            axis_cover(&axis, 0);
+        for (size_t i = 0; series->style != CHART_EVENTS && i < series->count; i++)
+            axis_cover(&axis, bars ? stack_height(panel, s + 1, i) : series->y[i]);
+    }
+    axis_pad(&axis, 0.06);
+    return axis;
+}
+
+static void write_tick_label(FILE *out, double x, double y, const char *attributes, double value)
+{
+    char label[32];
+    snprintf(label, sizeof label, "%.7g", value);
+    write_text(out, x, y, attributes, label);
+}
+
+static void write_grid(const struct plot *plot, bool label_x)
+{
+    double ticks[AXIS_MAX_TICKS];
+    for (unsigned i = axis_ticks(&plot->y, Y_TICK_SPACING, ticks); i-- > 0;) {
+        double y = axis_pixel(&plot->y, ticks[i]);
+        fprintf(plot->out, "<path stroke='#e8e8e8' d='M%d %.1fH%d'/>\n", LEFT, y, RIGHT);
+        write_tick_label(plot->out, LEFT - 6, y + 4, "text-anchor='end'", ticks[i]);
+    }
+    for (unsigned i = axis_ticks(&plot->x, X_TICK_SPACING, ticks); i-- > 0;) {
+        double x = axis_pixel(&plot->x, ticks[i]);
+        fprintf(plot->out, "<path stroke='#e8e8e8' d='M%.1f %.1fV%.1f'/>\n", x, plot->y.from,
+                plot->y.to);
+        if (label_x)
+            write_tick_label(plot->out, x, plot->y.from + 16, "text-anchor='middle'", ticks[i]);
+    }
+    fprintf(plot->out, "<path fill='none' stroke='#bbb' d='M%d %.1fH%dV%.1fH%dz'/>\n", LEFT,
+            plot->y.from, RIGHT, plot->y.to, LEFT);
+}
+
+static void write_panel(const struct plot *plot, const struct chart_panel *panel, bool last)
+{
+    write_grid(plot, last);
+    write_text(plot->out, -(plot->y.from + plot->y.to) / 2, 16,
+               "text-anchor='middle' transform='rotate(-90)'", panel->y_title);
+    for (size_t i = 0; i < panel->series_count; i++) {
+        begin_path(plot->out, panel, i);
+        if (panel->series[i].style == CHART_BARS)
+            trace_bars(plot, panel, i);
+        else
+            trace_series(plot, &panel->series[i]);
+        end_path(plot->out);
+    }
+}
+
+void chart_write(FILE *out, const struct chart *chart)
+{
+    double top = chart->title ? TITLE_HEIGHT : PANEL_GAP;
+    double height = top + FOOT_HEIGHT;
+    for (size_t i = 0; i < chart->panel_count; i++)
+        height +=
+            write_heading(NULL, &chart->panels[i], 0) + panel_height(&chart->panels[i]) + PANEL_GAP;
+
+    fprintf(out,
+            "<svg xmlns='http://www.w3.org/2000/svg' role='img' width='%d' height='%.0f' "
+            "viewBox='0 0 %d %.0f' font-family='sans-serif' font-size='12' fill='#222'>\n"
+            "<rect width='100%%' height='100%%' fill='white'/>\n",
+            WIDTH, height, WIDTH, height);
+    write_text(out, LEFT, 20, "font-size='15' font-weight='bold'", chart->title);
+    struct plot plot = {.out = out, .x = fit_x(chart)};
+    for (size_t i = 0; i < chart->panel_count; i++) {
+        const struct chart_panel *panel = &chart->panels[i];
+        plot.y = fit_y(panel, top + write_heading(out, panel, top));
+        write_panel(&plot, panel, i + 1 == chart->panel_count);
+        top = plot.y.from + PANEL_GAP;
+    }
+    write_text(out, (LEFT + RIGHT) / 2.0, height - 10, "text-anchor='middle'", chart->x_title);
+    fputs("</svg>\n", out);
+}
+
+bool chart_save(const char *path, const struct chart *chart)
+{
+    FILE *out = fopen(path, "w");
+    bool ok = out;
+    if (out) {
+        chart_write(out, chart);
+        ok = !ferror(out);
+        ok = fclose(out) == 0 && ok;
+    }
+    if (!ok)
+        text_error("cannot write %s: %s", path, strerror(errno));
+    return ok;
+}

@@ -1,0 +1,145 @@
+/* Formats JSON values as cells and lays them out with libsmartcols. */
+#include "output/table.h"
+
+#include <libsmartcols.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+/* A list of units, largest first, ends with {0}. */
+struct unit {
+    const char *name;
+    double size;
+};
+
+static const struct unit time_units[] = {{"d", 86400}, {"h", 3600},  {"min", 60}, {"s", 1},
+                                         {"ms", 1e-3}, {"us", 1e-6}, {0}};
+static const struct unit size_units[] = {
+    {"GiB", 0x1p30}, {"MiB", 0x1p20}, {"KiB", 0x1p10}, {"B", 1}, {0}};
+
+static void format_with_unit(struct table_buffer *buffer, double value, const struct unit *unit)
+{
+    while (unit[1].name && (value == 0 ? unit->size > 1 : fabs(value) < unit->size))
+        unit++;
+    double scaled = value / unit->size;
+    bool whole = fabs(scaled) >= 999.5 && fabs(scaled) < 1e9; /* where %.3g turns to exponents */
+    snprintf(buffer->text, sizeof buffer->text, whole ? "%.0f %s" : "%.3g %s", scaled, unit->name);
+}
+
+static void format_date(struct table_buffer *buffer, double value)
+{
+    time_t when = (time_t)fmax(0, fmin(value, 1e11));
+    struct tm local;
+    if (!localtime_r(&when, &local) ||
+        !strftime(buffer->text, sizeof buffer->text, "%F %T", &local))
+        *buffer = (struct table_buffer){"-"};
+}
+
+static void format_number(struct table_buffer *buffer, double value, enum table_format format)
+{
+    if (fabs(value) > 1e19) /* too long to write out */
+        format = TABLE_NUMBER;
+    switch (format) {
+    case TABLE_TEXT:
+    case TABLE_NUMBER:
+        snprintf(buffer->text, sizeof buffer->text, "%.5g", value);
+        break;
+    case TABLE_COUNT:
+        snprintf(buffer->text, sizeof buffer->text, "%.0f", value);
+        break;
+    case TABLE_RATIO:
+        snprintf(buffer->text, sizeof buffer->text, "%.3f", value);
+        break;
+    case TABLE_PERCENT:
+        snprintf(buffer->text, sizeof buffer->text, "%.1f%%", 100 * value);
+        break;
+    case TABLE_SECONDS:
+        format_with_unit(buffer, value, time_units);
+        break;
+    case TABLE_BYTES:
+        format_with_unit(buffer, value, size_units);
+        break;
+    case TABLE_DATE:
+        format_date(buffer, value);
+        break;
+    }
+}
+
+static const json_t *find_value(const json_t *object, const char *path)
+{
+    char key[64];
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
+        snprintf(key, sizeof key, "%.*s", (int)(dot - path), path);
+        object = json_object_get(object, key);
+    }
+    return json_object_get(object, path);
+}
+
+const char *table_cell(const json_t *row, const struct table_column *column,
+                       struct table_buffer *buffer)
+{
+    const json_t *value = find_value(row, column->key);
+    if (json_is_string(value))
+        return json_string_value(value);
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "yes" : "no";
+    if (!json_is_number(value))
+        return "-";
+    format_number(buffer, json_number_value(value), column->format);
+    return buffer->text;
+}
+
+static bool add_row(struct libscols_table *table, const struct table_column *columns,
+                    const json_t *row)
+{
+    struct libscols_line *line = scols_table_new_line(table, NULL);
+    struct table_buffer buffer;
+    bool ok = line;
+    for (size_t i = 0; ok && columns[i].key; i++)
+        ok = scols_line_set_data(line, i, table_cell(row, &columns[i], &buffer)) == 0;
+    return ok;
+}
+
+/* Never fitted to the terminal, so that no column is cut or dropped. */
+static bool print_and_free(FILE *out, struct libscols_table *table, bool complete)
+{
+    bool ok = complete && scols_table_set_stream(table, out) == 0 &&
+              scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER) == 0 &&
+              scols_table_set_column_separator(table, "  ") == 0 && scols_print_table(table) == 0;
+    scols_unref_table(table);
+    return ok && fflush(out) == 0;
+}
+
+bool table_print(FILE *out, const struct table_column *columns, const json_t *rows)
+{
+    struct libscols_table *table = scols_new_table();
+    bool ok = table;
+    for (const struct table_column *column = columns; ok && column->key; column++) {
+        bool left = column->format == TABLE_TEXT || column->format == TABLE_DATE;
+        ok = scols_table_new_column(table, column->title, 0, left ? 0 : SCOLS_FL_RIGHT);
+    }
+    for (size_t i = 0; ok && i < json_array_size(rows); i++)
+        ok = add_row(table, columns, json_array_get(rows, i));
+    return print_and_free(out, table, ok);
+}
+
+bool table_print_record(FILE *out, const struct table_column *columns, const json_t *record)
+{
+    struct libscols_table *table = scols_new_table();
+    bool ok = table && scols_table_enable_noheadings(table, true) == 0 &&
+              scols_table_new_column(table, "title", 0, 0) &&
+              scols_table_new_column(table, "value", 0, 0);
+    for (const struct table_column *column = columns; ok && column->key; column++) {
+        struct libscols_line *line = scols_table_new_line(table, NULL);
+        struct table_buffer buffer;
+        ok = line && scols_line_set_data(line, 0, column->title) == 0 &&
+             scols_line_set_data(line, 1, table_cell(record, column, &buffer)) == 0;
+    }
+    return print_and_free(out, table, ok);
+}
+
+bool table_print_json(FILE *out, const json_t *value)
+{
+    return json_dumpf(value, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_ENCODE_ANY) == 0 &&
+           fputc('\n', out) != EOF && fflush(out) == 0;
+}

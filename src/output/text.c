@@ -1,0 +1,49 @@
+/* Escapes text for terminals and for markup. */
+#include "output/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+void text_print(FILE *out, const char *text)
+{
+    const char *end = text + strlen(text);
+    while (text < end) {
+        mbstate_t state = {0};
+        wchar_t character;
+        size_t left = (size_t)(end - text);
+        size_t length = mbrtowc(&character, text, left, &state);
+        if (length <= left && iswprint((wint_t)character)) {
+            fwrite(text, 1, length, out);
+            text += length;
+        } else {
+            fprintf(out, "\\x%02x", (unsigned char)*text++);
+        }
+    }
+}
+
+void text_print_markup(FILE *out, const char *text)
+{
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+        if (*byte < ' ') /* XML forbids most of these even as references */
+            fprintf(out, "\\x%02x", *byte);
+        else if (strchr("&<>\"'", *byte))
+            fprintf(out, "&#%d;", *byte);
+        else
+            fputc(*byte, out);
+    }
+}
+
+void text_error(const char *format, ...)
+{
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s: ", program_invocation_short_name);
+    text_print(stderr, message);
+    fputc('\n', stderr);
+}
