@@ -14,6 +14,12 @@ LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
+# Not asked of pkg-config, so that an install stays below its prefix.
+AC_ARG_WITH([systemdsystemunitdir],
+  [AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [@<:@PREFIX/lib/systemd/system@:>@])],
+  [], [with_systemdsystemunitdir='${prefix}/lib/systemd/system'])
+AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
+
 AC_ARG_VAR([PYTHON], [Python 3, for the black-box tests and some benchmarks])
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
 
