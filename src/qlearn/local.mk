@@ -1,0 +1,10 @@
+noinst_LTLIBRARIES += src/qlearn/libqlearn.la
+src_qlearn_libqlearn_la_SOURCES = \
+	src/qlearn/error_bar.h \
+	src/qlearn/params.c \
+	src/qlearn/qlearn.c \
+	src/qlearn/qlearn.h \
+	src/qlearn/record.c \
+	src/qlearn/table.c \
+	src/qlearn/table.h
+src_qlearn_libqlearn_la_LIBADD = -lm

@@ -1,0 +1,153 @@
+/* The recursion, and the look-ups that it and its users need. */
+#include "qlearn/qlearn.h"
+
+#include <assert.h>
+#include <math.h>
+
+#include "qlearn/error_bar.h"
+#include "qlearn/table.h"
+
+double qlearn_value(const struct qlearn *table, uint64_t state, uint32_t action)
+{
+    return table_estimate(table, state, action, table_pair(table, state, action)).q;
+}
+
+uint64_t qlearn_visits(const struct qlearn *table, uint64_t state, uint32_t action)
+{
+    const struct pair *pair = table_pair(table, state, action);
+    return pair ? pair->visits : 0;
+}
+
+static struct qlearn_entry make_entry(const struct qlearn *table, uint64_t state, uint32_t action,
+                                      const struct pair *pair)
+{
+    struct qlearn_estimate estimate = table_estimate(table, state, action, pair);
+    uint64_t visits = pair ? pair->visits : 0;
+    return (struct qlearn_entry){state, action, estimate.q, visits, error_bar(&estimate, visits)};
+}
+
+struct qlearn_entry qlearn_entry(const struct qlearn *table, uint64_t state, uint32_t action)
+{
+    return make_entry(table, state, action, table_pair(table, state, action));
+}
+
+struct qlearn_entry qlearn_entry_at(const struct qlearn *table, size_t index)
+{
+    assert(index < table->pair_count);
+    const struct pair *pair = table_pair_at(table, index);
+    return make_entry(table, table->places[index].row->state, pair->action, pair);
+}
+
+/* The search for the least Q-value of one state. */
+struct minimum {
+    double q;
+    uint32_t action;
+    const struct pair *pair;
+};
+
+static inline void consider(struct minimum *least, const struct qlearn *table, uint64_t state,
+                            uint32_t action, const struct pair *pair)
+{
+    assert(action < table->params.actions);
+    double q = table_estimate(table, state, action, pair).q;
+    if (q < least->q || (q == least->q && action < least->action))
+        *least = (struct minimum){q, action, pair};
+}
+
+static inline struct minimum find_minimum(const struct qlearn *table, uint64_t state,
+                                          struct qlearn_actions allowed)
+{
+    const struct row *row = table_row(table, state);
+    struct minimum least = {.q = INFINITY};
+    if (allowed.count || table->params.reset_function) {
+        size_t count = allowed.count ? allowed.count : table->params.actions;
+        for (size_t i = 0; i < count; i++) {
+            uint32_t action = allowed.count ? allowed.list[i] : (uint32_t)i;
+            consider(&least, table, state, action, row_pair(row, action));
+        }
+        return least;
+    }
+    /* The unvisited actions all hold the same Q^f, so the first stands for them all. */
+    uint32_t unvisited = 0;
+    for (uint32_t i = 0; row && i < row->count; i++) {
+        consider(&least, table, state, row->pairs[i].action, &row->pairs[i]);
+        unvisited += row->pairs[i].action == i;
+    }
+    if (unvisited < table->params.actions)
+        consider(&least, table, state, unvisited, NULL);
+    return least;
+}
+
+uint32_t qlearn_best(const struct qlearn *table, uint64_t state, struct qlearn_actions allowed)
+{
+    return find_minimum(table, state, allowed).action;
+}
+
+uint32_t qlearn_choose(const struct qlearn *table, uint64_t state, struct qlearn_actions allowed,
+                       double explore, struct random *random)
+{
+    if (random_uniform(random) >= explore)
+        return qlearn_best(table, state, allowed);
+    if (allowed.count)
+        return allowed.list[random_below(random, (uint32_t)allowed.count)];
+    return random_below(random, table->params.actions);
+}
+
+struct qlearn_estimate qlearn_target(const struct qlearn *table, double cost, uint64_t next,
+                                     struct qlearn_actions allowed)
+{
+    if (next == QLEARN_ABSORBING)
+        return (struct qlearn_estimate){.q = cost};
+    struct minimum least = find_minimum(table, next, allowed);
+    struct qlearn_estimate best = table_estimate(table, next, least.action, least.pair);
+    double discount = table->params.discount;
+    return (struct qlearn_estimate){
+        .q = cost + discount * best.q,
+        .deviation = discount * best.deviation,
+        .start_weight = discount * best.start_weight,
+        .reach = best.reach,
+    };
+}
+
+/* NULL when out of memory. */
+static struct pair *writable_pair(struct qlearn *table, uint64_t state, uint32_t action)
+{
+    struct pair *pair = table_pair(table, state, action);
+    if (!pair)
+        return qlearn_table_add(table, state, action);
+    bool open = pair->latest.epoch == table->header.epoch || qlearn_table_open_slot(table, pair);
+    return open ? pair : NULL;
+}
+
+struct qlearn_result qlearn_apply(struct qlearn *table, uint64_t state, uint32_t action,
+                                  const struct qlearn_estimate *target)
+{
+    assert(state <= QLEARN_MAX_INTEGER && action < table->params.actions);
+    struct pair *pair = writable_pair(table, state, action);
+    if (!pair)
+        return (struct qlearn_result){QLEARN_NO_MEMORY, qlearn_value(table, state, action)};
+    table_mark_changed(table, pair);
+    table->header.updates += table->header.updates < QLEARN_MAX_INTEGER;
+    pair->visits += pair->visits < QLEARN_MAX_INTEGER;
+
+    struct qlearn_estimate old = table_estimate(table, state, action, pair);
+    double reset_value = table_reset_value(table, state, action);
+    double step = qlearn_step_size(&table->params.step_size, pair->visits);
+    double q = old.q + step * (target->q - old.q); /* (3) */
+    if (!(fabs(q) <= table->bound)) {              /* (10) */
+        if (!table->params.bound.project) {
+            qlearn_table_truncate(table); /* (11) */
+            return (struct qlearn_result){QLEARN_TRUNCATED, reset_value};
+        }
+        q = copysign(table->bound, q);
+    }
+    pair->latest.epoch = table->header.epoch;
+    pair->latest.estimate = error_bar_step(&old, target, step, q, reset_value);
+    return (struct qlearn_result){QLEARN_UPDATED, q};
+}
+
+struct qlearn_result qlearn_update(struct qlearn *table, const struct qlearn_transition *step)
+{
+    struct qlearn_estimate target = qlearn_target(table, step->cost, step->next, step->allowed);
+    return qlearn_apply(table, step->state, step->action, &target);
+}

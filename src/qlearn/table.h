@@ -1,0 +1,145 @@
+/* The sparse table behind qlearn.h. Private to src/qlearn. */
+#ifndef QREMAP_QLEARN_TABLE_H
+#define QREMAP_QLEARN_TABLE_H
+
+#include "qlearn/qlearn.h"
+
+/* Running out of memory must not end the process. */
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+struct pair {
+    uint32_t action;
+    uint32_t index : 31; /* in the table's places */
+    uint32_t changed : 1;
+    uint64_t visits;
+    struct qlearn_slot latest;
+    struct qlearn_slot *saved; /* allocated once the pair outlives a truncation */
+};
+
+/* The visited pairs of one state, sorted by action. */
+struct row {
+    uint64_t state;
+    struct pair *pairs;
+    uint32_t count;
+    UT_hash_handle hh;
+};
+
+/* Finds a pair by its index, although pairs move within their row. */
+struct place {
+    struct row *row;
+    uint32_t action;
+    uint32_t next_changed;
+};
+
+struct qlearn {
+    struct qlearn_params params;
+    struct qlearn_header header;
+    double bound;
+    struct row *rows;
+    struct place *places;
+    uint32_t pair_count;
+    uint32_t changed_count;
+    uint32_t first_changed;
+};
+
+/* Salted with the address of the table, so that no client can plan collisions. */
+static inline unsigned table_hash(const struct qlearn *table, uint64_t state)
+{
+    return (unsigned)random_bits(&(struct random){state ^ (uintptr_t)table});
+}
+
+static inline struct row *table_row(const struct qlearn *table, uint64_t state)
+{
+    struct row *row;
+    unsigned hash = table_hash(table, state);
+    HASH_FIND_BYHASHVALUE(hh, table->rows, &state, sizeof state, hash, row);
+    return row;
+}
+
+/* Where the action is in the row, or where it belongs. */
+static inline uint32_t row_position(const struct row *row, uint32_t action)
+{
+    if (action < row->count && row->pairs[action].action == action)
+        return action;
+    uint32_t low = 0;
+    for (uint32_t high = row->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (row->pairs[middle].action < action)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* NULL for a pair never visited. The row may be NULL. */
+static inline struct pair *row_pair(const struct row *row, uint32_t action)
+{
+    if (!row)
+        return NULL;
+    uint32_t position = row_position(row, action);
+    bool found = position < row->count && row->pairs[position].action == action;
+    return found ? &row->pairs[position] : NULL;
+}
+
+static inline struct pair *table_pair(const struct qlearn *table, uint64_t state, uint32_t action)
+{
+    return row_pair(table_row(table, state), action);
+}
+
+static inline struct pair *table_pair_at(const struct qlearn *table, size_t index)
+{
+    return row_pair(table->places[index].row, table->places[index].action);
+}
+
+/* NULL for a pair that learned nothing during that epoch. The pair may be NULL. */
+static inline const struct qlearn_estimate *pair_estimate(const struct pair *pair, uint64_t epoch)
+{
+    if (!pair)
+        return NULL;
+    if (pair->latest.epoch == epoch)
+        return &pair->latest.estimate;
+    return pair->saved && pair->saved->epoch == epoch ? &pair->saved->estimate : NULL;
+}
+
+static inline double table_reset_value(const struct qlearn *table, uint64_t state, uint32_t action)
+{
+    const struct qlearn_params *params = &table->params;
+    return params->reset_function ? params->reset_function(state, action) : params->reset_value;
+}
+
+/* What the table now holds for the pair, which may be NULL. */
+static inline struct qlearn_estimate table_estimate(const struct qlearn *table, uint64_t state,
+                                                    uint32_t action, const struct pair *pair)
+{
+    const struct qlearn_estimate *learned = pair_estimate(pair, table->header.epoch);
+    if (learned)
+        return *learned;
+    return (struct qlearn_estimate){.q = table_reset_value(table, state, action),
+                                    .start_weight = 1};
+}
+
+static inline void table_mark_changed(struct qlearn *table, struct pair *pair)
+{
+    if (pair->changed)
+        return;
+    pair->changed = true;
+    table->places[pair->index].next_changed = table->first_changed;
+    table->first_changed = pair->index;
+    table->changed_count++;
+}
+
+/* Adds a pair that is not yet there. NULL when out of memory. */
+struct pair *qlearn_table_add(struct qlearn *table, uint64_t state, uint32_t action);
+
+/* Frees pair->latest for the current epoch, keeping what a restore needs. False: out of memory. */
+bool qlearn_table_open_slot(const struct qlearn *table, struct pair *pair);
+
+/* Sets the header and the bound that follows from it. */
+void qlearn_table_set_header(struct qlearn *table, struct qlearn_header header);
+
+/* Sets the whole table to Q^f in O(1), by starting a new epoch. */
+void qlearn_table_truncate(struct qlearn *table);
+
+#endif
