@@ -29,22 +29,18 @@ double client_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static bool out_of_memory(struct client_error *error)
-{
-    return client_fail(error, CLIENT_UNREACHABLE, "out of memory");
-}
-
 struct client *client_create(int fd, size_t reply_limit, struct client_error *error)
 {
     struct client *client = malloc(sizeof *client);
     locale_t locale = client ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
     if (!locale) {
-        out_of_memory(error);
+        client_out_of_memory(error);
         free(client);
         close(fd);
         return NULL;
     }
-    *client = (struct client){.fd = fd, .locale = locale, .reply_limit = reply_limit};
+    *client = (struct client){
+        .fd = fd, .id = CLIENT_NO_REQUEST, .locale = locale, .reply_limit = reply_limit};
     return client;
 }
 
@@ -68,7 +64,7 @@ bool client_send(struct client *client, const char *method, json_t *params, doub
     uselocale(previous);
     json_decref(request);
     if (!line)
-        return out_of_memory(error);
+        return client_out_of_memory(error);
 
     size_t length = strlen(line);
     line[length] = '\n';
@@ -89,7 +85,7 @@ static bool make_room(struct client *client, struct client_error *error)
     size_t capacity = client->capacity ? 2 * client->capacity : CLIENT_FIRST_BUFFER;
     char *input = realloc(client->input, capacity);
     if (!input)
-        return out_of_memory(error);
+        return client_out_of_memory(error);
     client->input = input;
     client->capacity = capacity;
     return true;

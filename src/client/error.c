@@ -24,5 +24,11 @@ bool client_fail(struct client_error *error, enum client_failure kind, const cha
     mask_controls((unsigned char *)error->message);
     error->kind = kind;
     error->code = 0;
+    error->cause[0] = '\0';
     return false;
+}
+
+bool client_out_of_memory(struct client_error *error)
+{
+    return client_fail(error, CLIENT_UNREACHABLE, "out of memory");
 }

@@ -15,11 +15,13 @@ enum client_failure {
 struct client_error {
     enum client_failure kind;
     int code;          /* the JSON-RPC error code, for CLIENT_REFUSED */
+    char cause[16];    /* its data.kind, such as "not_found"; may be empty */
     char message[512]; /* names the cause but not the address; free of control characters */
 };
 
 /* Always returns false, so that a function can fail in one statement. */
 bool client_fail(struct client_error *error, enum client_failure kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+bool client_out_of_memory(struct client_error *error);
 
 #endif

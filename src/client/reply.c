@@ -1,6 +1,8 @@
 /* Decodes one line from the daemon. No I/O. */
 #include "client/reply.h"
 
+#include <stdio.h>
+
 static void decode_refusal(json_t *refusal, struct client_error *error)
 {
     int code = 0;
@@ -11,6 +13,9 @@ static void decode_refusal(json_t *refusal, struct client_error *error)
     }
     client_fail(error, CLIENT_REFUSED, "%s", message);
     error->code = code;
+    const char *cause = "";
+    json_unpack(refusal, "{s:{s:s}}", "data", "kind", &cause);
+    snprintf(error->cause, sizeof error->cause, "%s", cause);
 }
 
 static json_t *take_result(json_t *reply, json_int_t id, struct client_error *error)
@@ -20,6 +25,8 @@ static json_t *take_result(json_t *reply, json_int_t id, struct client_error *er
     /* A daemon that turns the whole connection away has no id to quote. */
     bool turned_away = json_is_null(answered) && !result;
 
+    if (id == CLIENT_NO_REQUEST && json_object_get(reply, "params"))
+        return json_incref(json_object_get(reply, "params"));
     if (!turned_away && (!json_is_integer(answered) || json_integer_value(answered) != id)) {
         client_fail(error, CLIENT_NONSENSE, "the reply does not match the request");
         return NULL;

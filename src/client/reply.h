@@ -7,7 +7,12 @@
 
 #include "client/error.h"
 
-/* The result of request `id`, which the caller owns, or NULL: CLIENT_REFUSED or CLIENT_NONSENSE. */
+enum { CLIENT_NO_REQUEST = -1 };
+
+/*
+ * The result of request `id`, which the caller owns, or NULL: CLIENT_REFUSED or CLIENT_NONSENSE.
+ * With CLIENT_NO_REQUEST, the parameters of the notification with which the daemon speaks first.
+ */
 json_t *client_reply_decode(const char *line, size_t length, json_int_t id,
                             struct client_error *error);
 

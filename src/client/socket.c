@@ -15,8 +15,7 @@ static bool fail_with(struct client_error *error, int number)
     return client_fail(error, CLIENT_UNREACHABLE, "%s", strerror(number));
 }
 
-/* Looks at least once, so that a deadline in the past asks "is it ready now?". */
-static bool wait_until(int fd, short events, double deadline, struct client_error *error)
+bool client_socket_wait(int fd, short events, double deadline, struct client_error *error)
 {
     struct pollfd watched = {.fd = fd, .events = events};
     do {
@@ -34,7 +33,7 @@ static bool finish_connecting(int fd, double deadline, struct client_error *erro
 {
     int failure = 0;
     socklen_t size = sizeof failure;
-    if (!wait_until(fd, POLLOUT, deadline, error))
+    if (!client_socket_wait(fd, POLLOUT, deadline, error))
         return false;
     if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &failure, &size) != 0)
         failure = errno;
@@ -80,9 +79,11 @@ bool client_socket_write(int fd, const char *bytes, size_t length, double deadli
         if (sent >= 0) {
             bytes += sent;
             length -= (size_t)sent;
+        } else if (errno == EPIPE) {
+            break; /* the next read reports it, or finds the daemon's reason for hanging up */
         } else if (errno != EAGAIN) {
             return fail_with(error, errno);
-        } else if (!wait_until(fd, POLLOUT, deadline, error)) {
+        } else if (!client_socket_wait(fd, POLLOUT, deadline, error)) {
             return false;
         }
     }
@@ -92,7 +93,7 @@ bool client_socket_write(int fd, const char *bytes, size_t length, double deadli
 size_t client_socket_read(int fd, char *bytes, size_t capacity, double deadline,
                           struct client_error *error)
 {
-    while (wait_until(fd, POLLIN, deadline, error)) {
+    while (client_socket_wait(fd, POLLIN, deadline, error)) {
         ssize_t received = recv(fd, bytes, capacity, 0);
         if (received > 0)
             return (size_t)received;

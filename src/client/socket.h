@@ -8,6 +8,9 @@
 
 #include "client/error.h"
 
+/* Waits for poll events. It looks at least once: a deadline in the past asks "is it ready now?". */
+bool client_socket_wait(int fd, short events, double deadline, struct client_error *error);
+
 /* A descriptor that programs started by the application do not inherit, or -1. */
 int client_socket_connect(const struct sockaddr *address, socklen_t length, double deadline,
                           struct client_error *error);
