@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += src/qlearn/libqlearn.la
 src_qlearn_libqlearn_la_SOURCES = \
 	src/qlearn/error_bar.h \
+	src/qlearn/merge.c \
 	src/qlearn/params.c \
 	src/qlearn/qlearn.c \
 	src/qlearn/qlearn.h \

@@ -109,26 +109,16 @@ struct qlearn_estimate qlearn_target(const struct qlearn *table, double cost, ui
     };
 }
 
-/* NULL when out of memory. */
-static struct pair *writable_pair(struct qlearn *table, uint64_t state, uint32_t action)
-{
-    struct pair *pair = table_pair(table, state, action);
-    if (!pair)
-        return qlearn_table_add(table, state, action);
-    bool open = pair->latest.epoch == table->header.epoch || qlearn_table_open_slot(table, pair);
-    return open ? pair : NULL;
-}
-
 struct qlearn_result qlearn_apply(struct qlearn *table, uint64_t state, uint32_t action,
                                   const struct qlearn_estimate *target)
 {
     assert(state <= QLEARN_MAX_INTEGER && action < table->params.actions);
-    struct pair *pair = writable_pair(table, state, action);
+    struct pair *pair = qlearn_table_open(table, state, action);
     if (!pair)
         return (struct qlearn_result){QLEARN_NO_MEMORY, qlearn_value(table, state, action)};
     table_mark_changed(table, pair);
-    table->header.updates += table->header.updates < QLEARN_MAX_INTEGER;
-    pair->visits += pair->visits < QLEARN_MAX_INTEGER;
+    table->header.updates = add_counts(table->header.updates, 1);
+    pair->visits = add_counts(pair->visits, 1);
 
     struct qlearn_estimate old = table_estimate(table, state, action, pair);
     double reset_value = table_reset_value(table, state, action);

@@ -201,9 +201,9 @@ struct qlearn_fault qlearn_load_record(struct qlearn *table, const struct qlearn
 struct qlearn *qlearn_copy(const struct qlearn *table);
 
 /*
- * `learned` began as a copy of `base`. Adds what it has learned since to `table`, which may have
- * moved on from `base` too, and marks those pairs as changed. All three have the same parameters.
- * False when out of memory; `table` is then fit only to be destroyed.
+ * `learned` began as a copy of `base`, or empty if that is NULL. Adds what it has learned since to
+ * `table`, which may have moved on too, and marks those pairs as changed. All three have the same
+ * parameters. False when out of memory; `table` is then fit only to be destroyed.
  */
 bool qlearn_merge(struct qlearn *table, const struct qlearn *base, const struct qlearn *learned);
 

@@ -1,7 +1,6 @@
 /* A table as plain records, for those who store, export or copy it. */
 #include <assert.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "qlearn/table.h"
 
@@ -131,29 +130,10 @@ static struct qlearn_fault check_record(const struct qlearn *table,
     return check_slot(table, &record->saved, &qlearn_record_fields[SAVED_FIELDS]);
 }
 
-static bool add_record(struct qlearn *table, const struct qlearn_record *record)
-{
-    struct qlearn_slot *saved = NULL;
-    if (record->saved.epoch) {
-        if (!(saved = malloc(sizeof *saved)))
-            return false;
-        *saved = record->saved;
-    }
-    struct pair *pair = qlearn_table_add(table, record->state, (uint32_t)record->action);
-    if (!pair) {
-        free(saved);
-        return false;
-    }
-    pair->visits = record->visits;
-    pair->latest = record->latest;
-    pair->saved = saved;
-    return true;
-}
-
 struct qlearn_fault qlearn_load_record(struct qlearn *table, const struct qlearn_record *record)
 {
     struct qlearn_fault fault = check_record(table, record);
-    if (!fault.reason && !add_record(table, record))
+    if (!fault.reason && !qlearn_table_put(table, record))
         return (struct qlearn_fault){"entries", "do not fit in memory"};
     return fault;
 }
@@ -166,7 +146,7 @@ struct qlearn *qlearn_copy(const struct qlearn *table)
     qlearn_table_set_header(copy, table->header);
     for (size_t index = 0; index < table->pair_count; index++) {
         struct qlearn_record record = qlearn_record_at(table, index);
-        if (!add_record(copy, &record)) {
+        if (!qlearn_table_put(copy, &record)) {
             qlearn_destroy(copy);
             return NULL;
         }

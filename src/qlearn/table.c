@@ -79,7 +79,7 @@ static struct row *add_row(struct qlearn *table, uint64_t state)
     return NULL;
 }
 
-struct pair *qlearn_table_add(struct qlearn *table, uint64_t state, uint32_t action)
+static struct pair *add_pair(struct qlearn *table, uint64_t state, uint32_t action)
 {
     if (table->pair_count == MAX_PAIRS)
         return NULL;
@@ -103,7 +103,28 @@ struct pair *qlearn_table_add(struct qlearn *table, uint64_t state, uint32_t act
     return &pairs[position];
 }
 
-bool qlearn_table_open_slot(const struct qlearn *table, struct pair *pair)
+struct pair *qlearn_table_put(struct qlearn *table, const struct qlearn_record *record)
+{
+    struct qlearn_slot *saved = NULL;
+    if (record->saved.epoch) {
+        if (!(saved = malloc(sizeof *saved)))
+            return NULL;
+        *saved = record->saved;
+    }
+    struct pair *pair = table_pair(table, record->state, (uint32_t)record->action);
+    if (!pair && !(pair = add_pair(table, record->state, (uint32_t)record->action))) {
+        free(saved);
+        return NULL;
+    }
+    free(pair->saved);
+    pair->visits = record->visits;
+    pair->latest = record->latest;
+    pair->saved = saved;
+    return pair;
+}
+
+/* Frees pair->latest for the current epoch, and keeps what a restore would need. */
+static bool open_slot(const struct qlearn *table, struct pair *pair)
 {
     if (qlearn_can_restore(table) && pair->latest.epoch == table->header.saved_epoch) {
         if (!pair->saved && !(pair->saved = malloc(sizeof *pair->saved)))
@@ -115,6 +136,14 @@ bool qlearn_table_open_slot(const struct qlearn *table, struct pair *pair)
         pair->saved = NULL;
     }
     return true;
+}
+
+struct pair *qlearn_table_open(struct qlearn *table, uint64_t state, uint32_t action)
+{
+    struct pair *pair = table_pair(table, state, action);
+    if (!pair)
+        return add_pair(table, state, action);
+    return pair->latest.epoch == table->header.epoch || open_slot(table, pair) ? pair : NULL;
 }
 
 void qlearn_table_set_header(struct qlearn *table, struct qlearn_header header)

@@ -43,6 +43,11 @@ struct qlearn {
     uint32_t first_changed;
 };
 
+static inline uint64_t add_counts(uint64_t a, uint64_t b)
+{
+    return a + b < QLEARN_MAX_INTEGER ? a + b : QLEARN_MAX_INTEGER;
+}
+
 /* Salted with the address of the table, so that no client can plan collisions. */
 static inline unsigned table_hash(const struct qlearn *table, uint64_t state)
 {
@@ -130,11 +135,11 @@ static inline void table_mark_changed(struct qlearn *table, struct pair *pair)
     table->changed_count++;
 }
 
-/* Adds a pair that is not yet there. NULL when out of memory. */
-struct pair *qlearn_table_add(struct qlearn *table, uint64_t state, uint32_t action);
+/* The pair, added if need be, with `latest` ready to be overwritten. NULL when out of memory. */
+struct pair *qlearn_table_open(struct qlearn *table, uint64_t state, uint32_t action);
 
-/* Frees pair->latest for the current epoch, keeping what a restore needs. False: out of memory. */
-bool qlearn_table_open_slot(const struct qlearn *table, struct pair *pair);
+/* Adds or replaces a pair. NULL when out of memory. */
+struct pair *qlearn_table_put(struct qlearn *table, const struct qlearn_record *record);
 
 /* Sets the header and the bound that follows from it. */
 void qlearn_table_set_header(struct qlearn *table, struct qlearn_header header);
