@@ -185,8 +185,8 @@ extern const struct qlearn_field qlearn_record_fields[QLEARN_RECORD_FIELDS]; /* 
 
 struct qlearn_record qlearn_record_at(const struct qlearn *table, size_t index);
 
-/* Takes one record that changed since it was last taken, in O(1). False when none is left. */
-bool qlearn_take_changed(struct qlearn *table, struct qlearn_record *record);
+/* Takes one pair that changed since it was last taken, in O(1). False when none is left. */
+bool qlearn_take_changed(struct qlearn *table, size_t *index);
 size_t qlearn_changed_count(const struct qlearn *table);
 void qlearn_mark_all_changed(struct qlearn *table);
 

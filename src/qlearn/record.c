@@ -43,15 +43,14 @@ struct qlearn_record qlearn_record_at(const struct qlearn *table, size_t index)
     };
 }
 
-bool qlearn_take_changed(struct qlearn *table, struct qlearn_record *record)
+bool qlearn_take_changed(struct qlearn *table, size_t *index)
 {
     if (table->changed_count == 0)
         return false;
-    uint32_t index = table->first_changed;
-    table->first_changed = table->places[index].next_changed;
+    *index = table->first_changed;
+    table->first_changed = table->places[*index].next_changed;
     table->changed_count--;
-    table_pair_at(table, index)->changed = false;
-    *record = qlearn_record_at(table, index);
+    table_pair_at(table, *index)->changed = false;
     return true;
 }
 
