@@ -1,0 +1,19 @@
+noinst_LTLIBRARIES += src/sim/mdp/libmdp.la
+src_sim_mdp_libmdp_la_SOURCES = \
+	src/sim/mdp/bellman.c \
+	src/sim/mdp/bellman.h \
+	src/sim/mdp/builtin.c \
+	src/sim/mdp/builtin.h \
+	src/sim/mdp/commands.h \
+	src/sim/mdp/curve.c \
+	src/sim/mdp/curve.h \
+	src/sim/mdp/experiment.c \
+	src/sim/mdp/experiment.h \
+	src/sim/mdp/learn.c \
+	src/sim/mdp/mdp.c \
+	src/sim/mdp/mdp.h \
+	src/sim/mdp/problem.c \
+	src/sim/mdp/problem.h \
+	src/sim/mdp/solve.c
+# Its users also link src/output/liboutput.la and src/qlearn/libqlearn.la.
+src_sim_mdp_libmdp_la_LIBADD = $(JANSSON_LIBS) -lm

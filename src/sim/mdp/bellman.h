@@ -1,0 +1,23 @@
+/* The Bellman operator of an MDP, and its fixed point Q* by value iteration. */
+#ifndef QREMAP_SIM_MDP_BELLMAN_H
+#define QREMAP_SIM_MDP_BELLMAN_H
+
+#include "output/progress.h"
+#include "sim/mdp/mdp.h"
+
+/* Value iteration gives up after looking at this many outcomes, which takes a minute or so. */
+#define BELLMAN_MAX_WORK 2e10
+
+/* The pair of least Q in a state that is not absorbing; the first among equals. */
+size_t bellman_best(const struct mdp *mdp, const double *q, uint32_t state);
+
+/* J(i), the least Q of a state. */
+double bellman_value(const struct mdp *mdp, const double *q, uint32_t state);
+
+/* Sets next_q to T(q), and values[0 .. state_count] to the J of q. */
+void bellman_apply(const struct mdp *mdp, const double *q, double *values, double *next_q);
+
+/* Q*, to be freed. NULL if the MDP has none; the error then names a state. */
+double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct mdp_error *error);
+
+#endif
