@@ -35,7 +35,6 @@ AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
 QREMAP_OPTIONAL([systemd], [SYSTEMD], [libsystemd], [socket activation and readiness])
 QREMAP_OPTIONAL([munge], [MUNGE], [munge], [TCP authenticated by MUNGE])
 QREMAP_OPTIONAL([cmocka], [CMOCKA], [cmocka], [the unit tests])
-QREMAP_OPTIONAL([hiredis], [HIREDIS], [hiredis], [the comparison with Redis in make bench])
 QREMAP_MPI
 
 AC_CONFIG_FILES([Makefile])
