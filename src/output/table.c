@@ -35,34 +35,36 @@ static void format_date(struct table_buffer *buffer, double value)
         *buffer = (struct table_buffer){"-"};
 }
 
-static void format_number(struct table_buffer *buffer, double value, enum table_format format)
+struct table_buffer table_format(double value, enum table_format format)
 {
+    struct table_buffer buffer = {0};
     if (fabs(value) > 1e19) /* too long to write out */
         format = TABLE_NUMBER;
     switch (format) {
     case TABLE_TEXT:
     case TABLE_NUMBER:
-        snprintf(buffer->text, sizeof buffer->text, "%.5g", value);
+        snprintf(buffer.text, sizeof buffer.text, "%.5g", value);
         break;
     case TABLE_COUNT:
-        snprintf(buffer->text, sizeof buffer->text, "%.0f", value);
+        snprintf(buffer.text, sizeof buffer.text, "%.0f", value);
         break;
     case TABLE_RATIO:
-        snprintf(buffer->text, sizeof buffer->text, "%.3f", value);
+        snprintf(buffer.text, sizeof buffer.text, "%.3f", value);
         break;
     case TABLE_PERCENT:
-        snprintf(buffer->text, sizeof buffer->text, "%.1f%%", 100 * value);
+        snprintf(buffer.text, sizeof buffer.text, "%.1f%%", 100 * value);
         break;
     case TABLE_SECONDS:
-        format_with_unit(buffer, value, time_units);
+        format_with_unit(&buffer, value, time_units);
         break;
     case TABLE_BYTES:
-        format_with_unit(buffer, value, size_units);
+        format_with_unit(&buffer, value, size_units);
         break;
     case TABLE_DATE:
-        format_date(buffer, value);
+        format_date(&buffer, value);
         break;
     }
+    return buffer;
 }
 
 static const json_t *find_value(const json_t *object, const char *path)
@@ -85,7 +87,7 @@ const char *table_cell(const json_t *row, const struct table_column *column,
         return json_is_true(value) ? "yes" : "no";
     if (!json_is_number(value))
         return "-";
-    format_number(buffer, json_number_value(value), column->format);
+    *buffer = table_format(json_number_value(value), column->format);
     return buffer->text;
 }
 

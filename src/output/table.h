@@ -30,6 +30,8 @@ struct table_buffer {
     char text[32];
 };
 
+struct table_buffer table_format(double value, enum table_format format);
+
 /* The text of one cell, not yet escaped. It lives as long as both the row and the buffer. */
 const char *table_cell(const json_t *row, const struct table_column *column,
                        struct table_buffer *buffer);

@@ -1,0 +1,28 @@
+noinst_LTLIBRARIES += src/sim/libsim.la
+src_sim_libsim_la_SOURCES = \
+	src/sim/contest.c src/sim/contest.h \
+	src/sim/hindsight.c src/sim/hindsight.h \
+	src/sim/memory.h \
+	src/sim/model.c src/sim/model.h \
+	src/sim/models_for_tuning.c \
+	src/sim/models_held_out.c \
+	src/sim/policy.c src/sim/policy.h \
+	src/sim/run.h \
+	src/sim/scene.c src/sim/scene.h
+src_sim_libsim_la_LIBADD = $(CSV_LIBS) -lm
+SIM_LIBS = src/sim/libsim.la src/output/liboutput.la src/advisor/libadvisor.la \
+	src/qlearn/libqlearn.la
+
+bin_PROGRAMS += qremap-sim
+qremap_sim_SOURCES = \
+	src/sim/commands.h \
+	src/sim/compare.c \
+	src/sim/main.c \
+	src/sim/plot.c src/sim/plot.h \
+	src/sim/results.c src/sim/results.h \
+	src/sim/study.c src/sim/study.h
+qremap_sim_LDADD = src/sim/mdp/libmdp.la $(SIM_LIBS)
+
+BENCHMARKS += bench-advice
+bench-advice: qremap-sim$(EXEEXT)
+	./qremap-sim compare

@@ -1,0 +1,67 @@
+/* qremap-sim: experiments with the real advisor and learner, without a daemon. */
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/option.h"
+#include "output/text.h"
+#include "sim/commands.h"
+#include "sim/mdp/commands.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} COMMANDS[] = {
+    {"compare", compare_command, "score qremap and the published rules on workload models"},
+    {"solve", solve_command, "find the exact Q-values and policy of a Markov decision process"},
+    {"learn", learn_command, "run Q-learning on such a process, and measure its error"},
+    {0},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: qremap-sim COMMAND [OPTION...]\n"
+          "Try qremap's advice and its learner without a daemon.\n\n",
+          out);
+    for (const struct command *command = COMMANDS; command->name; command++)
+        fprintf(out, "  %-8s %s\n", command->name, command->summary);
+    fputs("\nEach command takes --help. See also qremap-sim(1).\n", out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("qremap-sim " PACKAGE_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (const struct command *command = COMMANDS; command->name; command++) {
+        if (strcmp(argv[1], command->name) == 0) {
+            static char name[32]; /* getopt's messages begin with it */
+            snprintf(name, sizeof name, "qremap-sim %s", command->name);
+            argv[1] = name;
+            return command->run(argc - 1, argv + 1);
+        }
+    }
+    text_error("there is no command '%s'; see qremap-sim --help", argv[1]);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "");
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        text_error("cannot write to standard output");
+        return EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,28 @@
+/* Allocation for a command that has nothing to save: running out of memory ends it. */
+#ifndef QREMAP_SIM_MEMORY_H
+#define QREMAP_SIM_MEMORY_H
+
+#include <stdlib.h>
+
+#include "output/text.h"
+
+_Noreturn static inline void memory_exhausted(void)
+{
+    text_error("out of memory");
+    exit(EXIT_FAILURE);
+}
+
+static inline void *memory_check(void *block)
+{
+    if (!block)
+        memory_exhausted();
+    return block;
+}
+
+/* Zeroed. */
+static inline void *memory_array(size_t count, size_t size)
+{
+    return memory_check(calloc(count ? count : 1, size));
+}
+
+#endif

@@ -1,0 +1,11 @@
+/* Draws a contest. */
+#ifndef QREMAP_SIM_PLOT_H
+#define QREMAP_SIM_PLOT_H
+
+#include "sim/contest.h"
+
+/* The step times and remaps of each policy in the latest scored run. On failure, says why. */
+bool plot_contest(const char *path, const char *workload, const struct contest *contest,
+                  const struct run *run);
+
+#endif

@@ -1,0 +1,118 @@
+/* Sums up a study's cases and lays them out as tables. */
+#include "sim/results.h"
+
+#include <math.h>
+
+#include "output/table.h"
+#include "sim/memory.h"
+
+enum { LEADING_COLUMNS = 3 };
+
+static json_t *policy_of(const json_t *row, enum contestant contestant)
+{
+    return json_object_get(json_object_get(row, "policies"), contestant_names[contestant].key);
+}
+
+static double ratio_of(const json_t *row, enum contestant contestant)
+{
+    const json_t *ratio = json_object_get(policy_of(row, contestant), "ratio");
+    return json_is_number(ratio) ? json_number_value(ratio) : INFINITY;
+}
+
+static json_t *summarise(const json_t *cases)
+{
+    json_t *means = json_object(), *worsts = json_object();
+    size_t count = json_array_size(cases);
+    for (enum contestant contestant = NEVER; contestant < CONTESTANTS; contestant++) {
+        double logs = 0, worst = 0;
+        for (size_t i = 0; i < count; i++) {
+            double ratio = ratio_of(json_array_get(cases, i), contestant);
+            logs += log(ratio);
+            worst = fmax(worst, ratio);
+        }
+        const char *key = contestant_names[contestant].key;
+        json_object_set_new(means, key,
+                            json_pack("{s:o?}", "ratio", json_real(exp(logs / (double)count))));
+        json_object_set_new(worsts, key, json_pack("{s:o?}", "ratio", json_real(worst)));
+    }
+    return memory_check(json_pack("{s:o, s:o}", "geometric_mean", means, "worst", worsts));
+}
+
+static void add_summary_row(json_t *rows, const char *title, const json_t *summary, const char *key)
+{
+    json_array_append_new(rows, json_pack("{s:s, s:s, s:s, s:O}", "workload", title, "remap_steps",
+                                          "", "best_lost_share", "", "policies",
+                                          json_object_get(summary, key)));
+}
+
+static bool print_ratios(json_t *cases, const json_t *summary)
+{
+    struct table_column columns[LEADING_COLUMNS + CONTESTANTS + 1] = {
+        {"workload", "workload", TABLE_TEXT},
+        {"remap_steps", "cost", TABLE_NUMBER},
+        {"best_lost_share", "loss", TABLE_PERCENT},
+    };
+    char keys[CONTESTANTS][32];
+    for (enum contestant i = NEVER; i < CONTESTANTS; i++) {
+        snprintf(keys[i], sizeof keys[i], "policies.%s.ratio", contestant_names[i].key);
+        columns[LEADING_COLUMNS + i] =
+            (struct table_column){keys[i], contestant_names[i].key, TABLE_RATIO};
+    }
+    json_t *rows = memory_check(json_copy(cases));
+    if (json_array_size(cases) > 1) {
+        add_summary_row(rows, "geometric mean", summary, "geometric_mean");
+        add_summary_row(rows, "worst", summary, "worst");
+    }
+    puts("Time lost to waiting and remapping, over the best schedule's. Cost: one remap, in\n"
+         "balanced steps. Loss: the share of its run time that the best schedule loses.\n");
+    bool ok = table_print(stdout, columns, rows);
+    json_decref(rows);
+    return ok;
+}
+
+static bool print_details(const json_t *only_case)
+{
+    static const struct table_column columns[] = {
+        {"key", "policy", TABLE_TEXT},
+        {"title", "", TABLE_TEXT},
+        {"outcome.run_time", "run time", TABLE_SECONDS},
+        {"outcome.lost_time", "lost", TABLE_SECONDS},
+        {"outcome.remaps", "remaps", TABLE_COUNT},
+        {"outcome.interval", "interval", TABLE_COUNT},
+        {"outcome.threshold", "threshold", TABLE_NUMBER},
+        {0},
+    };
+    json_t *rows = memory_check(json_array());
+    for (enum contestant i = NEVER; i < CONTESTANTS; i++)
+        json_array_append_new(rows, json_pack("{s:s, s:s, s:O}", "key", contestant_names[i].key,
+                                              "title", contestant_names[i].title, "outcome",
+                                              policy_of(only_case, i)));
+    putchar('\n');
+    bool ok = table_print(stdout, columns, rows);
+    json_decref(rows);
+    return ok;
+}
+
+static bool all_exact(const json_t *cases)
+{
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        if (!json_is_true(json_object_get(json_array_get(cases, i), "exact")))
+            return false;
+    return true;
+}
+
+bool results_print(const struct study *study, json_t *document)
+{
+    json_t *summary = summarise(study->cases);
+    json_object_set(document, "cases", study->cases);
+    json_object_set_new(document, "summary", summary);
+    if (study->json)
+        return table_print_json(stdout, document);
+
+    bool ok = print_ratios(study->cases, summary);
+    if (ok && json_array_size(study->cases) == 1)
+        ok = print_details(json_array_get(study->cases, 0));
+    if (!all_exact(study->cases))
+        puts("\nThe run is too long to try every schedule: \"best\" is the best one found.");
+    return ok;
+}

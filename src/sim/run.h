@@ -1,0 +1,67 @@
+/* One run of an application, whose loads are known under every schedule of remaps. */
+#ifndef QREMAP_SIM_RUN_H
+#define QREMAP_SIM_RUN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Over the ranks, in one step. */
+struct load {
+    double max;
+    double mean;
+};
+
+/*
+ * A mapping depends only on when it was made, so it is named by the first step that uses it.
+ * Mapping 0 is the one that the run starts with. Times are seconds.
+ */
+struct run {
+    size_t steps;
+    const double *balanced; /* [steps] the ranks' busy time under a perfect mapping */
+    const double *overhead; /* [steps] communication and output, which no mapping changes */
+    size_t remap_period;    /* the application can remap only after every so many steps */
+    double migration;       /* a remap costs (1 + migration * (max / mean - 1)) times its price */
+    size_t terms;           /* how many numbers `busy` adds up in one pass over all steps */
+
+    struct load (*busy)(const struct run *run, size_t mapping, size_t step);
+
+    /* What the application can count, such as particles: free of timing noise, in any unit. */
+    struct load (*work)(const struct run *run, size_t mapping, size_t step);
+};
+
+/* What a policy paid. */
+struct outcome {
+    double lost; /* waiting for the slowest rank, plus remapping */
+    size_t remaps;
+};
+
+static inline double load_imbalance(struct load load)
+{
+    return load.max > load.mean ? load.max / load.mean : 1;
+}
+
+static inline double run_waiting(const struct run *run, size_t step, struct load busy)
+{
+    return busy.max > run->balanced[step] ? busy.max - run->balanced[step] : 0;
+}
+
+static inline bool run_can_remap_after(const struct run *run, size_t step)
+{
+    return step + 1 < run->steps && (step + 1) % run->remap_period == 0;
+}
+
+/* Of a remap that follows a step with these loads. */
+static inline double run_remap_cost(const struct run *run, double price, struct load busy)
+{
+    return price * (1 + run->migration * (load_imbalance(busy) - 1));
+}
+
+static inline double run_total(const struct run *run, const double *per_step)
+{
+    double total = 0;
+    for (size_t step = 0; step < run->steps; step++)
+        total += per_step[step];
+    return total;
+}
+
+#endif
