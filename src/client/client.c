@@ -1,7 +1,7 @@
 /* Exchanges JSON-RPC lines on a connected socket, one call at a time. */
 #include "client/client.h"
 
-#include <locale.h>
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +11,11 @@
 #include "client/limits.h"
 #include "client/reply.h"
 #include "client/socket.h"
+#include "client/text.h"
 
 struct client {
     int fd;
-    json_int_t id;   /* of the latest request */
-    locale_t locale; /* "C": jansson copes with some of the other decimal points only */
+    json_int_t id; /* of the latest request */
     char *input;
     size_t length; /* of the unfinished line in `input` */
     size_t capacity;
@@ -32,15 +32,12 @@ double client_now(void)
 struct client *client_create(int fd, size_t reply_limit, struct client_error *error)
 {
     struct client *client = malloc(sizeof *client);
-    locale_t locale = client ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
-    if (!locale) {
+    if (!client) {
         client_out_of_memory(error);
-        free(client);
         close(fd);
         return NULL;
     }
-    *client = (struct client){
-        .fd = fd, .id = CLIENT_NO_REQUEST, .locale = locale, .reply_limit = reply_limit};
+    *client = (struct client){.fd = fd, .id = CLIENT_NO_REQUEST, .reply_limit = reply_limit};
     return client;
 }
 
@@ -49,9 +46,26 @@ void client_destroy(struct client *client)
     if (!client)
         return;
     close(client->fd);
-    freelocale(client->locale);
     free(client->input);
     free(client);
+}
+
+static bool send_request(struct client *client, const json_t *request, double deadline,
+                         struct client_error *error)
+{
+    char short_line[CLIENT_SHORT_REQUEST];
+    char *line = short_line;
+    size_t length = client_dump(line, sizeof short_line, request);
+    if (length >= sizeof short_line && (line = malloc(length + 1)))
+        length = client_dump(line, length, request);
+    if (line)
+        line[length] = '\n';
+    bool sent = line && length > 0
+                    ? client_socket_write(client->fd, line, length + 1, deadline, error)
+                    : client_out_of_memory(error);
+    if (line != short_line)
+        free(line);
+    return sent;
 }
 
 bool client_send(struct client *client, const char *method, json_t *params, double deadline,
@@ -59,20 +73,23 @@ bool client_send(struct client *client, const char *method, json_t *params, doub
 {
     json_t *request = json_pack("{s:s, s:I, s:s, s:o*}", "jsonrpc", "2.0", "id", ++client->id,
                                 "method", method, "params", params);
-    locale_t previous = uselocale(client->locale);
-    char *line = json_dumps(request, JSON_COMPACT);
-    uselocale(previous);
+    bool sent = send_request(client, request, deadline, error);
     json_decref(request);
-    if (!line)
-        return client_out_of_memory(error);
-
-    size_t length = strlen(line);
-    line[length] = '\n';
-    bool sent = client_socket_write(client->fd, line, length + 1, deadline, error);
-    json_free_t release = NULL;
-    json_get_alloc_funcs(NULL, &release);
-    release(line);
     return sent;
+}
+
+bool client_vsendf(struct client *client, const char *method, const char *format, va_list values,
+                   double deadline, struct client_error *error)
+{
+    char line[CLIENT_SHORT_REQUEST];
+    size_t length = (size_t)snprintf(
+        line, sizeof line,
+        "{\"jsonrpc\":\"2.0\",\"id\":%lld,\"method\":\"%s\",\"params\":", ++client->id, method);
+    length += client_vformat(line + length, sizeof line - length, format, values);
+    assert(length + 2 <= sizeof line);
+    line[length++] = '}';
+    line[length++] = '\n';
+    return client_socket_write(client->fd, line, length, deadline, error);
 }
 
 static bool make_room(struct client *client, struct client_error *error)
@@ -111,9 +128,7 @@ json_t *client_receive(struct client *client, double deadline, struct client_err
 {
     if (!read_line(client, deadline, error))
         return NULL;
-    locale_t previous = uselocale(client->locale);
     json_t *result = client_reply_decode(client->input, client->length, client->id, error);
-    uselocale(previous);
     client->length = 0;
     return result;
 }

@@ -3,6 +3,7 @@
 #define QREMAP_CLIENT_CLIENT_H
 
 #include <jansson.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -36,5 +37,10 @@ json_t *client_call(struct client *client, const char *method, json_t *params, d
 bool client_send(struct client *client, const char *method, json_t *params, double deadline,
                  struct client_error *error);
 json_t *client_receive(struct client *client, double deadline, struct client_error *error);
+
+/* A quicker client_send for short parameters, given as JSON text in the manner of printf. */
+bool client_vsendf(struct client *client, const char *method, const char *format, va_list values,
+                   double deadline, struct client_error *error)
+    __attribute__((format(printf, 3, 0)));
 
 #endif

@@ -6,6 +6,7 @@ src_client_libclient_la_SOURCES = \
 	src/client/limits.h \
 	src/client/reply.c src/client/reply.h \
 	src/client/socket.c src/client/socket.h \
-	src/client/tcp.c src/client/tcp.h
+	src/client/tcp.c src/client/tcp.h \
+	src/client/text.c src/client/text.h
 src_client_libclient_la_CFLAGS = $(AM_CFLAGS) $(MUNGE_CFLAGS) -pthread
 src_client_libclient_la_LIBADD = $(JANSSON_LIBS) $(MUNGE_LIBS) -lpthread -lm

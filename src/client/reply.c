@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "client/text.h"
+
 static void decode_refusal(json_t *refusal, struct client_error *error)
 {
     int code = 0;
@@ -39,7 +41,7 @@ static json_t *take_result(json_t *reply, json_int_t id, struct client_error *er
 json_t *client_reply_decode(const char *line, size_t length, json_int_t id,
                             struct client_error *error)
 {
-    json_t *reply = json_loadb(line, length, 0, NULL);
+    json_t *reply = client_parse(line, length);
     if (!reply) {
         client_fail(error, CLIENT_NONSENSE, "the reply is not JSON");
         return NULL;

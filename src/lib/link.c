@@ -1,0 +1,209 @@
+/* A connection to the daemon that mends itself without making its owner wait. */
+#include "lib/link.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/dial.h"
+#include "client/limits.h"
+#include "lib/environment.h"
+#include "lib/limits.h"
+#include "lib/warning.h"
+
+struct link {
+    char *address;
+    double timeout;
+    const char *greeting;
+    json_t *greeting_params;
+    const char *consequence;
+
+    /* A link is pausing, then has a dial, then a client, and is up once it has a welcome too. */
+    struct client_dial *dial;
+    struct client *client;
+    json_t *welcome;
+    double connected_at;
+    double retry_at;
+    double pause;
+
+    /*
+     * The seconds that the next call may wait. Waiting uses them up and they come back slowly, so
+     * a daemon that always answers just in time cannot slow every step.
+     */
+    double patience;
+    double call_start;
+    double call_end;
+
+    bool warned;
+    struct client_error error;
+};
+
+static void warn_once(struct link *link)
+{
+    if (!link->warned)
+        warning("cannot use the daemon at %s (%s); %s", link->address, link->error.message,
+                link->consequence);
+    link->warned = true;
+}
+
+static void disconnect(struct link *link)
+{
+    client_dial_destroy(link->dial);
+    client_destroy(link->client);
+    json_decref(link->welcome);
+    link->dial = NULL;
+    link->client = NULL;
+    link->welcome = NULL;
+}
+
+static void back_off(struct link *link)
+{
+    double now = client_now();
+    /* Only a connection that lasted earns a prompt retry: a daemon may greet and then hang. */
+    if (link->welcome && now - link->connected_at > LONGEST_RETRY)
+        link->pause = FIRST_RETRY;
+    link->retry_at = now + link->pause;
+    link->pause = fmin(2 * link->pause, LONGEST_RETRY);
+    disconnect(link);
+    warn_once(link);
+}
+
+/* This and the next stage return false if the attempt has failed, not if it is just unfinished. */
+static bool connect_and_greet(struct link *link, double deadline)
+{
+    if (!link->dial)
+        link->dial = client_dial_create(link->address, CLIENT_SHORT_REPLY, &link->error);
+    if (!link->dial)
+        return false;
+    link->client = client_dial_wait(link->dial, deadline, &link->error);
+    if (!link->client)
+        return link->error.kind == CLIENT_TIMEOUT;
+    link->connected_at = client_now();
+    return client_send(link->client, link->greeting, json_incref(link->greeting_params), deadline,
+                       &link->error);
+}
+
+static bool await_welcome(struct link *link, double deadline)
+{
+    link->welcome = client_receive(link->client, deadline, &link->error);
+    /* A greeting that creates something has served its purpose if the thing is there. */
+    if (!link->welcome && strcmp(link->error.cause, "exists") == 0)
+        link->welcome = json_object();
+    link->patience = link->timeout;
+    return link->welcome || (link->error.kind == CLIENT_TIMEOUT &&
+                             client_now() < link->connected_at + GREETING_TIMEOUT);
+}
+
+static void advance(struct link *link, double deadline)
+{
+    if ((!link->client && !connect_and_greet(link, deadline)) ||
+        (link->client && !await_welcome(link, deadline)))
+        back_off(link);
+}
+
+static double disk_deadline(const struct link *link)
+{
+    return client_now() + DISK_TIMEOUTS * link->timeout;
+}
+
+struct link *link_create(const struct qremap_options *options, const char *greeting, json_t *params,
+                         const char *consequence)
+{
+    struct link *link = malloc(sizeof *link);
+    if (!link) {
+        json_decref(params);
+        return NULL;
+    }
+    *link = (struct link){.address = strdup(client_address(options->socket)),
+                          .timeout = environment_timeout(options->timeout),
+                          .greeting = greeting,
+                          .greeting_params = params,
+                          .consequence = consequence,
+                          .pause = FIRST_RETRY};
+    if (!link->address) {
+        link_destroy(link);
+        return NULL;
+    }
+    advance(link, disk_deadline(link));
+    if (!link->welcome)
+        warn_once(link);
+    return link;
+}
+
+void link_destroy(struct link *link)
+{
+    if (!link)
+        return;
+    disconnect(link);
+    json_decref(link->greeting_params);
+    free(link->address);
+    free(link);
+}
+
+const json_t *link_poll(struct link *link)
+{
+    if (!link->welcome && client_now() >= link->retry_at)
+        advance(link, 0);
+    return link->welcome;
+}
+
+/* Returns the call's deadline. */
+static double begin_call(struct link *link)
+{
+    link->call_start = client_now();
+    double earned =
+        PATIENCE_PER_CALL * link->timeout + PATIENCE_PER_WORK * (link->call_start - link->call_end);
+    link->patience = fmin(link->patience + earned, link->timeout);
+    return link->call_start + link->patience;
+}
+
+void link_send(struct link *link, const char *method, json_t *params)
+{
+    if (!client_send(link->client, method, params, begin_call(link), &link->error))
+        back_off(link);
+}
+
+void link_sendf(struct link *link, const char *method, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    if (!client_vsendf(link->client, method, format, values, begin_call(link), &link->error))
+        back_off(link);
+    va_end(values);
+}
+
+json_t *link_receive(struct link *link)
+{
+    if (!link->welcome)
+        return NULL;
+    double deadline = link->call_start + link->patience;
+    json_t *result = client_receive(link->client, deadline, &link->error);
+    link->call_end = client_now();
+    link->patience = fmax(deadline - link->call_end, 0);
+    if (!result && link->error.kind != CLIENT_REFUSED)
+        back_off(link);
+    return result;
+}
+
+bool link_finish(struct link *link, const char *method, json_t *params)
+{
+    json_t *result = client_call(link->client, method, params, disk_deadline(link), &link->error);
+    if (!result && !link->warned)
+        warning("the daemon at %s did not confirm that it saved this run (%s)", link->address,
+                link->error.message);
+    json_decref(result);
+    return result != NULL;
+}
+
+void link_drop(struct link *link, const char *nonsense)
+{
+    if (nonsense)
+        client_fail(&link->error, CLIENT_NONSENSE, "%s", nonsense);
+    if (link->welcome)
+        back_off(link);
+}
+
+const char *link_error(const struct link *link)
+{
+    return link->error.message;
+}
