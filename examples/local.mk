@@ -1,0 +1,20 @@
+# The tests build these against an installed copy.
+EXTRA_DIST += examples/client.py examples/cmake/CMakeLists.txt examples/cmake/solver.cpp \
+	examples/solver.c examples/solver.f90
+
+noinst_PROGRAMS += examples/regrid
+examples_regrid_LDADD = src/lib/libqremap.la
+
+if HAVE_MPI
+noinst_PROGRAMS += examples/particles
+examples_particles_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
+examples_particles_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) -lm
+
+if HAVE_LAMMPS
+noinst_PROGRAMS += examples/qremap-lammps
+examples_qremap_lammps_SOURCES = \
+	examples/lammps/driver.c examples/lammps/input.c examples/lammps/input.h
+examples_qremap_lammps_CFLAGS = $(AM_CFLAGS) $(LAMMPS_CFLAGS) $(MPI_CFLAGS)
+examples_qremap_lammps_LDADD = src/lib/libqremap-mpi.la $(LAMMPS_LIBS) $(MPI_LIBS)
+endif
+endif
