@@ -1,0 +1,12 @@
+noinst_LTLIBRARIES += src/store/libstore.la
+src_store_libstore_la_SOURCES = \
+	src/store/backup.c \
+	src/store/internal.h \
+	src/store/jobs.c \
+	src/store/open.c \
+	src/store/profiles.c \
+	src/store/schema.c \
+	src/store/sql.c \
+	src/store/store.h
+src_store_libstore_la_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS)
+src_store_libstore_la_LIBADD = $(SQLITE_LIBS) $(JANSSON_LIBS)

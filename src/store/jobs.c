@@ -1,0 +1,126 @@
+/* Reads and writes the history of finished jobs. */
+#include <endian.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "store/internal.h"
+
+enum { JOBS_KEPT = 100, SERIES_KEPT = 10 }; /* for each profile */
+
+#define JOB_VALUES                                                                                 \
+    "label, ranks, vanished, estimated, started, ended, steps, remaps, step_time, "                \
+    "imbalance_time, remap_time"
+#define JOB_COLUMNS "jobs.id, jobs.owner, name, " JOB_VALUES
+#define FROM_JOBS " FROM jobs CROSS JOIN profiles ON profiles.id = profile "
+#define NEWEST_BELOW "jobs.id < ?3 ORDER BY jobs.id DESC LIMIT ?4"
+
+/* Converts between the host's byte order and the file's, in either direction. */
+static void copy_points(void *to, const void *from, size_t count)
+{
+    for (size_t at = 0; at < count * sizeof(struct store_point); at += sizeof(uint32_t)) {
+        uint32_t word;
+        memcpy(&word, (const char *)from + at, sizeof word);
+        word = htole32(word);
+        memcpy((char *)to + at, &word, sizeof word);
+    }
+}
+
+static void read_job(struct columns *row, struct store_job *job)
+{
+    *job = (struct store_job){.id = column_integer(row)};
+    column_key(row, &job->profile);
+    snprintf(job->label, sizeof job->label, "%s", column_text(row));
+    job->ranks = (uint32_t)column_integer(row);
+    job->vanished = column_integer(row);
+    job->estimated = column_integer(row);
+    job->started = column_real(row);
+    job->ended = column_real(row);
+    job->summary.steps = (uint64_t)column_integer(row);
+    job->summary.remaps = (uint64_t)column_integer(row);
+    job->summary.step_time = column_real(row);
+    job->summary.imbalance_time = column_real(row);
+    job->summary.remap_time = column_real(row);
+}
+
+static void read_series(struct columns *row, struct store_job *job, struct store_point *points)
+{
+    job->stride = (uint64_t)column_integer(row);
+    const void *blob = sqlite3_column_blob(row->statement, row->next);
+    size_t count = (size_t)sqlite3_column_bytes(row->statement, row->next) / sizeof *points;
+    job->point_count = count < STORE_SERIES_POINTS ? count : STORE_SERIES_POINTS;
+    job->points = points;
+    copy_points(points, blob, job->point_count);
+}
+
+bool store_find_job(struct store *store, int64_t id, struct store_job *job)
+{
+    static const char sql[] = "SELECT " JOB_COLUMNS ", stride, series" FROM_JOBS "WHERE jobs.id = ?";
+    struct columns row = {.statement = sql_query(store, sql, "i", id)};
+    bool found = sql_step(store, row.statement);
+    if (found) {
+        struct store_point *points = job->points;
+        read_job(&row, job);
+        read_series(&row, job, points);
+    }
+    sqlite3_reset(row.statement);
+    return found;
+}
+
+/* A query for each filter, so that each can use its index. */
+static const char *list_query(const struct store_key *filter)
+{
+#define SELECT_JOBS "SELECT " JOB_COLUMNS FROM_JOBS "WHERE "
+    if (filter->owner == STORE_ANYONE && !filter->name[0])
+        return SELECT_JOBS NEWEST_BELOW;
+    if (filter->owner == STORE_ANYONE)
+        return SELECT_JOBS "profile IN (SELECT id FROM profiles WHERE name = ?2) AND " NEWEST_BELOW;
+    if (!filter->name[0])
+        return SELECT_JOBS "jobs.owner = ?1 AND " NEWEST_BELOW;
+    return SELECT_JOBS "profile = " PROFILE_ID " AND " NEWEST_BELOW;
+}
+
+size_t store_list_jobs(struct store *store, const struct store_key *filter, int64_t below,
+                       struct store_job *jobs, size_t limit)
+{
+    sqlite3_stmt *query = sql_query(store, list_query(filter), "kii", filter, below, (int64_t)limit);
+    size_t count = 0;
+    while (sql_step(store, query))
+        read_job(&(struct columns){.statement = query}, &jobs[count++]);
+    return count;
+}
+
+int64_t store_last_job_id(struct store *store)
+{
+    return sql_run(store, "SELECT max(id) FROM jobs", "");
+}
+
+void store_save_job(struct store *store, const struct store_job *job)
+{
+    enum { SERIES_PARAMETER = 16 };
+    const struct advisor_summary *sum = &job->summary;
+    sqlite3_stmt *insert = sql_query(
+        store,
+        "REPLACE INTO jobs (profile, owner, id, " JOB_VALUES ", stride, series) "
+        "VALUES (" PROFILE_ID ", ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "kisiiiddiidddi", &job->profile, job->id, job->label, (int64_t)job->ranks,
+        (int64_t)job->vanished, (int64_t)job->estimated, job->started, job->ended, sum->steps,
+        sum->remaps, sum->step_time, sum->imbalance_time, sum->remap_time, job->stride);
+    if (!insert)
+        return;
+    struct store_point series[STORE_SERIES_POINTS];
+    copy_points(series, job->points, job->point_count);
+    sqlite3_bind_blob(insert, SERIES_PARAMETER, series, (int)(job->point_count * sizeof *series),
+                      SQLITE_STATIC);
+    sql_integer(store, insert);
+}
+
+void store_trim_jobs(struct store *store, const struct store_key *key)
+{
+#define ALL_BUT_THE_LATEST                                                                         \
+    "id IN (SELECT id FROM jobs WHERE profile = " PROFILE_ID                                       \
+    " ORDER BY ended DESC, id DESC LIMIT -1 OFFSET ?3)"
+    sql_run(store, "DELETE FROM jobs WHERE " ALL_BUT_THE_LATEST, "ki", key, (int64_t)JOBS_KEPT);
+    sql_run(store,
+            "UPDATE jobs SET stride = 0, series = NULL WHERE stride > 0 AND " ALL_BUT_THE_LATEST,
+            "ki", key, (int64_t)SERIES_KEPT);
+}

@@ -1,0 +1,245 @@
+/* Locks, recognises, checks or creates the database, and never alters a file that it refuses. */
+#include <endian.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "store/internal.h"
+
+enum {
+    SMALL_DATABASE_BYTES = 512 << 10, /* checking this much does not delay start-up */
+    CHECK_PROGRESS_STEPS = 1000,
+};
+
+/* The start of a database file: https://www.sqlite.org/fileformat.html */
+struct file_header {
+    char magic[16];
+    char unused[52];
+    uint32_t application_id; /* big-endian */
+};
+
+static enum store_status explain(char *error, enum store_status status, const char *reason)
+{
+    snprintf(error, STORE_ERROR_SIZE, "%s", reason);
+    return status;
+}
+
+/* One byte that SQLite never locks. Unlike flock on NFS, this does not collide with SQLite. */
+static enum store_status lock_file(int fd, char *error)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    if (fcntl(fd, F_OFD_SETLK, &lock) == 0)
+        return STORE_OK;
+    if (errno == EAGAIN || errno == EACCES)
+        return explain(error, STORE_IN_USE, "it is in use by another qremapd or qremapctl");
+    snprintf(error, STORE_ERROR_SIZE, "it cannot be locked: %s", strerror(errno));
+    return STORE_FAILED;
+}
+
+/* Done without SQLite, which would recover another program's journal. */
+static enum store_status recognise(int fd, char *error)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode))
+        return explain(error, STORE_REFUSED, "it is not a regular file");
+    struct file_header header = {0};
+    ssize_t size = pread(fd, &header, sizeof header, 0);
+    if (size < 0)
+        return explain(error, STORE_FAILED, strerror(errno));
+    if (size > 0 && memcmp(header.magic, "SQLite format 3", sizeof header.magic) != 0)
+        return explain(error, STORE_REFUSED, "it is not a SQLite database, or it is corrupt");
+    if (size > 0 && be32toh(header.application_id) != STORE_APPLICATION_ID)
+        return explain(error, STORE_REFUSED, "it is not a qremap database but another program's");
+    return STORE_OK;
+}
+
+/*
+ * Shared memory lets other tools read a database in use, but only works on a local file system.
+ * Elsewhere unix-excl holds an exclusive lock and keeps the log's index on the heap.
+ */
+static const char *choose_vfs(int fd)
+{
+    static const unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                          TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
+    struct statfs system;
+    if (fstatfs(fd, &system) == 0)
+        for (size_t i = 0; i < sizeof local / sizeof *local; i++)
+            if ((unsigned long)system.f_type == local[i])
+                return "unix";
+    return "unix-excl";
+}
+
+static bool has_log(const struct store *store)
+{
+    struct stat log;
+    const char *path = sqlite3_filename_wal(sqlite3_db_filename(store->db, "main"));
+    return stat(path, &log) == 0 && log.st_size > 0;
+}
+
+static enum store_status status_of(struct store *store)
+{
+    switch (store->failure) {
+    case SQLITE_OK:
+        return STORE_OK;
+    case SQLITE_BUSY:
+        return STORE_IN_USE;
+    case SQLITE_FORMAT:
+        return STORE_REFUSED;
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+    case SQLITE_ERROR: {
+        char detail[STORE_ERROR_SIZE / 2];
+        snprintf(detail, sizeof detail, "%.*s", (int)sizeof detail - 1, store->error);
+        snprintf(store->error, sizeof store->error, "it is corrupt (%s)", detail);
+        return STORE_REFUSED;
+    }
+    default:
+        return STORE_FAILED;
+    }
+}
+
+static int is_abandoned(void *store)
+{
+    return atomic_load(&((struct store *)store)->abandoned);
+}
+
+static void check_pages(struct store *store)
+{
+    sqlite3_progress_handler(store->db, CHECK_PROGRESS_STEPS, is_abandoned, store);
+    struct columns row = {.statement = sql_query(store, "PRAGMA quick_check(1)", "")};
+    if (sql_step(store, row.statement)) {
+        const char *verdict = column_text(&row);
+        const char *last_line = strrchr(verdict, '\n');
+        if (strcmp(verdict, "ok") != 0)
+            store_fail(store, SQLITE_CORRUPT, "%s", last_line ? last_line + 1 : verdict);
+    }
+    sqlite3_reset(row.statement);
+    sqlite3_progress_handler(store->db, 0, NULL, NULL);
+    sqlite3_db_release_memory(store->db);
+    store->checked = !store->failure;
+    if (store->checked)
+        store->keep_log = false;
+}
+
+enum store_status store_check(struct store *store)
+{
+    store->failure = 0;
+    if (!store->checked)
+        check_pages(store);
+    return status_of(store);
+}
+
+void store_abandon_check(struct store *store)
+{
+    atomic_store(&store->abandoned, true);
+}
+
+static void check_format(struct store *store)
+{
+    long long format = sql_run(store, "PRAGMA user_version", "");
+    if (format > STORE_FORMAT)
+        store_fail(store, SQLITE_FORMAT,
+                   "it has format version %lld, newer than the %d that this qremap reads", format,
+                   STORE_FORMAT);
+    else if (format != STORE_FORMAT)
+        store_fail(store, SQLITE_FORMAT, "it has the unknown format version %lld", format);
+    sql_run(store, "SELECT 1 FROM profiles, pairs, jobs, merged_runs, usage LIMIT 0", "");
+}
+
+/* A switch that fails reports only the mode that stays. */
+static bool in_log_mode(struct store *store, const char *pragma)
+{
+    struct columns row = {.statement = sql_query(store, pragma, "")};
+    bool logging = sql_step(store, row.statement) && strcmp(column_text(&row), "wal") == 0;
+    sqlite3_reset(row.statement);
+    return logging;
+}
+
+/* The schema goes in before the log starts, so that the file itself has the application id. */
+static void prepare_database(struct store *store)
+{
+    sql_script(store, "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
+                      "PRAGMA journal_size_limit = 8388608");
+    if (sql_run(store, "PRAGMA page_count", "") == 0 && !store->failure) {
+        store_begin_write(store);
+        sql_script(store, store_schema);
+        store_end(store);
+    }
+    check_format(store);
+    store->bytes = (uint64_t)(sql_run(store, "PRAGMA page_count", "") *
+                              sql_run(store, "PRAGMA page_size", ""));
+    bool logging = in_log_mode(store, "PRAGMA journal_mode");
+    if (store->bytes <= SMALL_DATABASE_BYTES || !logging)
+        check_pages(store);
+    if (!logging && !in_log_mode(store, "PRAGMA journal_mode = WAL"))
+        store_fail(store, SQLITE_CANTOPEN, "its write-ahead log cannot be started");
+}
+
+/* A database restored from a copy may be readable by others. The log's files follow its mode. */
+static void make_private(const struct store *store)
+{
+    fchmod(store->lock, S_IRUSR | S_IWUSR);
+    chmod(sqlite3_filename_wal(sqlite3_db_filename(store->db, "main")), S_IRUSR | S_IWUSR);
+}
+
+/* By its absolute path, which SQLite cannot take for a URI or for ":memory:". */
+static struct store *connect_writer(const char *path, int fd)
+{
+    char *absolute = realpath(path, NULL);
+    struct store *store = absolute ? store_connect(absolute, choose_vfs(fd)) : NULL;
+    free(absolute);
+    if (!store)
+        return NULL;
+    store->lock = fd;
+    if (!store->failure) {
+        store->keep_log = has_log(store);
+        prepare_database(store);
+    }
+    return store;
+}
+
+enum store_status store_open(const char *path, struct store **result, char error[STORE_ERROR_SIZE])
+{
+    *result = NULL;
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, S_IRUSR | S_IWUSR);
+    if (fd < 0)
+        return explain(error, STORE_FAILED, strerror(errno));
+    enum store_status status = recognise(fd, error);
+    if (status == STORE_OK)
+        status = lock_file(fd, error);
+    struct store *store = status == STORE_OK ? connect_writer(path, fd) : NULL;
+    if (!store) {
+        if (status == STORE_OK)
+            status = explain(error, STORE_FAILED, strerror(errno));
+        close(fd);
+        return status;
+    }
+    if ((status = status_of(store)) != STORE_OK) {
+        explain(error, status, store->error);
+        store_close(store);
+        return status;
+    }
+    make_private(store);
+    *result = store;
+    return STORE_OK;
+}
+
+struct store *store_open_reader(const struct store *writer, char error[STORE_ERROR_SIZE])
+{
+    /* Not SQLITE_OPEN_READONLY, with which unix-excl would take no lock and use shared memory. */
+    struct store *store = store_connect(writer->path, writer->vfs);
+    if (store)
+        sql_script(store, "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY;"
+                          "PRAGMA cache_size = -512");
+    if (store && !store->failure)
+        return store;
+    explain(error, STORE_FAILED, store ? store->error : "out of memory");
+    store_close(store);
+    return NULL;
+}

@@ -1,0 +1,164 @@
+/*
+ * The SQLite database of profiles and finished jobs. Every call blocks. A `struct store` is one
+ * connection, for one thread at a time.
+ */
+#ifndef QREMAP_STORE_STORE_H
+#define QREMAP_STORE_STORE_H
+
+#include <jansson.h>
+
+#include "advisor/advisor.h"
+
+#define STORE_FORMAT 1
+
+enum { STORE_NAME_SIZE = 256, STORE_ERROR_SIZE = 512, STORE_SERIES_POINTS = 256 };
+
+/* As an owner: every user. */
+#define STORE_ANYONE INT64_C(-1)
+
+/* As an encoding: a custom profile, whose states mean nothing to the advisor. */
+#define STORE_CUSTOM 0
+
+/* Connections */
+
+struct store;
+
+enum store_status {
+    STORE_OK,
+    STORE_IN_USE,  /* another process has opened it with store_open */
+    STORE_REFUSED, /* foreign, newer or corrupt, and left untouched */
+    STORE_FAILED,
+};
+
+/* Locks the database, or creates it. This is the connection that writes. */
+enum store_status store_open(const char *path, struct store **store, char error[STORE_ERROR_SIZE]);
+
+/* store_open checks only a small database for corruption. Call this before the first write. */
+enum store_status store_check(struct store *store);
+
+/* Makes a store_check in another thread give up. */
+void store_abandon_check(struct store *store);
+
+/* A further connection for reading, to be closed before the writer. Safe in any thread. */
+struct store *store_open_reader(const struct store *writer, char error[STORE_ERROR_SIZE]);
+
+void store_close(struct store *store); /* accepts NULL */
+
+/* Why the latest call failed. */
+const char *store_error(const struct store *store);
+
+/* The size of the database as of the latest commit. */
+uint64_t store_bytes(const struct store *store);
+
+/*
+ * The calls of "Reading" and "Writing" go between these two, and see or make one consistent state.
+ * After a failure they do nothing, and store_end rolls back and returns false. A write that
+ * store_end has confirmed survives a power cut.
+ */
+void store_begin_read(struct store *store);
+void store_begin_write(struct store *store);
+bool store_end(struct store *store);
+
+/* What is stored */
+
+struct store_key {
+    int64_t owner;
+    char name[STORE_NAME_SIZE];
+};
+
+/* All of a profile but its pairs. */
+struct store_profile {
+    struct store_key key;
+    uint32_t encoding;
+    struct qlearn_params params;
+    struct qlearn_header header;
+    double memory[ADVISOR_MEMORY];
+    uint64_t pairs;
+    uint64_t runs;
+    double created;
+    double used;
+    int64_t revision; /* read only: changes with every save */
+};
+
+struct store_pair {
+    size_t position; /* its index in the table */
+    struct qlearn_record record;
+};
+
+struct store_point {
+    float time;
+    float imbalance;
+    float remaps;
+};
+
+struct store_job {
+    int64_t id;
+    struct store_key profile;
+    char label[STORE_NAME_SIZE];
+    uint32_t ranks;
+    bool vanished;
+    bool estimated;
+    double started;
+    double ended;
+    struct advisor_summary summary;
+    uint64_t stride; /* steps a point; 0 without a series */
+    size_t point_count;
+    struct store_point *points;
+};
+
+/* False for a remap profile in an encoding that this advisor does not know. */
+bool store_profile_known(const struct store_profile *profile);
+
+/* Copies in what a table says about itself. */
+void store_profile_describe(struct store_profile *profile, const struct qlearn *table);
+
+/* A table with a known profile's parameters and header, and no pairs. NULL with a fault if not. */
+struct qlearn *store_profile_table(const struct store_profile *profile, struct qlearn_fault *fault);
+
+/* The advisor's memory by name. Names that an object lacks read as 0. */
+json_t *store_memory_to_json(const struct store_profile *profile);
+void store_memory_from_json(struct store_profile *profile, const json_t *object);
+
+/* Reading */
+
+bool store_find_profile(struct store *store, const struct store_key *key,
+                        struct store_profile *profile);
+
+/* NULL if the store failed, or with fault->reason set if the stored values make no table. */
+struct qlearn *store_load_table(struct store *store, const struct store_profile *profile,
+                                struct qlearn_fault *fault);
+
+/* Up to `limit` profiles after a key, in key order. Returns how many. */
+size_t store_list_profiles(struct store *store, int64_t owner, const struct store_key *after,
+                           struct store_profile *profiles, size_t limit);
+
+typedef void store_usage_fn(void *context, int64_t owner, uint64_t profiles, uint64_t pairs);
+void store_list_usage(struct store *store, store_usage_fn *visit, void *context);
+
+/* job->points must have room for STORE_SERIES_POINTS. */
+bool store_find_job(struct store *store, int64_t id, struct store_job *job);
+
+/* Up to `limit` jobs below an id, newest first and without series. An empty name matches any. */
+size_t store_list_jobs(struct store *store, const struct store_key *filter, int64_t below,
+                       struct store_job *jobs, size_t limit);
+
+int64_t store_last_job_id(struct store *store);
+
+/* Writing. Pairs and jobs need their profile to be saved first. */
+
+void store_save_profile(struct store *store, const struct store_profile *profile);
+void store_save_pairs(struct store *store, const struct store_key *key,
+                      const struct store_pair *pairs, size_t count);
+void store_clear_pairs(struct store *store, const struct store_key *key);
+void store_delete_profile(struct store *store, const struct store_key *key);
+void store_save_job(struct store *store, const struct store_job *job);
+
+/* Drops the profile's oldest jobs, and the series of all but the newest. */
+void store_trim_jobs(struct store *store, const struct store_key *key);
+
+/* Backup, outside store_begin and store_end */
+
+/* A descriptor of a nameless database with what belongs to the owner, or -1. */
+int store_backup(struct store *store, int64_t owner);
+
+#endif
