@@ -1,5 +1,5 @@
 # The tests build these against an installed copy.
-EXTRA_DIST += examples/client.py examples/cmake/CMakeLists.txt examples/cmake/solver.cpp \
+EXTRA_DIST += examples/cmake/CMakeLists.txt examples/cmake/solver.cpp \
 	examples/solver.c examples/solver.f90
 
 noinst_PROGRAMS += examples/regrid

@@ -1,0 +1,122 @@
+/*
+ * Makes the libqremap calls that the lines on standard input name, and answers each with a line.
+ * It is a touchy application: it has the environment's locale, traps floating-point exceptions,
+ * leaves SIGPIPE fatal and is interrupted by a timer.
+ */
+#include <fenv.h>
+#include <locale.h>
+#include <qremap/learner.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+
+enum { MOST_WORDS = 16 };
+
+struct line {
+    const char *words[MOST_WORDS];
+    double numbers[MOST_WORDS];
+    int integers[MOST_WORDS];
+    int count;
+};
+
+static struct line parse(char *text)
+{
+    struct line line = {.words = {""}};
+    setlocale(LC_ALL, "C");
+    for (char *word; line.count < MOST_WORDS && (word = strtok(text, " \n")); text = NULL) {
+        line.numbers[line.count] = strtod(word, NULL);
+        line.integers[line.count] = (int)strtol(word, NULL, 10);
+        line.words[line.count++] = word;
+    }
+    if (!setlocale(LC_ALL, ""))
+        abort();
+    return line;
+}
+
+static int is(const struct line *line, const char *name)
+{
+    return strcmp(line->words[0], name) == 0;
+}
+
+/* Answers with the call's result and the job's source. */
+static void call_job(qremap_job **job, const struct line *line)
+{
+    const double *number = line->numbers;
+    int result = 0;
+    if (is(line, "open")) {
+        struct qremap_options options = {.timeout = number[2],
+                                         .every = line->integers[3],
+                                         .unit = line->integers[4],
+                                         .remap_cost = number[5]};
+        *job = qremap_open(line->words[1], &options);
+    } else if (is(line, "report_step")) {
+        result = qremap_report_step(*job, number[1], number[2], number[3]);
+    } else if (is(line, "report_remap")) {
+        qremap_report_remap(*job, number[1]);
+    } else if (is(line, "step")) {
+        result = qremap_step(*job, number[1], number[2]);
+    } else if (is(line, "remapped")) {
+        qremap_remapped(*job);
+    } else if (is(line, "close")) {
+        result = qremap_close(*job);
+        *job = NULL;
+    } else {
+        abort();
+    }
+    printf("%d %d\n", result, qremap_source(*job));
+}
+
+/* Answers with the call's result and the learner's error. Allowed actions end the line. */
+static void call_learner(qremap_learner **learner, const struct line *line)
+{
+    const int *integer = line->integers;
+    int result = 0;
+    if (is(line, "learner_open")) {
+        *learner = qremap_learner_open(line->words[1], integer[2], line->words[3], NULL);
+    } else if (is(line, "learner_choose")) {
+        result = qremap_learner_choose(*learner, (int64_t)line->numbers[1],
+                                       line->count > 3 ? integer + 3 : NULL, line->count - 3,
+                                       line->numbers[2]);
+    } else if (is(line, "learner_learn")) {
+        result = qremap_learner_learn(*learner, (int64_t)line->numbers[1], integer[2],
+                                      line->numbers[3], (int64_t)line->numbers[4],
+                                      line->count > 5 ? integer + 5 : NULL, line->count - 5);
+    } else if (is(line, "learner_close")) {
+        result = qremap_learner_close(*learner);
+        *learner = NULL;
+    } else {
+        abort();
+    }
+    const char *error = *learner ? qremap_learner_error(*learner) : NULL;
+    printf("%d %s\n", result, error ? error : "");
+}
+
+static void ignore(int number)
+{
+    (void)number;
+}
+
+int main(void)
+{
+    signal(SIGPIPE, SIG_DFL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{.tv_usec = 10000}, {.tv_usec = 10000}}, NULL);
+
+    qremap_job *job = NULL;
+    qremap_learner *learner = NULL;
+    const int traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
+    for (char text[1024]; fgets(text, sizeof text, stdin); fflush(stdout)) {
+        struct line line = parse(text);
+        feenableexcept(traps);
+        if (strncmp(line.words[0], "learner_", strlen("learner_")) == 0)
+            call_learner(&learner, &line);
+        else
+            call_job(&job, &line);
+        fedisableexcept(traps);
+    }
+    qremap_close(job);
+    qremap_learner_close(learner);
+    return 0;
+}
