@@ -21,18 +21,13 @@ const struct contestant_name contestant_names[CONTESTANTS] = {
     [BEST] = {"best", "best schedule"},
 };
 
-static struct advisor_profile new_profile(void)
-{
-    return (struct advisor_profile){.table = memory_check(qlearn_create(&advisor_params))};
-}
-
 struct contest *contest_create(double price, struct contest_terms terms, size_t steps)
 {
     struct contest *contest = memory_array(1, sizeof *contest);
     contest->price = price;
     contest->terms = terms;
-    contest->warm = new_profile();
-    contest->frozen = new_profile();
+    contest->warm = policy_new_profile();
+    contest->frozen = policy_new_profile();
     contest->exact = true;
     for (int i = 0; i < CONTESTANTS; i++)
         contest->schedules[i] = memory_array(steps, sizeof(bool));
@@ -70,12 +65,6 @@ void contest_train(struct contest *contest, const struct run *run)
     play_advisor(contest, FROZEN, &contest->frozen, run);
 }
 
-static void add(struct outcome *total, struct outcome outcome)
-{
-    total->lost += outcome.lost;
-    total->remaps += outcome.remaps;
-}
-
 static void play_all(struct contest *contest, const struct run *run, struct outcome *outcomes)
 {
     const struct rule rules[] = {
@@ -88,7 +77,7 @@ static void play_all(struct contest *contest, const struct run *run, struct outc
     for (enum contestant i = NEVER; i <= STOP_AT_RISE; i++)
         outcomes[i] = play_rule(contest, i, rules[i], run);
 
-    struct advisor_profile cold = new_profile();
+    struct advisor_profile cold = policy_new_profile();
     outcomes[FROZEN] = play_advisor(contest, FROZEN, &contest->frozen, run);
     outcomes[COLD] = play_advisor(contest, COLD, &cold, run);
     outcomes[WARM] = play_advisor(contest, WARM, &contest->warm, run);
@@ -100,7 +89,7 @@ static void tune(struct contest *contest, const struct hindsight *hindsight, con
 {
     size_t best = 0;
     for (size_t i = 0; i < HINDSIGHT_SETTINGS; i++) {
-        add(&contest->settings[i], hindsight->settings[i]);
+        outcome_add(&contest->settings[i], hindsight->settings[i]);
         if (contest->settings[i].lost <= contest->settings[best].lost)
             best = i;
     }
@@ -122,13 +111,13 @@ void contest_score(struct contest *contest, const struct run *run, struct progre
     for (enum contestant i = NEVER; i < BEST; i++) {
         if (i == TUNED)
             continue;
-        add(&contest->outcomes[i], outcomes[i]);
+        outcome_add(&contest->outcomes[i], outcomes[i]);
         if (!hindsight.exact && outcomes[i].lost < hindsight.best.lost) {
             hindsight.best = outcomes[i];
             memcpy(best_schedule, contest->schedules[i], run->steps * sizeof(bool));
         }
     }
-    add(&contest->outcomes[BEST], hindsight.best);
+    outcome_add(&contest->outcomes[BEST], hindsight.best);
     contest->exact &= hindsight.exact;
     contest->ideal_time += run_total(run, run->balanced) + run_total(run, run->overhead);
 }

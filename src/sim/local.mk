@@ -23,6 +23,13 @@ qremap_sim_SOURCES = \
 	src/sim/study.c src/sim/study.h
 qremap_sim_LDADD = src/sim/mdp/libmdp.la $(SIM_LIBS)
 
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_situations
+tests_unit_test_situations_SOURCES = tests/unit/test_situations.c \
+	tests/unit/trial.c tests/unit/trial.h
+tests_unit_test_situations_LDADD = $(SIM_LIBS) $(CMOCKA_LIBS)
+endif
+
 BENCHMARKS += bench-advice
 bench-advice: qremap-sim$(EXEEXT)
 	./qremap-sim compare

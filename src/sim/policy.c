@@ -75,6 +75,11 @@ struct advised {
     enum reporting reporting;
 };
 
+struct advisor_profile policy_new_profile(void)
+{
+    return (struct advisor_profile){.table = memory_check(qlearn_create(&advisor_params))};
+}
+
 struct advisor_report step_report(const struct step *step, enum reporting reporting)
 {
     const struct run *run = step->run;

@@ -46,6 +46,9 @@ struct rule rule_stop_at_rise(double price);
 
 enum reporting { REPORT_SECONDS, REPORT_WORK, REPORT_TIME };
 
+/* The caller destroys its table. */
+struct advisor_profile policy_new_profile(void);
+
 /* What an application tells the advisor after this step. */
 struct advisor_report step_report(const struct step *step, enum reporting reporting);
 

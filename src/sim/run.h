@@ -35,6 +35,12 @@ struct outcome {
     size_t remaps;
 };
 
+static inline void outcome_add(struct outcome *total, struct outcome outcome)
+{
+    total->lost += outcome.lost;
+    total->remaps += outcome.remaps;
+}
+
 static inline double load_imbalance(struct load load)
 {
     return load.max > load.mean ? load.max / load.mean : 1;

@@ -1,0 +1,123 @@
+/* Plays the trials of test_situations.c. */
+#include "trial.h"
+
+#include "sim/hindsight.h"
+#include "sim/memory.h"
+
+struct application {
+    struct policy policy;
+    struct trial trial;
+    struct advisor_job *job;
+    size_t step;
+    size_t counted_remaps;
+};
+
+struct workload workload_create(struct model model)
+{
+    struct workload workload = {.model = model};
+    struct random seeds = {1};
+    for (size_t i = 0; i < TRIAL_RUNS; i++) {
+        workload.training[i] = model_run_create(&model, random_bits(&seeds));
+        workload.scored[i] = model_run_create(&model, random_bits(&seeds));
+    }
+    return workload;
+}
+
+void workload_destroy(struct workload *workload)
+{
+    for (size_t i = 0; i < TRIAL_RUNS; i++) {
+        model_run_destroy(workload->training[i]);
+        model_run_destroy(workload->scored[i]);
+    }
+}
+
+struct trial trial_plain(const struct workload *workload, double price)
+{
+    return (struct trial){.workload = workload, .price = price, .guess = price};
+}
+
+static bool report_step(struct policy *policy, const struct step *step)
+{
+    struct application *application = (struct application *)policy;
+    struct advisor_report report = step_report(step, application->trial.reporting);
+    if (application->trial.disturb)
+        application->trial.disturb(&report, step->index);
+    application->step = step->index;
+    return advisor_step(application->job, &report).remap;
+}
+
+static void report_remap(struct policy *policy, double cost)
+{
+    struct application *application = (struct application *)policy;
+    struct trial *trial = &application->trial;
+    advisor_remapped(application->job, trial->first_cost > 0 ? trial->first_cost : cost);
+    trial->first_cost = 0;
+    if (application->step >= trial->count_from &&
+        (trial->count_to == 0 || application->step < trial->count_to))
+        application->counted_remaps++;
+}
+
+static struct outcome play(struct trial trial, struct advisor_profile *profile,
+                           const struct run *run, uint64_t seed)
+{
+    double step_seconds = trial.workload->model.step_seconds;
+    struct advisor_options options = {.unit = trial.reporting == REPORT_WORK ? ADVISOR_WORK
+                                                                             : ADVISOR_SECONDS,
+                                      .remap_cost = trial.guess * step_seconds,
+                                      .seed = seed};
+    struct application application = {.policy = {report_step, report_remap},
+                                      .trial = trial,
+                                      .job = memory_check(advisor_job_create(profile, &options))};
+    struct outcome outcome =
+        policy_play(&application.policy, run, trial.price * step_seconds, NULL);
+    advisor_job_destroy(application.job);
+    outcome.remaps = application.counted_remaps;
+    return outcome;
+}
+
+struct advisor_profile trial_trained_profile(struct trial trial)
+{
+    struct advisor_profile profile = policy_new_profile();
+    for (size_t i = 0; i < TRIAL_RUNS; i++)
+        play(trial, &profile, trial.workload->training[i], TRIAL_RUNS + i);
+    return profile;
+}
+
+struct outcome trial_play(struct trial trial, struct advisor_profile *profile, size_t run)
+{
+    return play(trial, profile, trial.workload->scored[run], run);
+}
+
+struct outcome trial_cold(struct trial trial)
+{
+    struct outcome total = {0};
+    for (size_t i = 0; i < TRIAL_RUNS; i++) {
+        struct advisor_profile profile = policy_new_profile();
+        outcome_add(&total, trial_play(trial, &profile, i));
+        qlearn_destroy(profile.table);
+    }
+    return total;
+}
+
+struct outcome trial_warm(struct trial trial)
+{
+    struct outcome total = {0};
+    struct advisor_profile profile = trial_trained_profile(trial);
+    for (size_t i = 0; i < TRIAL_RUNS; i++)
+        outcome_add(&total, trial_play(trial, &profile, i));
+    qlearn_destroy(profile.table);
+    return total;
+}
+
+double trial_best(struct trial trial)
+{
+    double lost = 0;
+    for (size_t i = 0; i < TRIAL_RUNS; i++) {
+        const struct run *run = trial.workload->scored[i];
+        struct hindsight hindsight;
+        hindsight_search(run, trial.price * trial.workload->model.step_seconds, run->steps,
+                         &hindsight, NULL, NULL);
+        lost += hindsight.best.lost;
+    }
+    return lost;
+}
