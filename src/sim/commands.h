@@ -3,5 +3,6 @@
 #define QREMAP_SIM_COMMANDS_H
 
 int compare_command(int argc, char **argv);
+int replay_command(int argc, char **argv);
 
 #endif

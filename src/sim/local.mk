@@ -8,7 +8,11 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/models_held_out.c \
 	src/sim/policy.c src/sim/policy.h \
 	src/sim/run.h \
-	src/sim/scene.c src/sim/scene.h
+	src/sim/scene.c src/sim/scene.h \
+	src/sim/trace.c src/sim/trace.h \
+	src/sim/trace_file.c src/sim/trace_file.h \
+	src/sim/trace_limits.h \
+	src/sim/trace_run.c src/sim/trace_run.h
 src_sim_libsim_la_LIBADD = $(CSV_LIBS) -lm
 SIM_LIBS = src/sim/libsim.la src/output/liboutput.la src/advisor/libadvisor.la \
 	src/qlearn/libqlearn.la
@@ -19,6 +23,7 @@ qremap_sim_SOURCES = \
 	src/sim/compare.c \
 	src/sim/main.c \
 	src/sim/plot.c src/sim/plot.h \
+	src/sim/replay.c \
 	src/sim/results.c src/sim/results.h \
 	src/sim/study.c src/sim/study.h
 qremap_sim_LDADD = src/sim/mdp/libmdp.la $(SIM_LIBS)

@@ -14,6 +14,7 @@ static const struct command {
     const char *summary;
 } COMMANDS[] = {
     {"compare", compare_command, "score qremap and the published rules on workload models"},
+    {"replay", replay_command, "the same on a trace of your own application's loads"},
     {"solve", solve_command, "find the exact Q-values and policy of a Markov decision process"},
     {"learn", learn_command, "run Q-learning on such a process, and measure its error"},
     {0},
