@@ -9,3 +9,10 @@ src_qlearn_libqlearn_la_SOURCES = \
 	src/qlearn/table.c \
 	src/qlearn/table.h
 src_qlearn_libqlearn_la_LIBADD = -lm
+
+EXTRA_PROGRAMS += bench/qlearn
+bench_qlearn_SOURCES = bench/qlearn.c
+bench_qlearn_LDADD = src/qlearn/libqlearn.la
+BENCHMARKS += bench-qlearn
+bench-qlearn: bench/qlearn$(EXEEXT)
+	bench/qlearn$(EXEEXT)

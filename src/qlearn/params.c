@@ -18,7 +18,7 @@
 static struct qlearn_step_size default_step_size(double discount)
 {
     if (discount > MAX_HORIZON_DISCOUNT) /* a power below 1 meets (A5) at any horizon */
-        return (struct qlearn_step_size){.scale = 8, .offset = 15, .power = 0.75};
+        return (struct qlearn_step_size){.scale = 10, .offset = 12, .power = 0.9};
     double scale = round(FORGETTING_EXPONENT / (1 - discount));
     return (struct qlearn_step_size){.scale = scale, .offset = scale - 1, .power = 1};
 }

@@ -23,7 +23,8 @@ static struct qlearn_entry make_entry(const struct qlearn *table, uint64_t state
 {
     struct qlearn_estimate estimate = table_estimate(table, state, action, pair);
     uint64_t visits = pair ? pair->visits : 0;
-    return (struct qlearn_entry){state, action, estimate.q, visits, error_bar(&estimate, visits)};
+    double error = error_bar(&estimate, visits, &table->params.step_size);
+    return (struct qlearn_entry){state, action, estimate.q, visits, error};
 }
 
 struct qlearn_entry qlearn_entry(const struct qlearn *table, uint64_t state, uint32_t action)
@@ -38,27 +39,38 @@ struct qlearn_entry qlearn_entry_at(const struct qlearn *table, size_t index)
     return make_entry(table, table->places[index].row->state, pair->action, pair);
 }
 
+static const struct qlearn_estimate unlearned = {.start_weight = 1};
+
 /* The search for the least Q-value of one state. */
 struct minimum {
     double q;
     uint32_t action;
-    const struct pair *pair;
+    const struct qlearn_estimate *estimate; /* for its error only */
+    double reach; /* the largest of any action, since the best one may yet change */
 };
 
 static inline void consider(struct minimum *least, const struct qlearn *table, uint64_t state,
                             uint32_t action, const struct pair *pair)
 {
     assert(action < table->params.actions);
-    double q = table_estimate(table, state, action, pair).q;
-    if (q < least->q || (q == least->q && action < least->action))
-        *least = (struct minimum){q, action, pair};
+    const struct qlearn_estimate *learned = pair_estimate(pair, table->header.epoch);
+    const struct qlearn_estimate *estimate = learned ? learned : &unlearned;
+    double q = learned ? learned->q : table_reset_value(table, state, action);
+
+    /* No branches here: which action wins is unpredictable. */
+    bool wins = (q < least->q) | ((q == least->q) & (action < least->action));
+    least->action = wins ? action : least->action;
+    least->estimate = wins ? estimate : least->estimate;
+    least->q = at_most(q, least->q);
+    least->reach = at_least(estimate->reach, least->reach);
 }
 
-static inline struct minimum find_minimum(const struct qlearn *table, uint64_t state,
+/* As a call, this would cost a third of an update's time. */
+__attribute__((always_inline)) static inline struct minimum find_minimum(const struct qlearn *table, uint64_t state,
                                           struct qlearn_actions allowed)
 {
     const struct row *row = table_row(table, state);
-    struct minimum least = {.q = INFINITY};
+    struct minimum least = {.q = INFINITY, .estimate = &unlearned};
     if (allowed.count || table->params.reset_function) {
         size_t count = allowed.count ? allowed.count : table->params.actions;
         for (size_t i = 0; i < count; i++) {
@@ -99,13 +111,12 @@ struct qlearn_estimate qlearn_target(const struct qlearn *table, double cost, ui
     if (next == QLEARN_ABSORBING)
         return (struct qlearn_estimate){.q = cost};
     struct minimum least = find_minimum(table, next, allowed);
-    struct qlearn_estimate best = table_estimate(table, next, least.action, least.pair);
     double discount = table->params.discount;
     return (struct qlearn_estimate){
-        .q = cost + discount * best.q,
-        .deviation = discount * best.deviation,
-        .start_weight = discount * best.start_weight,
-        .reach = best.reach,
+        .q = cost + discount * least.q,
+        .deviation = discount * least.estimate->deviation,
+        .start_weight = discount * least.estimate->start_weight,
+        .reach = least.reach,
     };
 }
 

@@ -129,7 +129,7 @@ struct qlearn_estimate {
     double q;
     double deviation;    /* bounds the standard deviation of the noise in q */
     double start_weight; /* how much of q is still Q^f: 1 at first, then falling to 0 */
-    double reach;        /* how far the values that q rests on have moved from Q^f */
+    double reach;        /* how far from Q^f the values that q rests on are heading */
 };
 
 enum qlearn_status { QLEARN_UPDATED, QLEARN_TRUNCATED, QLEARN_NO_MEMORY };

@@ -20,12 +20,10 @@ struct qlearn *qlearn_create(const struct qlearn_params *params)
     return table;
 }
 
-void qlearn_destroy(struct qlearn *table)
+static void destroy_rows(struct row *rows)
 {
-    if (!table)
-        return;
-    struct row *row = table->rows;
-    HASH_CLEAR(hh, table->rows);
+    struct row *row = rows;
+    HASH_CLEAR(hh, rows);
     while (row) {
         struct row *next = row->hh.next;
         for (uint32_t i = 0; i < row->count; i++)
@@ -34,6 +32,16 @@ void qlearn_destroy(struct qlearn *table)
         free(row);
         row = next;
     }
+}
+
+void qlearn_destroy(struct qlearn *table)
+{
+    if (!table)
+        return;
+    destroy_rows(table->rows);
+    for (unsigned shard = 0; table->shards && shard < TABLE_SHARDS; shard++)
+        destroy_rows(table->shards[shard]);
+    free(table->shards);
     free(table->places);
     free(table);
 }
@@ -67,12 +75,16 @@ static void *grow(void *items, uint32_t count, size_t item_size)
 
 static struct row *add_row(struct qlearn *table, uint64_t state)
 {
+    if (!table->shards && HASH_COUNT(table->rows) == TABLE_FIRST_ROWS &&
+        !(table->shards = calloc(TABLE_SHARDS, sizeof(struct row *))))
+        return NULL;
     struct row *row = calloc(1, sizeof *row);
     if (!row)
         return NULL;
     row->state = state;
     unsigned hash = table_hash(table, state);
-    HASH_ADD_BYHASHVALUE(hh, table->rows, state, sizeof state, hash, row);
+    struct row **rows = table->shards ? table_shard(table, hash) : &table->rows;
+    HASH_ADD_BYHASHVALUE(hh, *rows, state, sizeof state, hash, row);
     if (row->hh.tbl)
         return row;
     free(row);

@@ -2,11 +2,24 @@
 #ifndef QREMAP_QLEARN_TABLE_H
 #define QREMAP_QLEARN_TABLE_H
 
+#include <limits.h>
+
 #include "qlearn/qlearn.h"
 
 /* Running out of memory must not end the process. */
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
+
+/* With uthash's usual chains, walking them is half the cost of an update. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 6U
+#undef HASH_INITIAL_NUM_BUCKETS
+#undef HASH_INITIAL_NUM_BUCKETS_LOG2
+#define HASH_INITIAL_NUM_BUCKETS_LOG2 8U
+#define HASH_INITIAL_NUM_BUCKETS (1U << HASH_INITIAL_NUM_BUCKETS_LOG2)
+
+/* A hash table pauses to rehash as it grows, so a large table is made of many small ones. */
+enum { TABLE_FIRST_ROWS = 4096, TABLE_SHARDS = 256 };
 
 struct pair {
     uint32_t action;
@@ -36,7 +49,8 @@ struct qlearn {
     struct qlearn_params params;
     struct qlearn_header header;
     double bound;
-    struct row *rows;
+    struct row *rows;    /* the first TABLE_FIRST_ROWS */
+    struct row **shards; /* the rest, or NULL */
     struct place *places;
     uint32_t pair_count;
     uint32_t changed_count;
@@ -54,12 +68,23 @@ static inline unsigned table_hash(const struct qlearn *table, uint64_t state)
     return (unsigned)random_bits(&(struct random){state ^ (uintptr_t)table});
 }
 
-static inline struct row *table_row(const struct qlearn *table, uint64_t state)
+static inline struct row **table_shard(const struct qlearn *table, unsigned hash)
+{
+    return &table->shards[hash / (UINT_MAX / TABLE_SHARDS + 1)]; /* buckets use the low bits */
+}
+
+static inline struct row *find_row(const struct row *rows, uint64_t state, unsigned hash)
 {
     struct row *row;
-    unsigned hash = table_hash(table, state);
-    HASH_FIND_BYHASHVALUE(hh, table->rows, &state, sizeof state, hash, row);
+    HASH_FIND_BYHASHVALUE(hh, rows, &state, sizeof state, hash, row);
     return row;
+}
+
+static inline struct row *table_row(const struct qlearn *table, uint64_t state)
+{
+    unsigned hash = table_hash(table, state);
+    struct row *row = table->shards ? find_row(*table_shard(table, hash), state, hash) : NULL;
+    return row ? row : find_row(table->rows, state, hash);
 }
 
 /* Where the action is in the row, or where it belongs. */

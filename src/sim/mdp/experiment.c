@@ -160,7 +160,7 @@ struct experiment_score experiment_score(const struct experiment *experiment, co
         if (isinf(entry.error))
             continue;
         score.bars++;
-        score.covered += error <= entry.error + EQUAL * fabs(entry.q);
+        score.covered += error <= entry.error;
         score.bar_sum += entry.error;
         score.bar_error_sum += error;
     }
