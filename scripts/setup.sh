@@ -10,6 +10,9 @@ python=$(PATH=/usr/bin:$PATH command -v python3 || echo /usr/bin/python3)
 # Packages that bring a service. The tests and benchmarks start private ones.
 service_packages=" munge prometheus redis-server "
 
+# shellcheck disable=SC2034 # For the scripts that source this one.
+sanitizer_flags='-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+
 heading() {
     printf '\n== %s\n' "$*"
 }
@@ -91,8 +94,8 @@ configure_tree() {
     build=$top/build/$1
     shift
     mkdir -p "$build"
-    [[ -x $top/configure ]] || quietly "$build/autoreconf.log" autoreconf --install "$top"
-    # Always afresh: optional packages may have arrived since the last run.
+    # Both every time: the sources may have changed, and optional packages may have arrived.
+    quietly "$build/autoreconf.log" autoreconf --install "$top"
     (cd "$build" && quietly "$build/configure.log" ../../configure "$@") || exit
 }
 
