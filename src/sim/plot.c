@@ -95,7 +95,7 @@ bool plot_contest(const char *path, const char *workload, const struct contest *
     share_scale(&panels[PERIODIC], CONTESTANTS - PERIODIC, run->steps);
 
     char title[128];
-    snprintf(title, sizeof title, "One run of %s, where a remap costs %s", workload,
+    snprintf(title, sizeof title, "%s: one run, where a remap costs %s", workload,
              table_format(contest->price, TABLE_SECONDS).text);
     bool ok = chart_save(path, &(struct chart){.title = title,
                                                .x_title = "step",

@@ -21,7 +21,7 @@ struct run {
     const double *overhead; /* [steps] communication and output, which no mapping changes */
     size_t remap_period;    /* the application can remap only after every so many steps */
     double migration;       /* a remap costs (1 + migration * (max / mean - 1)) times its price */
-    size_t terms;           /* how many numbers `busy` adds up in one pass over all steps */
+    size_t terms;           /* the cost of one pass of `busy` over all steps, in additions */
 
     struct load (*busy)(const struct run *run, size_t mapping, size_t step);
 

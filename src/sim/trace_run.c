@@ -5,6 +5,8 @@
 
 #include "sim/memory.h"
 
+enum { TERMS_PER_SEEK = 10 }; /* what looking up an object costs, beside adding its load */
+
 struct trace_run {
     struct run run;
     const struct trace *trace;
@@ -149,11 +151,12 @@ struct run *trace_run_create(const struct trace *trace)
     free(rows);
     free(heap);
 
+    bool one_cast = self->cast[trace->steps - 1] == 0;
     self->run = (struct run){.steps = trace->steps,
                              .balanced = self->balanced,
                              .overhead = self->overhead,
                              .remap_period = 1,
-                             .terms = trace->rows,
+                             .terms = trace->rows * (one_cast ? 1 : TERMS_PER_SEEK),
                              .busy = busy,
                              .work = busy};
     return &self->run;
