@@ -23,7 +23,8 @@ static uint64_t state_number(uint32_t index)
     return index * UINT64_C(0x9e3779b97f4a7c15) % QLEARN_MAX_INTEGER;
 }
 
-static void update(struct qlearn *table, uint32_t state, uint32_t action, double cost, uint32_t next)
+static void update(struct qlearn *table, uint32_t state, uint32_t action, double cost,
+                   uint32_t next)
 {
     struct qlearn_transition step = {state_number(state), action, cost, state_number(next),
                                      QLEARN_ALL_ACTIONS};

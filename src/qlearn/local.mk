@@ -16,3 +16,10 @@ bench_qlearn_LDADD = src/qlearn/libqlearn.la
 BENCHMARKS += bench-qlearn
 bench-qlearn: bench/qlearn$(EXEEXT)
 	bench/qlearn$(EXEEXT)
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_qlearn
+TESTS += tests/unit/test_qlearn
+tests_unit_test_qlearn_LDADD = src/qlearn/libqlearn.la $(CMOCKA_LIBS)
+tests_unit_test_qlearn_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray
+endif

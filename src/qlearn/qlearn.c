@@ -66,8 +66,8 @@ static inline void consider(struct minimum *least, const struct qlearn *table, u
 }
 
 /* As a call, this would cost a third of an update's time. */
-__attribute__((always_inline)) static inline struct minimum find_minimum(const struct qlearn *table, uint64_t state,
-                                          struct qlearn_actions allowed)
+__attribute__((always_inline)) static inline struct minimum
+find_minimum(const struct qlearn *table, uint64_t state, struct qlearn_actions allowed)
 {
     const struct row *row = table_row(table, state);
     struct minimum least = {.q = INFINITY, .estimate = &unlearned};

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "output/option.h"
 #include "output/table.h"
@@ -145,13 +146,27 @@ static struct experiment_options make_options(const struct request *request,
     return options;
 }
 
+/* The option that sets one of the learner's fields. */
+static const char *option_for(const char *field)
+{
+    static const char *const names[][2] = {
+        {"step_size.scale", "--step-scale"}, {"step_size.offset", "--step-offset"},
+        {"step_size.power", "--step-power"}, {"bound.initial", "--bound"},
+        {"bound.growth", "--growth"},        {"reset_value", "--reset-value"},
+    };
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(names[i][0], field) == 0)
+            return names[i][1];
+    return field;
+}
+
 static bool check_params(const struct request *request)
 {
     enum bounds tightest = request->bounds == 1U << BOUNDS_NONE ? BOUNDS_NONE : BOUNDS_GROWING;
     struct experiment_options options = make_options(request, EXPERIMENT_SYNCHRONOUS, tightest);
     struct qlearn_fault fault = qlearn_check_params(&options.params);
     if (fault.reason)
-        text_error("%s %s", fault.field, fault.reason);
+        text_error("%s %s", option_for(fault.field), fault.reason);
     return !fault.reason;
 }
 

@@ -228,7 +228,8 @@ static bool read_mdp(struct reader *reader, json_t *source)
     for (uint32_t state = 0; state < mdp->state_count; state++)
         if (!read_state(reader, state, json_object_get(states, mdp->states[state].name)))
             return false;
-    return mdp->pair_count > 0 || mdp_fail(reader->error, "every state is absorbing");
+    return mdp->pair_count > 0 ||
+           mdp_fail(reader->error, "no state has an action to choose or pay for");
 }
 
 struct mdp *mdp_create(json_t *source, struct mdp_error *error)
