@@ -27,6 +27,7 @@ enum { LONGEST_COMMAND = 4096, LONGEST_PROFILE = 256 };
 
 struct driver {
     void *lammps;
+    MPI_Comm comm; /* all ranks, or those of one -partition */
     qremap_mpi *advice;
     char fix_balance[LONGEST_COMMAND]; /* the input's own, or empty */
     bool tiled;
@@ -104,20 +105,24 @@ static void on_step(void *context, int64_t step, int atoms, int *ids, double **x
     }
 }
 
-/* Leaves `fix balance` to act only when a run starts, and then always. */
+/*
+ * Leaves `fix balance` to act only when a run starts, on any imbalance. A threshold below 1 would
+ * also cut an empty box, into domains that overlap, so that atoms added later are doubled.
+ */
 static void take_over(struct driver *driver)
 {
     const char *own = driver->fix_balance;
     if (*own)
-        command(driver, "%.*s %d 0.9 %s", (int)(input_skip_words(own, 4) - own), own, NEVER,
+        command(driver, "%.*s %d 1.0 %s", (int)(input_skip_words(own, 4) - own), own, NEVER,
                 input_skip_words(own, 6));
     else if (driver->tiled)
-        command(driver, "fix qremap_balance all balance %d 0.9 rcb", NEVER);
+        command(driver, "fix qremap_balance all balance %d 1.0 rcb", NEVER);
     else
-        command(driver, "fix qremap_balance all balance %d 0.9 shift %s 10 1.0", NEVER,
+        command(driver, "fix qremap_balance all balance %d 1.0 shift %s 10 1.0", NEVER,
                 lammps_extract_setting(driver->lammps, "dimension") == 2 ? "xy" : "xyz");
     driver->weighted = find_keyword(own, "weight") != NULL;
     command(driver, "fix qremap_report all external pf/callback 1 %d", NEVER);
+    command(driver, "fix_modify qremap_report energy no virial no");
     lammps_set_fix_external_callback(driver->lammps, "qremap_report", on_step, driver);
 }
 
@@ -137,7 +142,7 @@ static bool run_piece(struct driver *driver, const struct run *run)
     if (!driver->interrupted)
         return false;
     /* Forcing a timeout has replaced the input's own, so that is set again, by rank 0's clock. */
-    MPI_Bcast(&driver->time_left, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    MPI_Bcast(&driver->time_left, 1, MPI_DOUBLE, 0, driver->comm);
     if (driver->time_left != 0)
         command(driver, "timer timeout %.0f", driver->time_left > 1 ? driver->time_left : 1);
     else
@@ -249,8 +254,9 @@ int main(int argc, char **argv)
     char profile[LONGEST_PROFILE];
     snprintf(profile, sizeof profile, "lammps-%s", basename(path));
     struct driver driver = {.lammps = lammps_open(argc, argv, MPI_COMM_WORLD, NULL)};
-    driver.advice = qremap_mpi_open(MPI_COMM_WORLD, profile,
-                                    &(struct qremap_options){.every = STEPS_PER_REPORT});
+    driver.comm = MPI_Comm_f2c(lammps_get_mpi_comm(driver.lammps));
+    driver.advice =
+        qremap_mpi_open(driver.comm, profile, &(struct qremap_options){.every = STEPS_PER_REPORT});
     for (const char *text = commands; *text; text = input_next(text))
         execute(&driver, text);
     command(&driver, "print 'qremap advised %d remaps'", driver.remaps);
