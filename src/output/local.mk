@@ -8,3 +8,9 @@ src_output_liboutput_la_SOURCES = \
 	src/output/text.c src/output/text.h
 src_output_liboutput_la_CPPFLAGS = $(AM_CPPFLAGS) $(SMARTCOLS_CFLAGS)
 src_output_liboutput_la_LIBADD = $(SMARTCOLS_LIBS) $(JANSSON_LIBS) -lm
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_output
+TESTS += tests/unit/test_output
+tests_unit_test_output_LDADD = src/output/liboutput.la $(CMOCKA_LIBS)
+endif

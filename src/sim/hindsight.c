@@ -12,7 +12,6 @@
 
 static const double EXACT_TERMS = 1e9; /* what an exact search may add up: a second or two */
 enum { TERMS_PER_MAPPING = 12 };       /* the bookkeeping for one mapping in one step */
-enum { NARROW_WIDTH = 128 };
 
 static const size_t INTERVALS[HINDSIGHT_INTERVALS] = {
     1,  2,  3,   4,   5,   6,   8,   10,  13,  16,  20,  25,  32,   40,   50,
@@ -49,7 +48,7 @@ size_t hindsight_width(const struct run *run)
 {
     double mappings = ceil((double)run->steps / (double)run->remap_period);
     double pass = (double)run->terms + (double)run->steps * TERMS_PER_MAPPING;
-    return mappings * pass / 2 <= EXACT_TERMS ? (size_t)mappings : NARROW_WIDTH;
+    return mappings * pass / 2 <= EXACT_TERMS ? (size_t)mappings : HINDSIGHT_NARROW_WIDTH;
 }
 
 static double exit_cost(const struct search *search, const struct mapping *mapping)

@@ -27,14 +27,26 @@ qremap_sim_SOURCES = \
 	src/sim/results.c src/sim/results.h \
 	src/sim/study.c src/sim/study.h
 qremap_sim_LDADD = src/sim/mdp/libmdp.la $(SIM_LIBS)
+dist_man_MANS += src/sim/qremap-sim.1
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/test_situations
+check_PROGRAMS += tests/unit/test_hindsight tests/unit/test_situations
+TESTS += tests/unit/test_hindsight
+tests_unit_test_hindsight_LDADD = $(SIM_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_situations_SOURCES = tests/unit/test_situations.c \
 	tests/unit/trial.c tests/unit/trial.h
 tests_unit_test_situations_LDADD = $(SIM_LIBS) $(CMOCKA_LIBS)
 endif
 
-BENCHMARKS += bench-advice
+EXTRA_DIST += bench/advice.py bench/replay.py
+BENCHMARKS += bench-advice bench-replay
 bench-advice: qremap-sim$(EXEEXT)
-	./qremap-sim compare
+	$(PYTHON) $(srcdir)/bench/advice.py ./qremap-sim
+bench-replay: qremap-sim$(EXEEXT)
+	$(PYTHON) $(srcdir)/bench/replay.py ./qremap-sim $(REPLAY_FLAGS)
+
+# After a change to the advisor: rewrites the tables of docs/simulator.md, and the picture.
+.PHONY: docs-advice
+docs-advice: qremap-sim$(EXEEXT)
+	$(PYTHON) $(srcdir)/bench/advice.py ./qremap-sim $(srcdir)/docs/simulator.md
+	./qremap-sim compare multi-phase --remap-steps 3 --plot $(srcdir)/docs/advice.svg

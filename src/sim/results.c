@@ -78,8 +78,6 @@ static bool print_details(const json_t *only_case)
         {"outcome.run_time", "run time", TABLE_SECONDS},
         {"outcome.lost_time", "lost", TABLE_SECONDS},
         {"outcome.remaps", "remaps", TABLE_COUNT},
-        {"outcome.interval", "interval", TABLE_COUNT},
-        {"outcome.threshold", "threshold", TABLE_NUMBER},
         {0},
     };
     json_t *rows = memory_check(json_array());
@@ -90,6 +88,14 @@ static bool print_details(const json_t *only_case)
     putchar('\n');
     bool ok = table_print(stdout, columns, rows);
     json_decref(rows);
+
+    json_int_t interval;
+    double threshold; /* null, and so not unpacked, where never remapping was best */
+    if (json_unpack(policy_of(only_case, TUNED), "{s:I, s:f}", "interval", &interval, "threshold",
+                    &threshold) == 0)
+        printf("\nThe tuned rule: every %" JSON_INTEGER_FORMAT
+               " step%s, remap if max/mean >= %g.\n",
+               interval, interval == 1 ? "" : "s", threshold);
     return ok;
 }
 

@@ -43,7 +43,7 @@ static inline void outcome_add(struct outcome *total, struct outcome outcome)
 
 static inline double load_imbalance(struct load load)
 {
-    return load.max > load.mean ? load.max / load.mean : 1;
+    return load.mean > 0 && load.max > load.mean ? load.max / load.mean : 1;
 }
 
 static inline double run_waiting(const struct run *run, size_t step, struct load busy)

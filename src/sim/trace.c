@@ -121,8 +121,8 @@ static void add_row(struct trace_reader *reader, const struct trace_record *reco
 static void show_progress(FILE *in, struct progress *progress)
 {
     struct stat status;
-    if (progress && fstat(fileno(in), &status) == 0 && status.st_size > 0)
-        progress_update(progress, (double)ftello(in) / (double)status.st_size);
+    bool sized = fstat(fileno(in), &status) == 0 && S_ISREG(status.st_mode);
+    progress_update(progress, sized ? (double)ftello(in) / (double)status.st_size : 0);
 }
 
 bool trace_reader_add(struct trace_reader *reader, FILE *in, const char *name,
