@@ -18,11 +18,12 @@
 static const char tcp_scheme[] = "tcp://";
 
 struct client_dial {
-    atomic_int holders; /* the owner and the thread: the last to let go frees it */
     char *address;
     char *munge_socket;
     size_t reply_limit;
-    int wakeup; /* an eventfd that the thread signals, or -1 for a Unix socket */
+    bool has_thread;
+    int wakeup;           /* an eventfd that the thread signals */
+    atomic_bool one_left; /* of the owner and the thread: the second to let go frees the dial */
 
     /* The thread's outcome, which the owner reads once `finished` is set. */
     atomic_bool finished;
@@ -40,7 +41,7 @@ const char *client_address(const char *requested)
 
 void client_dial_destroy(struct client_dial *dial)
 {
-    if (!dial || --dial->holders > 0)
+    if (!dial || (dial->has_thread && !atomic_exchange(&dial->one_left, true)))
         return;
     if (dial->wakeup >= 0)
         close(dial->wakeup);
@@ -78,14 +79,13 @@ static bool start_thread(struct client_dial *dial)
     pthread_t thread;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    dial->holders++;
-    bool started = pthread_create(&thread, NULL, dial_tcp, dial) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    if (started)
+    dial->has_thread = true;
+    if (pthread_create(&thread, NULL, dial_tcp, dial) == 0)
         pthread_detach(thread);
     else
-        dial->holders--;
-    return started;
+        dial->has_thread = false;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return dial->has_thread;
 }
 
 struct client_dial *client_dial_create(const char *address, size_t reply_limit,
@@ -95,7 +95,7 @@ struct client_dial *client_dial_create(const char *address, size_t reply_limit,
     struct client_dial *dial = malloc(sizeof *dial);
     if (dial)
         *dial = (struct client_dial){
-            .holders = 1, .address = strdup(address), .reply_limit = reply_limit, .wakeup = -1};
+            .address = strdup(address), .reply_limit = reply_limit, .wakeup = -1};
     if (!dial || !dial->address || (is_tcp && !start_thread(dial))) {
         client_fail(error, CLIENT_UNREACHABLE, "out of memory, descriptors or threads");
         client_dial_destroy(dial);
@@ -120,7 +120,7 @@ static int connect_unix(const char *path, double deadline, struct client_error *
 struct client *client_dial_wait(struct client_dial *dial, double deadline,
                                 struct client_error *error)
 {
-    if (dial->wakeup < 0) {
+    if (!dial->has_thread) {
         int fd = connect_unix(dial->address, deadline, error);
         return fd < 0 ? NULL : client_create(fd, dial->reply_limit, error);
     }
