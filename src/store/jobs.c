@@ -5,8 +5,6 @@
 
 #include "store/internal.h"
 
-enum { JOBS_KEPT = 100, SERIES_KEPT = 10 }; /* for each profile */
-
 #define JOB_VALUES                                                                                 \
     "label, ranks, vanished, estimated, started, ended, steps, remaps, step_time, "                \
     "imbalance_time, remap_time"
@@ -54,7 +52,8 @@ static void read_series(struct columns *row, struct store_job *job, struct store
 
 bool store_find_job(struct store *store, int64_t id, struct store_job *job)
 {
-    static const char sql[] = "SELECT " JOB_COLUMNS ", stride, series" FROM_JOBS "WHERE jobs.id = ?";
+    static const char sql[] =
+        "SELECT " JOB_COLUMNS ", stride, series" FROM_JOBS "WHERE jobs.id = ?";
     struct columns row = {.statement = sql_query(store, sql, "i", id)};
     bool found = sql_step(store, row.statement);
     if (found) {
@@ -82,7 +81,8 @@ static const char *list_query(const struct store_key *filter)
 size_t store_list_jobs(struct store *store, const struct store_key *filter, int64_t below,
                        struct store_job *jobs, size_t limit)
 {
-    sqlite3_stmt *query = sql_query(store, list_query(filter), "kii", filter, below, (int64_t)limit);
+    sqlite3_stmt *query =
+        sql_query(store, list_query(filter), "kii", filter, below, (int64_t)limit);
     size_t count = 0;
     while (sql_step(store, query))
         read_job(&(struct columns){.statement = query}, &jobs[count++]);
@@ -119,8 +119,9 @@ void store_trim_jobs(struct store *store, const struct store_key *key)
 #define ALL_BUT_THE_LATEST                                                                         \
     "id IN (SELECT id FROM jobs WHERE profile = " PROFILE_ID                                       \
     " ORDER BY ended DESC, id DESC LIMIT -1 OFFSET ?3)"
-    sql_run(store, "DELETE FROM jobs WHERE " ALL_BUT_THE_LATEST, "ki", key, (int64_t)JOBS_KEPT);
+    sql_run(store, "DELETE FROM jobs WHERE " ALL_BUT_THE_LATEST, "ki", key,
+            (int64_t)STORE_JOBS_KEPT);
     sql_run(store,
             "UPDATE jobs SET stride = 0, series = NULL WHERE stride > 0 AND " ALL_BUT_THE_LATEST,
-            "ki", key, (int64_t)SERIES_KEPT);
+            "ki", key, (int64_t)STORE_SERIES_KEPT);
 }

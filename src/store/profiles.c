@@ -98,7 +98,8 @@ static void read_profile(sqlite3_stmt *statement, struct store_profile *profile)
 bool store_find_profile(struct store *store, const struct store_key *key,
                         struct store_profile *profile)
 {
-    sqlite3_stmt *query = sql_query(store, SELECT_PROFILES "WHERE owner = ? AND name = ?", "k", key);
+    sqlite3_stmt *query =
+        sql_query(store, SELECT_PROFILES "WHERE owner = ? AND name = ?", "k", key);
     bool found = sql_step(store, query);
     if (found)
         read_profile(query, profile);
@@ -111,11 +112,11 @@ size_t store_list_profiles(struct store *store, int64_t owner, const struct stor
 {
     if (after->owner < owner)
         after = &(struct store_key){.owner = owner};
-    sqlite3_stmt *query = sql_query(store,
-                                    SELECT_PROFILES "WHERE (owner, name) > (?, ?) AND owner <= ? "
-                                                    "ORDER BY owner, name LIMIT ?",
-                                    "kii", after, owner == STORE_ANYONE ? INT64_MAX : owner,
-                                    (int64_t)limit);
+    sqlite3_stmt *query =
+        sql_query(store,
+                  SELECT_PROFILES "WHERE (owner, name) > (?, ?) AND owner <= ? "
+                                  "ORDER BY owner, name LIMIT ?",
+                  "kii", after, owner == STORE_ANYONE ? INT64_MAX : owner, (int64_t)limit);
     size_t count = 0;
     while (sql_step(store, query))
         read_profile(query, &profiles[count++]);

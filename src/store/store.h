@@ -13,6 +13,9 @@
 
 enum { STORE_NAME_SIZE = 256, STORE_ERROR_SIZE = 512, STORE_SERIES_POINTS = 256 };
 
+/* The history of each profile. */
+enum { STORE_JOBS_KEPT = 100, STORE_SERIES_KEPT = 10 };
+
 /* As an owner: every user. */
 #define STORE_ANYONE INT64_C(-1)
 

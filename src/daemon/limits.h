@@ -1,0 +1,60 @@
+/* The daemon's fixed limits and intervals. docs/protocol.md states those that clients can meet. */
+#ifndef QREMAP_DAEMON_LIMITS_H
+#define QREMAP_DAEMON_LIMITS_H
+
+enum {
+    /* Messages */
+    MAX_LINE_BYTES = 8 << 20,
+    MAX_PARSED_BYTES = 64 << 20,
+    MAX_BATCH_REQUESTS = 32768,
+    SHORT_LINE_BYTES = 32 << 10, /* a longer line is parsed off the event loop */
+    MAX_HANDSHAKE_BYTES = 4 << 10,
+
+    /* Fairness: what one connection may do before the others have their turn */
+    READ_BYTES = 32 << 10,
+    TURN_REQUESTS = 128,
+    TURN_REPLY_BYTES = 16 << 10,
+
+    /* Buffers */
+    MAX_UNREAD_BYTES = 4 << 20,
+    USER_BUFFER_BYTES = 64 << 20,       /* past this, no long lines and no queue of replies */
+    USER_BUFFER_HARD_BYTES = 128 << 20, /* past this, connections that hold much are closed */
+    MUCH_BUFFERED_BYTES = 8 << 10,
+
+    /* Pages, each about a millisecond of work */
+    PAGE_ENTRIES = 500,
+    PAGE_ROWS = 500,
+    PAGE_ITEMS = 100,
+    PAGE_BACKUP_BYTES = 128 << 10,
+    MAX_IMPORT_ROWS = 2000,
+    MAX_USER_SNAPSHOTS = 8,
+
+    /* Profiles kept in memory while nothing uses them */
+    IDLE_PROFILES = 1024,
+    IDLE_PAIRS = 2 << 20,
+    LARGE_TABLE_PAIRS = 4096, /* a larger table is freed off the event loop */
+
+    /* Saving */
+    SAVE_DELAY_MS = 400,
+    SAVE_RETRY_MS = 1000,
+    FINAL_SAVE_ATTEMPTS = 5,
+
+    /* Threads, each started when first needed */
+    READER_THREADS = 3,
+    COPIER_THREADS = 2,
+    HELPER_THREADS = 2,
+    MUNGE_THREADS = 4,
+
+    /* Descriptors */
+    RESERVED_DESCRIPTORS = 32, /* kept from clients, for the database */
+    ACCEPTS_A_TURN = 64,
+    ACCEPT_RETRY_MS = 250,
+    MAX_HANDSHAKES = 4096,
+
+    LOG_LINES_A_SECOND = 20,
+};
+
+/* Sums in single precision, or few printed digits, can put a mean this far above the max. */
+#define MEAN_TOLERANCE 1.01
+
+#endif

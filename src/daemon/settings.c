@@ -1,0 +1,209 @@
+/* Reads the configuration file with inih, and names the file, line and key of each mistake. */
+#include "daemon/settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/un.h>
+
+#include "daemon/util.h"
+
+const struct settings settings_defaults = {
+    .socket = QREMAP_SYSTEM_SOCKET,
+    .database = QREMAP_SYSTEM_DATABASE,
+    .auth_timeout = 10,
+    .peer_timeout = 120,
+    .max_connections = 16384,
+    .max_jobs = 32768,
+    .max_profiles = 32768,
+    .max_pairs = 16000000,
+};
+
+enum kind { PATH, COUNT, ADDRESS };
+
+#define AT(member) offsetof(struct settings, member)
+#define SOCKET_PATH_MAX (sizeof((struct sockaddr_un){0}.sun_path) - 1)
+
+static const struct key {
+    const char *section;
+    const char *name;
+    enum kind kind;
+    size_t offset;
+    uint64_t max; /* of a count, or of a path's length */
+} keys[] = {
+    {"daemon", "socket", PATH, AT(socket), SOCKET_PATH_MAX},
+    {"daemon", "database", PATH, AT(database), SETTINGS_TEXT_SIZE - 1},
+    {"tcp", "listen", ADDRESS, AT(listen), 0},
+    {"tcp", "munge_socket", PATH, AT(munge_socket), SOCKET_PATH_MAX},
+    {"tcp", "auth_timeout", COUNT, AT(auth_timeout), 3600},
+    {"tcp", "peer_timeout", COUNT, AT(peer_timeout), 36000},
+    {"limits", "connections", COUNT, AT(max_connections), INT32_MAX},
+    {"limits", "jobs", COUNT, AT(max_jobs), INT32_MAX},
+    {"limits", "profiles", COUNT, AT(max_profiles), INT32_MAX},
+    {"limits", "pairs", COUNT, AT(max_pairs), INT32_MAX},
+};
+
+struct reader {
+    const char *path;
+    FILE *file;
+    int line;
+    int set_on_line[COUNT_OF(keys)];
+    bool failed;
+    struct settings settings;
+};
+
+__attribute__((format(printf, 2, 3))) static void mistake(struct reader *reader, const char *format,
+                                                          ...)
+{
+    char text[4 * SETTINGS_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    for (char *c = text; *c; c++)
+        if (!isprint((unsigned char)*c))
+            *c = '?';
+    log_error("%s:%d: %s", reader->path, reader->line, text);
+    reader->failed = true;
+}
+
+static bool parse_count(const char *text, uint64_t max, uint64_t *count)
+{
+    char *end;
+    *count = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && *count >= 1 && *count <= max;
+}
+
+/* HOST, HOST:PORT, [IPV6], [IPV6]:PORT or PORT, where * is any host; perhaps after tcp://. */
+static bool parse_address(const char *text, struct settings_address *address)
+{
+    *address = (struct settings_address){0};
+    if (!*text)
+        return true;
+    if (strncmp(text, "tcp://", strlen("tcp://")) == 0)
+        text += strlen("tcp://");
+    bool bracketed = *text == '[';
+    bool port_only = strspn(text, "0123456789") == strlen(text);
+    const char *host = text + bracketed;
+    size_t length = port_only ? 0 : strcspn(host, bracketed ? "]" : ":");
+    const char *port = host + length;
+    if (bracketed && *port++ != ']')
+        return false;
+    if (!port_only && !*port)
+        port = SETTINGS_DEFAULT_PORT;
+    else if (!port_only && *port++ != ':')
+        return false;
+    uint64_t number;
+    if (!parse_count(port, UINT16_MAX, &number) || strcspn(host, " \t/\"'") < length)
+        return false;
+    snprintf(address->port, sizeof address->port, "%" PRIu16, (uint16_t)number);
+    if (length != 1 || *host != '*')
+        snprintf(address->host, sizeof address->host, "%.*s", (int)length, host);
+    return true;
+}
+
+static void set_value(struct reader *reader, const struct key *key, const char *value)
+{
+    void *member = (char *)&reader->settings + key->offset;
+    switch (key->kind) {
+    case PATH:
+        if (*value != '/' || strlen(value) > key->max)
+            mistake(reader, "%s must be an absolute path of up to %" PRIu64 " bytes, not '%s'",
+                    key->name, key->max, value);
+        else
+            snprintf(member, SETTINGS_TEXT_SIZE, "%s", value);
+        break;
+    case COUNT:
+        if (!parse_count(value, key->max, member))
+            mistake(reader, "%s must be a whole number from 1 to %" PRIu64 ", not '%s'", key->name,
+                    key->max, value);
+        break;
+    case ADDRESS:
+        if (!parse_address(value, member))
+            mistake(reader, "%s must be HOST:PORT, [IPV6]:PORT or *:PORT, not '%s'", key->name,
+                    value);
+        break;
+    }
+}
+
+static int on_key(void *argument, const char *section, const char *name, const char *value)
+{
+    struct reader *reader = argument;
+    size_t i = 0;
+    while (i < COUNT_OF(keys) && strcasecmp(keys[i].name, name) != 0)
+        i++;
+    if (i == COUNT_OF(keys)) {
+        mistake(reader, "unknown key '%s' in section [%s]", name, section);
+    } else if (strcasecmp(keys[i].section, section) != 0) {
+        mistake(reader, "%s belongs in section [%s], not [%s]", name, keys[i].section, section);
+    } else if (reader->set_on_line[i]) {
+        mistake(reader, "%s is already set on line %d", name, reader->set_on_line[i]);
+    } else {
+        reader->set_on_line[i] = reader->line;
+        set_value(reader, &keys[i], value);
+    }
+    return true;
+}
+
+/* The length of a line up to a # or ; that starts it or follows a blank. */
+static size_t length_before_comment(const char *text)
+{
+    size_t length = 0;
+    while (text[length] && !(strchr("#;", text[length]) &&
+                             (length == 0 || isblank((unsigned char)text[length - 1]))))
+        length++;
+    return length;
+}
+
+/* Counts the lines for inih, which would also split a long one and join an indented one. */
+static char *next_line(char *line, int size, void *argument)
+{
+    struct reader *reader = argument;
+    char *whole = NULL;
+    ssize_t bytes = getline(&whole, &(size_t){0}, reader->file);
+    reader->line++;
+    bool binary = bytes > 0 && strlen(whole) != (size_t)bytes;
+    if (binary)
+        mistake(reader, "this is not UTF-8 text");
+    if (bytes < 0 || binary) {
+        free(whole);
+        return NULL;
+    }
+    const char *text = whole + strspn(whole, " \t");
+    size_t length = length_before_comment(text);
+    if (length >= (size_t)size) {
+        mistake(reader, "the line that starts '%.20s' is longer than %d bytes", text, size - 1);
+        length = 0;
+    }
+    snprintf(line, (size_t)size, "%.*s", (int)length, text);
+    free(whole);
+    return line;
+}
+
+bool settings_read(const char *path, struct settings *settings)
+{
+    struct reader reader = {.path = path ? path : QREMAP_SYSTEM_CONFIG,
+                            .settings = settings_defaults};
+    reader.file = fopen(reader.path, "re");
+    if (!reader.file && !path && errno == ENOENT) {
+        *settings = settings_defaults;
+        return true;
+    }
+    int bad_line = reader.file ? ini_parse_stream(next_line, &reader, on_key, &reader) : 0;
+    if (!reader.file || ferror(reader.file)) {
+        log_error("cannot read %s: %s", reader.path, strerror(errno));
+        reader.failed = true;
+    }
+    if (reader.file)
+        fclose(reader.file);
+    if ((reader.line = bad_line))
+        mistake(&reader, "expected 'key = value' or '[section]'");
+    if (!reader.failed)
+        *settings = reader.settings;
+    return !reader.failed;
+}

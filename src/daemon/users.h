@@ -1,0 +1,30 @@
+/* What each uid holds, for its limits. */
+#ifndef QREMAP_DAEMON_USERS_H
+#define QREMAP_DAEMON_USERS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <uthash.h>
+
+struct holdings {
+    uint64_t profiles;
+    uint64_t pairs;
+};
+
+struct user {
+    int64_t uid;
+    bool admin;
+    uint64_t connections;
+    uint64_t jobs;
+    uint64_t snapshots;
+    size_t buffered_bytes;
+    struct holdings stored; /* saved or not */
+    struct holdings staged; /* by imports in progress */
+    UT_hash_handle hh;
+};
+
+/* Adds the user to the hash table if need be. */
+struct user *users_get(struct user **users, int64_t uid);
+void users_destroy(struct user **users);
+
+#endif

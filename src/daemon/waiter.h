@@ -1,0 +1,16 @@
+/* A place in a queue for something that the disk has to do first. */
+#ifndef QREMAP_DAEMON_WAITER_H
+#define QREMAP_DAEMON_WAITER_H
+
+#include <stdint.h>
+
+struct waiter {
+    /* Called once, from the event loop, with NULL on success. It must not run any request. */
+    void (*wake)(struct waiter *waiter, const char *error);
+
+    uint64_t batch;   /* for the saver: the batch that has to be written */
+    uint64_t attempt; /* for the saver: the first attempt whose failure counts */
+    struct waiter *prev, *next;
+};
+
+#endif
