@@ -11,8 +11,15 @@
 #include "qlearn/qlearn.h"
 
 #define ERROR_BAR_QUANTILE 1.96
+
+/* When a bar is known. */
 #define ERROR_BAR_MIN_VISITS 10
 #define ERROR_BAR_MAX_START_WEIGHT 0.25
+#define ERROR_BAR_MAX_DEVIATION 1e100 /* beyond this, squares may have overflowed */
+
+/* The jitter looks back 8 times as far as the value does, over a quarter of all visits at most. */
+#define ERROR_BAR_JITTER_MEMORY 8
+#define ERROR_BAR_JITTER_WINDOWS 4
 
 /* Values only approach Q*, so the distance seen so far tends to fall short. */
 #define ERROR_BAR_REACH_MARGIN 2
@@ -37,17 +44,47 @@ static inline double at_least(double value, double limit)
     return value > limit ? value : limit;
 }
 
+/* What the actions of a state, not only the best one, say about the error of its minimum. */
+struct rivalry {
+    double lowest;    /* of the values, each less its likely jitter */
+    double runner_up; /* the second lowest */
+    double reach;     /* the largest, since the best action may yet change */
+};
+
+#define NO_RIVALRY ((struct rivalry){INFINITY, INFINITY, 0})
+
+static inline void rivalry_add(struct rivalry *rivalry, double q,
+                               const struct qlearn_estimate *estimate)
+{
+    double low = q - ERROR_BAR_QUANTILE * estimate->jitter;
+    rivalry->runner_up = at_most(at_least(low, rivalry->lowest), rivalry->runner_up);
+    rivalry->lowest = at_most(low, rivalry->lowest);
+    rivalry->reach = at_least(estimate->reach, rivalry->reach);
+}
+
+/* Among close rivals the minimum q is the luckiest, and too low by about their overlap. */
+static inline double rivalry_deviation(const struct rivalry *rivalry, double q)
+{
+    return at_least(q - rivalry->runner_up, 0) * (1 / ERROR_BAR_QUANTILE);
+}
+
 /* The estimate `old`, after a step towards `target` has moved it to q. */
 static inline struct qlearn_estimate error_bar_step(const struct qlearn_estimate *old,
-                                                    const struct qlearn_estimate *target,
-                                                    double step, double q, double reset_value)
+                                                    const struct qlearn_estimate *target, double q,
+                                                    double step, uint64_t visits,
+                                                    double reset_value)
 {
+    /* A long memory keeps rare costs in the jitter. */
+    double rate = at_most(
+        at_least(step / ERROR_BAR_JITTER_MEMORY, ERROR_BAR_JITTER_WINDOWS / (double)visits), 1);
+    double surprise = target->q - old->q;
+    double own_variance = at_most(
+        (1 - rate) * old->jitter * old->jitter + rate * step / 2 * surprise * surprise, DBL_MAX);
+
     /* Earlier errors may be fully correlated, so they add up. This step's noise is new. */
     double keep = fabs(1 - step);
     double carried = keep * old->deviation + step * target->deviation;
-    double fresh = q - old->q;
-    double variance = carried * carried + fresh * fresh;
-    double deviation = variance < DBL_MAX ? sqrt(variance) : hypot(carried, fresh);
+    double variance = at_most(carried * carried + 2 * step * own_variance, DBL_MAX);
 
     double weight = at_most(keep * old->start_weight + step * target->start_weight, 1);
     double travelled = at_least(1 - weight, 1.0 / ERROR_BAR_MAX_EXTRAPOLATION);
@@ -55,7 +92,8 @@ static inline struct qlearn_estimate error_bar_step(const struct qlearn_estimate
         at_least(keep * old->reach + step * target->reach, fabs(q - reset_value) / travelled);
     return (struct qlearn_estimate){
         .q = q,
-        .deviation = at_most(deviation, DBL_MAX),
+        .deviation = sqrt(variance),
+        .jitter = sqrt(own_variance),
         .start_weight = weight > ERROR_BAR_LEAST_WEIGHT ? weight : 0,
         .reach = at_most(reach, DBL_MAX),
     };
@@ -64,7 +102,8 @@ static inline struct qlearn_estimate error_bar_step(const struct qlearn_estimate
 static inline double error_bar(const struct qlearn_estimate *estimate, uint64_t visits,
                                const struct qlearn_step_size *step_size)
 {
-    if (visits < ERROR_BAR_MIN_VISITS || estimate->start_weight > ERROR_BAR_MAX_START_WEIGHT)
+    if (visits < ERROR_BAR_MIN_VISITS || estimate->start_weight > ERROR_BAR_MAX_START_WEIGHT ||
+        estimate->deviation > ERROR_BAR_MAX_DEVIATION)
         return INFINITY;
     /* The deviation rests on about 1 / step samples, so the quantile widens like Student's. */
     double quantile =

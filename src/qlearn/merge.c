@@ -82,6 +82,7 @@ static struct qlearn_estimate blend(const struct opinion *ours, const struct opi
     return (struct qlearn_estimate){
         .q = between(a->q, b->q, share),
         .deviation = between(a->deviation, b->deviation, share),
+        .jitter = between(a->jitter, b->jitter, share),
         .start_weight = between(a->start_weight, b->start_weight, share),
         .reach = between(a->reach, b->reach, share),
     };

@@ -36,7 +36,7 @@ struct qlearn_entry qlearn_entry_at(const struct qlearn *table, size_t index)
 {
     assert(index < table->pair_count);
     const struct pair *pair = table_pair_at(table, index);
-    return make_entry(table, table->places[index].row->state, pair->action, pair);
+    return make_entry(table, table_place(table, index)->row->state, pair->action, pair);
 }
 
 static const struct qlearn_estimate unlearned = {.start_weight = 1};
@@ -46,7 +46,7 @@ struct minimum {
     double q;
     uint32_t action;
     const struct qlearn_estimate *estimate; /* for its error only */
-    double reach; /* the largest of any action, since the best one may yet change */
+    struct rivalry rivalry;
 };
 
 static inline void consider(struct minimum *least, const struct qlearn *table, uint64_t state,
@@ -62,7 +62,7 @@ static inline void consider(struct minimum *least, const struct qlearn *table, u
     least->action = wins ? action : least->action;
     least->estimate = wins ? estimate : least->estimate;
     least->q = at_most(q, least->q);
-    least->reach = at_least(estimate->reach, least->reach);
+    rivalry_add(&least->rivalry, q, estimate);
 }
 
 /* As a call, this would cost a third of an update's time. */
@@ -70,7 +70,7 @@ __attribute__((always_inline)) static inline struct minimum
 find_minimum(const struct qlearn *table, uint64_t state, struct qlearn_actions allowed)
 {
     const struct row *row = table_row(table, state);
-    struct minimum least = {.q = INFINITY, .estimate = &unlearned};
+    struct minimum least = {.q = INFINITY, .estimate = &unlearned, .rivalry = NO_RIVALRY};
     if (allowed.count || table->params.reset_function) {
         size_t count = allowed.count ? allowed.count : table->params.actions;
         for (size_t i = 0; i < count; i++) {
@@ -112,11 +112,12 @@ struct qlearn_estimate qlearn_target(const struct qlearn *table, double cost, ui
         return (struct qlearn_estimate){.q = cost};
     struct minimum least = find_minimum(table, next, allowed);
     double discount = table->params.discount;
+    double luck = rivalry_deviation(&least.rivalry, least.q);
     return (struct qlearn_estimate){
         .q = cost + discount * least.q,
-        .deviation = discount * least.estimate->deviation,
+        .deviation = discount * (least.estimate->deviation + luck),
         .start_weight = discount * least.estimate->start_weight,
-        .reach = least.reach,
+        .reach = least.rivalry.reach,
     };
 }
 
@@ -143,7 +144,7 @@ struct qlearn_result qlearn_apply(struct qlearn *table, uint64_t state, uint32_t
         q = copysign(table->bound, q);
     }
     pair->latest.epoch = table->header.epoch;
-    pair->latest.estimate = error_bar_step(&old, target, step, q, reset_value);
+    pair->latest.estimate = error_bar_step(&old, target, q, step, pair->visits, reset_value);
     return (struct qlearn_result){QLEARN_UPDATED, q};
 }
 

@@ -127,7 +127,8 @@ struct qlearn_transition {
 /* A value with what is known of its error. {.q = x} is a value that inherits no error. */
 struct qlearn_estimate {
     double q;
-    double deviation;    /* bounds the standard deviation of the noise in q */
+    double deviation;    /* bounds the error that noise has left in q, successors' included */
+    double jitter;       /* the standard deviation that its own samples alone would give q */
     double start_weight; /* how much of q is still Q^f: 1 at first, then falling to 0 */
     double reach;        /* how far from Q^f the values that q rests on are heading */
 };
@@ -179,7 +180,7 @@ struct qlearn_field {
     bool is_real;
 };
 
-enum { QLEARN_HEADER_FIELDS = 4, QLEARN_RECORD_FIELDS = 13 };
+enum { QLEARN_HEADER_FIELDS = 4, QLEARN_RECORD_FIELDS = 15 };
 extern const struct qlearn_field qlearn_header_fields[QLEARN_HEADER_FIELDS];
 extern const struct qlearn_field qlearn_record_fields[QLEARN_RECORD_FIELDS]; /* the key first */
 

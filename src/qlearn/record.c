@@ -21,11 +21,13 @@ const struct qlearn_field qlearn_record_fields[] = {
     {"epoch", RECORD(latest.epoch), false},
     {"q", RECORD(latest.estimate.q), true},
     {"deviation", RECORD(latest.estimate.deviation), true},
+    {"jitter", RECORD(latest.estimate.jitter), true},
     {"start_weight", RECORD(latest.estimate.start_weight), true},
     {"reach", RECORD(latest.estimate.reach), true},
     {"saved_epoch", RECORD(saved.epoch), false},
     {"saved_q", RECORD(saved.estimate.q), true},
     {"saved_deviation", RECORD(saved.estimate.deviation), true},
+    {"saved_jitter", RECORD(saved.estimate.jitter), true},
     {"saved_start_weight", RECORD(saved.estimate.start_weight), true},
     {"saved_reach", RECORD(saved.estimate.reach), true},
 };
@@ -35,7 +37,7 @@ struct qlearn_record qlearn_record_at(const struct qlearn *table, size_t index)
     assert(index < table->pair_count);
     const struct pair *pair = table_pair_at(table, index);
     return (struct qlearn_record){
-        .state = table->places[index].row->state,
+        .state = table_place(table, index)->row->state,
         .action = pair->action,
         .visits = pair->visits,
         .latest = pair->latest,
@@ -48,7 +50,7 @@ bool qlearn_take_changed(struct qlearn *table, size_t *index)
     if (table->changed_count == 0)
         return false;
     *index = table->first_changed;
-    table->first_changed = table->places[*index].next_changed;
+    table->first_changed = table_place(table, *index)->next_changed;
     table->changed_count--;
     table_pair_at(table, *index)->changed = false;
     return true;
@@ -92,7 +94,7 @@ struct qlearn_fault qlearn_load_header(struct qlearn *table, const struct qlearn
     return fault;
 }
 
-/* `names` are the slot's five fields. */
+/* `names` are the slot's six fields. */
 static struct qlearn_fault check_slot(const struct qlearn *table, const struct qlearn_slot *slot,
                                       const struct qlearn_field *names)
 {
@@ -103,17 +105,19 @@ static struct qlearn_fault check_slot(const struct qlearn *table, const struct q
         return (struct qlearn_fault){names[1].name, "must lie within the bound"};
     if (estimate->deviation < 0)
         return (struct qlearn_fault){names[2].name, "must not be negative"};
+    if (estimate->jitter < 0)
+        return (struct qlearn_fault){names[3].name, "must not be negative"};
     if (estimate->start_weight < 0 || estimate->start_weight > 1)
-        return (struct qlearn_fault){names[3].name, "must be from 0 to 1"};
+        return (struct qlearn_fault){names[4].name, "must be from 0 to 1"};
     if (estimate->reach < 0)
-        return (struct qlearn_fault){names[4].name, "must not be negative"};
+        return (struct qlearn_fault){names[5].name, "must not be negative"};
     return (struct qlearn_fault){0};
 }
 
 static struct qlearn_fault check_record(const struct qlearn *table,
                                         const struct qlearn_record *record)
 {
-    enum { LATEST_FIELDS = 3, SAVED_FIELDS = 8 };
+    enum { LATEST_FIELDS = 3, SAVED_FIELDS = 9 };
     struct qlearn_fault fault = check_fields(record, qlearn_record_fields, QLEARN_RECORD_FIELDS);
     if (fault.reason)
         return fault;

@@ -42,7 +42,9 @@ void qlearn_destroy(struct qlearn *table)
     for (unsigned shard = 0; table->shards && shard < TABLE_SHARDS; shard++)
         destroy_rows(table->shards[shard]);
     free(table->shards);
-    free(table->places);
+    for (uint32_t block = 0; block < table->block_count; block++)
+        free(table->blocks[block]);
+    free(table->blocks);
     free(table);
 }
 
@@ -91,15 +93,27 @@ static struct row *add_row(struct qlearn *table, uint64_t state)
     return NULL;
 }
 
+static bool reserve_place(struct qlearn *table)
+{
+    uint32_t block = table->pair_count / TABLE_BLOCK_PLACES;
+    if (block == table->block_count) {
+        struct place **blocks = grow(table->blocks, block, sizeof(struct place *));
+        if (!blocks)
+            return false;
+        table->blocks = blocks;
+        blocks[table->block_count++] = NULL;
+    }
+    struct place *places =
+        grow(table->blocks[block], table->pair_count % TABLE_BLOCK_PLACES, sizeof *places);
+    if (places)
+        table->blocks[block] = places;
+    return places;
+}
+
 static struct pair *add_pair(struct qlearn *table, uint64_t state, uint32_t action)
 {
-    if (table->pair_count == MAX_PAIRS)
+    if (table->pair_count == MAX_PAIRS || !reserve_place(table))
         return NULL;
-    struct place *places = grow(table->places, table->pair_count, sizeof *places);
-    if (!places)
-        return NULL;
-    table->places = places;
-
     struct row *row = table_row(table, state);
     if (!row)
         row = add_row(table, state);
@@ -111,7 +125,7 @@ static struct pair *add_pair(struct qlearn *table, uint64_t state, uint32_t acti
     uint32_t position = row_position(row, action);
     memmove(&pairs[position + 1], &pairs[position], (row->count++ - position) * sizeof *pairs);
     pairs[position] = (struct pair){.action = action, .index = table->pair_count};
-    places[table->pair_count++] = (struct place){.row = row, .action = action};
+    *table_place(table, table->pair_count++) = (struct place){.row = row, .action = action};
     return &pairs[position];
 }
 

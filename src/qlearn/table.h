@@ -18,12 +18,12 @@
 #define HASH_INITIAL_NUM_BUCKETS_LOG2 8U
 #define HASH_INITIAL_NUM_BUCKETS (1U << HASH_INITIAL_NUM_BUCKETS_LOG2)
 
-/* A hash table pauses to rehash as it grows, so a large table is made of many small ones. */
-enum { TABLE_FIRST_ROWS = 4096, TABLE_SHARDS = 256 };
+/* Hash tables and arrays pause as they double, so a large table is made of many small ones. */
+enum { TABLE_FIRST_ROWS = 4096, TABLE_SHARDS = 256, TABLE_BLOCK_PLACES = 4096 };
 
 struct pair {
     uint32_t action;
-    uint32_t index : 31; /* in the table's places */
+    uint32_t index : 31; /* of its place */
     uint32_t changed : 1;
     uint64_t visits;
     struct qlearn_slot latest;
@@ -49,9 +49,10 @@ struct qlearn {
     struct qlearn_params params;
     struct qlearn_header header;
     double bound;
-    struct row *rows;    /* the first TABLE_FIRST_ROWS */
-    struct row **shards; /* the rest, or NULL */
-    struct place *places;
+    struct row *rows;      /* the first TABLE_FIRST_ROWS */
+    struct row **shards;   /* the rest, or NULL */
+    struct place **blocks; /* of TABLE_BLOCK_PLACES each */
+    uint32_t block_count;
     uint32_t pair_count;
     uint32_t changed_count;
     uint32_t first_changed;
@@ -118,9 +119,14 @@ static inline struct pair *table_pair(const struct qlearn *table, uint64_t state
     return row_pair(table_row(table, state), action);
 }
 
+static inline struct place *table_place(const struct qlearn *table, size_t index)
+{
+    return &table->blocks[index / TABLE_BLOCK_PLACES][index % TABLE_BLOCK_PLACES];
+}
+
 static inline struct pair *table_pair_at(const struct qlearn *table, size_t index)
 {
-    return row_pair(table->places[index].row, table->places[index].action);
+    return row_pair(table_place(table, index)->row, table_place(table, index)->action);
 }
 
 /* NULL for a pair that learned nothing during that epoch. The pair may be NULL. */
@@ -155,7 +161,7 @@ static inline void table_mark_changed(struct qlearn *table, struct pair *pair)
     if (pair->changed)
         return;
     pair->changed = true;
-    table->places[pair->index].next_changed = table->first_changed;
+    table_place(table, pair->index)->next_changed = table->first_changed;
     table->first_changed = pair->index;
     table->changed_count++;
 }

@@ -208,9 +208,43 @@ static void the_bars_cover_q_star_early_and_late(void **unused)
                           (unsigned)stage_visits[i], 100 * all[i].bars / all[i].pairs,
                           100 * all[i].covered / all[i].bars, 100 * worst[i], width);
             assert_true(all[i].covered >= 0.9 * all[i].bars && worst[i] >= 0.9);
-            assert_true(width < 8);
+            assert_true(width < 10);
         }
         assert_true(all[STAGES - 1].bars >= 0.99 * all[STAGES - 1].pairs);
+    }
+}
+
+/* Each action gets the same text, so all are tied, and every minimum is a lucky one. */
+static json_t *tied_actions(unsigned count, const char *text)
+{
+    json_t *actions = json_object();
+    for (unsigned i = 0; i < count; i++)
+        json_object_set_new(actions, (char[]){(char)('a' + i), 0}, json_loads(text, 0, NULL));
+    return actions;
+}
+
+static void the_bars_allow_for_ties_and_rare_costs(void **unused)
+{
+    (void)unused;
+    static const char noisy[] = "{\"cost\": 1, \"noise\": 1, \"next\": \"a\"}";
+    static const char risky[] = "{\"cost\": 1, \"next\": {\"a\": 0.99, \"crash\": 0.01}}";
+    static const char crash[] = "{\"cost\": 100, \"next\": \"a\"}";
+    json_t *sources[] = {
+        json_pack("{s:{s:o}}", "states", "a", tied_actions(8, noisy)),
+        json_pack("{s:{s:o, s:o}}", "states", "a", tied_actions(3, risky), "crash",
+                  tied_actions(1, crash)),
+    };
+    for (size_t i = 0; i < COUNT(sources); i++) {
+        struct known known = known_from_json(sources[i], 0.9);
+        struct experiment_options options = experiment_options(known.mdp, EXPERIMENT_TRAJECTORY);
+        size_t covered = 0;
+        for (options.seed = 0; options.seed < 40; options.seed++) {
+            struct experiment *experiment = experiment_create(known.mdp, &options);
+            covered += score_after(experiment, known, 3000).covered;
+            experiment_destroy(experiment);
+        }
+        assert_true(covered >= 36 * known.mdp->pair_count);
+        known_free(known);
     }
 }
 
@@ -219,6 +253,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_scaled_error_has_the_predicted_covariance),
         cmocka_unit_test(the_bars_cover_q_star_early_and_late),
+        cmocka_unit_test(the_bars_allow_for_ties_and_rare_costs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -325,7 +325,8 @@ static void a_bar_is_unknown_at_first_and_after_a_truncation(void **unused)
         pay(table, 0, 0, i % 2 ? 1 : -1);
     }
     double error = qlearn_entry(table, 0, 0).error;
-    assert_true(fabs(error - 1.96 / sqrt(400)) < 0.005); /* that of a plain mean */
+    double textbook = 1.96 / sqrt(400); /* for a plain mean */
+    assert_true(error > textbook && error < 1.2 * textbook);
     pay(table, 1, 0, 1e9);
     pay(table, 0, 0, 1);
     assert_true(isinf(qlearn_entry(table, 0, 0).error));
@@ -341,7 +342,7 @@ static void damaged_records_are_refused(void **unused)
     assert_fault(qlearn_load_header(table, &(struct qlearn_header){0, 0, 2, 1}), "epoch");
     assert_fault(qlearn_load_header(table, &(struct qlearn_header){0, 3, 2, 3}), "saved_epoch");
     assert_fault(qlearn_load_header(table, &(struct qlearn_header){0, UINT64_MAX, 1, 1}), "sigma");
-    const struct qlearn_record good = {.visits = 1, .latest = {1, {5, 1, 0.5, 5}}};
+    const struct qlearn_record good = {.visits = 1, .latest = {1, {5, 1, 1, 0.5, 5}}};
     for (size_t i = 0; i < 2 * (size_t)QLEARN_RECORD_FIELDS; i++) {
         const struct qlearn_field *field = &qlearn_record_fields[i / 2];
         struct qlearn_record record = good;
