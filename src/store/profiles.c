@@ -13,9 +13,10 @@
 
 /* In the order of qlearn_record_fields. */
 #define PAIR_VALUES                                                                                \
-    "state, action, visits, epoch, q, deviation, start_weight, reach, saved_epoch, saved_q, "      \
-    "saved_deviation, saved_start_weight, saved_reach"
-_Static_assert(QLEARN_RECORD_FIELDS == 13, "the table of pairs must match the learner's records");
+    "state, action, visits, epoch, q, deviation, jitter, start_weight, reach, saved_epoch, "       \
+    "saved_q, "                                                                                    \
+    "saved_deviation, saved_jitter, saved_start_weight, saved_reach"
+_Static_assert(QLEARN_RECORD_FIELDS == 15, "the table of pairs must match the learner's records");
 
 bool store_profile_known(const struct store_profile *profile)
 {
@@ -211,7 +212,7 @@ void store_save_pairs(struct store *store, const struct store_key *key,
     int64_t id = sql_run(store, "SELECT " PROFILE_ID, "k", key);
     sqlite3_stmt *insert = sql_query(store,
                                      "REPLACE INTO pairs (profile, position, " PAIR_VALUES ") "
-                                     "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                     "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                                      "i", id);
     for (size_t i = 0; i < count && !store->failure; i++) {
         sqlite3_bind_int64(insert, 2, (int64_t)pairs[i].position);

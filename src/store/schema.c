@@ -20,9 +20,9 @@ const char store_schema[] =
     /* Keyed by order of arrival: new pairs append, and cursors survive a restart. */
     "CREATE TABLE pairs (\n"
     "  profile INTEGER, position INTEGER, state INTEGER, action INTEGER, visits INTEGER,\n"
-    "  epoch INTEGER, q REAL, deviation REAL, start_weight REAL, reach REAL,\n"
-    "  saved_epoch INTEGER, saved_q REAL, saved_deviation REAL, saved_start_weight REAL,\n"
-    "  saved_reach REAL, PRIMARY KEY (profile, position)) WITHOUT ROWID;\n"
+    "  epoch INTEGER, q REAL, deviation REAL, jitter REAL, start_weight REAL, reach REAL,\n"
+    "  saved_epoch INTEGER, saved_q REAL, saved_deviation REAL, saved_jitter REAL,\n"
+    "  saved_start_weight REAL, saved_reach REAL, PRIMARY KEY (profile, position)) WITHOUT ROWID;\n"
 
     /* A series is three little-endian floats a point: time, imbalance and remaps. */
     "CREATE TABLE jobs (\n"
