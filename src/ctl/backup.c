@@ -1,0 +1,72 @@
+/* The command `backup`. The daemon sends a snapshot, and qremapctl writes it as the caller. */
+#include <ctype.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "ctl/command.h"
+#include "ctl/link.h"
+
+struct download {
+    FILE *out;
+    double size;
+    double received;
+};
+
+static int digit_value(char digit)
+{
+    return isdigit((unsigned char)digit) ? digit - '0' : tolower((unsigned char)digit) - 'a' + 10;
+}
+
+static bool write_part(json_t *page, void *context)
+{
+    struct download *download = context;
+    download->size = member_number(page, "size");
+    for (const char *hex = member_text(page, "data"); hex[0] && hex[1]; hex += 2) {
+        putc_unlocked(16 * digit_value(hex[0]) + digit_value(hex[1]), download->out);
+        download->received++;
+    }
+    return true;
+}
+
+/* Replacing the file under the daemon would lose all that it saves afterwards. */
+static bool is_served(struct session *session, const char *path)
+{
+    json_t *status = link_call(session, "status", NULL);
+    struct stat served;
+    struct stat target;
+    bool same = stat(member_text(json_object_get(status, "store"), "path"), &served) == 0 &&
+                stat(path, &target) == 0 && served.st_dev == target.st_dev &&
+                served.st_ino == target.st_ino;
+    json_decref(status);
+    return same;
+}
+
+static void run_backup(struct session *session)
+{
+    struct download download = {.out = session->out};
+    session->out_path = *session->operands;
+    session->out_owner_only = true;
+    if (is_served(session, session->out_path))
+        session_fail(session, CTL_USAGE, "%s is the database itself; name another file",
+                     session->out_path);
+    else if (link_pages(session, "backup", NULL, write_part, &download) &&
+             (download.received != download.size || download.size == 0))
+        session_fail(session, CTL_FAILED, "the daemon sent %.0f of %.0f bytes; nothing was written",
+                     download.received, download.size);
+}
+
+const struct command backup_command = {
+    .name = "backup",
+    .operands = "FILE",
+    .least = 1,
+    .most = 1,
+    .summary = "Copy the database while the daemon serves it",
+    .help =
+        "The copy is consistent, and only you can read it. An admin's holds everything; anyone\n"
+        "else's holds their own profiles and jobs. The file - is standard output.\n"
+        "\n"
+        "Examples:\n"
+        "  qremapctl backup qremap-$(date +%F).db\n"
+        "  qremapctl profiles --database qremap-$(date +%F).db\n",
+    .run = run_backup,
+};

@@ -1,0 +1,78 @@
+/* Writes output so that nobody ever reads half a file, and a failure keeps the old one. */
+#include "ctl/deliver.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool write_all(FILE *out, const char *data, size_t size)
+{
+    return fwrite(data, 1, size, out) == size && fflush(out) == 0;
+}
+
+static bool write_in_place(const char *path, const char *data, size_t size)
+{
+    FILE *out = fopen(path, "we");
+    if (!out)
+        return false;
+    bool written = write_all(out, data, size);
+    return fclose(out) == 0 && written;
+}
+
+/* Some file systems cannot sync a folder, and the file is whole either way. */
+static void sync_folder_of(char *path)
+{
+    int fd = open(dirname(path), O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
+}
+
+static bool replace(const char *path, mode_t mode, const char *data, size_t size)
+{
+    char draft[PATH_MAX + sizeof ".XXXXXX"];
+    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
+    int fd = mkostemp(draft, O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    FILE *out = fdopen(fd, "w");
+    bool done = out && write_all(out, data, size) && fchmod(fd, mode) == 0 && fsync(fd) == 0 &&
+                rename(draft, path) == 0;
+    int cause = errno;
+    if (done)
+        sync_folder_of(draft);
+    else
+        unlink(draft);
+    out ? fclose(out) : close(fd);
+    errno = cause;
+    return done;
+}
+
+static mode_t new_file_mode(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return DEFFILEMODE & ~mask;
+}
+
+bool deliver(const char *path, bool owner_only, const char *data, size_t size)
+{
+    if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        return write_all(stdout, data, size);
+
+    mode_t allowed = owner_only ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    struct stat old;
+    if (stat(path, &old) != 0)
+        return replace(path, new_file_mode() & allowed, data, size);
+    if (!S_ISREG(old.st_mode))
+        return write_in_place(path, data, size);
+    char target[PATH_MAX];
+    return realpath(path, target) && replace(target, old.st_mode & allowed, data, size);
+}

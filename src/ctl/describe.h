@@ -1,0 +1,25 @@
+/* A profile's facts and decisions as rows, which `show` and `report` both present. */
+#ifndef QREMAP_CTL_DESCRIBE_H
+#define QREMAP_CTL_DESCRIBE_H
+
+#include "ctl/policy.h"
+#include "output/table.h"
+
+/* For policy.description. */
+extern const struct table_column describe_fields[];
+
+/* Sentences without line ends or markup characters. */
+void describe_settled(FILE *out, const struct policy *policy);
+#define DESCRIBE_SETTLED_MEANS                                                                     \
+    "A decision is settled once the 95% error bars of its actions are apart."
+
+/* {state, action, q, visits, error}, as the daemon has it. */
+json_t *describe_entry(const struct qlearn_entry *entry);
+
+/* For a mapped policy: {state, levels, visits, advice, settled, stay, remap}. */
+json_t *describe_decision(const struct decision *decision);
+
+/* For a mapped policy: {axes, decisions}. */
+json_t *describe_map(const struct policy *policy);
+
+#endif

@@ -1,0 +1,70 @@
+/* The commands that use a custom profile: `learn` and `choose`. */
+#include "ctl/command.h"
+#include "ctl/link.h"
+#include "ctl/print.h"
+
+static const struct table_column learned[] = {
+    {"q", "Q-value", TABLE_NUMBER},
+    {"sigma", "Sigma", TABLE_COUNT},
+    {"truncated", "Truncated", TABLE_TEXT},
+    {0},
+};
+
+static void run_learn(struct session *session)
+{
+    json_t *result = link_call(session, "learn", session->params);
+    if (result && !print_as_json(session, result)) {
+        print_record(session, learned, result);
+        if (json_is_true(json_object_get(result, "truncated")))
+            fputs("\nThe whole table went back to its start. 'qremapctl restore' undoes that.\n",
+                  session->out);
+    }
+    json_decref(result);
+}
+
+static void run_choose(struct session *session)
+{
+    json_t *result = link_call(session, "choose", session->params);
+    if (result && !print_as_json(session, result))
+        fprintf(session->out, "%.0f\n", member_number(result, "action"));
+    json_decref(result);
+}
+
+const struct command learn_command = {
+    .name = "learn",
+    ONE_PROFILE,
+    .summary = "Teach a custom profile one transition",
+    .help = "All of --state, --action, --cost and --next are needed. Actions count from 0.\n"
+            "\n"
+            "Examples:\n"
+            "  qremapctl learn regrid --state 7 --action 0 --cost 1.5 --next 8 --allowed 0,2\n"
+            "  qremapctl learn regrid --state 8 --action 2 --cost 4 --next none\n",
+    .options =
+        (const struct command_option[]){
+            {"state", VALUE_COUNT, "state", "where the action was taken"},
+            {"action", VALUE_COUNT, "action", "the action"},
+            {"cost", VALUE_NUMBER, "cost", "what it cost"},
+            {"next", VALUE_STATE, "next", "where it led; `none` if nothing more follows"},
+            {"allowed", VALUE_LIST, "allowed", "the actions of the next state (default all)"},
+            {0},
+        },
+    .run = run_learn,
+};
+
+const struct command choose_command = {
+    .name = "choose",
+    ONE_PROFILE,
+    .summary = "Ask a custom profile for the cheapest action",
+    .help = "Prints the action's number alone.\n"
+            "\n"
+            "Example:\n"
+            "  action=$(qremapctl choose regrid --state 7 --explore 0.1)\n",
+    .options =
+        (const struct command_option[]){
+            {"state", VALUE_COUNT, "state", "the present state"},
+            {"allowed", VALUE_LIST, "allowed", "its actions (default all)"},
+            {"explore", VALUE_NUMBER, "explore", "the chance of a random one (default 0)"},
+            {0},
+        },
+    .run = run_choose,
+};

@@ -1,0 +1,154 @@
+/* The command `metrics`: Prometheus's text format, version 0.0.4. */
+#include <stdint.h>
+#include <string.h>
+
+#include "ctl/command.h"
+#include "ctl/link.h"
+#include "ctl/print.h"
+
+/* A name that ends in _total is a counter's, any other a gauge's. */
+struct metric {
+    const char *name;
+    const char *group; /* the object that holds `key`, or NULL */
+    const char *key;
+    const char *help;
+};
+
+static const struct metric daemon_metrics[] = {
+    {"uptime_seconds", NULL, "uptime", "Time since the daemon started."},
+    {"connections", NULL, "connections", "Open connections."},
+    {"jobs", NULL, "jobs", "Live jobs."},
+    {"profiles", NULL, "profiles", "Profiles."},
+    {"pairs", NULL, "pairs", "Q-values in all profiles."},
+    {"accepted_connections_total", "counters", "connections", "Connections accepted."},
+    {"authentication_failures_total", "counters", "authentication_failures",
+     "TCP peers that failed to authenticate."},
+    {"requests_total", "counters", "requests", "Requests received."},
+    {"request_errors_total", "counters", "errors", "Requests refused."},
+    {"opened_jobs_total", "counters", "jobs", "Jobs opened."},
+    {"steps_total", "counters", "steps", "Steps reported."},
+    {"remaps_total", "counters", "remaps", "Remaps reported."},
+    {"learns_total", "counters", "learns", "Transitions taught to custom profiles."},
+    {"truncations_total", "counters", "truncations", "Truncations of any table."},
+    {"store_commits_total", "counters", "commits", "Commits to the database."},
+    {"store_commit_failures_total", "counters", "commit_failures", "Commits that failed."},
+    {"store_healthy", "store", "healthy", "1 while the daemon can save, else 0."},
+    {"store_size_bytes", "store", "bytes", "Size of the database."},
+    {"store_unsaved_profiles", "store", "unsaved_profiles", "Profiles with changes not on disk."},
+    {"store_last_commit_timestamp_seconds", "store", "last_commit", "Date of the last commit."},
+};
+
+static const struct metric profile_metrics[] = {
+    {"profile_runs_total", NULL, "runs", "Jobs ever opened on the profile."},
+    {"profile_updates_total", NULL, "updates", "Updates of its table."},
+    {"profile_truncations_total", NULL, "sigma", "Truncations of its table."},
+    {"profile_pairs", NULL, "pairs", "Q-values in its table."},
+    {"profile_jobs", NULL, "jobs", "Its live jobs."},
+    {"profile_live_step_seconds", "live", "step_time", "Time its live jobs have spent in steps."},
+    {"profile_live_imbalance_seconds", "live", "imbalance_time",
+     "Time its live jobs have lost to imbalance."},
+    {"profile_live_remap_seconds", "live", "remap_time",
+     "Time its live jobs have spent remapping."},
+};
+
+static void print_heading(FILE *out, const struct metric *metric)
+{
+    fprintf(out, "# HELP qremap_%s %s\n# TYPE qremap_%s %s\n", metric->name, metric->help,
+            metric->name, strstr(metric->name, "_total") ? "counter" : "gauge");
+}
+
+static void print_label(FILE *out, const char *name, const char *value)
+{
+    fprintf(out, "%s=\"", name);
+    for (; *value; value++) {
+        if (strchr("\\\"\n", *value))
+            fputc('\\', out);
+        fputc(*value == '\n' ? 'n' : *value, out);
+    }
+    fputc('"', out);
+}
+
+/* A profile's samples are labelled with its name and owner. A value not yet known is left out. */
+static void print_sample(FILE *out, const struct metric *metric, const json_t *source)
+{
+    const json_t *group = metric->group ? json_object_get(source, metric->group) : source;
+    const json_t *value = json_object_get(group, metric->key);
+    if (!json_is_number(value) && !json_is_boolean(value))
+        return;
+    fprintf(out, "qremap_%s", metric->name);
+    if (json_object_get(source, "profile")) {
+        print_label(out, "{profile", member_text(source, "profile"));
+        fprintf(out, ",uid=\"%.0f\"}", member_number(source, "owner"));
+    }
+    fprintf(out, " %.15g\n", json_is_true(value) ? 1 : json_number_value(value));
+}
+
+static void print_metrics(FILE *out, const json_t *status, const json_t *profiles)
+{
+    fputs("# HELP qremap_build_info The daemon's version.\n# TYPE qremap_build_info gauge\n", out);
+    print_label(out, "qremap_build_info{version", member_text(status, "version"));
+    fputs("} 1\n", out);
+    for (size_t m = 0; m < COUNT(daemon_metrics); m++) {
+        print_heading(out, &daemon_metrics[m]);
+        print_sample(out, &daemon_metrics[m], status);
+    }
+    for (size_t m = 0; m < COUNT(profile_metrics); m++) {
+        print_heading(out, &profile_metrics[m]);
+        for (size_t i = 0; i < json_array_size(profiles); i++)
+            print_sample(out, &profile_metrics[m], json_array_get(profiles, i));
+    }
+}
+
+/* The times of the live jobs of the row's profile. `sums` makes them on first use. */
+static json_t *live_times(json_t *sums, const json_t *row, bool make)
+{
+    char key[320];
+    snprintf(key, sizeof key, "%.0f/%s", member_number(row, "owner"), member_text(row, "profile"));
+    if (make && !json_object_get(sums, key))
+        json_object_set_new(sums, key, json_object());
+    return json_object_get(sums, key);
+}
+
+static void add_live_times(json_t *profiles, const json_t *jobs)
+{
+    static const char *const times[] = {"step_time", "imbalance_time", "remap_time"};
+    json_t *sums = json_object();
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        json_t *sum = live_times(sums, job, true);
+        for (size_t t = 0; t < COUNT(times); t++)
+            json_object_set_new(
+                sum, times[t],
+                json_real(member_number(sum, times[t]) + member_number(job, times[t])));
+    }
+    for (size_t i = 0; i < json_array_size(profiles); i++) {
+        json_t *profile = json_array_get(profiles, i);
+        json_object_set(profile, "live", live_times(sums, profile, false));
+    }
+    json_decref(sums);
+}
+
+static void run_metrics(struct session *session)
+{
+    json_t *status = link_call(session, "status", NULL);
+    json_t *profiles = link_list(session, "profile.list", session->params, "profiles", SIZE_MAX);
+    json_object_set_new(session->params, "live", json_true());
+    json_t *jobs = link_jobs(session, session->params, SIZE_MAX);
+    add_live_times(profiles, jobs);
+    json_t *result = json_pack("{s:o?, s:o?}", "status", status, "profiles", profiles);
+    if (jobs && !print_as_json(session, result))
+        print_metrics(session->out, status, profiles);
+    json_decref(result);
+    json_decref(jobs);
+}
+
+const struct command metrics_command = {
+    .name = "metrics",
+    .summary = "Print figures for Prometheus",
+    .help = "Run it from a timer, into the folder of node_exporter's textfile collector.\n"
+            "\n"
+            "Example:\n"
+            "  qremapctl metrics -o /var/lib/prometheus/node-exporter/qremap.prom\n",
+    .options = (const struct command_option[]){OUTPUT_OPTION, OWNER_OPTION, {0}},
+    .run = run_metrics,
+};

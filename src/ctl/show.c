@@ -1,0 +1,139 @@
+/* The command `show`. */
+#include "ctl/command.h"
+#include "ctl/describe.h"
+#include "ctl/map.h"
+#include "ctl/print.h"
+
+static const struct table_column parameter_fields[] = {
+    {"parameters.actions", "Actions", TABLE_COUNT},
+    {"parameters.discount", "Discount", TABLE_NUMBER},
+    {"parameters.step_size.scale", "Step size: scale", TABLE_NUMBER},
+    {"parameters.step_size.offset", "Step size: offset", TABLE_NUMBER},
+    {"parameters.step_size.power", "Step size: power", TABLE_NUMBER},
+    {"parameters.bound.growth", "Growth of the bound", TABLE_NUMBER},
+    {"parameters.reset_value", "Reset value", TABLE_NUMBER},
+    {0},
+};
+
+static const struct table_column remap_columns[] = {
+    {"place", "ON THE MAP", TABLE_TEXT},
+    {"visits", "VISITS", TABLE_COUNT},
+    {"stay.q", "Q(STAY)", TABLE_RATIO},
+    {"stay.error", "+/-", TABLE_RATIO},
+    {"remap.q", "Q(REMAP)", TABLE_RATIO},
+    {"remap.error", "+/-", TABLE_RATIO},
+    {"advice", "ADVICE", TABLE_TEXT},
+    {"settled", "SETTLED", TABLE_TEXT},
+    {0},
+};
+
+static const struct table_column custom_columns[] = {
+    {"state", "STATE", TABLE_COUNT},
+    {"action", "ACTION", TABLE_COUNT},
+    {"visits", "VISITS", TABLE_COUNT},
+    {"q", "Q", TABLE_NUMBER},
+    {"error", "+/-", TABLE_NUMBER},
+    {"best", "BEST TRIED", TABLE_TEXT},
+    {0},
+};
+
+static void add_remap_row(json_t *rows, const struct decision *decision)
+{
+    json_t *row = describe_decision(decision);
+    json_object_set_new(row, "place", json_string(map_labels(decision->state, 0).text));
+    json_array_append_new(rows, row);
+}
+
+static void add_custom_rows(json_t *rows, const struct decision *decision)
+{
+    const char *best = decision->settled ? "best, settled" : "best";
+    for (size_t i = 0; i < decision->count; i++) {
+        const struct qlearn_entry *entry = &decision->entries[i];
+        json_t *row = describe_entry(entry);
+        json_object_set_new(row, "best",
+                            json_string(entry->action == decision->action ? best : ""));
+        json_array_append_new(rows, row);
+    }
+}
+
+static void print_values(struct session *session, const struct policy *policy)
+{
+    bool all = session_flag(session, "all") || policy->decision_count <= CTL_STATES_SHOWN;
+    json_t *rows = json_array();
+    for (size_t i = 0; i < (all ? policy->decision_count : CTL_STATES_SHOWN); i++)
+        (policy->mapped ? add_remap_row : add_custom_rows)(rows, &policy->decisions[i]);
+    fprintf(session->out, "\n%s. Q is the cost to expect: the lowest wins.\n",
+            all ? "Every state met so far" : "The commonest states (--all shows the rest)");
+    print_table(session, policy->mapped ? remap_columns : custom_columns, rows, "");
+    json_decref(rows);
+}
+
+static void print_policy(struct session *session, const struct policy *policy)
+{
+    FILE *out = session->out;
+    print_record(session, describe_fields, policy->description);
+    if (!policy->mapped)
+        print_record(session, parameter_fields, policy->description);
+    if (json_is_true(json_object_get(policy->description, "restorable")))
+        fputs(
+            "\n'qremapctl restore' can bring back the values from before the latest truncation.\n",
+            out);
+    if (policy->decision_count == 0) {
+        fputs("\nNothing has been learned yet.\n", out);
+        return;
+    }
+    if (policy->mapped) {
+        fputs("\nWhen to remap:\n", out);
+        map_print(out, policy);
+    }
+    fputc('\n', out);
+    describe_settled(out, policy);
+    fprintf(out, "\n%s\n", DESCRIBE_SETTLED_MEANS);
+    print_values(session, policy);
+}
+
+/* Entry by entry: a million of them would take a gigabyte as one JSON value. */
+static void print_json(FILE *out, const struct policy *policy)
+{
+    if (policy->mapped)
+        json_object_set_new(policy->description, "map", describe_map(policy));
+    fputc('{', out);
+    json_dumpf(policy->description, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_EMBED);
+    fseek(out, -1, SEEK_CUR); /* the line end */
+    fputs(",\n  \"entries\": [", out);
+    for (size_t i = 0; i < policy->entry_count; i++) {
+        json_t *entry = describe_entry(&policy->entries[i]);
+        fputs(i ? ",\n    " : "\n    ", out);
+        json_dumpf(entry, out, 0);
+        json_decref(entry);
+    }
+    fputs("\n  ]\n}\n", out);
+}
+
+static void run_show(struct session *session)
+{
+    struct policy policy;
+    if (policy_fetch(session, &policy)) {
+        if (session_flag(session, "json"))
+            print_json(session->out, &policy);
+        else
+            print_policy(session, &policy);
+    }
+    policy_free(&policy);
+}
+
+const struct command show_command = {
+    .name = "show",
+    ONE_PROFILE,
+    .summary = "Show what a profile has learned, and how settled that is",
+    .help = "Prints a map of when to remap, and Q-values with their 95% error bars. An error bar\n"
+            "of - is not known yet.\n"
+            "\n"
+            "Examples:\n"
+            "  qremapctl show solver\n"
+            "  qremapctl show solver --json | jq .settled\n",
+    .options = (const struct command_option[]){{"all", VALUE_FLAG, NULL, "list every state"},
+                                               OWNER_OPTION,
+                                               {0}},
+    .run = run_show,
+};

@@ -1,0 +1,76 @@
+/* The command `status`. */
+#include "ctl/command.h"
+#include "ctl/link.h"
+#include "ctl/print.h"
+
+static const struct table_column fields[] = {
+    {"version", "Version", TABLE_TEXT},
+    {"uptime", "Up for", TABLE_SECONDS},
+    {"admin", "You are an admin", TABLE_TEXT},
+    {"connections", "Connections", TABLE_COUNT},
+    {"jobs", "Live jobs", TABLE_COUNT},
+    {"profiles", "Profiles", TABLE_COUNT},
+    {"pairs", "Q-values", TABLE_COUNT},
+    {"counters.steps", "Steps advised", TABLE_COUNT},
+    {"counters.remaps", "Remaps reported", TABLE_COUNT},
+    {"counters.truncations", "Truncations", TABLE_COUNT},
+    {"counters.errors", "Refused requests", TABLE_COUNT},
+    {"store.path", "Database", TABLE_TEXT},
+    {"store.bytes", "Size", TABLE_BYTES},
+    {"store.healthy", "Healthy", TABLE_TEXT},
+    {"store.last_commit", "Last saved", TABLE_DATE},
+    {"store.unsaved_profiles", "Unsaved profiles", TABLE_COUNT},
+    {0},
+};
+
+/* The rest would describe only the private daemon that was started to answer. */
+static const struct table_column database_fields[] = {
+    {"version", "Version", TABLE_TEXT},
+    {"store.path", "Database", TABLE_TEXT},
+    {"store.bytes", "Size", TABLE_BYTES},
+    {"store.healthy", "Healthy", TABLE_TEXT},
+    {"profiles", "Profiles", TABLE_COUNT},
+    {"pairs", "Q-values", TABLE_COUNT},
+    {0},
+};
+
+static void print_status(struct session *session, const json_t *status)
+{
+    if (session->userdb) {
+        print_record(session, database_fields, status);
+        fputs("\nNo daemon serves this database. 'qremapctl run' starts one for each job.\n",
+              session->out);
+        return;
+    }
+    const json_t *limits = json_object_get(status, "limits");
+    print_record(session, fields, status);
+    fprintf(session->out,
+            "\nEach user may have %.0f connections, %.0f jobs, %.0f profiles and %.0f Q-values.\n",
+            member_number(limits, "connections"), member_number(limits, "jobs"),
+            member_number(limits, "profiles"), member_number(limits, "pairs"));
+}
+
+static void run_status(struct session *session)
+{
+    json_t *status = link_call(session, "status", NULL);
+    if (status && !print_as_json(session, status))
+        print_status(session, status);
+    const json_t *store = json_object_get(status, "store");
+    if (json_is_false(json_object_get(store, "healthy")))
+        session_fail(session, CTL_UNHEALTHY,
+                     "the daemon cannot save: %s; advice goes on, and all is saved once the fault "
+                     "clears",
+                     member_text(store, "error"));
+    json_decref(status);
+}
+
+const struct command status_command = {
+    .name = "status",
+    .summary = "Say whether the daemon runs and can save",
+    .help = "Exits with 3 if no daemon answers, and with 6 if it cannot save.\n"
+            "\n"
+            "Examples:\n"
+            "  qremapctl status\n"
+            "  qremapctl status --socket tcp://head-node\n",
+    .run = run_status,
+};

@@ -1,0 +1,155 @@
+/* The commands `export` and `import`. What a page holds is the daemon's business. */
+#include <errno.h>
+#include <stdint.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "ctl/command.h"
+#include "ctl/export_file.h"
+#include "ctl/link.h"
+#include "ctl/print.h"
+
+struct exporter {
+    struct session *session;
+    const char *separator;
+};
+
+static bool write_page(json_t *page, void *context)
+{
+    struct exporter *exporter = context;
+    json_t *named =
+        json_pack("{s:O}", "profile", json_object_get(exporter->session->params, "profile"));
+    fputs(exporter->separator, exporter->session->out);
+    exporter->separator = ",\n";
+    bool written = json_object_update(named, page) == 0 &&
+                   json_dumpf(named, exporter->session->out, JSON_COMPACT | JSON_ENSURE_ASCII) == 0;
+    json_decref(named);
+    return written || session_fail(exporter->session, CTL_FAILED, "out of memory");
+}
+
+/* One owner's, even for an admin: names are unique only among those. */
+static json_t *all_names(struct session *session)
+{
+    if (!json_object_get(session->params, "owner")) {
+        json_t *status = link_call(session, "status", NULL);
+        json_object_set(session->params, "owner", json_object_get(status, "uid"));
+        json_decref(status);
+    }
+    json_t *names = link_list(session, "profile.list", session->params, "profiles", SIZE_MAX);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        json_array_set(names, i, json_object_get(json_array_get(names, i), "profile"));
+    return names;
+}
+
+static json_t *given_names(struct session *session)
+{
+    json_t *names = json_array();
+    for (char **operand = session->operands; *operand; operand++)
+        json_array_append_new(names, command_profile_name(session, *operand));
+    return names;
+}
+
+static void run_export(struct session *session)
+{
+    struct exporter exporter = {session, "\n"};
+    json_t *names = *session->operands ? given_names(session) : all_names(session);
+    fputc('[', session->out);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        json_object_set(session->params, "profile", json_array_get(names, i));
+        link_pages(session, "profile.export", session->params, write_page, &exporter);
+    }
+    fputs("\n]\n", session->out);
+    json_decref(names);
+}
+
+static bool stage_page(struct session *session, json_t *page, size_t *profiles)
+{
+    *profiles += json_object_get(page, "header") != NULL;
+    if (*profiles > 1 && json_object_get(session->params, "profile"))
+        return session_fail(session, CTL_USAGE, "--as needs a file with only one profile");
+    json_object_del(page, "owner"); /* the command line alone says whose profiles these become */
+    json_object_update(page, session->params);
+    json_t *result = link_call(session, "import.add", page);
+    json_decref(result);
+    return result != NULL;
+}
+
+/* The daemon drops what was staged when the connection ends without a commit. */
+static bool stage_file(struct session *session, FILE *in, const char *path)
+{
+    struct export_file file = {.in = in};
+    size_t profiles = 0;
+    for (json_t *page; session->status == CTL_OK && (page = export_file_next(&file));) {
+        stage_page(session, page, &profiles);
+        json_decref(page);
+    }
+    if (*file.fault)
+        return session_fail(session, CTL_FAILED, "%s:%lu: %s; nothing was imported", path,
+                            file.line, file.fault);
+    if (session->status != CTL_OK)
+        return session_fail(session, CTL_FAILED, "%s:%lu: stopped here; nothing was imported", path,
+                            file.line);
+    return true;
+}
+
+static void commit(struct session *session)
+{
+    json_t *params = json_pack("{s:b}", "replace", session_flag(session, "replace"));
+    json_t *result = link_call(session, "import.commit", params);
+    double count = member_number(result, "profiles");
+    if (result && !print_as_json(session, result))
+        fprintf(session->out, "Imported %.0f profile%s.\n", count, count == 1 ? "" : "s");
+    json_decref(result);
+    json_decref(params);
+}
+
+static void run_import(struct session *session)
+{
+    const char *path = *session->operands;
+    FILE *in = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    if (!in) {
+        session_fail(session, CTL_FAILED, "cannot read %s: %s", path, strerror(errno));
+        return;
+    }
+    session->creates_database = true;
+    if (stage_file(session, in, path))
+        commit(session);
+    if (in != stdin)
+        fclose(in);
+}
+
+const struct command export_command = {
+    .name = "export",
+    .operands = "[PROFILE...]",
+    .most = INT_MAX,
+    .summary = "Write profiles as JSON, for import",
+    .help = "An export holds exactly what was learned, without the job history. With no name it\n"
+            "holds all of your profiles.\n"
+            "\n"
+            "Examples:\n"
+            "  qremapctl export solver -o solver.json\n"
+            "  qremapctl export --user | qremapctl import --socket tcp://head-node -\n",
+    .options = (const struct command_option[]){OUTPUT_OPTION, OWNER_OPTION, {0}},
+    .run = run_export,
+};
+
+const struct command import_command = {
+    .name = "import",
+    .operands = "FILE",
+    .least = 1,
+    .most = 1,
+    .summary = "Install exported profiles, all or none",
+    .help = "The file - is standard input.\n"
+            "\n"
+            "Examples:\n"
+            "  qremapctl import solver.json --replace\n"
+            "  qremapctl export solver | qremapctl import --as solver-3d -\n",
+    .options =
+        (const struct command_option[]){
+            {"replace", VALUE_FLAG, NULL, "overwrite profiles of the same name"},
+            {"as", VALUE_NAME, "profile", "give the file's one profile this name"},
+            OWNER_OPTION,
+            {0},
+        },
+    .run = run_import,
+};
