@@ -136,16 +136,18 @@ struct qlearn_result qlearn_apply(struct qlearn *table, uint64_t state, uint32_t
     double reset_value = table_reset_value(table, state, action);
     double step = qlearn_step_size(&table->params.step_size, pair->visits);
     double q = old.q + step * (target->q - old.q); /* (3) */
-    if (!(fabs(q) <= table->bound)) {              /* (10) */
-        if (!table->params.bound.project) {
-            qlearn_table_truncate(table); /* (11) */
-            return (struct qlearn_result){QLEARN_TRUNCATED, reset_value};
-        }
-        q = copysign(table->bound, q);
+    struct qlearn_estimate estimate;
+    if (fabs(q) <= table->bound) { /* (10) */
+        estimate = error_bar_step(&old, target, q, step, pair->visits, reset_value);
+    } else if (table->params.bound.project) {
+        estimate = (struct qlearn_estimate){.q = copysign(table->bound, q), .start_weight = 1};
+    } else {
+        qlearn_table_truncate(table); /* (11) */
+        return (struct qlearn_result){QLEARN_TRUNCATED, reset_value};
     }
     pair->latest.epoch = table->header.epoch;
-    pair->latest.estimate = error_bar_step(&old, target, q, step, pair->visits, reset_value);
-    return (struct qlearn_result){QLEARN_UPDATED, q};
+    pair->latest.estimate = estimate;
+    return (struct qlearn_result){QLEARN_UPDATED, estimate.q};
 }
 
 struct qlearn_result qlearn_update(struct qlearn *table, const struct qlearn_transition *step)

@@ -215,6 +215,7 @@ static void outgrow_small_bound(struct known known, enum experiment_form form)
     struct experiment *boxed = experiment_create(known.mdp, &options);
     struct experiment_score score = score_after(boxed, known, 30000);
     assert_true(score.max_error > 0.99 * known.size);
+    assert_int_equal(score.bars, 0); /* and it claims nothing */
     experiment_destroy(boxed);
 }
 

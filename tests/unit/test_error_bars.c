@@ -229,12 +229,12 @@ static void the_bars_allow_for_ties_and_rare_costs(void **unused)
     static const char noisy[] = "{\"cost\": 1, \"noise\": 1, \"next\": \"a\"}";
     static const char risky[] = "{\"cost\": 1, \"next\": {\"a\": 0.99, \"crash\": 0.01}}";
     static const char crash[] = "{\"cost\": 100, \"next\": \"a\"}";
-    json_t *sources[] = {
+    json_t *sources[2] = {
         json_pack("{s:{s:o}}", "states", "a", tied_actions(8, noisy)),
         json_pack("{s:{s:o, s:o}}", "states", "a", tied_actions(3, risky), "crash",
                   tied_actions(1, crash)),
     };
-    for (size_t i = 0; i < COUNT(sources); i++) {
+    for (size_t i = 0; i < 2; i++) {
         struct known known = known_from_json(sources[i], 0.9);
         struct experiment_options options = experiment_options(known.mdp, EXPERIMENT_TRAJECTORY);
         size_t covered = 0;

@@ -188,27 +188,33 @@ static bool read_state(struct reader *reader, uint32_t number, json_t *actions)
     return true;
 }
 
-/* Numbers the states, and makes room for them and their pairs. */
-static bool list_states(struct reader *reader, json_t *states)
+static size_t count_pairs(json_t *states)
+{
+    size_t count = 0;
+    const char *name;
+    json_t *actions;
+    json_object_foreach(states, name, actions) count += json_object_size(actions);
+    return count;
+}
+
+/* Numbers the states, and makes room for them and their pairs. False when out of memory. */
+static bool list_states(struct reader *reader, json_t *states, size_t pair_count)
 {
     struct mdp *mdp = reader->mdp;
     mdp->states = calloc(json_object_size(states) + 1, sizeof *mdp->states);
-    size_t pair_count = 0;
+    mdp->pairs = calloc(pair_count + 1, sizeof *mdp->pairs);
+    mdp->actions = calloc(pair_count + 1, sizeof *mdp->actions);
+    if (!mdp->states || !mdp->pairs || !mdp->actions)
+        return false;
     const char *name;
     json_t *actions;
     json_object_foreach(states, name, actions)
     {
-        if (!mdp->states ||
-            json_object_set_new(reader->numbers, name, json_integer(mdp->state_count)) != 0)
-            return mdp_fail(reader->error, "out of memory");
+        if (json_object_set_new(reader->numbers, name, json_integer(mdp->state_count)) != 0)
+            return false;
         mdp->states[mdp->state_count++].name = name;
-        pair_count += json_object_size(actions);
     }
-    if (pair_count > MDP_MAX_PAIRS)
-        return mdp_fail(reader->error, "more than %d pairs of state and action", MDP_MAX_PAIRS);
-    mdp->pairs = calloc(pair_count + 1, sizeof *mdp->pairs);
-    mdp->actions = calloc(pair_count + 1, sizeof *mdp->actions);
-    return (mdp->pairs && mdp->actions) || mdp_fail(reader->error, "out of memory");
+    return true;
 }
 
 static bool read_mdp(struct reader *reader, json_t *source)
@@ -222,9 +228,13 @@ static bool read_mdp(struct reader *reader, json_t *source)
         return mdp_fail(reader->error, "needs \"states\", an object (--help shows the format)");
     if (!json_object_get(source, "discount"))
         return mdp_fail(reader->error, "needs \"discount\", a number from 0 to 1");
-    if (!read_number(source, "discount", 0, 1, &mdp->discount, reader->error) ||
-        !list_states(reader, states))
+    if (!read_number(source, "discount", 0, 1, &mdp->discount, reader->error))
         return false;
+    size_t pair_count = count_pairs(states);
+    if (pair_count > MDP_MAX_PAIRS)
+        return mdp_fail(reader->error, "more than %d pairs of state and action", MDP_MAX_PAIRS);
+    if (!list_states(reader, states, pair_count))
+        return mdp_fail(reader->error, "out of memory");
     for (uint32_t state = 0; state < mdp->state_count; state++)
         if (!read_state(reader, state, json_object_get(states, mdp->states[state].name)))
             return false;

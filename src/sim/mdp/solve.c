@@ -71,12 +71,19 @@ static bool print_solution(const struct problem *problem)
     return printed;
 }
 
+/* For editing, so 0.1 is not spelt out to its last bit. */
+static bool print_source(const struct mdp *mdp)
+{
+    size_t format = JSON_INDENT(2) | JSON_REAL_PRECISION(15) | JSON_ENSURE_ASCII;
+    return json_dumpf(mdp->source, stdout, format) == 0 && puts("") != EOF;
+}
+
 static int solve(struct problem *problem, bool dump)
 {
     if (!problem_load(problem))
         return EXIT_FAILURE;
     if (dump)
-        return problem_exit_status(table_print_json(stdout, problem->mdp->source));
+        return problem_exit_status(print_source(problem->mdp));
     return problem_solve(problem) ? problem_exit_status(print_solution(problem)) : EXIT_FAILURE;
 }
 
