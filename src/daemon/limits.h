@@ -8,6 +8,7 @@ enum {
     MAX_PARSED_BYTES = 64 << 20,
     MAX_BATCH_REQUESTS = 32768,
     SHORT_LINE_BYTES = 32 << 10, /* a longer line is parsed off the event loop */
+    MAX_OVERFLOWING_NUMBERS = 4, /* each costs another parse; with more, the line is not JSON */
     MAX_HANDSHAKE_BYTES = 4 << 10,
 
     /* Fairness: what one connection may do before the others have their turn */

@@ -74,3 +74,4 @@ qremapd_SOURCES = \
 	src/daemon/systemd.h
 qremapd_CPPFLAGS = $(DAEMON_CPPFLAGS)
 qremapd_LDADD = src/daemon/libdaemon.la $(MUNGE_LIBS) $(SYSTEMD_LIBS)
+dist_man_MANS += src/daemon/qremapd.8

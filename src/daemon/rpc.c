@@ -65,13 +65,46 @@ static json_t *describe_fault(json_error_t *error)
     return json_sprintf("%s, at byte %d", error->text, error->position);
 }
 
-struct rpc_message rpc_parse(const char *line, size_t length, struct arena *arena)
+static bool overflowed(const json_t *json, const json_error_t *error)
 {
+    return !json && json_error_code(error) == json_error_numeric_overflow;
+}
+
+/* Overwrites the number that ends here with an empty string, which no numeric parameter takes. */
+static void blank_number(const char *line, char *end)
+{
+    while (end > line && end[-1] && strchr("0123456789+-.eE", end[-1]))
+        *--end = ' ';
+    end[0] = end[1] = '"';
+}
+
+/* An integer beyond 64 bits, or a real beyond a double, is good JSON and only a bad parameter. */
+static json_t *load_any_numbers(char *line, size_t length, struct arena *arena, json_error_t *error)
+{
+    size_t flags = JSON_REJECT_DUPLICATES;
+    json_t *json = load(line, length, arena, flags, error);
+    if (overflowed(json, error))
+        json = load(line, length, arena, flags | JSON_DECODE_INT_AS_REAL, error);
+    for (int i = 0; i < MAX_OVERFLOWING_NUMBERS && overflowed(json, error); i++) {
+        blank_number(line, line + error->position);
+        json = load(line, length, arena, flags, error);
+    }
+    return json;
+}
+
+static bool is_blank(const char *text, size_t length)
+{
+    while (length && (*text == ' ' || *text == '\t' || *text == '\r' || *text == '\n'))
+        text++, length--;
+    return length == 0;
+}
+
+struct rpc_message rpc_parse(char *line, size_t length, struct arena *arena)
+{
+    if (is_blank(line, length))
+        return (struct rpc_message){0};
     json_error_t error;
-    json_t *json = load(line, length, arena, JSON_REJECT_DUPLICATES, &error);
-    /* An integer beyond 64 bits is good JSON, and at worst a bad parameter. */
-    if (!json && json_error_code(&error) == json_error_numeric_overflow)
-        json = load(line, length, arena, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
+    json_t *json = load_any_numbers(line, length, arena, &error);
     if (!json && json_error_code(&error) == json_error_duplicate_key) {
         json = load(line, length, arena, 0, NULL); /* for its id */
         return refusal(json, ERROR_REQUEST, describe_fault(&error));

@@ -6,15 +6,15 @@
 
 #include "daemon/request.h"
 
-/* A request, a batch, or the reason why a line is neither. */
+/* A request, a batch, or the reason why a line is neither. All zero for a blank line. */
 struct rpc_message {
     json_t *json;
     enum error_kind error;
     const char *reason;
 };
 
-/* Parses into the arena, which must be the one in use. Safe in any thread. */
-struct rpc_message rpc_parse(const char *line, size_t length, struct arena *arena);
+/* Parses into the arena, which must be the one in use. May alter the line. Any thread. */
+struct rpc_message rpc_parse(char *line, size_t length, struct arena *arena);
 
 /* The id to answer with: JSON null if it is missing or unusable. */
 json_t *rpc_id(const json_t *json);

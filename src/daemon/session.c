@@ -138,7 +138,7 @@ static void parse_long_line(struct task *task, unsigned thread)
 {
     (void)thread;
     struct session *session = CONTAINER_OF(task, struct session, parsing);
-    const char *line = must(evbuffer_pullup(session->long_line, -1));
+    char *line = must(evbuffer_pullup(session->long_line, -1));
     arena_use(&session->arena);
     session->message = rpc_parse(line, evbuffer_get_length(session->long_line), &session->arena);
     arena_use(NULL);
@@ -164,20 +164,11 @@ static void hand_over_line(struct session *session, size_t length)
     pool_submit(session->request.service->helpers, &session->parsing);
 }
 
-static bool is_blank(const char *text, size_t length)
-{
-    while (length && (*text == ' ' || *text == '\t' || *text == '\r' || *text == '\n'))
-        text++, length--;
-    return length == 0;
-}
-
 static void parse_short_line(struct session *session, size_t length)
 {
-    const char *line = must(evbuffer_pullup(session->input, (ev_ssize_t)length));
-    if (!is_blank(line, length)) {
-        session->message = rpc_parse(line, length, &session->arena);
-        begin_message(session);
-    }
+    char *line = must(evbuffer_pullup(session->input, (ev_ssize_t)length));
+    session->message = rpc_parse(line, length, &session->arena);
+    begin_message(session);
     evbuffer_drain(session->input, length);
 }
 
@@ -205,6 +196,7 @@ static void check_line_size(struct session *session, size_t size, bool complete)
                        "the user's limit on buffers leaves no room for a long line now");
     else
         return;
+    end_message(session);
     session->discarding = true;
 }
 
@@ -266,8 +258,6 @@ enum session_state session_run(struct session *session)
     arena_use(&session->arena);
     enum session_state state = take_turn(session);
     arena_use(NULL);
-    if (state == SESSION_HUNGRY || state == SESSION_FINISHED)
-        arena_clear(&session->arena);
     return state;
 }
 
@@ -316,6 +306,7 @@ void session_destroy(struct session *session)
 {
     session->caller.user->connections--;
     session->caller.user->buffered_bytes -= session->charged;
+    arena_clear(&session->arena);
     outbox_free(&session->outbox);
     evbuffer_free(session->input);
     free(session);

@@ -150,39 +150,54 @@ static int on_key(void *argument, const char *section, const char *name, const c
     return true;
 }
 
-/* The length of a line up to a # or ; that starts it or follows a blank. */
-static size_t length_before_comment(const char *text)
+/* Takes off a comment, which starts the line or follows a blank, and the blanks at both ends. */
+static char *strip(char *text)
 {
-    size_t length = 0;
-    while (text[length] && !(strchr("#;", text[length]) &&
-                             (length == 0 || isblank((unsigned char)text[length - 1]))))
-        length++;
-    return length;
+    text += strspn(text, " \t");
+    char *end = text;
+    while (*end && !(strchr("#;", *end) && (end == text || isblank((unsigned char)end[-1]))))
+        end++;
+    while (end > text && isspace((unsigned char)end[-1]))
+        end--;
+    *end = '\0';
+    return text;
 }
 
-/* Counts the lines for inih, which would also split a long one and join an indented one. */
+/* inih would split a long line, join an indented one, and ignore what follows a section's name. */
+static void tidy_line(struct reader *reader, char *text, char *line, size_t size)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
+    text = strip(text);
+    size_t length = strlen(text);
+    *line = '\0';
+    if (length >= size) {
+        mistake(reader, "the line that starts '%.20s' is longer than %zu bytes", text, size - 1);
+    } else if (*text == '[' && strcspn(text, "]") == length - 1) {
+        text[length - 1] = '\0';
+        snprintf(line, size, "[%s]", strip(text + 1));
+    } else if (*text != '[' && strpbrk(text, "=:")) {
+        memcpy(line, text, length + 1);
+    } else if (length) {
+        mistake(reader, "expected 'key = value' or '[section]', not '%s'", text);
+    }
+}
+
+/* Also counts the lines, which inih does not pass on. */
 static char *next_line(char *line, int size, void *argument)
 {
     struct reader *reader = argument;
-    char *whole = NULL;
-    ssize_t bytes = getline(&whole, &(size_t){0}, reader->file);
+    char *text = NULL;
+    ssize_t bytes = getline(&text, &(size_t){0}, reader->file);
     reader->line++;
-    bool binary = bytes > 0 && strlen(whole) != (size_t)bytes;
-    if (binary)
+    bool readable = bytes >= 0 && strlen(text) == (size_t)bytes;
+    if (readable)
+        tidy_line(reader, text, line, (size_t)size);
+    else if (bytes >= 0)
         mistake(reader, "this is not UTF-8 text");
-    if (bytes < 0 || binary) {
-        free(whole);
-        return NULL;
-    }
-    const char *text = whole + strspn(whole, " \t");
-    size_t length = length_before_comment(text);
-    if (length >= (size_t)size) {
-        mistake(reader, "the line that starts '%.20s' is longer than %d bytes", text, size - 1);
-        length = 0;
-    }
-    snprintf(line, (size_t)size, "%.*s", (int)length, text);
-    free(whole);
-    return line;
+    free(text);
+    return readable ? line : NULL;
 }
 
 bool settings_read(const char *path, struct settings *settings)

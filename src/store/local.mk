@@ -10,3 +10,8 @@ src_store_libstore_la_SOURCES = \
 	src/store/store.h
 src_store_libstore_la_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS)
 src_store_libstore_la_LIBADD = $(SQLITE_LIBS) $(JANSSON_LIBS)
+
+# -rpath makes libtool build a shared object that it will not install.
+check_LTLIBRARIES += tests/pretend_nfs.la
+tests_pretend_nfs_la_SOURCES = tests/pretend_nfs.c
+tests_pretend_nfs_la_LDFLAGS = -module -avoid-version -rpath /nowhere

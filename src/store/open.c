@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -149,7 +150,17 @@ static void check_format(struct store *store)
                    STORE_FORMAT);
     else if (format != STORE_FORMAT)
         store_fail(store, SQLITE_FORMAT, "it has the unknown format version %lld", format);
-    sql_run(store, "SELECT 1 FROM profiles, pairs, jobs, merged_runs, usage LIMIT 0", "");
+}
+
+/* SQLite keeps the text of each CREATE statement. */
+static void check_schema(struct store *store)
+{
+    int64_t expected = 0;
+    for (const char *at = store_schema; (at = strstr(at, "CREATE ")); at++)
+        expected++;
+    if (sql_run(store, "SELECT count(*) FROM sqlite_master WHERE instr(?, sql || ';')", "s",
+                store_schema) != expected)
+        store_fail(store, SQLITE_CORRUPT, "its tables are not those of its format version");
 }
 
 /* A switch that fails reports only the mode that stays. */
@@ -172,6 +183,7 @@ static void prepare_database(struct store *store)
         store_end(store);
     }
     check_format(store);
+    check_schema(store);
     store->bytes = (uint64_t)(sql_run(store, "PRAGMA page_count", "") *
                               sql_run(store, "PRAGMA page_size", ""));
     bool logging = in_log_mode(store, "PRAGMA journal_mode");
@@ -181,11 +193,15 @@ static void prepare_database(struct store *store)
         store_fail(store, SQLITE_CANTOPEN, "its write-ahead log cannot be started");
 }
 
-/* A database restored from a copy may be readable by others. The log's files follow its mode. */
+/* A database restored from a copy may be readable by others. */
 static void make_private(const struct store *store)
 {
-    fchmod(store->lock, S_IRUSR | S_IWUSR);
-    chmod(sqlite3_filename_wal(sqlite3_db_filename(store->db, "main")), S_IRUSR | S_IWUSR);
+    static const char *const suffixes[] = {"", "-wal", "-shm"};
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
+        char path[PATH_MAX + sizeof "-wal"];
+        snprintf(path, sizeof path, "%s%s", store->path, suffixes[i]);
+        chmod(path, S_IRUSR | S_IWUSR);
+    }
 }
 
 /* By its absolute path, which SQLite cannot take for a URI or for ":memory:". */

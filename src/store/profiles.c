@@ -111,8 +111,9 @@ bool store_find_profile(struct store *store, const struct store_key *key,
 size_t store_list_profiles(struct store *store, int64_t owner, const struct store_key *after,
                            struct store_profile *profiles, size_t limit)
 {
+    const struct store_key first = {.owner = owner};
     if (after->owner < owner)
-        after = &(struct store_key){.owner = owner};
+        after = &first;
     sqlite3_stmt *query =
         sql_query(store,
                   SELECT_PROFILES "WHERE (owner, name) > (?, ?) AND owner <= ? "
