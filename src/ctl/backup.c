@@ -1,7 +1,5 @@
 /* The command `backup`. The daemon sends a snapshot, and qremapctl writes it as the caller. */
 #include <ctype.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #include "ctl/command.h"
 #include "ctl/link.h"
@@ -28,29 +26,13 @@ static bool write_part(json_t *page, void *context)
     return true;
 }
 
-/* Replacing the file under the daemon would lose all that it saves afterwards. */
-static bool is_served(struct session *session, const char *path)
-{
-    json_t *status = link_call(session, "status", NULL);
-    struct stat served;
-    struct stat target;
-    bool same = stat(member_text(json_object_get(status, "store"), "path"), &served) == 0 &&
-                stat(path, &target) == 0 && served.st_dev == target.st_dev &&
-                served.st_ino == target.st_ino;
-    json_decref(status);
-    return same;
-}
-
 static void run_backup(struct session *session)
 {
     struct download download = {.out = session->out};
     session->out_path = *session->operands;
     session->out_owner_only = true;
-    if (is_served(session, session->out_path))
-        session_fail(session, CTL_USAGE, "%s is the database itself; name another file",
-                     session->out_path);
-    else if (link_pages(session, "backup", NULL, write_part, &download) &&
-             (download.received != download.size || download.size == 0))
+    if (link_pages(session, "backup", NULL, write_part, &download) &&
+        (download.received != download.size || download.size == 0))
         session_fail(session, CTL_FAILED, "the daemon sent %.0f of %.0f bytes; nothing was written",
                      download.received, download.size);
 }

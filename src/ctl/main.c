@@ -4,10 +4,24 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "ctl/command.h"
 #include "ctl/deliver.h"
 #include "ctl/link.h"
+
+/* Replacing the file under the daemon would lose all that it saves afterwards. */
+static bool is_served(struct session *session, const char *path)
+{
+    json_t *status = link_call(session, "status", NULL);
+    struct stat served;
+    struct stat target;
+    bool same = stat(member_text(json_object_get(status, "store"), "path"), &served) == 0 &&
+                stat(path, &target) == 0 && served.st_dev == target.st_dev &&
+                served.st_ino == target.st_ino;
+    json_decref(status);
+    return same;
+}
 
 static void execute(const struct command *command, struct session *session)
 {
@@ -17,6 +31,9 @@ static void execute(const struct command *command, struct session *session)
     session->out_path = session_text(session, "output");
     if (session->out)
         command->run(session);
+    if (session->out_path && is_served(session, session->out_path))
+        session_fail(session, CTL_USAGE, "%s is the database itself; name another file",
+                     session->out_path);
     link_close(session);
 
     /* An unhealthy daemon's status is worth printing. Half an export is not. */

@@ -109,11 +109,20 @@ static _Noreturn void become_daemon(struct private_daemon *daemon, const char *d
     _exit(EXIT_FAILURE);
 }
 
+static bool is_listening(const struct private_daemon *daemon, double deadline)
+{
+    struct client_error error;
+    struct client *client = client_connect(daemon->socket, deadline, &error);
+    bool listening = client != NULL;
+    client_destroy(client);
+    return listening;
+}
+
 static bool await_socket(struct private_daemon *daemon, const char *database, double deadline)
 {
     int status = 0;
     while (waitpid(daemon->pid, &status, WNOHANG) == 0) {
-        if (access(daemon->socket, F_OK) == 0)
+        if (is_listening(daemon, deadline))
             return true;
         if (client_now() > deadline) {
             text_error("qremapd took too long to open %s", database);

@@ -12,6 +12,7 @@
 struct exporter {
     struct session *session;
     const char *separator;
+    bool needs_header; /* only a profile's first page carries it */
 };
 
 static bool write_page(json_t *page, void *context)
@@ -19,6 +20,9 @@ static bool write_page(json_t *page, void *context)
     struct exporter *exporter = context;
     json_t *named =
         json_pack("{s:O}", "profile", json_object_get(exporter->session->params, "profile"));
+    if (!exporter->needs_header)
+        json_object_del(page, "header");
+    exporter->needs_header = false;
     fputs(exporter->separator, exporter->session->out);
     exporter->separator = ",\n";
     bool written = json_object_update(named, page) == 0 &&
@@ -51,11 +55,12 @@ static json_t *given_names(struct session *session)
 
 static void run_export(struct session *session)
 {
-    struct exporter exporter = {session, "\n"};
+    struct exporter exporter = {.session = session, .separator = "\n"};
     json_t *names = *session->operands ? given_names(session) : all_names(session);
     fputc('[', session->out);
     for (size_t i = 0; i < json_array_size(names); i++) {
         json_object_set(session->params, "profile", json_array_get(names, i));
+        exporter.needs_header = true;
         link_pages(session, "profile.export", session->params, write_page, &exporter);
     }
     fputs("\n]\n", session->out);
@@ -66,7 +71,7 @@ static bool stage_page(struct session *session, json_t *page, size_t *profiles)
 {
     *profiles += json_object_get(page, "header") != NULL;
     if (*profiles > 1 && json_object_get(session->params, "profile"))
-        return session_fail(session, CTL_USAGE, "--as needs a file with only one profile");
+        return session_fail(session, CTL_FAILED, "--as needs a file with only one profile");
     json_object_del(page, "owner"); /* the command line alone says whose profiles these become */
     json_object_update(page, session->params);
     json_t *result = link_call(session, "import.add", page);
@@ -114,6 +119,8 @@ static void run_import(struct session *session)
     session->creates_database = true;
     if (stage_file(session, in, path))
         commit(session);
+    if (session->status == CTL_USAGE) /* the daemon's bad parameter is a fault of the file */
+        session->status = CTL_FAILED;
     if (in != stdin)
         fclose(in);
 }

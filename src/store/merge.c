@@ -123,7 +123,7 @@ static void blend_profile(struct merge *merge, struct store_profile *ours,
 /* For a profile that was deleted during the run: the run's own share starts it afresh. */
 static struct store_profile emptied(struct store_profile profile)
 {
-    profile.header = (struct qlearn_header){.epoch = 1};
+    profile.header = (struct qlearn_header){.epoch = 1, .saved_epoch = 1};
     profile.pairs = profile.runs = 0;
     return profile;
 }
