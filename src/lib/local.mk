@@ -51,14 +51,17 @@ $(nodist_man3_MANS):
 	$(AM_V_at)echo '.so man3/$(PAGE)' >$@
 
 check_PROGRAMS += tests/lib/calls
+tests_lib_calls_LDFLAGS = -no-install
 tests_lib_calls_LDADD = src/lib/libqremap.la -lm
 
 if HAVE_MPI
 check_PROGRAMS += tests/lib/ranks
 tests_lib_ranks_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
+tests_lib_ranks_LDFLAGS = -no-install
 tests_lib_ranks_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) $(JANSSON_LIBS)
 
 EXTRA_PROGRAMS += bench/library
 bench_library_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
+bench_library_LDFLAGS = -no-install
 bench_library_LDADD = src/lib/libqremap-mpi.la src/lib/libqremap.la $(MPI_LIBS)
 endif

@@ -3,7 +3,7 @@
  * Rank 0 reads commands, and answers each with a line of JSON that holds every rank's view:
  *
  *     open ADDRESS TIMEOUT EVERY
- *     steps COUNT drift|nan|all-nan|no-load
+ *     steps COUNT drift|nan|all-nan|no-load|unasked
  *     close
  *
  * The library's clock is MPI_Wtime, which is simulated here, so that reports are exact.
@@ -55,7 +55,7 @@ static int step(struct solver *solver, const char *mode)
     solver->age++;
     double busy = qremap_mpi_elapsed(solver->advice);
     int remap = qremap_mpi_step(solver->advice, load_to_report(mode, busy, rank, ranks));
-    if (remap) {
+    if (remap || strcmp(mode, "unasked") == 0) {
         solver->age = 0;
         solver->clock += rank == ranks - 1 ? remap_cost : remap_cost / 2;
         qremap_mpi_remapped(solver->advice);
@@ -97,7 +97,8 @@ static json_t *obey(struct solver *solvers, char *line)
     }
     for (current = solvers; current < solvers + HANDLES; current++) {
         if (strcmp(command, "close") == 0) {
-            json_array_append_new(views, json_integer(qremap_mpi_close(current->advice)));
+            json_array_append_new(views,
+                                  json_pack("{s:b}", "saved", !qremap_mpi_close(current->advice)));
             continue;
         }
         timeout = strtod(second, NULL);
