@@ -1,6 +1,6 @@
 # The tests build these against an installed copy.
 EXTRA_DIST += examples/cmake/CMakeLists.txt examples/cmake/solver.cpp \
-	examples/solver.c examples/solver.f90
+	examples/lammps/internals.cpp examples/solver.c examples/solver.f90
 
 noinst_PROGRAMS += examples/regrid
 examples_regrid_LDADD = src/lib/libqremap.la
@@ -10,11 +10,18 @@ noinst_PROGRAMS += examples/particles
 examples_particles_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
 examples_particles_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) -lm
 
-if HAVE_LAMMPS
+if BUILD_LAMMPS_DRIVER
 noinst_PROGRAMS += examples/qremap-lammps
 examples_qremap_lammps_SOURCES = \
-	examples/lammps/driver.c examples/lammps/input.c examples/lammps/input.h
+	examples/lammps/driver.c examples/lammps/input.c examples/lammps/input.h \
+	examples/lammps/internals.h examples/lammps/fmt/format.h
 examples_qremap_lammps_CFLAGS = $(AM_CFLAGS) $(LAMMPS_CFLAGS) $(MPI_CFLAGS)
-examples_qremap_lammps_LDADD = src/lib/libqremap-mpi.la $(LAMMPS_LIBS) $(MPI_LIBS)
+examples_qremap_lammps_LDADD = \
+	examples/lammps/internals.o src/lib/libqremap-mpi.la $(LAMMPS_LIBS) $(MPI_LIBS)
+
+# The one C++ file needs no C++ library, so the C compiler's driver can take it, with its flags.
+CLEANFILES += examples/lammps/internals.o
+examples/lammps/internals.o: examples/lammps/internals.cpp examples/lammps/internals.h
+	$(AM_V_CC)$(CC) $(LAMMPS_CXXFLAGS) -I$(<D) $(CFLAGS) -fno-sanitize=vptr -c -o $@ $<
 endif
 endif
