@@ -229,8 +229,8 @@ class Daemon:
 
     def stop(self, status=0):
         """SIGTERM. Checks the exit status, which a sanitizer's finding would change."""
+        self.process.send_signal(signal.SIGCONT)  # first: later it would hang LeakSanitizer
         self.process.terminate()
-        self.process.send_signal(signal.SIGCONT)
         assert self.wait() == status, self.log()
 
     def kill(self):
