@@ -45,5 +45,6 @@ bench: all
 # For scripts/lint, which gives every source the flags of every library.
 .PHONY: lint-flags
 lint-flags:
-	@printf 'flag %s\n' $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS) \
+	@printf 'flag %s\n' $(DEFS) $(DEFAULT_INCLUDES) $(DAEMON_CPPFLAGS) $(qremapctl_CPPFLAGS) \
+		$(AM_CFLAGS) \
 		$(patsubst -I%,-isystem%,$(MPI_CFLAGS) $(LAMMPS_CFLAGS) $(SMARTCOLS_CFLAGS))

@@ -1,0 +1,105 @@
+/* The daemon without its sockets, on a scratch database. */
+#include "serve.h"
+
+#include <assert.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "daemon/session.h"
+
+static void note_wake(void *woken)
+{
+    *(bool *)woken = true;
+}
+
+static void parse_replies(struct evbuffer *output, json_t *replies)
+{
+    size_t length;
+    for (char *line; (line = evbuffer_readln(output, &length, EVBUFFER_EOL_LF)); free(line)) {
+        json_t *reply = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
+        assert(reply);
+        json_array_append_new(replies, reply);
+    }
+}
+
+/* One connection from start to end. Returns an array of its replies. */
+static json_t *converse(struct service *service, const void *requests, size_t size)
+{
+    bool woken = false;
+    struct user *user = users_get(&service->users, getuid());
+    struct session *session = session_create(service, user, note_wake, &woken);
+    struct evbuffer *output = evbuffer_new();
+    evbuffer_add(session_input(session), requests, size);
+    session_end_input(session);
+    for (enum session_state state = SESSION_BUSY; state != SESSION_FINISHED; woken = false) {
+        state = session_run(session);
+        evbuffer_add_buffer(output, session_output(session));
+        while (state == SESSION_WAITING && !woken)
+            event_base_loop(service->base, EVLOOP_ONCE);
+    }
+    session_destroy(session);
+    json_t *replies = json_array();
+    parse_replies(output, replies);
+    assert(evbuffer_get_length(output) == 0);
+    evbuffer_free(output);
+    return replies;
+}
+
+/* Steals `params`. The call must succeed. */
+static json_t *call(struct service *service, const char *method, json_t *params)
+{
+    json_t *request =
+        json_pack("{ss si ss so}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
+    char line[4096];
+    json_t *replies = converse(service, line, json_dumpb(request, line, sizeof line, 0));
+    json_t *result = json_incref(json_object_get(json_array_get(replies, 0), "result"));
+    assert(result);
+    json_decref(replies);
+    json_decref(request);
+    return result;
+}
+
+static void read_every_profile(struct service *service)
+{
+    json_t *list = call(service, "profile.list", json_object()), *profile;
+    size_t index;
+    json_array_foreach (json_object_get(list, "profiles"), index, profile) {
+        json_t *params = json_pack("{sO sO}", "profile", json_object_get(profile, "profile"),
+                                   "owner", json_object_get(profile, "owner"));
+        json_decref(call(service, "profile.export", params));
+    }
+    json_decref(list);
+    json_decref(call(service, "job.list", json_object()));
+}
+
+static struct service *start(struct event_base *base, const char *database)
+{
+    struct service *service;
+    enum store_status status = service_create(base, &settings_defaults, database, &service);
+    assert(status == STORE_OK);
+    return service;
+}
+
+static void stop(struct service *service)
+{
+    enum store_status status = service_destroy(service);
+    assert(status == STORE_OK);
+}
+
+void serve_and_check(const void *requests, size_t size)
+{
+    char database[] = "/dev/shm/qremap-fuzz-XXXXXX";
+    close(mkstemp(database));
+    struct event_base *base = event_base_new();
+    struct service *service = start(base, database);
+    json_decref(converse(service, requests, size));
+    stop(service);
+
+    service = start(base, database);
+    read_every_profile(service);
+    stop(service);
+    event_base_free(base);
+    unlink(database);
+}
