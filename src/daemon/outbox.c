@@ -22,6 +22,7 @@ void outbox_init(struct outbox *outbox, struct service *service,
     *outbox = (struct outbox){.service = service,
                               .released = released,
                               .ready = must(evbuffer_new()),
+                              .settled = must(evbuffer_new()),
                               .held = must(evbuffer_new())};
 }
 
@@ -29,6 +30,7 @@ void outbox_free(struct outbox *outbox)
 {
     assert(!outbox->holds);
     evbuffer_free(outbox->ready);
+    evbuffer_free(outbox->settled);
     evbuffer_free(outbox->held);
 }
 
@@ -38,7 +40,7 @@ static void replace_by_error(struct outbox *outbox, size_t length, const char *e
     snprintf(message, sizeof message,
              "not on disk: %s; the daemon keeps the changes and will try again", error);
     evbuffer_drain(outbox->held, length);
-    rpc_write_error(outbox->ready, ERROR_UNSAVED, message);
+    rpc_write_error(outbox->settled, ERROR_UNSAVED, message);
     outbox->service->counters.errors++;
 }
 
@@ -51,13 +53,13 @@ static void on_saved(struct waiter *waiter, const char *error)
     if (error)
         replace_by_error(outbox, hold->length, error);
     else
-        evbuffer_remove_buffer(outbox->held, outbox->ready, hold->length);
+        evbuffer_remove_buffer(outbox->held, outbox->settled, hold->length);
     outbox->claimed -= hold->length;
     outbox->hold_count--;
     DL_DELETE(outbox->holds, hold);
     free(hold);
     size_t free_to_go = outbox->holds ? outbox->holds->before : evbuffer_get_length(outbox->held);
-    evbuffer_remove_buffer(outbox->held, outbox->ready, free_to_go);
+    evbuffer_remove_buffer(outbox->held, outbox->settled, free_to_go);
     if (outbox->holds)
         outbox->claimed -= free_to_go;
     outbox->released(outbox);
@@ -81,8 +83,31 @@ void outbox_add_durable(struct outbox *outbox, const char *result)
     DL_APPEND(outbox->holds, hold);
 }
 
+static size_t whole_lines(struct evbuffer *text)
+{
+    size_t length = evbuffer_get_length(text), lines = 0;
+    struct evbuffer_ptr at;
+    char last = '\n';
+    if (length && evbuffer_ptr_set(text, &at, length - 1, EVBUFFER_PTR_SET) == 0)
+        evbuffer_copyout_from(text, &at, &last, 1);
+    if (last == '\n')
+        return length;
+    for (at = evbuffer_search(text, "\n", 1, NULL); at.pos >= 0;
+         at = evbuffer_search(text, "\n", 1, &at)) {
+        lines = (size_t)at.pos + 1;
+        evbuffer_ptr_set(text, &at, 1, EVBUFFER_PTR_ADD);
+    }
+    return lines;
+}
+
+void outbox_flush(struct outbox *outbox, bool full)
+{
+    size_t length = full ? evbuffer_get_length(outbox->settled) : whole_lines(outbox->settled);
+    evbuffer_remove_buffer(outbox->settled, outbox->ready, length);
+}
+
 size_t outbox_bytes(const struct outbox *outbox)
 {
-    return evbuffer_get_length(outbox->ready) + evbuffer_get_length(outbox->held) +
-           outbox->hold_count * sizeof(struct hold);
+    return evbuffer_get_length(outbox->ready) + evbuffer_get_length(outbox->settled) +
+           evbuffer_get_length(outbox->held) + outbox->hold_count * sizeof(struct hold);
 }

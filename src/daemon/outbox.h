@@ -11,11 +11,12 @@
 
 struct outbox {
     struct service *service;
-    void (*released)(struct outbox *outbox); /* more text has become ready */
+    void (*released)(struct outbox *outbox); /* more text has settled */
     struct evbuffer *ready;                  /* to be sent */
 
-    struct evbuffer *held; /* from the first waiting result on */
-    size_t claimed;        /* how much of `held` ends with the last waiting result */
+    struct evbuffer *settled; /* final, but perhaps not yet a whole line */
+    struct evbuffer *held;    /* from the first waiting result on */
+    size_t claimed;           /* how much of `held` ends with the last waiting result */
     struct hold *holds;
     size_t hold_count;
 };
@@ -29,11 +30,14 @@ void outbox_free(struct outbox *outbox);
 /* Where the next text goes. */
 static inline struct evbuffer *outbox_tail(const struct outbox *outbox)
 {
-    return outbox->holds ? outbox->held : outbox->ready;
+    return outbox->holds ? outbox->held : outbox->settled;
 }
 
 /* Adds a result, to follow its head once all changes so far are saved; or else an error. */
 void outbox_add_durable(struct outbox *outbox, const char *result);
+
+/* Makes the whole lines ready. Only a full outbox sends part of one, to let a long batch go on. */
+void outbox_flush(struct outbox *outbox, bool full);
 
 /* The memory that it takes, roughly. */
 size_t outbox_bytes(const struct outbox *outbox);

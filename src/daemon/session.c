@@ -242,7 +242,7 @@ static enum session_state take_turn(struct session *session)
         if (session->in_request)
             continue_request(session);
         else if (output_is_full(session, bytes))
-            return evbuffer_get_length(session->outbox.ready) ? SESSION_BLOCKED : SESSION_WAITING;
+            return SESSION_BLOCKED;
         else if (turns > 2 * TURN_REQUESTS || bytes > bytes_before + TURN_REPLY_BYTES)
             return SESSION_BUSY;
         else if (session->message.json)
@@ -258,7 +258,9 @@ enum session_state session_run(struct session *session)
     arena_use(&session->arena);
     enum session_state state = take_turn(session);
     arena_use(NULL);
-    return state;
+    outbox_flush(&session->outbox, state == SESSION_BLOCKED);
+    bool all_held = state == SESSION_BLOCKED && evbuffer_get_length(session->outbox.ready) == 0;
+    return all_held ? SESSION_WAITING : state;
 }
 
 size_t session_account(struct session *session)
