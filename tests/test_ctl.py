@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from ctl import QREMAPCTL, Ctl
+from ctl_harness import QREMAPCTL, Ctl
 from harness import TOP, free_port, needs_root
 
 ODD_NAME = "a \"b\" \\ <script>alert('é')</script> %s"

@@ -12,7 +12,7 @@ from contextlib import closing
 
 import pytest
 
-from ctl import Ctl
+from ctl_harness import Ctl
 from harness import PATIENCE
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from ctl import QREMAPCTL, Ctl
+from ctl_harness import QREMAPCTL, Ctl
 from harness import QREMAPD, TOP, needs_root, wait_for
 
 # Each Q-value is the mean of its costs.

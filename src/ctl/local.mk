@@ -40,3 +40,8 @@ qremapctl_LDADD = src/ctl/libexportfile.la src/output/liboutput.la src/client/li
 dist_man_MANS += src/ctl/qremapctl.1
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/ctl/completion/qremapctl
+
+EXTRA_DIST += bench/ctl.py
+BENCHMARKS += bench-ctl
+bench-ctl: qremapctl$(EXEEXT) qremapd$(EXEEXT)
+	QREMAP_BUILD='$(abs_builddir)' PYTHONPATH='$(srcdir)/tests' $(PYTHON) -B $(srcdir)/bench/ctl.py

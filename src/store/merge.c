@@ -75,28 +75,44 @@ static struct qlearn *load(struct merge *merge, struct store *from,
     return table;
 }
 
-/* Saves the profile and the changed pairs of its table. */
-static void save(struct store *store, struct store_profile *profile, struct qlearn *table)
+static void save_pair(struct store *store, const struct store_key *key, const struct qlearn *table,
+                      size_t position)
+{
+    struct store_pair pair = {position, qlearn_record_at(table, position)};
+    store_save_pairs(store, key, &pair, 1);
+}
+
+static bool same_pair(const struct qlearn *a, const struct qlearn *b, size_t position)
+{
+    struct qlearn_record first = qlearn_record_at(a, position);
+    struct qlearn_record second = qlearn_record_at(b, position);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is meant
+    return memcmp(&first, &second, sizeof first) == 0;
+}
+
+/* Takes the run's profile as it is. Of `ours`, which may be NULL, only what differs is written. */
+static void copy_profile(struct merge *merge, const struct store_profile *ours,
+                         struct store_profile theirs, const struct store_key *key)
+{
+    struct qlearn *table = load(merge, merge->run, &theirs);
+    struct qlearn *old = ours && ours->pairs <= theirs.pairs ? load(merge, merge->store, ours) : NULL;
+    if (!old)
+        store_clear_pairs(merge->store, key);
+    theirs.key = *key;
+    store_save_profile(merge->store, &theirs);
+    for (size_t i = 0; i < theirs.pairs && !merge->store->failure; i++)
+        if (!old || i >= ours->pairs || !same_pair(old, table, i))
+            save_pair(merge->store, key, table, i);
+    qlearn_destroy(table);
+    qlearn_destroy(old);
+}
+
+static void save_changes(struct store *store, struct store_profile *profile, struct qlearn *table)
 {
     store_profile_describe(profile, table);
     store_save_profile(store, profile);
-    for (struct store_pair pair; qlearn_take_changed(table, &pair.position);) {
-        pair.record = qlearn_record_at(table, pair.position);
-        store_save_pairs(store, &profile->key, &pair, 1);
-    }
-}
-
-static void copy_profile(struct merge *merge, struct store_profile profile,
-                         const struct store_key *key)
-{
-    struct qlearn *table = load(merge, merge->run, &profile);
-    if (!table)
-        return;
-    profile.key = *key;
-    qlearn_mark_all_changed(table);
-    store_clear_pairs(merge->store, key);
-    save(merge->store, &profile, table);
-    qlearn_destroy(table);
+    for (size_t position; qlearn_take_changed(table, &position);)
+        save_pair(store, &profile->key, table, position);
 }
 
 /* `base` is NULL if the run's profile began empty. */
@@ -114,7 +130,7 @@ static void blend_profile(struct merge *merge, struct store_profile *ours,
         if (theirs->memory[i] != (base ? base->memory[i] : 0))
             ours->memory[i] = theirs->memory[i];
     if (!merge->store->failure)
-        save(merge->store, ours, table);
+        save_changes(merge->store, ours, table);
     qlearn_destroy(table);
     qlearn_destroy(start);
     qlearn_destroy(learned);
@@ -164,10 +180,10 @@ static void merge_profile(struct merge *merge, const struct store_profile *their
         return;
     bool in_ours = store_find_profile(merge->store, &key, &ours);
     if (in_ours ? in_base && ours.revision == base.revision : !in_base) {
-        copy_profile(merge, *theirs, &key);
+        copy_profile(merge, in_ours ? &ours : NULL, *theirs, &key);
     } else if (in_ours && !same_kind(&ours, theirs)) {
         key = side_key(&key, merge->name);
-        copy_profile(merge, *theirs, &key);
+        copy_profile(merge, NULL, *theirs, &key);
     } else {
         if (!in_ours)
             ours = emptied(*theirs);
