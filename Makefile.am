@@ -18,7 +18,7 @@ dist_man_MANS =
 TESTS =
 BENCHMARKS =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = README.md NEWS.md docs scripts .clang-format .clang-tidy .flake8 pyproject.toml
+EXTRA_DIST = README.md NEWS.md debian docs scripts .clang-format .clang-tidy .flake8 pyproject.toml
 
 include src/base/local.mk
 include src/qlearn/local.mk
