@@ -165,8 +165,7 @@ void connection_open(struct server *server, int fd, int64_t uid, const char *byt
 void connections_wind_down(struct server *server)
 {
     struct connection *connection;
-    DL_FOREACH(server->connections, connection)
-    {
+    DL_FOREACH (server->connections, connection) {
         shutdown(connection->fd, SHUT_RD);
         schedule_turn(connection);
     }

@@ -251,8 +251,8 @@ void handshakes_destroy(struct handshakes *all)
     if (!all)
         return;
     struct handshake *handshake, *next;
-    DL_FOREACH_SAFE(all->pending, handshake, next)
-    refuse(handshake, "the daemon is stopping");
+    DL_FOREACH_SAFE (all->pending, handshake, next)
+        refuse(handshake, "the daemon is stopping");
     pool_destroy(all->pool);
     free(all);
 }

@@ -101,8 +101,8 @@ static void on_finished(evutil_socket_t fd, short what, void *argument)
     struct task *finished = pool->finished, *task, *next;
     pool->finished = NULL;
     pthread_mutex_unlock(&pool->mutex);
-    DL_FOREACH_SAFE(finished, task, next)
-    task->done(task);
+    DL_FOREACH_SAFE (finished, task, next)
+        task->done(task);
 }
 
 struct pool *pool_create(struct event_base *base, unsigned max_threads)

@@ -132,8 +132,8 @@ static void on_loaded(struct reading *reading, const char *error)
     if (error)
         evict(profile->profiles, profile);
     struct waiter *waiter, *next;
-    DL_FOREACH_SAFE(loading->waiters, waiter, next)
-    waiter->wake(waiter, error);
+    DL_FOREACH_SAFE (loading->waiters, waiter, next)
+        waiter->wake(waiter, error);
     free(loading);
 }
 

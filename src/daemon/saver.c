@@ -43,8 +43,8 @@ static void write_change(struct store *store, const struct change *change)
     store_save_profile(store, &change->profile);
     store_save_pairs(store, key, change->pairs, change->pair_count);
     const struct finished_job *job;
-    DL_FOREACH(change->jobs, job)
-    store_save_job(store, &job->stored);
+    DL_FOREACH (change->jobs, job)
+        store_save_job(store, &job->stored);
     if (change->jobs)
         store_trim_jobs(store, key);
 }
@@ -55,8 +55,8 @@ static void write_batch(struct task *task, unsigned thread)
     struct saver *saver = CONTAINER_OF(task, struct saver, task);
     store_begin_write(saver->store);
     const struct change *change;
-    DL_FOREACH(saver->batch, change)
-    write_change(saver->store, change);
+    DL_FOREACH (saver->batch, change)
+        write_change(saver->store, change);
     saver->outcome = store_end(saver->store) ? STORE_OK : STORE_FAILED;
 }
 
@@ -70,8 +70,7 @@ static void release_changes(struct saver *saver, struct change **list)
 {
     struct change *changes = *list, *change, *next;
     *list = NULL;
-    DL_FOREACH_SAFE(changes, change, next)
-    {
+    DL_FOREACH_SAFE (changes, change, next) {
         saver->health.unsaved--;
         change->release(change);
     }
@@ -151,8 +150,8 @@ static void on_timer(evutil_socket_t fd, short what, void *argument)
         saver->open = NULL;
         saver->batches++;
         struct change *change;
-        DL_FOREACH(saver->batch, change)
-        change->seal(change);
+        DL_FOREACH (saver->batch, change)
+            change->seal(change);
     }
     saver->attempts++;
     saver->busy = true;

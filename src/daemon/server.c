@@ -26,8 +26,7 @@ static void set_accepting(struct server *server, bool accepting)
         return;
     server->accepting = accepting;
     struct listener *listener;
-    LL_FOREACH(server->listeners, listener)
-    {
+    LL_FOREACH (server->listeners, listener) {
         if (accepting)
             event_add(listener->event, NULL);
         else
@@ -150,8 +149,7 @@ struct server *server_create(struct service *service)
 void server_destroy(struct server *server)
 {
     struct listener *listener, *next;
-    LL_FOREACH_SAFE(server->listeners, listener, next)
-    {
+    LL_FOREACH_SAFE (server->listeners, listener, next) {
         int fd = event_get_fd(listener->event);
         event_free(listener->event);
         close(fd);

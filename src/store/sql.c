@@ -62,8 +62,7 @@ void store_close(struct store *store)
     if (!store)
         return;
     struct statement *statement, *next;
-    LL_FOREACH_SAFE(store->statements, statement, next)
-    {
+    LL_FOREACH_SAFE (store->statements, statement, next) {
         sqlite3_finalize(statement->prepared);
         free(statement);
     }
@@ -179,8 +178,8 @@ void store_begin_write(struct store *store)
 bool store_end(struct store *store)
 {
     struct statement *statement;
-    LL_FOREACH(store->statements, statement)
-    sqlite3_reset(statement->prepared);
+    LL_FOREACH (store->statements, statement)
+        sqlite3_reset(statement->prepared);
     int64_t bytes = 0;
     if (store->writing)
         bytes = sql_run(store, "PRAGMA page_count", "") * sql_run(store, "PRAGMA page_size", "");

@@ -41,7 +41,8 @@ static void read_memory(struct params header, struct store_profile *contents)
     struct params memory = param_object(header, "memory", NULL);
     const char *name;
     json_t *value;
-    json_object_foreach(memory.object, name, value) param_number(memory, name, ANY_NUMBER);
+    json_object_foreach (memory.object, name, value)
+        param_number(memory, name, ANY_NUMBER);
     store_memory_from_json(contents, memory.object);
 }
 
