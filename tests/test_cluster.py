@@ -87,6 +87,6 @@ def test_two_users_warm_their_own_profiles_from_changing_nodes(
 
     for node, user in enumerate((ALICE, BOB)):
         seen = json.loads(on_node(node, user, [programs / "qremapctl", "jobs", "--json"]))
-        assert [(job["owner"], job["state"], job["steps"]) for job in seen] == [
+        assert [(job["owner"], job["state"], job["steps"]) for job in seen["jobs"]] == [
             (user, "closed", 400)
         ] * 2
