@@ -16,7 +16,7 @@ struct arena_chunk {
 
 static _Thread_local struct arena *current;
 
-static void add_chunk(struct arena *arena, size_t needed)
+__attribute__((cold)) static void add_chunk(struct arena *arena, size_t needed)
 {
     size_t size = arena->bytes < LARGEST_CHUNK_BYTES ? arena->bytes : LARGEST_CHUNK_BYTES;
     size = size > FIRST_CHUNK_BYTES ? size : FIRST_CHUNK_BYTES;
@@ -27,7 +27,7 @@ static void add_chunk(struct arena *arena, size_t needed)
     *arena = (struct arena){.chunk = chunk, .bytes = arena->bytes + size};
 }
 
-void *arena_allocate(struct arena *arena, size_t size)
+inline void *arena_allocate(struct arena *arena, size_t size)
 {
     size = (size + alignof(double) - 1) / alignof(double) * alignof(double);
     if (!arena->chunk || arena->chunk->size - arena->used < size)

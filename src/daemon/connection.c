@@ -20,6 +20,7 @@ struct watch {
 
 struct connection {
     int fd;
+    bool ended;
     bool deaf; /* replies are thrown away, but what the client sent still teaches */
     struct session *session;
     struct user *user;
@@ -81,12 +82,14 @@ static void enforce_buffer_limit(struct connection *connection)
     log_warning("closing a connection of uid %" PRId64 ", whose buffers are past their limit",
                 connection->user->uid);
     session_abandon(connection->session);
-    connection->deaf = true;
+    connection->deaf = connection->ended = true;
+    set_watch(&connection->readable, false);
     schedule_turn(connection);
 }
 
 static void take_turn(struct connection *connection)
 {
+    evtimer_del(connection->next_turn);
     enum session_state state = session_run(connection->session);
     size_t pending = evbuffer_get_length(session_output(connection->session));
     size_t unsent = send_replies(connection);
@@ -94,7 +97,11 @@ static void take_turn(struct connection *connection)
         destroy(connection);
         return;
     }
-    set_watch(&connection->readable, state == SESSION_HUNGRY);
+    /* Reading ahead a little spares two calls of epoll_ctl around each pause. */
+    size_t unread = evbuffer_get_length(session_input(connection->session));
+    bool reading =
+        state == SESSION_HUNGRY || (state != SESSION_BLOCKED && unread < READ_AHEAD_BYTES);
+    set_watch(&connection->readable, reading && !connection->ended);
     set_watch(&connection->writable, unsent > 0);
     if (state == SESSION_BUSY || (state == SESSION_BLOCKED && unsent < pending))
         schedule_turn(connection);
@@ -116,6 +123,8 @@ static void on_readable(evutil_socket_t fd, short what, void *argument)
     if (count > 0)
         evbuffer_add(session_input(connection->session), bytes, (size_t)count);
     else if (count == 0 || (errno != EAGAIN && errno != EINTR))
+        connection->ended = true;
+    if (connection->ended)
         session_end_input(connection->session);
     take_turn(connection);
 }

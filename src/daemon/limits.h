@@ -13,7 +13,8 @@ enum {
 
     /* Fairness: what one connection may do before the others have their turn */
     READ_BYTES = 32 << 10,
-    TURN_REQUESTS = 128,
+    READ_AHEAD_BYTES = 16 << 10,
+    TURN_REQUESTS = 32, /* few enough that a client with a full pipeline works while we do */
     TURN_REPLY_BYTES = 16 << 10,
 
     /* Buffers */
@@ -33,12 +34,14 @@ enum {
     /* Profiles kept in memory while nothing uses them */
     IDLE_PROFILES = 1024,
     IDLE_PAIRS = 2 << 20,
+    EVICTIONS_A_TURN = 32,
     LARGE_TABLE_PAIRS = 4096, /* a larger table is freed off the event loop */
 
     /* Saving */
     SAVE_DELAY_MS = 400,
     SAVE_RETRY_MS = 1000,
     FINAL_SAVE_ATTEMPTS = 5,
+    FLOOD_PAIRS = 1 << 16, /* overdue in one table; then `learn` waits for the disk */
 
     /* Threads, each started when first needed */
     READER_THREADS = 3,

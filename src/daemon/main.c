@@ -145,7 +145,8 @@ static void prepare_process(void)
         close(fd);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-#ifdef M_ARENA_MAX
+#ifdef __GLIBC__
+    mallopt(M_MXFAST, 0);    /* or the event loop would merge all the pieces of a freed table */
     mallopt(M_ARENA_MAX, 2); /* each further heap would keep freed memory of its own */
 #endif
 }

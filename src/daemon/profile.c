@@ -73,11 +73,10 @@ static void seal(struct change *change)
     struct qlearn *table = profile->model ? profile->model->learned.table : NULL;
     if (!table || qlearn_changed_count(table) == 0)
         return;
-    size_t count = change->pair_count + qlearn_changed_count(table), index;
-    change->pairs = must(reallocarray(change->pairs, count, sizeof *change->pairs));
-    while (qlearn_take_changed(table, &index))
-        change->pairs[change->pair_count++] =
-            (struct store_pair){index, qlearn_record_at(table, index)};
+    struct pair_list *list = &change->learned;
+    list->items = must(reallocarray(NULL, qlearn_changed_count(table), sizeof *list->items));
+    for (size_t index; qlearn_take_changed(table, &index);)
+        list->items[list->count++] = (struct store_pair){index, qlearn_record_at(table, index)};
 }
 
 static void drop_oldest_job(struct change *change)
@@ -89,16 +88,15 @@ static void drop_oldest_job(struct change *change)
     free(job);
 }
 
-static void set_pairs(struct change *change, struct store_pair *pairs, size_t count)
+static void set_imported(struct change *change, struct store_pair *pairs, size_t count)
 {
-    free(change->pairs);
-    change->pairs = pairs;
-    change->pair_count = count;
+    free(change->imported.items);
+    change->imported = (struct pair_list){pairs, count};
 }
 
 static void empty_change(struct change *change)
 {
-    set_pairs(change, NULL, 0);
+    set_imported(change, NULL, 0);
     while (change->jobs)
         drop_oldest_job(change);
 }
@@ -108,6 +106,7 @@ static void release(struct change *change)
     struct profile_change *whole = CONTAINER_OF(change, struct profile_change, change);
     profile_release(whole->profile);
     empty_change(change);
+    free(change->learned.items);
     free(whole);
 }
 
@@ -158,7 +157,7 @@ void profile_replace(struct profile *profile, const struct store_profile *conten
 {
     struct change *change = open_change(profile);
     change->cleared |= profile->exists;
-    set_pairs(change, pairs, qlearn_pair_count(table));
+    set_imported(change, pairs, qlearn_pair_count(table));
     if (contents->encoding != profile->stored.encoding)
         profile_drop_model(profile);
     struct store_key key = profile->stored.key;

@@ -1,6 +1,7 @@
 /* The cache of profiles: finding, loading and evicting. profile.c changes them. */
 #include "daemon/profiles.h"
 
+#include <malloc.h>
 #include <utlist.h>
 
 #include "daemon/limits.h"
@@ -28,6 +29,9 @@ static void destroy_table(struct task *task, unsigned thread)
 {
     (void)thread;
     qlearn_destroy(CONTAINER_OF(task, struct disposal, task)->table);
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 static void free_disposal(struct task *task)
@@ -83,7 +87,7 @@ static void on_trim(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd, (void)what;
     struct profiles *profiles = argument;
-    for (int i = 0; i < TURN_REQUESTS && has_too_many_idle(profiles); i++)
+    for (int i = 0; i < EVICTIONS_A_TURN && has_too_many_idle(profiles); i++)
         evict(profiles, profiles->idle);
     if (has_too_many_idle(profiles))
         evtimer_add(profiles->trim, &(struct timeval){0});

@@ -1,6 +1,7 @@
 /* Answers, failures and waits of one request. */
 #include "daemon/request.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -89,6 +90,20 @@ struct profile *request_profile(struct request *request, const struct store_key 
         request->step = step;
     }
     return profile;
+}
+
+static void on_caught_up(struct waiter *waiter, const char *error)
+{
+    (void)error;
+    resume(CONTAINER_OF(waiter, struct request, waiter), NULL);
+}
+
+void request_await_saving(struct request *request, request_step *step)
+{
+    request->waiter.wake = on_caught_up;
+    request->waiting = saver_wait(request->service->saver, &request->waiter);
+    assert(request->waiting);
+    request->step = step;
 }
 
 /* The connection is at rest meanwhile, so this thread has the request and its arena to itself. */

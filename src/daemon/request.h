@@ -88,6 +88,9 @@ bool request_within_limit(struct request *request, const char *what, uint64_t us
 struct profile *request_profile(struct request *request, const struct store_key *key,
                                 request_step *step);
 
+/* Runs the step again once the changes so far (there must be some) are saved, or that fails. */
+void request_await_saving(struct request *request, request_step *step);
+
 /* What a read wants of changes that are not yet on disk. */
 enum freshness { READ_AS_IS, READ_AFTER_SAVING, READ_ONLY_IF_SAVED };
 

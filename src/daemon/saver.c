@@ -31,6 +31,21 @@ struct saver {
     enum store_status outcome;
 };
 
+static int compare_positions(const void *a, const void *b)
+{
+    size_t x = ((const struct store_pair *)a)->position,
+           y = ((const struct store_pair *)b)->position;
+    return (x > y) - (x < y);
+}
+
+/* In order, so that each page of the database is written once. */
+static void write_pairs(struct store *store, const struct store_key *key, struct pair_list list)
+{
+    if (list.count > 1)
+        qsort(list.items, list.count, sizeof *list.items, compare_positions);
+    store_save_pairs(store, key, list.items, list.count);
+}
+
 static void write_change(struct store *store, const struct change *change)
 {
     const struct store_key *key = &change->profile.key;
@@ -41,7 +56,8 @@ static void write_change(struct store *store, const struct change *change)
     if (change->cleared)
         store_clear_pairs(store, key);
     store_save_profile(store, &change->profile);
-    store_save_pairs(store, key, change->pairs, change->pair_count);
+    store_save_pairs(store, key, change->imported.items, change->imported.count);
+    write_pairs(store, key, change->learned);
     const struct finished_job *job;
     DL_FOREACH (change->jobs, job)
         store_save_job(store, &job->stored);
@@ -178,6 +194,11 @@ bool saver_wait(struct saver *saver, struct waiter *waiter)
         start_in(saver, 0);
     DL_APPEND(saver->waiters, waiter);
     return true;
+}
+
+bool saver_is_behind(const struct saver *saver)
+{
+    return saver->overdue && !saver->health.error;
 }
 
 const struct saver_health *saver_health(const struct saver *saver)

@@ -15,14 +15,19 @@ struct finished_job {
     struct finished_job *prev, *next;
 };
 
+struct pair_list {
+    struct store_pair *items;
+    size_t count;
+};
+
 /* What has happened to one profile since the last batch, in the order in which it is written. */
 struct change {
     bool deleted;
     bool cleared;
     bool exists;
     struct store_profile profile;
-    struct store_pair *pairs;
-    size_t pair_count;
+    struct pair_list imported;
+    struct pair_list learned;
     struct finished_job *jobs;
     size_t job_count;
 
@@ -58,6 +63,9 @@ void saver_add(struct saver *saver, struct change *change);
  * that has succeeded or failed.
  */
 bool saver_wait(struct saver *saver, struct waiter *waiter);
+
+/* Whether changes are overdue because a working disk is still busy with earlier ones. */
+bool saver_is_behind(const struct saver *saver);
 
 const struct saver_health *saver_health(const struct saver *saver);
 

@@ -236,14 +236,15 @@ static enum session_state out_of_lines(struct session *session)
 
 static enum session_state take_turn(struct session *session)
 {
+    const unsigned max_moves = 2 * TURN_REQUESTS; /* to take a line, and to serve it */
     size_t bytes_before = outbox_bytes(&session->outbox);
-    for (unsigned turns = 0; !session->long_line && !session->request.waiting; turns++) {
+    for (unsigned moves = 0; !session->long_line && !session->request.waiting; moves++) {
         size_t bytes = outbox_bytes(&session->outbox);
         if (session->in_request)
             continue_request(session);
         else if (output_is_full(session, bytes))
             return SESSION_BLOCKED;
-        else if (turns > 2 * TURN_REQUESTS || bytes > bytes_before + TURN_REPLY_BYTES)
+        else if (moves >= max_moves || bytes > bytes_before + TURN_REPLY_BYTES)
             return SESSION_BUSY;
         else if (session->message.json)
             begin_request(session);

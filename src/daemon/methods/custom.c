@@ -107,6 +107,13 @@ static bool room_for_pair(struct request *request, const struct profile *profile
            request_within_limit(request, "pairs", pairs + 1, limit);
 }
 
+/* A flood over a huge table goes at the disk's pace, or a kill would lose ever more of it. */
+static bool outruns_disk(const struct request *request, const struct profile *profile)
+{
+    return saver_is_behind(request->service->saver) &&
+           qlearn_changed_count(profile->model->learned.table) >= FLOOD_PAIRS;
+}
+
 void method_learn(struct request *request)
 {
     struct profile *profile = custom_profile(request, method_learn);
@@ -116,6 +123,10 @@ void method_learn(struct request *request)
         read_transition(params_of(request), profile->stored.params.actions);
     if (request->error || !room_for_pair(request, profile, &step))
         return;
+    if (outruns_disk(request, profile)) {
+        request_await_saving(request, method_learn);
+        return;
+    }
     struct qlearn_result result = qlearn_update(profile->model->learned.table, &step);
     if (result.status == QLEARN_NO_MEMORY) {
         request_fail(request, ERROR_INTERNAL, "out of memory");
