@@ -20,6 +20,13 @@ struct client {
     size_t length; /* of the unfinished line in `input` */
     size_t capacity;
     size_t reply_limit;
+
+    /* Most steps get the reply of the step before but for its id, and need not be parsed again. */
+    char head[CLIENT_HEAD]; /* what a request and its reply start with, up to the id */
+    size_t head_length;     /* 0 unless the request came from client_vsendf */
+    char known_tail[CLIENT_SHORT_REQUEST];
+    size_t known_length;
+    json_t *known_result;
 };
 
 double client_now(void)
@@ -46,6 +53,7 @@ void client_destroy(struct client *client)
     if (!client)
         return;
     close(client->fd);
+    json_decref(client->known_result);
     free(client->input);
     free(client);
 }
@@ -73,6 +81,7 @@ bool client_send(struct client *client, const char *method, json_t *params, doub
 {
     json_t *request = json_pack("{s:s, s:I, s:s, s:o*}", "jsonrpc", "2.0", "id", ++client->id,
                                 "method", method, "params", params);
+    client->head_length = 0;
     bool sent = send_request(client, request, deadline, error);
     json_decref(request);
     return sent;
@@ -81,10 +90,11 @@ bool client_send(struct client *client, const char *method, json_t *params, doub
 bool client_vsendf(struct client *client, const char *method, const char *format, va_list values,
                    double deadline, struct client_error *error)
 {
+    client->head_length = (size_t)snprintf(client->head, sizeof client->head,
+                                           "{\"jsonrpc\":\"2.0\",\"id\":%lld,", ++client->id);
     char line[CLIENT_SHORT_REQUEST];
-    size_t length = (size_t)snprintf(
-        line, sizeof line,
-        "{\"jsonrpc\":\"2.0\",\"id\":%lld,\"method\":\"%s\",\"params\":", ++client->id, method);
+    size_t length = (size_t)snprintf(line, sizeof line,
+                                     "%s\"method\":\"%s\",\"params\":", client->head, method);
     length += client_vformat(line + length, sizeof line - length, format, values);
     assert(length + 2 <= sizeof line);
     line[length++] = '}';
@@ -124,11 +134,31 @@ static bool read_line(struct client *client, double deadline, struct client_erro
     return false;
 }
 
+static json_t *decode(struct client *client, struct client_error *error)
+{
+    const char *tail = client->input + client->head_length;
+    size_t length = client->length - client->head_length;
+    bool usual = client->head_length > 0 && client->length > client->head_length &&
+                 length <= sizeof client->known_tail &&
+                 memcmp(client->input, client->head, client->head_length) == 0;
+    if (usual && length == client->known_length && memcmp(tail, client->known_tail, length) == 0)
+        return json_incref(client->known_result);
+
+    json_t *result = client_reply_decode(client->input, client->length, client->id, error);
+    if (usual && result) {
+        json_decref(client->known_result);
+        client->known_result = json_incref(result);
+        client->known_length = length;
+        memcpy(client->known_tail, tail, length);
+    }
+    return result;
+}
+
 json_t *client_receive(struct client *client, double deadline, struct client_error *error)
 {
     if (!read_line(client, deadline, error))
         return NULL;
-    json_t *result = client_reply_decode(client->input, client->length, client->id, error);
+    json_t *result = decode(client, error);
     client->length = 0;
     return result;
 }

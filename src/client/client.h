@@ -38,7 +38,10 @@ bool client_send(struct client *client, const char *method, json_t *params, doub
                  struct client_error *error);
 json_t *client_receive(struct client *client, double deadline, struct client_error *error);
 
-/* A quicker client_send for short parameters, given as JSON text in the manner of printf. */
+/*
+ * A quicker client_send for short parameters, given as JSON text in the manner of printf.
+ * The result that client_receive then returns must not be modified.
+ */
 bool client_vsendf(struct client *client, const char *method, const char *format, va_list values,
                    double deadline, struct client_error *error)
     __attribute__((format(printf, 3, 0)));

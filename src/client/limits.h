@@ -4,6 +4,7 @@
 
 enum {
     CLIENT_FIRST_BUFFER = 1024,
+    CLIENT_HEAD = 64,
     CLIENT_SHORT_REQUEST = 512,
     CLIENT_SHORT_REPLY = 16 * 1024,        /* ample for the handshake and for a job's calls */
     CLIENT_LONG_REPLY = 256 * 1024 * 1024, /* listings and exports */
