@@ -1,6 +1,8 @@
+EXTRA_DIST += bench/lammps.py examples/lammps/internals.cpp
+
 # The tests build these against an installed copy.
 EXTRA_DIST += examples/cmake/CMakeLists.txt examples/cmake/solver.cpp \
-	examples/lammps/internals.cpp examples/solver.c examples/solver.f90
+	examples/solver.c examples/solver.f90
 
 noinst_PROGRAMS += examples/regrid
 examples_regrid_LDADD = src/lib/libqremap.la
@@ -23,5 +25,9 @@ examples_qremap_lammps_LDADD = \
 CLEANFILES += examples/lammps/internals.o
 examples/lammps/internals.o: examples/lammps/internals.cpp examples/lammps/internals.h
 	$(AM_V_CC)$(CC) $(LAMMPS_CXXFLAGS) -I$(<D) $(CFLAGS) -fno-sanitize=vptr -c -o $@ $<
+
+BENCHMARKS += bench-lammps
+bench-lammps: all
+	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py $(CASES)
 endif
 endif

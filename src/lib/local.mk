@@ -1,7 +1,7 @@
 qremapincludedir = $(includedir)/qremap
 qremapinclude_HEADERS = include/qremap/qremap.h include/qremap/learner.h
 pkgconfig_DATA = src/lib/qremap.pc
-EXTRA_DIST += src/lib/qremap.map
+EXTRA_DIST += src/lib/qremap.map bench/library.py
 LIBRARY_LDFLAGS = -version-info 0:0:0 -no-undefined \
 	-Wl,--version-script=$(srcdir)/src/lib/qremap.map
 
@@ -64,4 +64,7 @@ EXTRA_PROGRAMS += bench/library
 bench_library_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
 bench_library_LDFLAGS = -no-install
 bench_library_LDADD = src/lib/libqremap-mpi.la src/lib/libqremap.la $(MPI_LIBS)
+BENCHMARKS += bench-library
+bench-library: test-programs bench/library$(EXEEXT)
+	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/library.py
 endif
