@@ -1,0 +1,69 @@
+#!/bin/bash
+# The Debian packages under a real systemd. Only for the container of scripts/check-release.
+[[ -e /run/systemd/container && $0 == /opt/container.sh ]] || exit 1
+exec >/opt/log 2>&1
+set -euxo pipefail
+export DEBIAN_FRONTEND=noninteractive
+
+as_alice() {
+    runuser -u alice -- env -C /home/alice OMPI_MCA_rmaps_base_oversubscribe=1 \
+        OMPI_MCA_mpi_yield_when_idle=1 QREMAP_TIMEOUT=60 "$@"
+}
+
+fails() {
+    ! "$@"
+}
+
+daemon_pid() {
+    systemctl show --value --property=MainPID qremapd
+}
+
+learned() {
+    as_alice qremapctl --socket /run/qremap/qremap.sock export particles
+}
+
+systemctl start multi-user.target
+apt-get install --yes --no-install-recommends /opt/*.deb gcc libc6-dev man-db munge
+useradd --create-home alice
+
+: "Installing starts the service, confined and without TCP."
+systemctl is-active qremapd
+fails systemctl is-active qremapd-tcp.socket
+[[ -z $(systemd-analyze verify qremapd.service qremapd.socket qremapd-tcp.socket 2>&1) ]]
+[[ $(stat --format=%U "/proc/$(daemon_pid)") == qremap ]]
+grep -P '^Seccomp:\t2' "/proc/$(daemon_pid)/status"
+fails as_alice cat /var/lib/qremap/qremap.db
+man --where 8 qremapd 5 qremapd.conf 1 qremapctl qremap-sim 3 qremap_mpi_step
+
+: "The main job, over the system socket and then over TCP."
+as_alice mpicc -O2 -o particles /usr/share/doc/libqremap-dev/examples/particles.c -lqremap-mpi -lm
+as_alice mpirun -np 2 ./particles qremap
+systemctl stop qremapd
+systemctl enable --now qremapd-tcp.socket
+as_alice QREMAP_SOCKET=tcp://127.0.0.1 mpirun -np 2 ./particles qremap
+[[ $(as_alice qremapctl jobs | grep -c closed) == 2 ]]
+as_alice qremapctl backup copy.db
+before=$(learned)
+
+: "A bad reload fails and leaves the daemon running."
+pid=$(daemon_pid)
+printf '[limits]\njobs = many\n' >/etc/qremap/qremapd.conf
+fails systemctl reload qremapd
+printf '[limits]\njobs = 4321\n' >/etc/qremap/qremapd.conf
+systemctl reload qremapd
+qremapctl status --json | grep 4321
+[[ $(daemon_pid) == "$pid" ]]
+
+: "What was learned survives a kill, an upgrade, and a removal."
+kill -KILL "$pid"
+while [[ $(daemon_pid) == "$pid" ]]; do sleep 0.1; done
+[[ $(learned) == "$before" ]]
+pid=$(daemon_pid)
+dpkg --install /opt/qremap_*.deb
+[[ $(learned) == "$before" && $(daemon_pid) != "$pid" ]]
+systemctl is-active qremapd-tcp.socket
+dpkg --purge qremap
+fails systemctl is-active qremapd qremapd.socket qremapd-tcp.socket
+dpkg --install /opt/qremap_*.deb
+[[ $(learned) == "$before" ]]
+touch /opt/passed
