@@ -6,6 +6,7 @@ import math
 import os
 import pty
 import random
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -106,6 +107,13 @@ def test_mistakes_on_the_command_line(arguments, status, message, tmp_path):
     result = sim(*arguments, cwd=tmp_path)
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("command", ["compare", "replay", "solve", "learn"])
+def test_the_manual_has_every_option_of_the_help(command):
+    manual = (Path(__file__).parents[1] / "src/sim/qremap-sim.1").read_text().replace("\\-", "-")
+    options = re.findall(r"^  (--[a-z-]+)", sim(command, "--help").stdout, re.MULTILINE)
+    assert options and [option for option in options if option not in manual] == []
 
 
 def test_slow_work_draws_a_bar_on_a_terminal():

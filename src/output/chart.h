@@ -40,9 +40,9 @@ struct chart_series {
 struct chart_panel {
     const char *title;
     const char *y_title;
-    bool log_y;
     double y_min, y_max; /* equal: fit the data. Points beyond them are drawn at the edge */
     unsigned height;     /* pixels */
+    bool log_y;
     const struct chart_series *series;
     size_t series_count;
 };

@@ -8,17 +8,17 @@
 
 #include "output/text.h"
 
-/* NaN, which is in no range, for anything but a number. */
-static double parse(const char *text)
+/* NaN, which is in no range, for anything but a number. Wide enough to tell 2^53 + 1 from 2^53. */
+static long double parse(const char *text)
 {
     char *end;
-    double value = strtod(text, &end);
+    long double value = strtold(text, &end);
     return end == text || *end ? NAN : value;
 }
 
 bool option_number(const char *name, const char *text, double low, double high, double *value)
 {
-    double number = parse(text);
+    double number = (double)parse(text);
     if (!(number >= low && number <= high)) {
         text_error("%s needs a number from %g to %g, not '%s'", name, low, high, text);
         return false;
@@ -29,8 +29,8 @@ bool option_number(const char *name, const char *text, double low, double high, 
 
 bool option_count(const char *name, const char *text, uint64_t low, uint64_t high, uint64_t *value)
 {
-    double number = parse(text);
-    if (!(number >= (double)low && number <= (double)high && number == floor(number))) {
+    long double number = parse(text);
+    if (!(number >= low && number <= high && number == floorl(number))) {
         text_error("%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", name, low,
                    high, text);
         return false;

@@ -1,4 +1,5 @@
 /* qremap-sim compare: every policy on the built-in workload models. */
+#include <assert.h>
 #include <string.h>
 
 #include "output/option.h"
@@ -44,6 +45,7 @@ static void choose(struct comparison *comparison, const struct model *model)
     for (size_t i = 0; i < comparison->model_count; i++)
         if (comparison->models[i] == model)
             return;
+    assert(comparison->model_count < MAX_MODELS);
     comparison->models[comparison->model_count++] = model;
 }
 
@@ -135,7 +137,7 @@ static bool score_models(const struct comparison *comparison)
     return ok;
 }
 
-static int compare(struct comparison *comparison, int argc, char **argv)
+static bool parse(struct comparison *comparison, int argc, char **argv)
 {
     static const struct option options[] = {STUDY_OPTIONS,
                                             {"list", no_argument, NULL, 'l'},
@@ -143,10 +145,6 @@ static int compare(struct comparison *comparison, int argc, char **argv)
                                             {0}};
     bool ok = true;
     for (int option; ok && (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            print_help();
-            return EXIT_SUCCESS;
-        }
         if (option == 'l')
             comparison->list = true;
         else if (option == 'n')
@@ -158,16 +156,19 @@ static int compare(struct comparison *comparison, int argc, char **argv)
         choose_named(comparison, NULL);
     for (int i = optind; ok && i < argc; i++)
         ok = choose_named(comparison, argv[i]);
-    if (!ok)
-        return EXIT_USAGE;
-    ok = comparison->list ? list_models(comparison) : score_models(comparison);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return ok;
 }
 
 int compare_command(int argc, char **argv)
 {
     struct comparison comparison = {.study = study_create(), .runs = DEFAULT_RUNS};
-    int status = compare(&comparison, argc, argv);
+    int status = EXIT_SUCCESS;
+    if (!parse(&comparison, argc, argv))
+        status = EXIT_USAGE;
+    else if (comparison.study->help)
+        print_help();
+    else if (!(comparison.list ? list_models(&comparison) : score_models(&comparison)))
+        status = EXIT_FAILURE;
     study_destroy(comparison.study);
     return status;
 }

@@ -135,7 +135,7 @@ static bool replay_files(const struct replay *replay, char **paths)
     return ok;
 }
 
-static int run_replay(struct replay *replay, int argc, char **argv)
+static bool parse(struct replay *replay, int argc, char **argv)
 {
     static const struct option options[] = {STUDY_OPTIONS,
                                             {"ranks", required_argument, NULL, 'n'},
@@ -144,10 +144,6 @@ static int run_replay(struct replay *replay, int argc, char **argv)
                                             {0}};
     bool ok = true;
     for (int option; ok && (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            print_help();
-            return EXIT_SUCCESS;
-        }
         if (option == 'n')
             ok = option_count("--ranks", optarg, 1, TRACE_MAX_RANKS, &replay->trace_options.ranks);
         else if (option == 'l')
@@ -157,20 +153,25 @@ static int run_replay(struct replay *replay, int argc, char **argv)
         else
             ok = study_option(replay->study, option, optarg);
     }
-    if (!ok)
-        return EXIT_USAGE;
-    if (optind == argc || (replay->imbalance && replay->study->plot)) {
+    if (ok && !replay->study->help &&
+        (optind == argc || (replay->imbalance && replay->study->plot))) {
         text_error("%s; see qremap-sim replay --help",
                    optind == argc ? "replay needs a trace file" : "--imbalance draws no --plot");
-        return EXIT_USAGE;
+        return false;
     }
-    return replay_files(replay, argv + optind) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return ok;
 }
 
 int replay_command(int argc, char **argv)
 {
     struct replay replay = {.study = study_create()};
-    int status = run_replay(&replay, argc, argv);
+    int status = EXIT_SUCCESS;
+    if (!parse(&replay, argc, argv))
+        status = EXIT_USAGE;
+    else if (replay.study->help)
+        print_help();
+    else if (!replay_files(&replay, argv + optind))
+        status = EXIT_FAILURE;
     study_destroy(replay.study);
     return status;
 }

@@ -71,6 +71,9 @@ bool study_option(struct study *study, int option, const char *argument)
         return option_count("--training", argument, 0, MAX_TRAINING_RUNS, &study->training_runs);
     case 's':
         return option_count("--seed", argument, 0, UINT32_MAX, &study->terms.seed);
+    case 'h':
+        study->help = true;
+        return true;
     case 'j':
         study->json = true;
         return true;

@@ -20,6 +20,7 @@ struct study {
     size_t price_count;
     struct contest_terms terms;
     uint64_t training_runs;
+    bool help;
     bool json;
     const char *plot; /* a path, until the first case has been drawn there */
     json_t *cases;
@@ -39,7 +40,8 @@ extern const char study_options_help[];
 struct study *study_create(void);
 void study_destroy(struct study *study);
 
-/* Takes a result of getopt_long other than 'h'. False if the command line is wrong. */
+/* Takes a result of getopt_long that the command does not know itself. False if the command line is
+ * wrong. */
 bool study_option(struct study *study, int option, const char *argument);
 
 /* One contest for each price; returns how many. */

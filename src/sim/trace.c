@@ -101,7 +101,8 @@ static void add_row(struct trace_reader *reader, const struct trace_record *reco
     uint32_t rank = record->has_rank ? record->rank : (uint32_t)reader->source_count - 1;
     char local_name[TRACE_MAX_LINE_BYTES + 32];
     if (reader->options.local_ids)
-        snprintf(local_name, sizeof local_name, "%s of rank %" PRIu32, record->object, rank);
+        snprintf(local_name, sizeof local_name, "%s of %s %" PRIu32, record->object,
+                 record->has_rank ? "rank" : "file", rank);
     struct object *object =
         find_object(reader, reader->options.local_ids ? local_name : record->object, line);
 

@@ -402,6 +402,19 @@ static void reports_are_partial(void)
     expect_near(trial, full, 1.2, 1.2, "beside full reports");
 }
 
+static void learning_beats_learning_off(void)
+{
+    double logs = 0, count = 0;
+    for (const struct model *model = models_for_tuning; model->name; model++, count++) {
+        struct workload workload = workload_create(*model);
+        struct trial learning = trial_plain(&workload, PRICE), frozen = learning;
+        frozen.frozen = true;
+        logs += log(trial_warm(learning).lost / trial_warm(frozen).lost);
+        workload_destroy(&workload);
+    }
+    expect(exp(logs / count), 0.98, "geometric mean over the tuning models: warm / learning off");
+}
+
 /* clang-format off */
 #define SITUATION(name) {#name, check, NULL, NULL, &(void (*)(void)){name}}
 /* clang-format on */
@@ -425,6 +438,7 @@ int main(void)
         SITUATION(the_problem_size_changes),
         SITUATION(another_workload_takes_over),
         SITUATION(reports_are_partial),
+        SITUATION(learning_beats_learning_off),
     };
     drifting = workload_create(model_of(drift));
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,7 +64,8 @@ static struct outcome play(struct trial trial, struct advisor_profile *profile,
     struct advisor_options options = {.unit = trial.reporting == REPORT_WORK ? ADVISOR_WORK
                                                                              : ADVISOR_SECONDS,
                                       .remap_cost = trial.guess * step_seconds,
-                                      .seed = seed};
+                                      .seed = seed,
+                                      .frozen = trial.frozen};
     struct application application = {.policy = {report_step, report_remap},
                                       .trial = trial,
                                       .job = memory_check(advisor_job_create(profile, &options))};

@@ -22,6 +22,7 @@ struct trial {
     double price; /* of a remap, in balanced steps */
     double guess; /* of that price, likewise; 0 for none */
     enum reporting reporting;
+    bool frozen;
     void (*disturb)(struct advisor_report *report, size_t step); /* may be NULL */
     double first_cost;           /* unless 0, what it reports for the run's first remap */
     size_t count_from, count_to; /* the steps in which remaps are counted; 0, 0 for all */
