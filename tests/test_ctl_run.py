@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from ctl_harness import QREMAPCTL, Ctl
-from harness import QREMAPD, TOP, needs_root, wait_for
+from harness import PATIENCE, QREMAPD, TOP, needs_root, wait_for
 
 # Each Q-value is the mean of its costs.
 AVERAGING = ["--actions", 1, "--scale", 1, "--offset", 0, "--power", 1, "--bound", 100]
@@ -141,6 +141,29 @@ def test_a_signal_reaches_the_command_once_and_spares_the_daemon(ctl, target, nu
     assert said(process) == 1
     ctl.finish(process)
     assert ctl.names() == ["flow"]
+
+
+def test_a_signal_is_passed_on_after_the_witness_was_killed(ctl):
+    def witnesses():
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        return [int(pid) for pid in children[2:]]  # after the keeper and the command
+
+    process = paused(ctl, "pause()")
+    (first,) = wait_for(witnesses)
+    os.kill(first, signal.SIGTERM)
+    wait_for(lambda: set(witnesses()) - {first}, "a new witness")
+    process.terminate()
+    assert process.wait(PATIENCE) == -signal.SIGTERM
+    ctl.finish(process, -signal.SIGTERM)
+
+
+def test_the_command_does_not_wait_for_a_daemon_that_hangs(make_folder):
+    folder = make_folder()
+    os.mkfifo(folder / "gate")
+    (folder / "qremapd").write_text(f'#!/bin/sh\nread line <gate\nexec "{QREMAPD}" "$@"\n')
+    (folder / "qremapd").chmod(0o755)
+    ctl = Ctl(folder, "--user", program=shutil.copy(QREMAPCTL, folder))
+    assert "starts ahead" in ctl.finish(ctl.spawn("run", "sh", "-c", "echo >gate"))[1]
 
 
 def test_ctrl_c_on_a_terminal(ctl):

@@ -56,11 +56,11 @@ void branch_release(struct branch *branch)
     branch->claim = -1;
 }
 
-/* Whoever held the lock before may have removed the file. */
+/* The run's daemon inherits the lock. Whoever held it before may have removed the file. */
 static bool claim(struct branch *branch, int flags)
 {
     struct branch_path path = branch_file(branch, BRANCH_CLAIM);
-    branch->claim = open(path.text, O_RDWR | O_CLOEXEC | flags, S_IRUSR | S_IWUSR);
+    branch->claim = open(path.text, O_RDWR | flags, S_IRUSR | S_IWUSR);
     if (branch->claim >= 0 && flock(branch->claim, LOCK_EX | LOCK_NB) == 0 &&
         access(path.text, F_OK) == 0)
         return true;

@@ -1,6 +1,7 @@
 /* Fetches a profile's entries and works out its decisions. */
 #include "ctl/policy.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -164,6 +165,7 @@ void policy_free(struct policy *policy)
 
 struct decision policy_decision(const struct policy *policy, uint64_t state)
 {
+    assert(policy->mapped);
     for (size_t i = 0; i < policy->decision_count; i++)
         if (policy->decisions[i].state == state)
             return policy->decisions[i];

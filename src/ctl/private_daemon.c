@@ -102,9 +102,11 @@ static _Noreturn void become_daemon(struct private_daemon *daemon, const char *d
     signal(SIGTERM, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
     unsetenv("NOTIFY_SOCKET");
-    if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent)
-        exec_qremapd((char *const[]){"qremapd", "--quiet", "--config", "/dev/null", "--socket",
-                                     daemon->socket, "--database", (char *)database, NULL});
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != parent)
+        _exit(EXIT_FAILURE);
+    exec_qremapd((char *const[]){"qremapd", "--quiet", "--config", "/dev/null", "--socket",
+                                 daemon->socket, "--database", (char *)database, NULL});
     text_error("cannot run qremapd from %s or PATH: %s", QREMAP_SBINDIR, strerror(errno));
     _exit(EXIT_FAILURE);
 }
@@ -154,8 +156,8 @@ bool private_daemon_stop(struct private_daemon *daemon)
 {
     int status = 0;
     if (daemon->pid > 0) {
-        kill(daemon->pid, SIGTERM);
         kill(daemon->pid, SIGCONT);
+        kill(daemon->pid, SIGTERM);
         waitpid(daemon->pid, &status, 0);
     }
     daemon->pid = 0;

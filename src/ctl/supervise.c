@@ -66,9 +66,31 @@ static int witness_destroy(struct witness witness)
 {
     int status = 0;
     close(witness.input);
-    if (witness.pid > 0)
+    if (witness.pid > 0 && kill(witness.pid, SIGCONT) == 0)
         waitpid(witness.pid, &status, 0);
     return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+static bool witness_killed(struct witness witness)
+{
+    siginfo_t end = {0};
+    return witness.pid > 0 &&
+           waitid(P_PID, (id_t)witness.pid, &end, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           end.si_code == CLD_KILLED;
+}
+
+/* Or -1. A witness that a signal of its own killed is replaced, lest it vouch for a later one. */
+static int next_signal(const sigset_t *awaited, struct witness *witness)
+{
+    if (!witness_killed(*witness))
+        return sigwaitinfo(awaited, NULL);
+    struct timespec spread = {.tv_nsec = CTL_SIGNAL_SPREAD_MS * 1000000L};
+    int number = sigtimedwait(awaited, NULL, &spread);
+    if (number < 0) {
+        witness_destroy(*witness);
+        *witness = witness_create();
+    }
+    return number;
 }
 
 static void pass_on(int number, pid_t command, struct witness *witness)
@@ -111,7 +133,7 @@ int supervise_command(char *const argv[])
     struct witness witness = witness_create();
     int status = 0;
     while (waitpid(command, &status, WNOHANG) == 0) {
-        int number = sigwaitinfo(&awaited, NULL);
+        int number = next_signal(&awaited, &witness);
         if (number > 0 && number != SIGCHLD)
             pass_on(number, command, &witness);
     }

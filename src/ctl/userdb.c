@@ -97,7 +97,8 @@ bool userdb_acquire(struct userdb *userdb, double deadline)
 {
     char path[sizeof userdb->runs + sizeof "/lock"];
     snprintf(path, sizeof path, "%s/lock", userdb->runs);
-    userdb->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+    /* A private daemon inherits the lock, and keeps it for as long as it needs to save. */
+    userdb->lock = open(path, O_RDWR | O_CREAT | O_NOFOLLOW, S_IRUSR | S_IWUSR);
     if (userdb->lock < 0 && errno == ENOENT)
         return true;
     if (userdb->lock < 0 || !take_lock(userdb->lock, deadline)) {

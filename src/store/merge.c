@@ -95,7 +95,8 @@ static void copy_profile(struct merge *merge, const struct store_profile *ours,
                          struct store_profile theirs, const struct store_key *key)
 {
     struct qlearn *table = load(merge, merge->run, &theirs);
-    struct qlearn *old = ours && ours->pairs <= theirs.pairs ? load(merge, merge->store, ours) : NULL;
+    struct qlearn *old =
+        ours && ours->pairs <= theirs.pairs ? load(merge, merge->store, ours) : NULL;
     if (!old)
         store_clear_pairs(merge->store, key);
     theirs.key = *key;
