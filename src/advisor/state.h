@@ -18,6 +18,9 @@ extern const struct advisor_axis advisor_axes[ADVISOR_AXES];
 uint64_t advisor_state(const unsigned levels[ADVISOR_AXES]);
 unsigned advisor_state_level(uint64_t state, unsigned axis);
 
+/* From the smoothed and the latest loss, in scales above the going rate, and the streak. */
+uint64_t advisor_state_of(double lasting, double latest, double streak);
+
 /* Q^f: what the table holds for a pair that has learned nothing. */
 double advisor_reset_value(uint64_t state, uint32_t action);
 
