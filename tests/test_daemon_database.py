@@ -1,16 +1,19 @@
 """What reaches the database, and which databases and sockets the daemon refuses."""
 
 import contextlib
+import json
 import os
+import resource
 import socket
 import sqlite3
 import stat
 
 import pytest
 
-from harness import BUILD, needs_root, request, wait_for
+from harness import BUILD, TOP, needs_root, request, wait_for
 
 REFUSED, CANNOT_OPEN, IN_USE = 65, 71, 75
+OWNED_TABLES = ("profiles", "jobs", "usage")
 
 
 def sql(path, script):
@@ -66,6 +69,18 @@ def test_sync_fails_once_the_file_is_gone(daemon, client):
     assert "removed" in client.error("sync").message
     away.rename(daemon.database)
     client.call("sync")
+
+
+def test_it_starts_and_advises_with_no_room_to_write(daemon, client):
+    client.train("p")
+    daemon.stop()
+    daemon.prefix = ["prlimit", "--fsize=0:unlimited"]
+    client = daemon.start().connect()
+    assert any(client.drift(client.call("open", profile="p")["job"], 100))
+    assert client.error("sync").kind == "unsaved"
+    resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    client.call("sync")
+    assert client.call("profile.list")["profiles"][0]["runs"] == 2
 
 
 def test_the_database_is_private_even_if_it_was_not(daemon, client):
@@ -228,3 +243,32 @@ def test_on_nfs_the_database_is_locked_and_needs_no_shared_memory(make_daemon, m
     assert make_daemon(database=daemon.database, env=env).spawn().wait() == IN_USE
     daemon.kill()
     assert daemon.start().connect().profile("p") == profile
+
+
+def test_a_database_of_the_first_format_opens_whole(make_daemon):
+    daemon = make_daemon()
+    sql(daemon.database, (TOP / "tests/format-1.sql").read_text())
+    sql(daemon.database, ";".join(f"UPDATE {t} SET owner = {os.geteuid()}" for t in OWNED_TABLES))
+    ((memory, updates),) = query(daemon.database, "SELECT memory, updates FROM profiles WHERE id=1")
+    pairs = query(daemon.database, "SELECT state, action, q, visits FROM pairs WHERE profile = 1")
+    client = daemon.start().connect()
+
+    def entries(name):
+        return [
+            (e["state"], e["action"], e["q"], e["visits"]) for e in client.profile(name)["entries"]
+        ]
+
+    flow = client.profile("flow")
+    assert (flow["memory"], flow["updates"], flow["runs"]) == (json.loads(memory), updates, 2)
+    assert entries("flow") == pairs != []
+    jobs = client.call("job.list")["jobs"]
+    assert [(job["state"], job["steps"]) for job in jobs] == [("vanished", 12), ("closed", 60)]
+    first = client.call("job.get", job=1)
+    assert (first["label"], first["ranks"]) == ("slurm 812", 64)
+    assert first["series"]["time"][0] == pytest.approx(1.02)
+    assert client.train("flow")["job"] == 3
+
+    assert entries("grid") == [(2**53, 1, 1, 1), (7, 0, 3.5, 3)]
+    assert client.call("profile.restore", profile="grid")["bound"] == 20
+    assert entries("grid") == [(2**53, 1, 2.5, 1), (7, 0, -1, 3)]
+    assert client.call("status")["profiles"] == 2

@@ -5,12 +5,12 @@
 #include "daemon/server.h"
 
 /* Logs why if it fails, as it does in a build without MUNGE. */
-struct handshakes *handshakes_create(struct server *server);
+struct handshakes *all_create(struct server *server);
 
 /* Turns away those who are not yet in. Accepts NULL. */
-void handshakes_destroy(struct handshakes *handshakes);
+void handshakes_destroy(struct handshakes *all);
 
 /* Takes over a new, non-blocking socket. */
-void handshake_begin(struct handshakes *handshakes, int fd);
+void handshake_begin(struct handshakes *all, int fd);
 
 #endif

@@ -75,3 +75,9 @@ qremapd_SOURCES = \
 qremapd_CPPFLAGS = $(DAEMON_CPPFLAGS)
 qremapd_LDADD = src/daemon/libdaemon.la $(MUNGE_LIBS) $(SYSTEMD_LIBS)
 dist_man_MANS += src/daemon/qremapd.8
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_series
+TESTS += tests/unit/test_series
+tests_unit_test_series_LDADD = src/daemon/libdaemon.la $(CMOCKA_LIBS)
+endif

@@ -1,6 +1,7 @@
 /* The cache of profiles: finding, loading and evicting. profile.c changes them. */
 #include "daemon/profiles.h"
 
+#include <assert.h>
 #include <malloc.h>
 #include <utlist.h>
 
@@ -67,12 +68,20 @@ static void remove_idle(struct profile *profile)
     DL_DELETE(profiles->idle, profile);
 }
 
-static void evict(struct profiles *profiles, struct profile *profile)
+static void forget(struct profiles *profiles, struct profile *profile)
 {
-    remove_idle(profile);
+    assert(profiles->all);
     HASH_DELETE(hh, profiles->all, profile);
     profile_drop_model(profile);
     free(profile);
+}
+
+static void evict_oldest(struct profiles *profiles)
+{
+    struct profile *profile = profiles->idle;
+    remove_idle(profile);
+    assert(profiles->idle != profile);
+    forget(profiles, profile);
 }
 
 /* The profile used last stays, however large it is. */
@@ -80,7 +89,7 @@ static bool has_too_many_idle(const struct profiles *profiles)
 {
     struct holdings idle = profiles->idle_total;
     return idle.profiles > IDLE_PROFILES ||
-           (idle.profiles > 1 && idle.pairs - profiles->idle->prev->idle_pairs > IDLE_PAIRS);
+           (profiles->idle && idle.pairs - profiles->idle->prev->idle_pairs > IDLE_PAIRS);
 }
 
 static void on_trim(evutil_socket_t fd, short what, void *argument)
@@ -88,7 +97,7 @@ static void on_trim(evutil_socket_t fd, short what, void *argument)
     (void)fd, (void)what;
     struct profiles *profiles = argument;
     for (int i = 0; i < EVICTIONS_A_TURN && has_too_many_idle(profiles); i++)
-        evict(profiles, profiles->idle);
+        evict_oldest(profiles);
     if (has_too_many_idle(profiles))
         evtimer_add(profiles->trim, &(struct timeval){0});
 }
@@ -132,9 +141,10 @@ static void on_loaded(struct reading *reading, const char *error)
         if (loading->table)
             profile_set_table(profile, loading->table);
     }
-    profile_release(profile);
     if (error)
-        evict(profile->profiles, profile);
+        forget(profile->profiles, profile);
+    else
+        profile_release(profile);
     struct waiter *waiter, *next;
     DL_FOREACH_SAFE (loading->waiters, waiter, next)
         waiter->wake(waiter, error);
@@ -206,7 +216,7 @@ struct profiles *profiles_create(struct service *service)
 void profiles_destroy(struct profiles *profiles)
 {
     while (profiles->idle)
-        evict(profiles, profiles->idle);
+        evict_oldest(profiles);
     event_free(profiles->trim);
     free(profiles);
 }

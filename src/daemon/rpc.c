@@ -169,7 +169,7 @@ json_t *rpc_begin(struct request *request, const json_t *json)
     else
         params_allow(params_of(request), method->parameters);
     request->method = method;
-    request->step = request->error ? NULL : method->run;
+    request->step = method && !request->error ? method->run : NULL;
     return id;
 }
 

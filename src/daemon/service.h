@@ -40,7 +40,7 @@ struct service {
 
 /* Opens the database, whose path must outlive the service, and logs why if that fails. */
 enum store_status service_create(struct event_base *base, const struct settings *settings,
-                                 const char *database, struct service **service);
+                                 const char *database, struct service **result);
 
 /* Once every session is gone: saves what is left. Anything but STORE_OK means that it could not. */
 enum store_status service_destroy(struct service *service);

@@ -98,7 +98,7 @@ enum claim_status claim_create(const char *path, struct claim **result)
     *claim = (struct claim){.address.sun_family = AF_UNIX, .lock = -1};
     int error = strlen(path) < sizeof claim->address.sun_path ? 0 : ENAMETOOLONG;
     if (!error) {
-        memcpy(claim->address.sun_path, path, strlen(path));
+        memcpy(claim->address.sun_path, path, strlen(path) + 1);
         snprintf(claim->lock_path, sizeof claim->lock_path, "%s.lock", claim->address.sun_path);
         make_parents(path, 0755);
         error = take_lock(claim);

@@ -10,7 +10,7 @@ enum claim_status { CLAIM_OK, CLAIM_IN_USE, CLAIM_FAILED };
 struct claim;
 
 /* Also removes a socket that a dead daemon left there. */
-enum claim_status claim_create(const char *path, struct claim **claim);
+enum claim_status claim_create(const char *path, struct claim **result);
 
 /* Removes the socket and the lock. Accepts NULL. */
 void claim_destroy(struct claim *claim);

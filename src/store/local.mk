@@ -15,3 +15,13 @@ src_store_libstore_la_LIBADD = $(SQLITE_LIBS) $(JANSSON_LIBS)
 check_LTLIBRARIES += tests/pretend_nfs.la
 tests_pretend_nfs_la_SOURCES = tests/pretend_nfs.c
 tests_pretend_nfs_la_LDFLAGS = -module -avoid-version -rpath /nowhere
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_store
+TESTS += tests/unit/test_store
+tests_unit_test_store_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS)
+tests_unit_test_store_LDADD = src/store/libstore.la src/advisor/libadvisor.la \
+	src/qlearn/libqlearn.la $(CMOCKA_LIBS)
+endif
+
+EXTRA_DIST += tests/format-1.sql

@@ -13,6 +13,8 @@
 
 #include "store/internal.h"
 
+#define EXCLUSIVE_VFS "unix-excl"
+
 enum {
     SMALL_DATABASE_BYTES = 512 << 10, /* checking this much does not delay start-up */
     CHECK_PROGRESS_STEPS = 1000,
@@ -73,7 +75,7 @@ static const char *choose_vfs(int fd)
         for (size_t i = 0; i < sizeof local / sizeof *local; i++)
             if ((unsigned long)system.f_type == local[i])
                 return "unix";
-    return "unix-excl";
+    return EXCLUSIVE_VFS;
 }
 
 static bool has_log(const struct store *store)
@@ -204,19 +206,29 @@ static void make_private(const struct store *store)
     }
 }
 
+static struct store *connect_and_prepare(const char *path, const char *vfs)
+{
+    struct store *store = store_connect(path, vfs);
+    if (store && !store->failure) {
+        store->keep_log = has_log(store);
+        prepare_database(store);
+    }
+    return store;
+}
+
 /* By its absolute path, which SQLite cannot take for a URI or for ":memory:". */
 static struct store *connect_writer(const char *path, int fd)
 {
     char *absolute = realpath(path, NULL);
-    struct store *store = absolute ? store_connect(absolute, choose_vfs(fd)) : NULL;
-    free(absolute);
-    if (!store)
-        return NULL;
-    store->lock = fd;
-    if (!store->failure) {
-        store->keep_log = has_log(store);
-        prepare_database(store);
+    struct store *store = absolute ? connect_and_prepare(absolute, choose_vfs(fd)) : NULL;
+    /* A full disk has no room for the shared memory, and advice must start all the same. */
+    if (store && (store->failure == SQLITE_IOERR || store->failure == SQLITE_FULL)) {
+        store_close(store);
+        store = connect_and_prepare(absolute, EXCLUSIVE_VFS);
     }
+    free(absolute);
+    if (store)
+        store->lock = fd;
     return store;
 }
 

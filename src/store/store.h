@@ -34,7 +34,7 @@ enum store_status {
 };
 
 /* Locks the database, or creates it. This is the connection that writes. */
-enum store_status store_open(const char *path, struct store **store, char error[STORE_ERROR_SIZE]);
+enum store_status store_open(const char *path, struct store **result, char error[STORE_ERROR_SIZE]);
 
 /* store_open checks only a small database for corruption. Call this before the first write. */
 enum store_status store_check(struct store *store);
