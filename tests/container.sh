@@ -37,10 +37,10 @@ man --where 8 qremapd 5 qremapd.conf 1 qremapctl qremap-sim 3 qremap_mpi_step
 
 : "The main job, over the system socket and then over TCP."
 as_alice mpicc -O2 -o particles /usr/share/doc/libqremap-dev/examples/particles.c -lqremap-mpi -lm
-as_alice mpirun -np 2 ./particles qremap
+as_alice mpirun -np 2 ./particles qremap 300
 systemctl stop qremapd
 systemctl enable --now qremapd-tcp.socket
-as_alice QREMAP_SOCKET=tcp://127.0.0.1 mpirun -np 2 ./particles qremap
+as_alice QREMAP_SOCKET=tcp://127.0.0.1 mpirun -np 2 ./particles qremap 300
 [[ $(as_alice qremapctl jobs | grep -c closed) == 2 ]]
 as_alice qremapctl backup copy.db
 before=$(learned)
