@@ -15,7 +15,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness import BUILD
+from harness import BUILD, Daemon
 from library_harness import LAMMPS_EXAMPLES, mpi_environment, mpirun
 
 ROUNDS = 7
@@ -69,10 +69,9 @@ def run(case: Case, policy: Policy, folder: Path) -> int:
     command += ["-in", "in", "-screen", "none"]
     for name, value in case.variables.items():
         command += ["-var", name, str(value)]
-    if policy.qremap:
-        database = folder / ("warm.db" if policy.warm else f"cold{len(policy.seconds)}.db")
-        command = [str(BUILD / "qremapctl"), "run", "--database", str(database), "--", *command]
-    env = mpi_environment(folder / "unused", OMPI_MCA_mpi_yield_when_idle="0")
+    env = mpi_environment(folder / "qremap.sock", OMPI_MCA_mpi_yield_when_idle="0")
+    if not policy.warm:
+        env["QREMAP_PROFILE"] = f"new-{len(policy.seconds)}"
     subprocess.run(command, cwd=folder, env=env, check=True, timeout=120)
     finished = folder / "finished"
     policy.seconds.append(finished.stat().st_mtime - (folder / "started").stat().st_mtime)
@@ -108,7 +107,11 @@ def main() -> None:
     for name in sys.argv[1:] or CASES:
         print(f"\n{name}: {CASES[name].example}", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            measure(CASES[name], Path(folder))
+            daemon = Daemon(folder).start()
+            try:
+                measure(CASES[name], Path(folder))
+            finally:
+                daemon.stop()
 
 
 if __name__ == "__main__":

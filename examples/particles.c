@@ -13,7 +13,7 @@
 #include <string.h>
 
 enum { SUBSTEPS = 8, BISECTIONS = 24, MOST_STARS = 50000000 };
-static const double substep = 2.5e-4;
+static const double substep = 5e-4;
 static const double core_radius = 4;
 static const double edge = 8; /* no star gets this far from the centre */
 
@@ -233,8 +233,8 @@ static int parse_count(const char *text, int limit)
 int main(int argc, char **argv)
 {
     const char *policy = argc > 1 ? argv[1] : "";
-    int steps = argc > 2 ? parse_count(argv[2], INT_MAX) : 2000;
-    int stars = argc > 3 ? parse_count(argv[3], MOST_STARS) : 20000;
+    int steps = argc > 2 ? parse_count(argv[2], INT_MAX) : 1000;
+    int stars = argc > 3 ? parse_count(argv[3], MOST_STARS) : 60000;
     if (!steps || !stars || argc > 4 ||
         (strcmp(policy, "never") != 0 && strcmp(policy, "always") != 0 &&
          strcmp(policy, "qremap") != 0)) {
