@@ -5,7 +5,7 @@
 #include "daemon/server.h"
 
 /* Logs why if it fails, as it does in a build without MUNGE. */
-struct handshakes *all_create(struct server *server);
+struct handshakes *handshakes_create(struct server *server);
 
 /* Turns away those who are not yet in. Accepts NULL. */
 void handshakes_destroy(struct handshakes *all);
