@@ -61,6 +61,8 @@ unsigned axis_ticks(const struct axis *axis, double spacing, double ticks[AXIS_M
     double low = axis->log && !powers ? pow(10, axis->low) : axis->low;
     double high = axis->log && !powers ? pow(10, axis->high) : axis->high;
     double step = round_step((high - low) * spacing / fabs(axis->to - axis->from));
+    if (floor(high / step) <= ceil(low / step)) /* one tick gives no scale */
+        step = round_step((high - low) / 5);
     if (powers || axis->whole)
         step = fmax(step, 1);
 

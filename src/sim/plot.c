@@ -7,6 +7,7 @@
 #include "output/table.h"
 #include "sim/memory.h"
 
+static const double BRIEF_STEP_SECONDS = 0.1; /* shorter steps are drawn in milliseconds */
 enum { PANEL_HEIGHT = 62 };
 enum { IDEAL_SERIES, TIME_SERIES, REMAP_SERIES, SERIES };
 
@@ -14,6 +15,7 @@ enum { IDEAL_SERIES, TIME_SERIES, REMAP_SERIES, SERIES };
 struct recorder {
     struct policy policy;
     const bool *schedule;
+    double scale; /* from seconds to the unit of the plot */
     double *times;
     double *remap_steps;
     size_t remaps;
@@ -24,7 +26,7 @@ struct recorder {
 static bool note_step(struct policy *policy, const struct step *step)
 {
     struct recorder *recorder = (struct recorder *)policy;
-    recorder->times[step->index] = step_report(step, REPORT_TIME).time;
+    recorder->times[step->index] = recorder->scale * step_report(step, REPORT_TIME).time;
     recorder->remap_steps[recorder->remaps] = (double)step->index + 1.5;
     return recorder->schedule[step->index];
 }
@@ -36,10 +38,12 @@ static void note_remap(struct policy *policy, double cost)
 }
 
 static void record(struct recorder *recorder, const struct contest *contest,
-                   enum contestant contestant, const struct run *run, const double *ideal)
+                   enum contestant contestant, const struct run *run, const double *ideal,
+                   double scale)
 {
     *recorder = (struct recorder){.policy = {note_step, note_remap},
                                   .schedule = contest->schedules[contestant],
+                                  .scale = scale,
                                   .times = memory_array(run->steps, sizeof(double)),
                                   .remap_steps = memory_array(run->steps, sizeof(double))};
     struct outcome outcome = policy_play(&recorder->policy, run, contest->price, NULL);
@@ -78,16 +82,18 @@ static void share_scale(struct chart_panel *panels, size_t count, size_t steps)
 bool plot_contest(const char *path, const char *workload, const struct contest *contest,
                   const struct run *run)
 {
+    bool brief = run_total(run, run->balanced) < BRIEF_STEP_SECONDS * (double)run->steps;
+    double scale = brief ? 1000 : 1;
     double *ideal = memory_array(run->steps, sizeof *ideal);
     for (size_t step = 0; step < run->steps; step++)
-        ideal[step] = run->balanced[step] + run->overhead[step];
+        ideal[step] = scale * (run->balanced[step] + run->overhead[step]);
 
     struct recorder recorders[CONTESTANTS];
     struct chart_panel panels[CONTESTANTS];
     for (enum contestant i = NEVER; i < CONTESTANTS; i++) {
-        record(&recorders[i], contest, i, run, ideal);
+        record(&recorders[i], contest, i, run, ideal, scale);
         panels[i] = (struct chart_panel){.title = recorders[i].title,
-                                         .y_title = "seconds",
+                                         .y_title = brief ? "ms" : "seconds",
                                          .height = PANEL_HEIGHT,
                                          .series = recorders[i].series,
                                          .series_count = SERIES};

@@ -85,7 +85,7 @@ static bool print_details(const json_t *only_case)
         json_array_append_new(rows, json_pack("{s:s, s:s, s:O}", "key", contestant_names[i].key,
                                               "title", contestant_names[i].title, "outcome",
                                               policy_of(only_case, i)));
-    putchar('\n');
+    puts("\nTotals over the scored runs:\n");
     bool ok = table_print(stdout, columns, rows);
     json_decref(rows);
 
