@@ -30,7 +30,7 @@ static _Noreturn void become_keeper(struct private_daemon *daemon, const char *d
     dup2(nothing, STDOUT_FILENO);
     keeper_serve(daemon, database, line);
     private_daemon_destroy(daemon);
-    _exit(EXIT_SUCCESS);
+    exit(EXIT_SUCCESS);
 }
 
 static bool start_keeper(struct keeper *keeper, struct private_daemon *daemon, const char *database)
@@ -81,6 +81,7 @@ static void run_run(struct session *session)
     int status = supervise_command(session->operands);
     if (kept)
         finish_keeper(&keeper);
+    private_daemon_destroy(daemon);
     supervise_exit_like(status);
 }
 
