@@ -42,8 +42,8 @@ cleanup = contextlib.ExitStack()
 
 
 def new_folder() -> Path:
-    """In the build folder, because /tmp may not be a disk."""
-    return Path(os.path.relpath(cleanup.enter_context(tempfile.TemporaryDirectory(dir=BUILD))))
+    """Not in /tmp, which may not be a disk."""
+    return Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir="/var/tmp")))
 
 
 def start_daemon(config: str = "", env: dict[str, str] | None = None) -> Daemon:
@@ -72,11 +72,11 @@ def start_echo(tcp: bool = False) -> Jobs:
 
 def start_redis() -> Callable[[], Figures]:
     """Returns a run of 64 updates in flight."""
-    folder = new_folder().resolve()
+    folder = new_folder()
     options = "--port 0 --unixsocket redis.sock --appendonly yes --appendfsync everysec"
     start_server(["redis-server", "--dir", folder, "--save", "", *options.split()])
     wait_for((folder / "redis.sock").exists)
-    client = cleanup.enter_context(Client(os.path.relpath(folder / "redis.sock")))
+    client = cleanup.enter_context(Client(folder / "redis.sock"))
     script = " ".join(REDIS_UPDATE.split())
     client.send(f'EVAL "{script}" 1 q 0 1 0.5\r\n'.encode())
     assert client.replies.readline() == b":1\r\n"
@@ -293,7 +293,6 @@ def main() -> None:
         sys.exit(__doc__)
     if len(CPUS) < 2 or allow_descriptors() < 11_000 or not shutil.which("redis-server"):
         sys.exit("This needs two cores, 11,000 descriptors and redis-server: try scripts/bench.")
-    os.chdir(BUILD)
     for name in sys.argv[1:] or parts:
         with cleanup:
             parts[name]()

@@ -76,7 +76,7 @@ static void read_jobs(void)
 
 /*
  * Printed beforehand, because printing is slow enough to be measured along with the server.
- * Numbers carry all their digits, as the libraries send them.
+ * Numbers have nine digits, as the libraries send them.
  */
 static void prepare_reports(void)
 {
@@ -86,11 +86,11 @@ static void prepare_reports(void)
             double max = mean * (1 + 0.01 * age + 0.1 * random_uniform(&noise));
             if (redis_script)
                 snprintf(reports[age][variant], MAX_REPORT,
-                         "$3\r\n%03d\r\n$3\r\n%03d\r\n$18\r\n%.16f\r\n", age, (age + 1) % AGES,
+                         "$3\r\n%03d\r\n$3\r\n%03d\r\n$12\r\n%.10f\r\n", age, (age + 1) % AGES,
                          max);
             else
                 snprintf(reports[age][variant], MAX_REPORT,
-                         "\"time\":%.17g,\"max\":%.17g,\"mean\":%.17g", max * 1.01, max, mean);
+                         "\"time\":%.9g,\"max\":%.9g,\"mean\":%.9g", max * 1.01, max, mean);
         }
 }
 
