@@ -197,6 +197,18 @@ def test_the_map_shows_the_cheaper_action_of_every_state_met(ctl, client):
     assert "Truncations (sigma)" in text and "Bound on Q-values" in text and "Settled:" in text
 
 
+def test_a_remap_profile_settles_with_experience(ctl, client):
+    client.train("flow", steps=5)
+    assert ctl.json("show", "flow")["settled"]["states"] == 0
+    for _ in range(5):
+        client.train("flow", steps=1000)
+    settled = [d for d in ctl.json("show", "flow")["map"]["decisions"] if d["settled"]]
+    assert any(decision["remap"]["error"] is None for decision in settled)
+    for decision in settled:
+        best, other = sorted((decision["stay"], decision["remap"]), key=lambda entry: entry["q"])
+        assert best["q"] + best["error"] < other["q"] - (other["error"] or 0)
+
+
 def test_jobs(ctl, client):
     assert ctl("jobs") == "No jobs.\n"
     client.train("other", steps=1, unit="work")

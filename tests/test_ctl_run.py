@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from ctl_harness import QREMAPCTL, Ctl
-from harness import PATIENCE, QREMAPD, TOP, needs_root, wait_for
+from harness import BUILD, PATIENCE, QREMAPD, TOP, needs_root, wait_for
 
 # Each Q-value is the mean of its costs.
 AVERAGING = ["--actions", 1, "--scale", 1, "--offset", 0, "--power", 1, "--bound", 100]
@@ -79,6 +79,17 @@ def test_a_second_run_starts_from_what_the_first_saved(ctl):
     assert len(ctl.json("report", "flow")["job"]["series"]["time"]) == 30
     assert leftovers(ctl) == [] and list(ctl.folder.glob("qremap-*")) == []
     assert ctl.database.stat().st_mode & 0o077 == ctl.runs.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.skipif(not (BUILD / "examples/particles").exists(), reason="needs MPI")
+def test_an_mpi_job(make_folder):
+    as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    ctl = Ctl(make_folder(), "--user", QREMAP_TIMEOUT="30", **as_root)
+    ctl.env["ASAN_OPTIONS"] = "detect_leaks=0"  # Open MPI's
+    mpirun = "mpirun -n 2 --oversubscribe --mca mpi_yield_when_idle 1".split()
+    ctl.finish(ctl.spawn("run", "--", *mpirun, BUILD / "examples/particles", "qremap", 30, 1000))
+    (summary,) = ctl.json("jobs")["jobs"]
+    assert (summary["state"], summary["ranks"], summary["steps"]) == ("closed", 2, 30)
 
 
 def test_a_job_that_never_closes_is_saved(ctl):

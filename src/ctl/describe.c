@@ -22,9 +22,12 @@ const struct table_column describe_fields[] = {
 void describe_settled(FILE *out, const struct policy *policy)
 {
     const json_t *settled = json_object_get(policy->description, "settled");
-    fprintf(out, "Settled: %.0f of the %.0f decisions met so far, with %.0f%% of all visits.",
+    fprintf(out, "Settled: %.0f of the %.0f decisions met so far, with %.0f%% of all visits.\n",
             member_number(settled, "states"), member_number(settled, "of"),
             100 * member_number(settled, "share_of_visits"));
+    fputs("A decision is settled once the 95% error bars of its actions are apart.\n", out);
+    if (policy->mapped)
+        fputs("Where a remap has no bar yet, staying must also beat the best remap known.\n", out);
 }
 
 json_t *describe_entry(const struct qlearn_entry *entry)

@@ -8,10 +8,8 @@
 /* For policy.description. */
 extern const struct table_column describe_fields[];
 
-/* Sentences without line ends or markup characters. */
+/* How many decisions are settled, and what that means: lines without markup characters. */
 void describe_settled(FILE *out, const struct policy *policy);
-#define DESCRIBE_SETTLED_MEANS                                                                     \
-    "A decision is settled once the 95% error bars of its actions are apart."
 
 /* {state, action, q, visits, error}, as the daemon has it. */
 json_t *describe_entry(const struct qlearn_entry *entry);

@@ -150,6 +150,7 @@ void map_print(FILE *out, const struct policy *policy)
 {
     for (unsigned axis = 0; axis < ADVISOR_AXES; axis++)
         fprintf(out, "  %-8s%s\n", map_direction(axis), advisor_axes[axis].title);
+    fputs("  " MAP_NOTE "\n", out);
     struct band band = {0};
     for (unsigned panel = 0; panel < map_panel_count(); panel++) {
         if (map_panel_visited(policy, panel))

@@ -5,6 +5,8 @@
 
 #include "ctl/policy.h"
 
+#define MAP_NOTE "The going rate is the time usually lost per step, remaps included."
+
 /* What a cell says. */
 struct map_mark {
     char symbol;

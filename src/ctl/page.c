@@ -196,7 +196,7 @@ static void write_map(FILE *out, const struct policy *policy)
         text_print_markup(out, advisor_axes[axis].title);
         fputs("<br>\n", out);
     }
-    fputs("</p>\n<div class=\"panels\">\n", out);
+    fputs(MAP_NOTE "</p>\n<div class=\"panels\">\n", out);
     for (unsigned panel = 0; panel < map_panel_count(); panel++)
         if (map_panel_visited(policy, panel))
             write_panel(out, policy, panel);
@@ -206,7 +206,7 @@ static void write_map(FILE *out, const struct policy *policy)
                 mark->meaning);
     fputs("</p>\n<p>", out);
     describe_settled(out, policy);
-    fprintf(out, " %s Point at a cell to see its values.</p>\n", DESCRIBE_SETTLED_MEANS);
+    fputs("Point at a cell to see its values.</p>\n", out);
 }
 
 static void write_jobs(FILE *out, const json_t *jobs)

@@ -104,6 +104,23 @@ static void decide(const struct policy *policy, struct decision *decision)
     struct qlearn_entry both[] = {policy_entry(decision, ADVISOR_STAY),
                                   policy_entry(decision, ADVISOR_REMAP)};
     decide_among(decision, both, COUNT(both));
+
+    /* The advisor tries no remap where it is plainly useless, so there it never gets a bar. */
+    const struct qlearn_entry *stay = &both[0];
+    const struct qlearn_entry *remap = &both[1];
+    if (isinf(remap->error))
+        decision->settled = stay->q + stay->error < fmin(remap->q, policy->cheapest_remap);
+}
+
+static double find_cheapest_remap(const struct policy *policy)
+{
+    double cheapest = INFINITY;
+    for (size_t i = 0; i < policy->entry_count; i++) {
+        const struct qlearn_entry *entry = &policy->entries[i];
+        if (entry->action == ADVISOR_REMAP && isfinite(entry->error))
+            cheapest = fmin(cheapest, entry->q - entry->error);
+    }
+    return cheapest;
 }
 
 static void find_decisions(struct policy *policy)
@@ -150,6 +167,7 @@ bool policy_fetch(struct session *session, struct policy *policy)
         return session_fail(session, CTL_FAILED, "out of memory");
     policy->mapped = strcmp(member_text(policy->description, "kind"), "remap") == 0 &&
                      member_number(policy->description, "encoding") == ADVISOR_ENCODING;
+    policy->cheapest_remap = find_cheapest_remap(policy);
     find_decisions(policy);
     print_name_owner(policy->description);
     json_object_set_new(policy->description, "settled", count_settled(policy));

@@ -9,7 +9,7 @@ struct decision {
     uint64_t state;
     uint64_t visits;
     uint32_t action;
-    bool settled;                       /* its error bar overlaps no other action's */
+    bool settled;                       /* see describe_settled */
     const struct qlearn_entry *entries; /* the visited pairs, by action */
     size_t count;
 };
@@ -21,6 +21,7 @@ struct policy {
     size_t entry_count;
     struct decision *decisions; /* of the visited states, the most visited first */
     size_t decision_count;
+    double cheapest_remap; /* the lowest end of any remap's error bar, or INFINITY */
 };
 
 /* Of the profile that the session's parameters name. Call policy_free even after a failure. */

@@ -88,7 +88,6 @@ static void print_policy(struct session *session, const struct policy *policy)
     }
     fputc('\n', out);
     describe_settled(out, policy);
-    fprintf(out, "\n%s\n", DESCRIBE_SETTLED_MEANS);
     print_values(session, policy);
 }
 
