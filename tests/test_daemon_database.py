@@ -75,6 +75,7 @@ def test_it_starts_and_advises_with_no_room_to_write(daemon, client):
     client.train("p")
     daemon.stop()
     daemon.prefix = ["prlimit", "--fsize=0:unlimited"]
+    daemon.env["TMPDIR"] = str(daemon.folder / "none")  # or ThreadSanitizer writes a file there
     client = daemon.start().connect()
     assert any(client.drift(client.call("open", profile="p")["job"], 100))
     assert client.error("sync").kind == "unsaved"

@@ -121,6 +121,8 @@ def check_config(path, text):
         (b"[limits]\njobs = 1\njobs = 2\n", 3, "jobs is already set on line 2"),
         (b"[limits]\njobs 1\n", 2, "jobs 1"),
         (b"[limits] jobs = 1\n", 1, "jobs = 1"),
+        (b"# old\r[limits]\rjobs = 1\r", 1, "CR alone"),
+        ("[limits]\njobs =\xa01\n".encode(), 2, "invisible"),
         (b"[limits\n", 1, "[limits"),
         (b"[daemon]\nsocket = here\n", 2, "socket must be an absolute path"),
         (b"[daemon]\ndatabase = /" + b"x" * 300, 2, "database"),

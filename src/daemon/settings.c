@@ -65,10 +65,14 @@ __attribute__((format(printf, 2, 3))) static void mistake(struct reader *reader,
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (char *c = text; *c; c++)
-        if (!isprint((unsigned char)*c))
+    const char *note = "";
+    for (char *c = text; *c; c++) {
+        if (!isprint((unsigned char)*c)) {
             *c = '?';
-    log_error("%s:%d: %s", reader->path, reader->line, text);
+            note = " (? marks an invisible or non-ASCII character)";
+        }
+    }
+    log_error("%s:%d: %s%s", reader->path, reader->line, text, note);
     reader->failed = true;
 }
 
@@ -169,6 +173,9 @@ static void tidy_line(struct reader *reader, char *text, char *line, size_t size
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
         text += strlen(byte_order_mark);
+    const char *carriage_return = strchr(text, '\r');
+    if (carriage_return && carriage_return[strspn(carriage_return, "\r\n")])
+        mistake(reader, "lines must end in LF or CRLF, not in CR alone");
     text = strip(text);
     size_t length = strlen(text);
     *line = '\0';
