@@ -1,16 +1,17 @@
-"""Runs bench/library on 2 ranks, with a daemon and an echo server that are pinned alike.
+"""What the library costs a job on 2 ranks: call by call, and when its daemon fails.
 
-Where a server runs changes a round trip several times over, so the scheduler may not choose.
+The daemon and the echo server are pinned alike, since a round trip depends on where they run.
 """
 
 import contextlib
 import os
+import signal
 import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import BUILD, Daemon, Munged, built_with, free_port
+from harness import BUILD, Daemon, Munged, built_with, free_port, wait_for
 from library_harness import mpi_environment, mpirun, serving
 
 
@@ -36,12 +37,30 @@ def measure(title: str, cpu: int, tcp: bool = False) -> None:
         subprocess.run(mpirun(2, BUILD / "bench/library", folder / "echo"), env=env, check=True)
 
 
+def time_particles(fault: str) -> None:
+    """The particle example, whose daemon gets this signal after 500 of its 1,000 steps."""
+    with tempfile.TemporaryDirectory() as folder:
+        daemon = Daemon(folder).start()
+        client = daemon.connect()
+        command = mpirun(2, BUILD / "examples/particles", "qremap")
+        env = mpi_environment(daemon.socket, OMPI_MCA_mpi_yield_when_idle="0")
+        print(f"{fault:8}", end="", flush=True)
+        with subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL):
+            wait_for(lambda: client.call("status")["counters"]["steps"] >= 500)
+            if fault != "none":
+                daemon.process.send_signal(signal.Signals[fault])
+        daemon.kill()
+
+
 def main() -> None:
     cpus = sorted(os.sched_getaffinity(0))
     measure("Servers on rank 0's core", cpus[0])
     measure("Servers on another core", cpus[-1])
     if built_with("MUNGE"):
         measure("Servers on rank 0's core; the daemon, not the bare trip, on TCP", cpus[0], True)
+    print("\nThe particle example, with a signal to its daemon halfway")
+    for fault in ["none", "SIGKILL", "SIGSTOP"] * 3:
+        time_particles(fault)
 
 
 if __name__ == "__main__":

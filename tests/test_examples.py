@@ -14,14 +14,18 @@ from library_harness import environment, mpi_environment, mpirun, needs_mpi, run
 def installed(tmp_path_factory):
     """The variables with which to build and run against the libraries, installed in a folder."""
     root = tmp_path_factory.mktemp("installed")
-    targets = ["install-libLTLIBRARIES", "install-qremapincludeHEADERS", "install-pkgconfigDATA"]
+    targets = ["install-qremapincludeHEADERS", "install-pkgconfigDATA"]
     run(["make", "-C", BUILD, "-o", "Makefile", f"DESTDIR={root}", *targets], None)
+    libdir = next(root.rglob("pkgconfig")).parent
+    # libtool's install relinks in the build tree, which would disturb tests that run meanwhile.
+    for library in (BUILD / "src/lib/.libs").glob("libqremap*.so*"):
+        shutil.copy(library, libdir, follow_symlinks=False)
     for module in root.rglob("*.pc"):
         module.write_text(re.sub(r"(?m)^(\w+)=/", rf"\1={root}/", module.read_text()))
     flags = re.search(r"(?m)^CFLAGS = (.*)", (BUILD / "Makefile").read_text())[1]
     return {
-        "PKG_CONFIG_PATH": str(next(root.rglob("pkgconfig"))),
-        "LD_LIBRARY_PATH": str(next(root.rglob("libqremap.so")).parent),
+        "PKG_CONFIG_PATH": str(libdir / "pkgconfig"),
+        "LD_LIBRARY_PATH": str(libdir),
         "LDFLAGS": " ".join(flag for flag in flags.split() if flag.startswith("-fsanitize")),
     }
 

@@ -60,7 +60,12 @@ def test_a_bad_call_is_named_and_the_next_one_works(daemon, call, field):
 
 @pytest.mark.parametrize(
     "settings, cause",
-    [('{"discount":2}', "discount"), ('{"discont":0.5}', "discont"), ("[1]", "JSON object")],
+    [
+        ('{"discount":2}', "discount"),
+        ('{"discont":0.5}', "discont"),
+        ("[1]", "JSON object"),
+        ('{"discount":1e999}', "JSON object"),
+    ],
 )
 def test_bad_settings_are_named(daemon, settings, cause):
     with Learner(daemon.socket, settings=settings) as learner:

@@ -102,11 +102,11 @@ def test_the_report_is_the_ranks_maximum_and_mean(world, path, mode):
 
 def test_every_nth_step(world, daemon, client):
     world.open(daemon.socket, every=5)
-    world.sources(62)
+    world.sources(122)
     world.assert_sound_advice()
     assert all(step % 5 == 4 for step, digit in enumerate(world.views[0]["advice"]) if digit == "1")
     world.close()
-    assert client.collect("job.list", "jobs", profile="whole")[0]["steps"] == 12
+    assert client.collect("job.list", "jobs", profile="whole")[0]["steps"] == 24
 
 
 def test_an_absent_daemon(world, path):

@@ -6,6 +6,7 @@ import select
 import signal
 import socket
 import threading
+import time
 
 import pytest
 
@@ -87,6 +88,15 @@ def test_a_stopped_munged_holds_up_nothing(daemon, munged, make_munged, port):
         assert patient.follow(100) > 0 and patient.source == LOCAL
         own.process.send_signal(signal.SIGCONT)
         wait_for(lambda: (patient.remap(), patient.source == DAEMON)[1], "the hand-over")
+
+
+def test_a_resolver_that_hangs_holds_up_nothing_and_is_asked_once(munged):
+    with tcp_job("hang.invalid", munged, timeout=0.01) as job:
+        for _ in range(3):
+            assert job.follow(50) > 0 and job.source == LOCAL
+            time.sleep(0.3)
+        assert len(os.listdir(f"/proc/{job.process.pid}/task")) == 2
+        assert job.call("close") == -1 and "no answer in time" in job.warnings()[0]
 
 
 def test_a_link_cut_mid_job_is_survived_and_mended(client, munged, port):

@@ -1,6 +1,7 @@
 /* JSON to and from text. printf obeys the locale, and jansson aborts in some (such as ps_AF). */
 #include "client/text.h"
 
+#include <fenv.h>
 #include <locale.h>
 #include <stdio.h>
 
@@ -17,9 +18,12 @@ static void leave_c_locale(locale_t previous)
 
 json_t *client_parse(const char *text, size_t length)
 {
+    fenv_t traps; /* reading 1e999 raises an overflow, which the application may trap */
+    feholdexcept(&traps);
     locale_t previous = enter_c_locale();
     json_t *value = json_loadb(text, length, 0, NULL);
     leave_c_locale(previous);
+    fesetenv(&traps);
     return value;
 }
 

@@ -52,7 +52,7 @@ $(nodist_man3_MANS):
 
 check_PROGRAMS += tests/lib/calls
 tests_lib_calls_LDFLAGS = -no-install
-tests_lib_calls_LDADD = src/lib/libqremap.la -lm
+tests_lib_calls_LDADD = src/lib/libqremap.la -ldl -lm
 
 if HAVE_MPI
 check_PROGRAMS += tests/lib/ranks

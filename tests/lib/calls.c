@@ -3,14 +3,17 @@
  * It is a touchy application: it has the environment's locale, traps floating-point exceptions,
  * leaves SIGPIPE fatal and is interrupted by a timer.
  */
+#include <dlfcn.h>
 #include <fenv.h>
 #include <locale.h>
+#include <netdb.h>
 #include <qremap/learner.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 enum { MOST_WORDS = 16 };
 
@@ -91,6 +94,16 @@ static void call_learner(qremap_learner **learner, const struct line *line)
     }
     const char *error = *learner ? qremap_learner_error(*learner) : NULL;
     printf("%d %s\n", result, error ? error : "");
+}
+
+/* The library's resolver, which never answers for one name. */
+int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
+                struct addrinfo **found)
+{
+    while (strcmp(name, "hang.invalid") == 0)
+        pause();
+    __typeof__(getaddrinfo) *real = dlsym(RTLD_NEXT, "getaddrinfo");
+    return real(name, service, hints, found);
 }
 
 static void ignore(int number)
