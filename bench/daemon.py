@@ -53,7 +53,7 @@ def start_daemon(config: str = "", env: dict[str, str] | None = None) -> Daemon:
     return daemon
 
 
-def start_server(command: Sequence[str | Path], stdin: socket.socket | None = None) -> None:
+def start_server(command: Sequence[str | Path], stdin: int | None = None) -> None:
     server = subprocess.Popen([*ON_SERVER_CPU, *command], stdin=stdin, stdout=subprocess.DEVNULL)
     cleanup.callback(server.wait)
     cleanup.callback(server.kill)
@@ -66,7 +66,7 @@ def start_echo(tcp: bool = False) -> Jobs:
     else:
         ours, theirs = socket.socketpair()
     with theirs:
-        start_server([BUILD / "bench/echo"], stdin=theirs)
+        start_server([BUILD / "bench/echo"], stdin=theirs.fileno())
     return [(cleanup.enter_context(ours), 1)]
 
 
@@ -209,9 +209,9 @@ def report_of(job: int, ranks: int) -> bytes:
     return line
 
 
-def ask(client: Client, line: bytes) -> None:
+def ask(client: Client, line: bytes) -> object:
     client.send(line)
-    client.result()
+    return client.result()
 
 
 def interfaces() -> None:
@@ -243,7 +243,7 @@ def interfaces() -> None:
 
 def disturbances(daemon: Daemon, disk: Disk) -> Iterator[tuple[str, Callable[[], object]]]:
     def ctl(*arguments: str | Path) -> Callable[[], object]:
-        command = [BUILD / "qremapctl", "--socket", daemon.socket, *arguments]
+        command = list(map(str, [BUILD / "qremapctl", "--socket", daemon.socket, *arguments]))
         return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
     def hang_disk() -> None:
@@ -280,7 +280,8 @@ def stalls() -> None:
     bystander = open_jobs(daemon.restart().connect(), ["bystander"])
     with ThreadPoolExecutor() as pool:
         for what, disturb in disturbances(daemon, disk):
-            running, windows = pool.submit(timed, disturb), []
+            running = pool.submit(timed, disturb)
+            windows: list[Figures] = []
             while not windows or not running.done():
                 windows.append(load("turns", bystander, 1))
             p99, worst = (max(window[name] for window in windows) for name in ("p99", "worst"))
