@@ -103,9 +103,10 @@ def test_a_remap_evens_out_the_atoms(simulate):
     assert float(most) < 1.15 * float(mean)
 
 
-def test_a_file_from_windows_runs_as_plain_lammps_when_switched_off(simulate):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_file_from_another_system_runs_as_in_plain_lammps_when_switched_off(simulate, line_end):
     text = example("balance/in.balance", 100)
-    states, output = simulate(DRIVER, "\ufeff" + text.replace("\n", "\r\n"), QREMAP_DISABLE="1")
+    states, output = simulate(DRIVER, "\ufeff" + text.replace("\n", line_end), QREMAP_DISABLE="1")
     assert states == simulate("lmp", text)[0] and remaps(output) == 0
 
 

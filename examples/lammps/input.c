@@ -77,8 +77,10 @@ static char *join_lines(char *to, const char **from)
 {
     char *start = to;
     while (**from) {
-        size_t length = strcspn(*from, "\n");
-        const char *next = *from + length + ((*from)[length] == '\n');
+        size_t length = strcspn(*from, "\r\n");
+        const char *next = *from + length;
+        next += *next == '\r';
+        next += *next == '\n';
         while (length > 0 && strchr(blanks, (*from)[length - 1]))
             length--;
         to = (char *)memmove(to, *from, length) + length;
