@@ -26,10 +26,12 @@ enum memory_slot {
 
 _Static_assert((int)MEMORY_SLOTS == (int)ADVISOR_MEMORY, "advisor.h counts the slots");
 
+#define MEMORY_LIMIT 1e12
+
 /* An imported profile may hold any finite numbers. */
 static inline double recall(const double *memory, enum memory_slot slot, double least)
 {
-    return clamp(memory[slot], least, 1e12);
+    return clamp(memory[slot], least, MEMORY_LIMIT);
 }
 
 #endif

@@ -16,19 +16,34 @@ static double seconds_for_work(struct meter *meter, double time, double max, dou
     return running_median(meter->paces, pace) * work;
 }
 
+static void settle(struct meter *meter, double balanced, uint64_t step)
+{
+    bool unknown = meter->balanced_step <= SHORTEST_DURATION;
+    if (unknown || (step <= METER_SETTLING_STEPS && balanced < meter->balanced_step))
+        meter->balanced_step = as_duration(balanced);
+}
+
 double meter_loss(struct meter *meter, const struct advisor_report *report, uint64_t step)
 {
     double time = fmin(report->time, LONGEST_DURATION);
-    double loss = report->has_loads ? fmax(report->max - report->mean, 0) : 0;
-    double balanced = time - loss;
-    if (report->has_loads && meter->unit == ADVISOR_WORK) {
-        balanced = loss > 0 ? time * (report->mean / report->max) : time;
-        loss = seconds_for_work(meter, time, report->max, loss);
-    } else if (report->has_loads) {
-        balanced = fmax(balanced, report->mean);
+    meter->sees_loads = report->has_loads;
+    if (!report->has_loads) {
+        settle(meter, time, step);
+        return time - meter->balanced_step - meter->work_growth;
     }
-    if (step == 1 || (step <= METER_SETTLING_STEPS && balanced < meter->balanced_step) ||
-        meter->balanced_step == SHORTEST_DURATION)
-        meter->balanced_step = clamp(balanced, SHORTEST_DURATION, LONGEST_DURATION);
-    return report->has_loads ? fmin(loss, LONGEST_DURATION) : time - meter->balanced_step;
+    double idle = fmax(report->max - report->mean, 0);
+    if (meter->unit == ADVISOR_WORK) {
+        settle(meter, idle > 0 ? time * (report->mean / report->max) : time, step);
+        idle = seconds_for_work(meter, time, report->max, idle);
+    } else {
+        settle(meter, fmax(time - idle, report->mean), step);
+    }
+    return fmin(idle, LONGEST_DURATION);
+}
+
+double meter_follow_work(struct meter *meter, double loss)
+{
+    double growth = meter->sees_loads ? 0 : loss / 2; /* half, since one step's time is noisy */
+    meter->work_growth += growth;
+    return growth;
 }

@@ -9,14 +9,19 @@ enum { METER_SETTLING_STEPS = 3 };
 
 struct meter {
     enum advisor_unit unit;
+    bool sees_loads;      /* in the latest report */
     double balanced_step; /* at the start of the run */
+    double work_growth;   /* since then, as far as step times alone can tell */
     double paces[2];      /* seconds for a unit of work, in the latest steps */
 };
 
 /*
- * Seconds of waiting for the slowest rank. Without loads, the step's time beyond that of the run's
- * first steps: the loss but for a constant, which no decision depends on. Steps count from 1.
+ * Seconds of waiting for the slowest rank. Without loads, the step's time beyond that of a freshly
+ * mapped one: the loss but for a constant, which no decision depends on. Steps count from 1.
  */
 double meter_loss(struct meter *meter, const struct advisor_report *report, uint64_t step);
+
+/* A fresh mapping still lost `loss`. Returns how much of that is taken for work from now on. */
+double meter_follow_work(struct meter *meter, double loss);
 
 #endif

@@ -13,6 +13,11 @@ static inline double clamp(double value, double low, double high)
     return fmin(fmax(value, low), high);
 }
 
+static inline double as_duration(double seconds)
+{
+    return clamp(seconds, SHORTEST_DURATION, LONGEST_DURATION);
+}
+
 /* Of a new value and the two before it: one wild value changes nothing, two in a row do. */
 static inline double running_median(double before[2], double value)
 {

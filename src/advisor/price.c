@@ -4,9 +4,9 @@
 #include "advisor/memory.h"
 
 static const double UNKNOWN_COST_STEPS = 2;
-static const double MIGRATION_MEMORY = 0.95; /* a remap */
-static const double MIGRATION_DOUBT = 0.05;  /* in squared relative changes */
-static const double MIGRATION_MOST = 0.8;
+static const double MIGRATION_MEMORY = 0.95; /* kept at each remap */
+static const double MIGRATION_DOUBT = 0.015; /* in squared relative changes */
+static const double MIGRATION_MOST = 0.9;    /* of the whole cost */
 
 static bool similar(double a, double b)
 {
@@ -23,7 +23,7 @@ void price_expect(struct price *price, const double *memory, double balanced_ste
         price->usual = price->guess;
     else
         price->usual = known ? remembered : UNKNOWN_COST_STEPS * balanced_step;
-    price->usual = clamp(price->usual, SHORTEST_DURATION, LONGEST_DURATION);
+    price->usual = as_duration(price->usual);
     price->before[0] = known ? price->usual : 0;
     price->before[1] = remembered;
 }
@@ -44,7 +44,7 @@ static void learn_migration(const struct price *price, double *memory, double co
 void price_measure(struct price *price, double *memory, double balanced_step, double cost,
                    double loss)
 {
-    cost = clamp(cost, SHORTEST_DURATION, LONGEST_DURATION);
+    cost = as_duration(cost);
     if (price->last_cost > 0)
         learn_migration(price, memory, cost, loss);
     price->last_cost = cost;
@@ -58,6 +58,7 @@ void price_measure(struct price *price, double *memory, double balanced_step, do
     memory[MEMORY_GUESS] = price->guess / balanced_step;
 }
 
+/* The slope counts only as far as it explains the changes in cost, which may be noise. */
 double price_fixed(const struct price *price, const double *memory)
 {
     double xy = recall(memory, MEMORY_MIGRATION_XY, 0);

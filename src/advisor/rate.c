@@ -4,51 +4,53 @@
 #include "advisor/memory.h"
 
 /* Below 1, so that an imbalance that stays level is remapped in the end. */
-static const double OPTIMISM = 0.88;
+static const double OPTIMISM = 0.9;
 
 static const double CYCLES_AVERAGED = 25;
 static const double CYCLES_RECALLED = 4;
 
-/* The present cycle's weight against the past, until the profile has learned better. */
-static const double WEIGHT_AFTER_REMAP = 0.57;
-static const double WEIGHT_AT_START = 0.1;
+/* The present cycle's weight against the past. */
+static const double WEIGHT_AFTER_REMAP = 0.8;
+static const double WEIGHT_AT_START = 0.05;
 static const double LEAST_WEIGHT = 0.1;
-static const double PERSISTENCE_GAIN = 0.65;
-static const double PERSISTENCE_DOUBT = 0.45;
-static const double PERSISTENCE_MEMORY = 0.99;
-static const double LARGEST_SURPRISE = 4;
-static const double POOL = 0;
+
+static const double LARGEST_SURPRISE = 0.8;
+static const double USUAL_PERSISTENCE = 0.35; /* leaves those weights as they are */
+static const double PERSISTENCE_GAIN = 1.2;
+static const double PERSISTENCE_DOUBT = 0.85;  /* in squared surprises */
+static const double PERSISTENCE_MEMORY = 0.99; /* kept at each remap */
 
 /* Where one cycle's surprise tends to repeat in the next, the present cycle counts for more. */
 static double present_weight(const double *memory, bool remapped)
 {
-    double persistence = recall(memory, MEMORY_PERSISTENCE_XY, -1e12) /
-                         (recall(memory, MEMORY_PERSISTENCE_XX, 0) + PERSISTENCE_DOUBT);
-    double prior = remapped ? WEIGHT_AFTER_REMAP : WEIGHT_AT_START;
-    return clamp(prior + PERSISTENCE_GAIN * persistence, LEAST_WEIGHT, 1);
+    double xy = recall(memory, MEMORY_PERSISTENCE_XY, -MEMORY_LIMIT);
+    double xx = recall(memory, MEMORY_PERSISTENCE_XX, 0);
+    double beyond_usual = (xy - USUAL_PERSISTENCE * xx) / (xx + PERSISTENCE_DOUBT);
+    double weight = remapped ? WEIGHT_AFTER_REMAP : WEIGHT_AT_START;
+    return clamp(weight + PERSISTENCE_GAIN * beyond_usual, LEAST_WEIGHT, 1);
+}
+
+static double scale_of(const struct cycle *cycle, double floor, double price)
+{
+    return (OPTIMISM * fmax(cycle->loss - floor * cycle->steps, 0) + price) / cycle->steps;
 }
 
 struct rate rate_estimate(const struct history *history, const double *memory,
                           const struct cycle *cycle, bool remapped, double price)
 {
     const struct cycle *past = &history->average;
-    double mean = cycle->loss / cycle->steps;
-    double floor = remapped ? fmin(past->fresh, mean) : past->fresh;
+    double floor = remapped ? fmin(past->fresh, cycle->loss / cycle->steps) : past->fresh;
     if (history->cycles > 0)
         floor = fmin(floor, past->loss / past->steps);
 
-    double growth = fmax(mean - (remapped ? floor : cycle->fresh), 0);
-    double present = OPTIMISM * growth + price / cycle->steps;
+    /* The first mapping is no remap's doing, so only what has grown on it counts. */
+    double present = scale_of(cycle, remapped ? floor : cycle->fresh, price);
     if (history->cycles == 0)
-        return (struct rate){floor + present, present, 0};
+        return (struct rate){floor, present, 0};
 
-    double pool = POOL * cycle->steps / history->cycles;
-    double usual =
-        (OPTIMISM * (fmax(past->loss - floor * past->steps, 0) + pool * growth) + price) /
-        (past->steps + pool);
+    double usual = scale_of(past, floor, price);
     double surprise = log(present / usual);
-    double scale = usual * exp(present_weight(memory, remapped) * surprise);
-    return (struct rate){floor + scale, scale,
+    return (struct rate){floor, usual * exp(present_weight(memory, remapped) * surprise),
                          clamp(surprise, -LARGEST_SURPRISE, LARGEST_SURPRISE)};
 }
 
@@ -57,8 +59,8 @@ struct history history_recall(const double *memory, double balanced_step)
     double cycles = fmin(recall(memory, MEMORY_CYCLES, 0), CYCLES_RECALLED);
     return (struct history){
         .average = {.steps = recall(memory, MEMORY_CYCLE_STEPS, 1),
-                    .loss = recall(memory, MEMORY_CYCLE_LOSS, -1e12) * balanced_step,
-                    .fresh = recall(memory, MEMORY_FRESH_LOSS, -1e12) * balanced_step},
+                    .loss = recall(memory, MEMORY_CYCLE_LOSS, -MEMORY_LIMIT) * balanced_step,
+                    .fresh = recall(memory, MEMORY_FRESH_LOSS, -MEMORY_LIMIT) * balanced_step},
         .cycles = cycles < 1 ? 0 : cycles,
     };
 }

@@ -11,16 +11,18 @@ struct cycle {
     double fresh; /* in a step at its start */
 };
 
+/* The cycles that began with a remap, in this job and earlier ones. */
 struct history {
     struct cycle average;
     double cycles;   /* how many the average stands for */
-    double surprise; /* log of the latest cycle's rate over the average rate */
+    double surprise; /* of the latest one */
 };
 
+/* In seconds a step, the rate is floor + scale. */
 struct rate {
-    double level;    /* seconds a step */
-    double scale;    /* how far that is above the loss that no remap removes; positive */
-    double surprise; /* of the present cycle so far */
+    double floor;    /* the loss that no remap removes */
+    double scale;    /* positive */
+    double surprise; /* log of the present cycle's scale over the usual one */
 };
 
 /* `remapped` says that a remap began the cycle, so that it shows what remaps achieve. */
@@ -30,12 +32,12 @@ struct rate rate_estimate(const struct history *history, const double *memory,
 /* A loss in scales above the rate. */
 static inline double rate_excess(const struct rate *rate, double loss)
 {
-    return (loss - rate->level) / rate->scale;
+    return (loss - rate->floor) / rate->scale - 1;
 }
 
 struct history history_recall(const double *memory, double balanced_step);
 
-/* Adds a cycle that began with a remap, and leaves the result in the memory for later jobs. */
+/* Also leaves the new average in the memory, for later jobs. */
 void history_add(struct history *history, double *memory, double balanced_step,
                  const struct cycle *cycle, double surprise);
 

@@ -13,6 +13,9 @@ static const double LASTING_CUTS[] = {-0.4, -0.2, -0.1, 0, 0.1, 0.2, 0.45};
 static const double LATEST_CUTS[] = {-1.5, -0.5, 0, 0.5, 1.5, 5, 20};
 static const double STREAK_CUTS[] = {2, 4, 8};
 
+static const double MOST_BELIEVED = 1.7;
+static const double FIRMNESS = 0.5; /* of Q^f: the less, the sooner experience overturns it */
+
 static const char *const LASTING_LABELS[] = {"<-40%", "-40%", "-20%", "-10%",
                                              "+0%",   "+10%", "+20%", "+45%"};
 static const char *const LATEST_LABELS[] = {"<-150%", "-150%", "-50%",  "+0%",
@@ -62,21 +65,13 @@ static double typical(const double *cuts, unsigned level)
     return (cuts[level - 1] + cuts[level]) / 2;
 }
 
-static const double T1 = 0.0;
-static const double T2 = 0.08;
-static const double T3 = 0.2;
-static const double T4 = 0.4;
-static const double QK = 0.55;
-static const double Q0 = 0.0;
-static const double ACAP = 2;
-
 /* A smoothed Stop-At-Rise, which believes the latest step more the longer the rise has lasted. */
 double advisor_reset_value(uint64_t state, uint32_t action)
 {
-    const double belief[STREAK_LEVELS] = {T1, T2, T3, T4};
+    static const double belief[STREAK_LEVELS] = {0, 0.1, 0.2, 0.35};
     if (action == ADVISOR_REMAP)
         return 0;
     double lasting = typical(LASTING_CUTS, advisor_state_level(state, LASTING));
-    double latest = fmin(typical(LATEST_CUTS, advisor_state_level(state, LATEST)), ACAP);
-    return QK * fmin(latest, Q0 + lasting + belief[advisor_state_level(state, STREAK)] * latest);
+    double latest = fmin(typical(LATEST_CUTS, advisor_state_level(state, LATEST)), MOST_BELIEVED);
+    return FIRMNESS * fmin(latest, lasting + belief[advisor_state_level(state, STREAK)] * latest);
 }
