@@ -126,7 +126,7 @@ def test_finds_the_daemon_under_a_prefix(make_folder):
 def test_arguments_input_and_exit_status_pass_through(ctl):
     process = ctl.spawn("run", "sh", "-c", 'cat; echo "$@" >&2; exit 42', "sh", "--json", "-h")
     assert ctl.finish(process, 42, "hello\n") == ("hello\n", "--json -h\n")
-    assert "no-such-program" in ctl.fails(127, "run", "no-such-program")
+    assert "no-such-program" in ctl.fails(127, "run", "./no-such-program")
     assert "Permission denied" in ctl.fails(126, "run", ctl.folder)
 
 

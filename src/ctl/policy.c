@@ -83,6 +83,7 @@ struct qlearn_entry policy_entry(const struct decision *decision, uint32_t actio
 static void decide_among(struct decision *decision, const struct qlearn_entry *entries,
                          size_t count)
 {
+    assert(entries && count > 0);
     const struct qlearn_entry *best = entries;
     for (size_t i = 1; i < count; i++)
         if (entries[i].q < best->q)
