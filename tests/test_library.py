@@ -1,6 +1,7 @@
 """libqremap: what it tells the daemon, and what a job sees when the daemon misbehaves."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -65,6 +66,14 @@ def test_the_library_times_steps_and_remaps(path):
 def test_every_nth_step_reports_the_sums(path):
     heard = calls_heard(path, lambda job: [job.call("step", 3, 2) for _ in range(11)], every=4)
     assert [(step["max"], step["mean"]) for step in heard["step"]] == [(12, 8)] * 2
+
+
+def test_numbers_arrive_with_ten_digits(path):
+    generator = random.Random(1)
+    times = [0, 1, 0.1, 1e-9, 0.99999999999, 2**53, 2.0**53 + 2, 1e100]
+    times += [10 ** generator.uniform(-290, 100) for _ in range(200)]
+    heard = calls_heard(path, lambda job: [job.call("report_step", each, 1, 1) for each in times])
+    assert [step["time"] for step in heard["step"]] == pytest.approx(times, rel=1e-9, abs=0)
 
 
 def test_garbage_numbers_never_reach_the_daemon(daemon, client):

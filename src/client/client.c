@@ -2,7 +2,6 @@
 #include "client/client.h"
 
 #include <assert.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -23,7 +22,7 @@ struct client {
 
     /* Most steps get the reply of the step before but for its id, and need not be parsed again. */
     char head[CLIENT_HEAD]; /* what a request and its reply start with, up to the id */
-    size_t head_length;     /* 0 unless the request came from client_vsendf */
+    size_t head_length;     /* 0 unless the request came from client_send_numbers */
     char known_tail[CLIENT_SHORT_REQUEST];
     size_t known_length;
     json_t *known_result;
@@ -87,19 +86,24 @@ bool client_send(struct client *client, const char *method, json_t *params, doub
     return sent;
 }
 
-bool client_vsendf(struct client *client, const char *method, const char *format, va_list values,
-                   double deadline, struct client_error *error)
+bool client_send_numbers(struct client *client, const char *method,
+                         const struct client_number *params, double deadline,
+                         struct client_error *error)
 {
-    client->head_length = (size_t)snprintf(client->head, sizeof client->head,
-                                           "{\"jsonrpc\":\"2.0\",\"id\":%lld,", ++client->id);
+    char *end = stpcpy(client->head, "{\"jsonrpc\":\"2.0\",\"id\":");
+    end = stpcpy(client_put_number(end, (double)++client->id), ",");
+    client->head_length = (size_t)(end - client->head);
+
     char line[CLIENT_SHORT_REQUEST];
-    size_t length = (size_t)snprintf(line, sizeof line,
-                                     "%s\"method\":\"%s\",\"params\":", client->head, method);
-    length += client_vformat(line + length, sizeof line - length, format, values);
-    assert(length + 2 <= sizeof line);
-    line[length++] = '}';
-    line[length++] = '\n';
-    return client_socket_write(client->fd, line, length, deadline, error);
+    end = stpcpy(stpcpy(line, client->head), "\"method\":\"");
+    end = stpcpy(stpcpy(end, method), "\",\"params\":{");
+    for (; params->name; params++) {
+        assert(strlen(params->name) + CLIENT_LONGEST_NUMBER + 8 < sizeof line - (end - line));
+        end = stpcpy(stpcpy(stpcpy(end, "\""), params->name), "\":");
+        end = stpcpy(client_put_number(end, params->value), params[1].name ? "," : "");
+    }
+    end = stpcpy(end, "}}\n");
+    return client_socket_write(client->fd, line, (size_t)(end - line), deadline, error);
 }
 
 static bool make_room(struct client *client, struct client_error *error)

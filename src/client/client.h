@@ -3,7 +3,6 @@
 #define QREMAP_CLIENT_CLIENT_H
 
 #include <jansson.h>
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -38,12 +37,15 @@ bool client_send(struct client *client, const char *method, json_t *params, doub
                  struct client_error *error);
 json_t *client_receive(struct client *client, double deadline, struct client_error *error);
 
-/*
- * A quicker client_send for short parameters, given as JSON text in the manner of printf.
- * The result that client_receive then returns must not be modified.
- */
-bool client_vsendf(struct client *client, const char *method, const char *format, va_list values,
-                   double deadline, struct client_error *error)
-    __attribute__((format(printf, 3, 0)));
+/* A parameter that is finite and not negative. A list of them ends with a NULL name. */
+struct client_number {
+    const char *name;
+    double value;
+};
+
+/* A quicker client_send for a few numbers. The result that then comes must not be modified. */
+bool client_send_numbers(struct client *client, const char *method,
+                         const struct client_number *params, double deadline,
+                         struct client_error *error);
 
 #endif

@@ -1,9 +1,10 @@
-/* JSON to and from text. printf obeys the locale, and jansson aborts in some (such as ps_AF). */
+/* JSON to and from text. jansson misreads numbers, or aborts, in some locales (such as ps_AF). */
 #include "client/text.h"
 
 #include <fenv.h>
 #include <locale.h>
-#include <stdio.h>
+#include <math.h>
+#include <stdlib.h>
 
 /* Affects this thread only. The C library keeps a "C" locale ready, so this allocates nothing. */
 static locale_t enter_c_locale(void)
@@ -35,10 +36,23 @@ size_t client_dump(char *text, size_t capacity, const json_t *value)
     return length;
 }
 
-size_t client_vformat(char *text, size_t capacity, const char *format, va_list values)
+static char *put_digits(char *text, long long number)
 {
-    locale_t previous = enter_c_locale();
-    int length = vsnprintf(text, capacity, format, values);
-    leave_c_locale(previous);
-    return (size_t)length;
+    char *end = text + 1;
+    for (long long rest = number / 10; rest > 0; rest /= 10)
+        end++;
+    for (char *digit = end; digit > text; number /= 10)
+        *--digit = (char)('0' + number % 10);
+    return end;
+}
+
+char *client_put_number(char *text, double value)
+{
+    if (value == floor(value) && value <= 0x1p53)
+        return put_digits(text, (long long)value);
+    int exponent = (int)fmax(floor(log10(value)) - 9, -300);
+    text = put_digits(text, llround(value / pow(10, exponent)));
+    *text++ = 'e';
+    *text++ = exponent < 0 ? '-' : '+';
+    return put_digits(text, abs(exponent));
 }

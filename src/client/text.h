@@ -3,14 +3,19 @@
 #define QREMAP_CLIENT_TEXT_H
 
 #include <jansson.h>
-#include <stdarg.h>
 
 /* NULL unless the text is a JSON object or array. */
 json_t *client_parse(const char *text, size_t length);
 
-/* These return the length of the whole text, which is cut off if that exceeds the capacity. */
+/* Returns the length of the whole text, which is cut off if that exceeds the capacity. */
 size_t client_dump(char *text, size_t capacity, const json_t *value);
-size_t client_vformat(char *text, size_t capacity, const char *format, va_list values)
-    __attribute__((format(printf, 3, 0)));
+
+enum { CLIENT_LONGEST_NUMBER = 24 };
+
+/*
+ * Writes a finite number from 0 up, and returns its end. Whole numbers up to 2^53 are exact, and
+ * others keep 10 digits. Several times quicker than printf.
+ */
+char *client_put_number(char *text, double value);
 
 #endif

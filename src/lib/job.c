@@ -13,7 +13,7 @@
 
 struct qremap_job {
     struct link *link; /* NULL when switched off */
-    json_int_t id;
+    double id;
     bool daemon_advises;
     bool mid_cycle; /* a step has been reported since the latest remap */
     struct advisor_profile shadow_profile;
@@ -34,9 +34,9 @@ static void seek_daemon(qremap_job *job)
     if (!opened || job->mid_cycle)
         return;
     json_t *id = json_object_get(opened, "job");
-    job->id = json_integer_value(id);
+    job->id = json_number_value(id);
     job->daemon_advises = true;
-    if (!json_is_integer(id))
+    if (!json_is_number(id) || !is_amount(job->id))
         fall_back(job, "the reply names no job");
 }
 
@@ -72,11 +72,14 @@ static bool start(qremap_job *job, const char *profile, const struct qremap_opti
 
 static void send_step(qremap_job *job, const struct advisor_report *report)
 {
-    if (report->has_loads)
-        link_sendf(job->link, "step", "{\"job\":%lld,\"time\":%.9g,\"max\":%.9g,\"mean\":%.9g}",
-                   job->id, report->time, report->max, report->mean);
-    else
-        link_sendf(job->link, "step", "{\"job\":%lld,\"time\":%.9g}", job->id, report->time);
+    struct client_number params[] = {{"job", job->id},
+                                     {"time", report->time},
+                                     {"max", report->max},
+                                     {"mean", report->mean},
+                                     {0}};
+    if (!report->has_loads)
+        params[2].name = NULL;
+    link_send_numbers(job->link, "step", params);
 }
 
 static bool receive_advice(qremap_job *job, bool shadow_advice)
@@ -110,7 +113,8 @@ static void end_cycle(qremap_job *job, double cost)
     seek_daemon(job);
     if (!job->daemon_advises)
         return;
-    link_sendf(job->link, "remapped", "{\"job\":%lld,\"cost\":%.9g}", job->id, cost);
+    link_send_numbers(job->link, "remapped",
+                      (struct client_number[]){{"job", job->id}, {"cost", cost}, {0}});
     json_t *result = link_receive(job->link);
     if (!result)
         fall_back(job, NULL);
@@ -163,7 +167,7 @@ int qremap_close(qremap_job *job)
     fenv_t traps;
     feholdexcept(&traps);
     bool saved =
-        job->daemon_advises && link_finish(job->link, "close", json_pack("{s:I}", "job", job->id));
+        job->daemon_advises && link_finish(job->link, "close", json_pack("{s:f}", "job", job->id));
     link_destroy(job->link);
     advisor_job_destroy(job->shadow);
     qlearn_destroy(job->shadow_profile.table);

@@ -163,13 +163,10 @@ void link_send(struct link *link, const char *method, json_t *params)
         back_off(link);
 }
 
-void link_sendf(struct link *link, const char *method, const char *format, ...)
+void link_send_numbers(struct link *link, const char *method, const struct client_number *params)
 {
-    va_list values;
-    va_start(values, format);
-    if (!client_vsendf(link->client, method, format, values, begin_call(link), &link->error))
+    if (!client_send_numbers(link->client, method, params, begin_call(link), &link->error))
         back_off(link);
-    va_end(values);
 }
 
 json_t *link_receive(struct link *link)

@@ -28,9 +28,8 @@ const json_t *link_poll(struct link *link);
 /* Starts a call on a link that is up. Steals `params`. */
 void link_send(struct link *link, const char *method, json_t *params);
 
-/* The same with the parameters as JSON text, which is quicker. */
-void link_sendf(struct link *link, const char *method, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* The same, but quicker. */
+void link_send_numbers(struct link *link, const char *method, const struct client_number *params);
 
 /* Ends the call: its result, which the caller owns, or NULL. A refusal leaves the link up. */
 json_t *link_receive(struct link *link);
