@@ -97,13 +97,13 @@ static void call_learner(qremap_learner **learner, const struct line *line)
 }
 
 /* The library's resolver, which never answers for one name. */
-int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
-                struct addrinfo **found)
+int getaddrinfo(const char *name, const char *service, const struct addrinfo *req,
+                struct addrinfo **pai)
 {
     while (strcmp(name, "hang.invalid") == 0)
         pause();
     __typeof__(getaddrinfo) *real = dlsym(RTLD_NEXT, "getaddrinfo");
-    return real(name, service, hints, found);
+    return real(name, service, req, pai);
 }
 
 static void ignore(int number)
