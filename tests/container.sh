@@ -62,7 +62,7 @@ pid=$(daemon_pid)
 dpkg --install /opt/qremap_*.deb
 [[ $(learned) == "$before" && $(daemon_pid) != "$pid" ]]
 systemctl is-active qremapd-tcp.socket
-dpkg --purge qremap
+dpkg --purge qremap qremap-dbgsym
 fails systemctl is-active qremapd qremapd.socket qremapd-tcp.socket
 dpkg --install /opt/qremap_*.deb
 [[ $(learned) == "$before" ]]
