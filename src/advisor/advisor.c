@@ -129,6 +129,18 @@ struct advisor_advice advisor_step(struct advisor_job *job, const struct advisor
     return job->advice;
 }
 
+static void review_cycle(struct advisor_job *job)
+{
+    double *memory = job->profile->memory;
+    if (!job->remapped)
+        return;
+    /* Step times alone also change with the work, which no forecast is to blame for. */
+    if (job->meter.sees_loads)
+        history_judge_forecast(&job->history, memory, &job->watch.cycle,
+                               price_fixed(&job->price, memory));
+    history_forecast(&job->history, memory, &job->rate);
+}
+
 static void end_cycle(struct advisor_job *job)
 {
     struct cycle cycle = job->watch.cycle;
@@ -139,8 +151,7 @@ static void end_cycle(struct advisor_job *job)
     cycle.fresh -= work;
     cycle.loss -= work * cycle.steps;
     job->rate.floor -= work;
-    history_add(&job->history, job->profile->memory, job->meter.balanced_step, &cycle,
-                job->rate.surprise);
+    history_add(&job->history, job->profile->memory, job->meter.balanced_step, &cycle);
 }
 
 static void begin_cycle(struct advisor_job *job, double cost)
@@ -159,6 +170,7 @@ void advisor_remapped(struct advisor_job *job, double cost)
 {
     cost = fmin(cost, LONGEST_DURATION);
     if (job->watch.cycle.steps > 0) { /* with no step since the last one, it teaches nothing */
+        review_cycle(job);
         end_cycle(job);
         begin_cycle(job, cost);
     }
@@ -171,7 +183,6 @@ void advisor_job_destroy(struct advisor_job *job)
 {
     if (job && job->summary.steps > 0) {
         double *memory = job->profile->memory;
-        job->history.surprise = 0; /* a cycle cut short says nothing about persistence */
         end_cycle(job);
         memory[MEMORY_RUN_STEPS_BEFORE] = memory[MEMORY_RUN_STEPS];
         memory[MEMORY_RUN_STEPS] = (double)job->summary.steps;

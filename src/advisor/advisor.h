@@ -13,7 +13,7 @@
 enum advisor_action { ADVISOR_STAY, ADVISOR_REMAP, ADVISOR_ACTIONS };
 enum advisor_unit { ADVISOR_SECONDS, ADVISOR_WORK };
 
-enum { ADVISOR_MEMORY = 14 };
+enum { ADVISOR_MEMORY = 16 };
 
 /* All that the jobs of one application have taught. The caller owns it and stores it. */
 struct advisor_profile {

@@ -7,8 +7,7 @@
 enum { LESSON_STEPS = 32 };
 
 struct lesson {
-    /* The latest steps of the cycle: staying in states[i] cost costs[i] and led to states[i + 1].
-     */
+    /* The latest steps: staying in states[i] cost costs[i] and led to states[i + 1]. */
     unsigned steps;
     uint16_t states[LESSON_STEPS + 1];
     float costs[LESSON_STEPS];

@@ -1,5 +1,4 @@
-/* What a profile keeps beside its Q-table. Times are in balanced steps, to suit any problem size.
- */
+/* What a profile keeps beside its Q-table. Times are in balanced steps, to suit any size. */
 #ifndef QREMAP_ADVISOR_MEMORY_H
 #define QREMAP_ADVISOR_MEMORY_H
 
@@ -13,6 +12,8 @@ enum memory_slot {
     MEMORY_FRESH_LOSS,
     MEMORY_PERSISTENCE_XY, /* regression of one cycle's surprise on that of the cycle before */
     MEMORY_PERSISTENCE_XX,
+    MEMORY_FORECAST, /* what cycles were expected to lose, and did, in remap costs */
+    MEMORY_OUTCOME,
     MEMORY_COSTS_SEEN,
     MEMORY_COST,
     MEMORY_GUESS,
@@ -32,6 +33,12 @@ _Static_assert((int)MEMORY_SLOTS == (int)ADVISOR_MEMORY, "advisor.h counts the s
 static inline double recall(const double *memory, enum memory_slot slot, double least)
 {
     return clamp(memory[slot], least, MEMORY_LIMIT);
+}
+
+/* A sum that forgets. */
+static inline void accumulate(double *memory, enum memory_slot slot, double kept, double term)
+{
+    memory[slot] = kept * recall(memory, slot, -MEMORY_LIMIT) + term;
 }
 
 #endif

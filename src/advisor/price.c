@@ -36,9 +36,9 @@ static double relative_change(double from, double to)
 static void learn_migration(const struct price *price, double *memory, double cost, double loss)
 {
     double x = relative_change(price->last_loss, loss), y = relative_change(price->last_cost, cost);
-    memory[MEMORY_MIGRATION_XY] = MIGRATION_MEMORY * memory[MEMORY_MIGRATION_XY] + x * y;
-    memory[MEMORY_MIGRATION_XX] = MIGRATION_MEMORY * memory[MEMORY_MIGRATION_XX] + x * x;
-    memory[MEMORY_MIGRATION_YY] = MIGRATION_MEMORY * memory[MEMORY_MIGRATION_YY] + y * y;
+    accumulate(memory, MEMORY_MIGRATION_XY, MIGRATION_MEMORY, x * y);
+    accumulate(memory, MEMORY_MIGRATION_XX, MIGRATION_MEMORY, x * x);
+    accumulate(memory, MEMORY_MIGRATION_YY, MIGRATION_MEMORY, y * y);
 }
 
 void price_measure(struct price *price, double *memory, double balanced_step, double cost,
@@ -53,7 +53,7 @@ void price_measure(struct price *price, double *memory, double balanced_step, do
         price->usual = price->before[0] = cost;
     else
         price->usual = running_median(price->before, cost);
-    memory[MEMORY_COSTS_SEEN] = recall(memory, MEMORY_COSTS_SEEN, 0) + 1;
+    accumulate(memory, MEMORY_COSTS_SEEN, 1, 1);
     memory[MEMORY_COST] = price->usual / balanced_step;
     memory[MEMORY_GUESS] = price->guess / balanced_step;
 }

@@ -4,7 +4,7 @@
 #include "advisor/memory.h"
 
 /* Below 1, so that an imbalance that stays level is remapped in the end. */
-static const double OPTIMISM = 0.9;
+static const double OPTIMISM = 0.83;
 
 static const double CYCLES_AVERAGED = 25;
 static const double CYCLES_RECALLED = 4;
@@ -17,8 +17,12 @@ static const double LEAST_WEIGHT = 0.1;
 static const double LARGEST_SURPRISE = 0.8;
 static const double USUAL_PERSISTENCE = 0.35; /* leaves those weights as they are */
 static const double PERSISTENCE_GAIN = 1.2;
-static const double PERSISTENCE_DOUBT = 0.85;  /* in squared surprises */
-static const double PERSISTENCE_MEMORY = 0.99; /* kept at each remap */
+static const double PERSISTENCE_DOUBT = 0.85; /* in squared surprises */
+
+static const double FORECAST_MEMORY = 0.99; /* kept at each remap */
+static const double FORECAST_DOUBT = 12;    /* in remap costs, as is the next */
+static const double LARGEST_FORECAST = 8;
+static const double LARGEST_MISS = 4; /* a factor */
 
 /* Where one cycle's surprise tends to repeat in the next, the present cycle counts for more. */
 static double present_weight(const double *memory, bool remapped)
@@ -28,6 +32,13 @@ static double present_weight(const double *memory, bool remapped)
     double beyond_usual = (xy - USUAL_PERSISTENCE * xx) / (xx + PERSISTENCE_DOUBT);
     double weight = remapped ? WEIGHT_AFTER_REMAP : WEIGHT_AT_START;
     return clamp(weight + PERSISTENCE_GAIN * beyond_usual, LEAST_WEIGHT, 1);
+}
+
+/* How the profile's cycles have turned out beside their forecasts. */
+static double correction(const double *memory)
+{
+    return (recall(memory, MEMORY_OUTCOME, 0) + FORECAST_DOUBT) /
+           (recall(memory, MEMORY_FORECAST, 0) + FORECAST_DOUBT);
 }
 
 static double scale_of(const struct cycle *cycle, double floor, double price)
@@ -50,8 +61,8 @@ struct rate rate_estimate(const struct history *history, const double *memory,
 
     double usual = scale_of(past, floor, price);
     double surprise = log(present / usual);
-    return (struct rate){floor, usual * exp(present_weight(memory, remapped) * surprise),
-                         clamp(surprise, -LARGEST_SURPRISE, LARGEST_SURPRISE)};
+    double scale = usual * exp(present_weight(memory, remapped) * surprise) * correction(memory);
+    return (struct rate){floor, scale, clamp(surprise, -LARGEST_SURPRISE, LARGEST_SURPRISE)};
 }
 
 struct history history_recall(const double *memory, double balanced_step)
@@ -66,15 +77,8 @@ struct history history_recall(const double *memory, double balanced_step)
 }
 
 void history_add(struct history *history, double *memory, double balanced_step,
-                 const struct cycle *cycle, double surprise)
+                 const struct cycle *cycle)
 {
-    double before = history->surprise;
-    history->surprise = surprise;
-    memory[MEMORY_PERSISTENCE_XY] =
-        PERSISTENCE_MEMORY * memory[MEMORY_PERSISTENCE_XY] + before * surprise;
-    memory[MEMORY_PERSISTENCE_XX] =
-        PERSISTENCE_MEMORY * memory[MEMORY_PERSISTENCE_XX] + before * before;
-
     struct cycle *average = &history->average;
     history->cycles = fmin(history->cycles + 1, CYCLES_AVERAGED);
     average->steps += (cycle->steps - average->steps) / history->cycles;
@@ -85,4 +89,27 @@ void history_add(struct history *history, double *memory, double balanced_step,
     memory[MEMORY_CYCLE_STEPS] = average->steps;
     memory[MEMORY_CYCLE_LOSS] = average->loss / balanced_step;
     memory[MEMORY_FRESH_LOSS] = average->fresh / balanced_step;
+}
+
+void history_judge_forecast(const struct history *history, double *memory,
+                            const struct cycle *cycle, double price)
+{
+    const struct rate *forecast = &history->forecast;
+    if (forecast->scale == 0)
+        return;
+    double expected = fmin(forecast->scale * cycle->steps / price, LARGEST_FORECAST);
+    double ratio = ((cycle->loss + price) / cycle->steps - forecast->floor) / forecast->scale;
+    accumulate(memory, MEMORY_FORECAST, FORECAST_MEMORY, expected);
+    accumulate(memory, MEMORY_OUTCOME, FORECAST_MEMORY,
+               expected * clamp(ratio, 1 / LARGEST_MISS, LARGEST_MISS));
+}
+
+void history_forecast(struct history *history, double *memory, const struct rate *rate)
+{
+    if (history->forecast.scale > 0) {
+        double before = history->forecast.surprise;
+        accumulate(memory, MEMORY_PERSISTENCE_XY, FORECAST_MEMORY, before * rate->surprise);
+        accumulate(memory, MEMORY_PERSISTENCE_XX, FORECAST_MEMORY, before * before);
+    }
+    history->forecast = *rate;
 }
