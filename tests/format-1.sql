@@ -9,7 +9,7 @@ CREATE TABLE profiles (
   updates INTEGER, sigma INTEGER, epoch INTEGER, saved_epoch INTEGER,
   memory TEXT, pairs INTEGER, runs INTEGER, created REAL, used REAL, revision INTEGER,
   UNIQUE (owner, name));
-INSERT INTO profiles VALUES (1, 0, 'flow', 1, 2, 0.98, 0.6, 8.0, 0.65, 1024.0, 2.0, 0.0, 134, 0, 1, 1, '{"cycles":5.0,"cycle_steps":8.0666666666666664,"cycle_loss":0.78533333333333377,"fresh_loss":0.020000000000000018,"persistence_xy":-0.0020397901208657056,"persistence_xx":0.015923705812981803,"costs_seen":8.0,"cost":0.5,"guess":0.0,"migration_xy":0.0,"migration_xx":0.6416285120207883,"migration_yy":0.0,"run_steps":12.0,"run_steps_before":60.0}', 11, 2, 1798791790.7188876, 1798791790.7510188, 7039412976009311610);
+INSERT INTO profiles VALUES (1, 0, 'flow', 1, 2, 0.98, 0.6, 8.0, 0.65, 1024.0, 2.0, 0.0, 134, 0, 1, 1, '{"cycles":5.0,"cycle_steps":8.0666666666666664,"cycle_loss":0.78533333333333377,"fresh_loss":0.020000000000000018,"persistence_xy":-0.0020397901208657056,"persistence_xx":0.015923705812981803,"forecast":5.5,"outcome":5.25,"costs_seen":8.0,"cost":0.5,"guess":0.0,"migration_xy":0.0,"migration_xx":0.6416285120207883,"migration_yy":0.0,"run_steps":12.0,"run_steps_before":60.0}', 11, 2, 1798791790.7188876, 1798791790.7510188, 7039412976009311610);
 INSERT INTO profiles VALUES (2, 0, 'grid', 0, 2, 0.5, 0.5, 0.0, 0.0, 10.0, 2.0, 1.0, 4, 1, 2, 1, '{}', 2, 0, 1798791790.7432835, 1798791790.7505448, -3134201158922948532);
 
 CREATE TABLE pairs (
