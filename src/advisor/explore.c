@@ -4,8 +4,8 @@
 #include "advisor/numbers.h"
 
 /* In remap costs. */
-static const double PATIENCE = 0.03;
-static const double MOST_PATIENCE = 0.8;
+static const double PATIENCE = 0.02;
+static const double MOST_PATIENCE = 2.5;
 static const double FIRST_PROBE = 0.8;
 static const double LATER_PROBE = 32;
 
@@ -19,25 +19,28 @@ struct explorer explorer_start(uint64_t seed, bool informed)
     return (struct explorer){.random = {seed}, .probe_after = informed ? LATER_PROBE : FIRST_PROBE};
 }
 
-/* The tail is heavy: most waits are short, and a few outlast a hump that passes by itself. */
-static double draw_patience(struct random *random, uint64_t visits)
+/*
+ * The tail is heavy: most waits are short, and a few outlast a hump that passes by itself. A wait
+ * that reaches a little-known state goes on for longer.
+ */
+static double patience(double haste, uint64_t visits)
 {
     double familiarity = pow(1 + (double)visits, PATIENCE_DECAY);
-    return fmin(PATIENCE / (familiarity * (1 - random_uniform(random))), MOST_PATIENCE);
+    return fmin(PATIENCE / (familiarity * haste), MOST_PATIENCE);
 }
 
 bool explorer_waits(struct explorer *explorer, const struct qlearn *table,
                     const struct advisor_advice *advice, double excess, double scale, double price)
 {
-    if (advice->remap && explorer->patience == 0)
-        explorer->patience =
-            price *
-            draw_patience(&explorer->random, qlearn_visits(table, advice->state, ADVISOR_STAY));
-    if (explorer->patience == 0)
+    if (advice->remap && explorer->haste == 0)
+        explorer->haste = 1 - random_uniform(&explorer->random);
+    if (explorer->haste == 0)
         return false;
     double cost = advice->remap ? fmax(excess, LEAST_WAIT_COST) : excess;
     explorer->waited = fmax(explorer->waited + cost * scale, 0);
-    return advice->remap && explorer->waited < explorer->patience;
+    return advice->remap &&
+           explorer->waited <
+               price * patience(explorer->haste, qlearn_visits(table, advice->state, ADVISOR_STAY));
 }
 
 static double suspected_loss(const struct explorer *explorer, const struct watch *watch,
@@ -64,5 +67,5 @@ bool explorer_probes(const struct explorer *explorer, const struct watch *watch,
 void explorer_remapped(struct explorer *explorer, bool probed)
 {
     explorer->probe_after = fmax(explorer->probe_after * (probed ? 2 : 1), LATER_PROBE);
-    explorer->patience = explorer->waited = 0;
+    explorer->haste = explorer->waited = 0;
 }

@@ -7,8 +7,8 @@
 
 struct explorer {
     struct random random;
-    double patience; /* seconds that waiting may cost in this cycle; 0 until it begins */
-    double waited;
+    double haste;       /* drawn from (0, 1] when the table first advises a remap in a cycle */
+    double waited;      /* seconds that waiting has cost since then */
     double probe_after; /* remap costs */
 };
 
