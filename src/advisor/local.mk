@@ -11,3 +11,9 @@ src_advisor_libadvisor_la_SOURCES = \
 	src/advisor/state.c src/advisor/state.h \
 	src/advisor/watch.c src/advisor/watch.h
 src_advisor_libadvisor_la_LIBADD = -lm
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_advisor
+TESTS += tests/unit/test_advisor
+tests_unit_test_advisor_LDADD = src/advisor/libadvisor.la src/qlearn/libqlearn.la $(CMOCKA_LIBS)
+endif

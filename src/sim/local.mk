@@ -31,7 +31,7 @@ dist_man_MANS += src/sim/qremap-sim.1
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/test_hindsight tests/unit/test_situations
-TESTS += tests/unit/test_hindsight
+TESTS += tests/unit/test_hindsight tests/unit/test_situations
 tests_unit_test_hindsight_LDADD = $(SIM_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_situations_SOURCES = tests/unit/test_situations.c \
 	tests/unit/trial.c tests/unit/trial.h

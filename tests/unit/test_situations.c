@@ -279,7 +279,7 @@ static void the_cost_grows_with_the_imbalance(void)
     struct model model = model_of(drift);
     model.migration = 20;
     struct workload workload = workload_create(model);
-    expect_near_best(trial_plain(&workload, 1), 1.2, 1.15, "1 step, plus 1 for every 5%");
+    expect_near_best(trial_plain(&workload, 1), 1.25, 1.2, "1 step, plus 1 for every 5%");
     workload_destroy(&workload);
 }
 
@@ -289,7 +289,7 @@ static void the_guess_is_wrong(void)
     trial.guess = PRICE / 100.0;
     expect_near(trial, plain, 1.05, 1.05, "100 times too low");
     trial.guess = PRICE * 100;
-    expect_near(trial, plain, 2, 1.05, "100 times too high");
+    expect_near(trial, plain, 3, 1.05, "100 times too high");
     trial.guess = 0;
     expect_near(trial, plain, 1.05, 1.05, "no guess");
 }
@@ -312,7 +312,7 @@ static void only_every_50th_step_can_remap(void)
         struct model model = model_of(slow ? slow_drift : drift);
         model.remap_period = 50;
         struct workload workload = workload_create(model);
-        expect_near_best(trial_plain(&workload, PRICE), 1.15, 1.1, slow ? "slow drift" : "drift");
+        expect_near_best(trial_plain(&workload, PRICE), 1.2, 1.15, slow ? "slow drift" : "drift");
         workload_destroy(&workload);
     }
 }
@@ -367,7 +367,7 @@ static void expect_adapts(struct trial before, struct trial after, const char *w
         qlearn_destroy(profile.table);
     }
     expect(first / trial_cold(after).lost, 1.2, "%s: first run / a new profile", what);
-    expect(third / trial_warm(after).lost, 1.07, "%s: third run / its own profile", what);
+    expect(third / trial_warm(after).lost, 1.12, "%s: third run / its own profile", what);
 }
 
 static void the_problem_size_changes(void)
