@@ -130,6 +130,13 @@ def test_nothing_is_written_over_the_database(ctl, daemon, command):
     assert "the database itself" in ctl.fails(2, *command, daemon.database.name)
 
 
+def test_a_database_named_by_a_relative_path_is_guarded_too(make_daemon, make_folder):
+    folder = make_folder()
+    daemon = make_daemon(database="relative.db", cwd=folder).start()
+    ctl = Ctl(daemon.folder, "--socket", daemon.socket)
+    assert "the database itself" in ctl.fails(2, "backup", folder / "relative.db")
+
+
 def test_a_report_needs_a_remap_profile_and_one_of_its_jobs(ctl, client, export):
     assert "qremapctl show" in ctl.fails(1, "report", "grid é")
     assert "no job" in ctl.fails(4, "report", "flow", "--job", client.train("other")["job"])

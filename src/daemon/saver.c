@@ -11,7 +11,6 @@
 
 struct saver {
     struct event_base *base;
-    const char *path;
     struct pool *pool;
     struct event *timer;
     bool busy;    /* the thread owns the store, the batch and `outcome` */
@@ -109,8 +108,8 @@ static void note_failure(struct saver *saver)
 {
     const char *error = store_error(saver->store);
     if (!saver->health.error || strcmp(saver->error, error) != 0)
-        log_error("cannot save to %s: %s; advice goes on, and saving will be retried", saver->path,
-                  error);
+        log_error("cannot save to %s: %s; advice goes on, and saving will be retried",
+                  store_path(saver->store), error);
     snprintf(saver->error, sizeof saver->error, "%s", error);
     saver->health.error = saver->error;
     saver->health.failures++;
@@ -119,7 +118,7 @@ static void note_failure(struct saver *saver)
 static void note_success(struct saver *saver)
 {
     if (saver->health.error) {
-        log_line(LOG_NOTICE, "saving to %s works again", saver->path);
+        log_line(LOG_NOTICE, "saving to %s works again", store_path(saver->store));
         saver->overdue = true;
     }
     saver->health.error = NULL;
@@ -221,19 +220,19 @@ static void on_checked(struct task *task)
     saver->refused = saver->outcome == STORE_REFUSED;
     if (saver->refused) {
         saver->health.error = store_error(saver->store);
-        log_error("cannot use the database %s: %s", saver->path, saver->health.error);
+        log_error("cannot use the database %s: %s", store_path(saver->store), saver->health.error);
         event_base_loopbreak(saver->base);
     }
     plan_next(saver);
 }
 
-struct saver *saver_create(struct event_base *base, struct store *store, const char *path)
+struct saver *saver_create(struct event_base *base, struct store *store)
 {
     struct pool *pool = pool_create(base, 1);
     if (!pool)
         return NULL;
     struct saver *saver = NEW(struct saver);
-    *saver = (struct saver){.base = base, .path = path, .pool = pool, .store = store, .busy = true};
+    *saver = (struct saver){.base = base, .pool = pool, .store = store, .busy = true};
     saver->health.bytes = store_bytes(store);
     saver->timer = must(evtimer_new(base, on_timer, saver));
     saver->task = (struct task){.work = check_database, .done = on_checked};

@@ -51,7 +51,7 @@ struct saver;
  * Takes over the writing connection and begins by checking the database. If that is corrupt, it
  * breaks the event loop and never writes. NULL, with errno set, on failure.
  */
-struct saver *saver_create(struct event_base *base, struct store *store, const char *path);
+struct saver *saver_create(struct event_base *base, struct store *store);
 
 /* Runs the event loop until all is saved or that has failed several times. */
 enum store_status saver_destroy(struct saver *saver);

@@ -31,20 +31,20 @@ static bool create_pools(struct service *service)
     return (service->readers = readers_create(service->base, service->store, READER_THREADS)) &&
            (service->copiers = readers_create(service->base, service->store, COPIER_THREADS)) &&
            (service->helpers = pool_create(service->base, HELPER_THREADS)) &&
-           (service->saver = saver_create(service->base, service->store, service->database));
+           (service->saver = saver_create(service->base, service->store));
 }
 
-static enum store_status start(struct service *service)
+static enum store_status start(struct service *service, const char *database)
 {
     char error[STORE_ERROR_SIZE];
-    enum store_status status = store_open(service->database, &service->store, error);
+    enum store_status status = store_open(database, &service->store, error);
     if (status != STORE_OK) {
-        log_error("cannot use the database %s: %s", service->database, error);
+        log_error("cannot use the database %s: %s", database, error);
         return status;
     }
     if (!read_totals(service)) {
         status = store_check(service->store);
-        log_error("cannot use the database %s: %s", service->database, store_error(service->store));
+        log_error("cannot use the database %s: %s", database, store_error(service->store));
         return status == STORE_OK ? STORE_FAILED : status;
     }
     if (!create_pools(service)) {
@@ -61,10 +61,9 @@ enum store_status service_create(struct event_base *base, const struct settings 
     struct service *service = NEW(struct service);
     service->base = base;
     service->settings = *settings;
-    service->database = database;
     service->started = clock_seconds(CLOCK_MONOTONIC);
     service->profiles = profiles_create(service);
-    enum store_status status = start(service);
+    enum store_status status = start(service, database);
     if (status != STORE_OK)
         service_destroy(service);
     *result = status == STORE_OK ? service : NULL;

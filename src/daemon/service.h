@@ -22,7 +22,6 @@ struct counters {
 struct service {
     struct event_base *base;
     struct settings settings;
-    const char *database;
     double started; /* on the monotonic clock */
     struct counters counters;
 
@@ -38,7 +37,7 @@ struct service {
     struct pool *helpers;    /* for long work that needs no disk */
 };
 
-/* Opens the database, whose path must outlive the service, and logs why if that fails. */
+/* Opens the database, and logs why if that fails. */
 enum store_status service_create(struct event_base *base, const struct settings *settings,
                                  const char *database, struct service **result);
 

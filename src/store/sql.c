@@ -81,6 +81,11 @@ const char *store_error(const struct store *store)
     return store->error;
 }
 
+const char *store_path(const struct store *store)
+{
+    return store->path;
+}
+
 uint64_t store_bytes(const struct store *store)
 {
     return store->bytes;

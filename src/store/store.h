@@ -50,6 +50,8 @@ void store_close(struct store *store); /* accepts NULL */
 /* Why the latest call failed. */
 const char *store_error(const struct store *store);
 
+const char *store_path(const struct store *store); /* absolute */
+
 /* The size of the database as of the latest commit. */
 uint64_t store_bytes(const struct store *store);
 

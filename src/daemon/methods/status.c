@@ -79,6 +79,6 @@ void method_status(struct request *request)
     add_usage(status, service, caller);
     json_object_set_new(status, "limits", limits_to_json(&service->settings));
     json_object_set_new(status, "counters", counters_to_json(&service->counters, health));
-    json_object_set_new(status, "store", health_to_json(service->database, health));
+    json_object_set_new(status, "store", health_to_json(store_path(service->store), health));
     request_answer(request, status);
 }
