@@ -269,7 +269,7 @@ def test_users_see_their_own_and_admins_all(ctl, daemon):
     assert "Permission denied" in user.fails(1, "backup", "copy.db", user=4001)
     assert [p["user"] for p in ctl.json("profiles")["profiles"]] == ["4001", "4002"]
     assert [j["steps"] for j in ctl.json("report", "flow", "--owner", 4001)["jobs"]] == [3]
-    assert json.loads(ctl("export")) == []
+    assert "--owner" in ctl.fails(4, "show", "flow") and "--owner" in ctl.fails(4, "export")
     ctl("import", "-", "--owner", "root", input=ctl("export", "--owner", 4002))
     assert [p["owner"] for p in ctl.json("profiles")["profiles"]] == [0, 4001, 4002]
 

@@ -53,6 +53,15 @@ def test_a_round_trip_is_exact(ctl, other, export):
         assert other.json("show", name)["entries"] == ctl.json("show", name)["entries"]
 
 
+def test_a_name_given_twice_is_exported_once(ctl, export):
+    assert ctl("export", "flow", "grid é", "flow") == export
+
+
+def test_there_is_no_empty_export(ctl):
+    assert "no profiles" in ctl.fails(4, "export", "-o", "all.json")
+    assert not (ctl.folder / "all.json").exists()
+
+
 def test_an_export_survives_an_editor(other, export):
     edited = json.dumps(json.loads(export), indent=2, sort_keys=True, ensure_ascii=False)
     other("import", "-", input="\ufeff" + edited.replace("\n", "\r\n") + "\r\n\r\n")

@@ -17,7 +17,7 @@ static const struct {
     const char *advice;
 } refusals[] = {
     {"parameter", CTL_USAGE, ""},
-    {"not_found", CTL_NOT_FOUND, "; 'qremapctl profiles' and 'qremapctl jobs' list what there is"},
+    {"not_found", CTL_NOT_FOUND, "; see 'qremapctl profiles'; another user's needs --owner"},
     {"exists", CTL_FAILED, "; choose another name, delete it first, or import with --replace"},
     {"method", CTL_FAILED, "; the daemon may be older than this qremapctl"},
     {"denied", CTL_DENIED, "; the admins are root and the daemon's user"},

@@ -40,16 +40,27 @@ static json_t *all_names(struct session *session)
         json_decref(status);
     }
     json_t *names = link_list(session, "profile.list", session->params, "profiles", SIZE_MAX);
+    if (names && json_array_size(names) == 0) /* an empty file would pass for a safe copy */
+        session_fail(session, CTL_NOT_FOUND,
+                     "uid %.0f has no profiles to export; an admin can name another user with "
+                     "--owner, or copy everybody's with 'qremapctl backup'",
+                     member_number(session->params, "owner"));
     for (size_t i = 0; i < json_array_size(names); i++)
         json_array_set(names, i, json_object_get(json_array_get(names, i), "profile"));
     return names;
 }
 
+/* Each only once, or the file could not be imported. */
 static json_t *given_names(struct session *session)
 {
     json_t *names = json_array();
-    for (char **operand = session->operands; *operand; operand++)
-        json_array_append_new(names, command_profile_name(session, *operand));
+    for (char **operand = session->operands; *operand; operand++) {
+        char **first = session->operands;
+        while (strcmp(*first, *operand) != 0)
+            first++;
+        if (first == operand)
+            json_array_append_new(names, command_profile_name(session, *operand));
+    }
     return names;
 }
 
