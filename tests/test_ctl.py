@@ -58,7 +58,7 @@ def test_help_and_the_manual_cover_every_command_and_option(offline):
         (["jobs", "--limit", "-1"], "--limit needs a whole number"),
         (["jobs", "--owner", "no-such-user"], "no user 'no-such-user'"),
         (["choose", "p", "--allowed", "0,,1"], "--allowed needs"),
-        (["learn", "p", "--cost", "nan"], "--cost needs"),
+        (["learn", "p", "--cost", "nan"], "--cost needs a number, not"),
         (["learn", "p", "--state", "1e16"], "--state needs"),
         (["run"], "run needs"),
         (["--socket", "s", "run", "true"], "QREMAP_SOCKET"),
@@ -71,6 +71,7 @@ def test_mistakes_are_named(offline, arguments, message):
 def test_without_a_daemon_it_says_what_to_do(offline):
     message = offline.fails(3, "status")
     assert "nobody.sock" in message and "--user" in message
+    assert "write tcp://head:7347" in offline.fails(3, "status", "--socket", "head:7347")
 
 
 def test_a_stopped_daemon_times_out(ctl, daemon):
@@ -220,6 +221,7 @@ def test_jobs(ctl, client):
     assert "closed" in finished and "~" in finished
     assert [j["profile"] for j in ctl.json("jobs", "other")["jobs"]] == ["other"]
     assert [j["lost_share"] for j in ctl.json("jobs", "--live")["jobs"]] == [0.5]
+    assert "profile of that name" in ctl("jobs", "flwo")
     assert "older jobs" in ctl("jobs", "--limit", 1) and not ctl.json("jobs", "--limit", 2)["more"]
 
 

@@ -110,6 +110,12 @@ def test_a_second_daemon_is_refused_and_harms_nothing(daemon, client, make_daemo
     assert daemon.connect().train("p")["steps"] == 100
 
 
+def test_a_tcp_address_is_not_taken_for_a_socket_path(make_daemon):
+    daemon = make_daemon()
+    daemon.socket, daemon.popen = "tcp://127.0.0.1:7347", {"cwd": daemon.folder}
+    assert daemon.spawn().wait() == 64 and "set listen" in daemon.log()
+
+
 def test_what_is_not_a_stale_socket_is_left_alone(make_daemon):
     daemon = make_daemon()
     with socket.socket(socket.AF_UNIX) as listener:

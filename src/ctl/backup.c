@@ -46,9 +46,10 @@ const struct command backup_command = {
     .help =
         "The copy is consistent, and only you can read it. An admin's holds everything; anyone\n"
         "else's holds their own profiles and jobs. The file - is standard output.\n"
+        "To get a profile back, export it from the copy and import it.\n"
         "\n"
         "Examples:\n"
-        "  qremapctl backup qremap-$(date +%F).db\n"
-        "  qremapctl profiles --database qremap-$(date +%F).db\n",
+        "  qremapctl backup copy.db\n"
+        "  qremapctl export --database copy.db solver | qremapctl import --replace -\n",
     .run = run_backup,
 };

@@ -68,8 +68,11 @@ static json_t *fetch(struct session *session, double usual_limit)
 
 static void print_jobs(struct session *session, const json_t *result)
 {
+    const char *if_empty = json_object_get(session->params, "profile")
+                               ? "No jobs on a profile of that name."
+                               : "No jobs.";
     jobs_prepare_table(json_object_get(result, "jobs"));
-    print_table(session, jobs_columns, json_object_get(result, "jobs"), "No jobs.");
+    print_table(session, jobs_columns, json_object_get(result, "jobs"), if_empty);
     if (json_is_true(json_object_get(result, "more")))
         fputs("There are older jobs: --limit 0 shows them all.\n", session->out);
 }

@@ -54,6 +54,10 @@ static bool report(struct session *session, const struct client_error *error)
         return session_fail(session, CTL_UNREACHABLE,
                             "no answer from %s: %s; see the daemon's log, or raise --timeout",
                             address, error->message);
+    if (strchr(address, ':') && !strchr(address, '/'))
+        return session_fail(session, CTL_UNREACHABLE,
+                            "no daemon at the path %s: %s; for a host, write tcp://%s", address,
+                            error->message, address);
     return session_fail(session, CTL_UNREACHABLE,
                         "no daemon at %s: %s; start qremapd, name another with --socket, or add "
                         "--user for what 'qremapctl run' has learned",

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sysexits.h>
 
 static const char help[] =
@@ -53,6 +54,10 @@ static void apply(struct options *options, int option)
     switch (option) {
     case 's':
         options->socket = path_argument("--socket");
+        if (strncmp(optarg, "tcp://", strlen("tcp://")) == 0) {
+            fputs("qremapd: --socket needs a path; for TCP, set listen in qremapd.conf\n", stderr);
+            exit_with_usage();
+        }
         break;
     case 'd':
         options->database = path_argument("--database");

@@ -1,6 +1,7 @@
 /* Checks option values against their ranges. */
 #include "output/option.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -20,7 +21,10 @@ bool option_number(const char *name, const char *text, double low, double high, 
 {
     double number = (double)parse(text);
     if (!(number >= low && number <= high)) {
-        text_error("%s needs a number from %g to %g, not '%s'", name, low, high, text);
+        if (low == -DBL_MAX && high == DBL_MAX)
+            text_error("%s needs a number, not '%s'", name, text);
+        else
+            text_error("%s needs a number from %g to %g, not '%s'", name, low, high, text);
         return false;
     }
     *value = number;
