@@ -9,6 +9,12 @@
 enum { ACROSS, DOWN, FIRST_PANEL_AXIS };
 enum { PANEL_GAP = 2 };
 
+const char *const map_note[MAP_NOTE_LINES] = {
+    "The going rate is the time a step is expected to lose, remaps included.",
+    "+0% is that rate, and -100% is the loss that no remap removes.",
+    "A percentage marks where its range begins.",
+};
+
 const struct map_mark map_marks[MAP_MARKS] = {
     {'R', "remap", "remap, settled"}, {'r', "remap open", "remap, not settled"},
     {'=', "stay", "stay, settled"},   {'-', "stay open", "stay, not settled"},
@@ -150,7 +156,8 @@ void map_print(FILE *out, const struct policy *policy)
 {
     for (unsigned axis = 0; axis < ADVISOR_AXES; axis++)
         fprintf(out, "  %-8s%s\n", map_direction(axis), advisor_axes[axis].title);
-    fputs("  " MAP_NOTE "\n", out);
+    for (unsigned line = 0; line < MAP_NOTE_LINES; line++)
+        fprintf(out, "  %s\n", map_note[line]);
     struct band band = {0};
     for (unsigned panel = 0; panel < map_panel_count(); panel++) {
         if (map_panel_visited(policy, panel))

@@ -5,7 +5,8 @@
 
 #include "ctl/policy.h"
 
-#define MAP_NOTE "The going rate is the time usually lost per step, remaps included."
+enum { MAP_NOTE_LINES = 3 };
+extern const char *const map_note[MAP_NOTE_LINES]; /* how to read the axes */
 
 /* What a cell says. */
 struct map_mark {

@@ -196,7 +196,9 @@ static void write_map(FILE *out, const struct policy *policy)
         text_print_markup(out, advisor_axes[axis].title);
         fputs("<br>\n", out);
     }
-    fputs(MAP_NOTE "</p>\n<div class=\"panels\">\n", out);
+    for (unsigned line = 0; line < MAP_NOTE_LINES; line++)
+        fprintf(out, "%s\n", map_note[line]);
+    fputs("</p>\n<div class=\"panels\">\n", out);
     for (unsigned panel = 0; panel < map_panel_count(); panel++)
         if (map_panel_visited(policy, panel))
             write_panel(out, policy, panel);
