@@ -82,6 +82,7 @@ def test_a_bad_file_imports_nothing(other, export):
         ("".join(lines[:2] + ["nonsense,\n"] + lines[2:]), "-:3: "),
         ("".join(lines[:2] + ["{},\n"] + lines[2:]), "-:3: a page needs"),
         (export.replace('"format":1', '"format":99'), "format"),
+        (export.replace('"format":1', '"format":99'), "-:2: stopped here"),
         ('[{"profile":"' + "x" * 5_000_000, "too large"),
         ("[" * 100_000, "depth"),
     ]:

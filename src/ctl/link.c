@@ -111,27 +111,44 @@ static bool connect_session(struct session *session)
     return session->client || report(session, &error);
 }
 
-json_t *link_call(struct session *session, const char *method, json_t *params)
+bool link_send(struct session *session, const char *method, json_t *params)
 {
     if (session->status != CTL_OK || (!session->client && !connect_session(session)))
+        return false;
+    struct client_error error;
+    return client_send(session->client, method, json_incref(params), deadline(session), &error) ||
+           report(session, &error);
+}
+
+json_t *link_receive(struct session *session)
+{
+    if (session->status != CTL_OK)
         return NULL;
     struct client_error error;
-    json_t *result =
-        client_call(session->client, method, json_incref(params), deadline(session), &error);
+    json_t *result = client_receive(session->client, deadline(session), &error);
     if (!result)
         report(session, &error);
     return result;
+}
+
+json_t *link_call(struct session *session, const char *method, json_t *params)
+{
+    return link_send(session, method, params) ? link_receive(session) : NULL;
 }
 
 bool link_pages(struct session *session, const char *method, json_t *params,
                 bool (*take)(json_t *page, void *context), void *context)
 {
     json_t *request = params ? json_copy(params) : json_object();
-    for (bool more = true; more;) {
-        json_t *page = link_call(session, method, request);
-        more = json_object_set(request, "cursor", json_object_get(page, "cursor")) == 0;
+    bool wanted = true;
+    for (bool asked = link_send(session, method, request); asked;) {
+        json_t *page = link_receive(session);
+        /* The daemon makes the next page while this one is taken. */
+        asked = wanted &&
+                json_object_set(request, "cursor", json_object_get(page, "cursor")) == 0 &&
+                link_send(session, method, request);
         json_object_del(page, "cursor");
-        more = page && take(page, context) && more;
+        wanted = wanted && page && take(page, context);
         json_decref(page);
     }
     json_decref(request);

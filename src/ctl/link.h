@@ -10,7 +10,12 @@
 /* The result, or NULL. */
 json_t *link_call(struct session *session, const char *method, json_t *params);
 
-/* Hands over each page of a long result, until `take` returns false. False if a call failed. */
+/* Its halves, so that the caller can work while the daemon does. */
+bool link_send(struct session *session, const char *method, json_t *params);
+json_t *link_receive(struct session *session);
+
+/* Hands over each page of a long result, until `take`, which must make no call, returns false.
+ * False if a call failed. */
 bool link_pages(struct session *session, const char *method, json_t *params,
                 bool (*take)(json_t *page, void *context), void *context);
 

@@ -78,16 +78,14 @@ static void run_export(struct session *session)
     json_decref(names);
 }
 
-static bool stage_page(struct session *session, json_t *page, size_t *profiles)
+static bool send_page(struct session *session, json_t *page, size_t *profiles)
 {
     *profiles += json_object_get(page, "header") != NULL;
     if (*profiles > 1 && json_object_get(session->params, "profile"))
         return session_fail(session, CTL_FAILED, "--as needs a file with only one profile");
     json_object_del(page, "owner"); /* the command line alone says whose profiles these become */
     json_object_update(page, session->params);
-    json_t *result = link_call(session, "import.add", page);
-    json_decref(result);
-    return result != NULL;
+    return link_send(session, "import.add", page);
 }
 
 /* The daemon drops what was staged when the connection ends without a commit. */
@@ -95,17 +93,20 @@ static bool stage_file(struct session *session, FILE *in, const char *path)
 {
     struct export_file file = {.in = in};
     size_t profiles = 0;
-    for (json_t *page; session->status == CTL_OK && (page = export_file_next(&file));) {
-        stage_page(session, page, &profiles);
+    for (json_t *page = export_file_next(&file); page;) {
+        unsigned long line = file.line;
+        bool sent = send_page(session, page, &profiles);
         json_decref(page);
+        page = sent ? export_file_next(&file) : NULL; /* while the daemon reads the one before */
+        json_decref(link_receive(session));
+        if (session->status != CTL_OK) {
+            json_decref(page);
+            return session_fail(session, CTL_FAILED, "%s:%lu: stopped here; nothing was imported",
+                                path, line);
+        }
     }
-    if (*file.fault)
-        return session_fail(session, CTL_FAILED, "%s:%lu: %s; nothing was imported", path,
-                            file.line, file.fault);
-    if (session->status != CTL_OK)
-        return session_fail(session, CTL_FAILED, "%s:%lu: stopped here; nothing was imported", path,
-                            file.line);
-    return true;
+    return !*file.fault || session_fail(session, CTL_FAILED, "%s:%lu: %s; nothing was imported",
+                                        path, file.line, file.fault);
 }
 
 static void commit(struct session *session)

@@ -1,5 +1,6 @@
 /* Hands out consistent copies in pages, all off the event loop: profile.export and backup. */
 #include <errno.h>
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -75,10 +76,16 @@ static json_t *cursor_to_json(const struct snapshot *snapshot)
 
 /* Export */
 
+/* Half of a row is zeros, and jansson writes and reads an integer several times faster. */
+static json_t *real_to_json(double value)
+{
+    return value == 0 && !signbit(value) ? json_integer(0) : json_real(value);
+}
+
 static json_t *field_to_json(const void *whole, const struct qlearn_field *field)
 {
     const void *member = (const char *)whole + field->offset;
-    return field->is_real ? json_real(*(const double *)member)
+    return field->is_real ? real_to_json(*(const double *)member)
                           : json_integer(*(const int64_t *)member);
 }
 
