@@ -4,11 +4,14 @@ import contextlib
 import select
 import sqlite3
 import subprocess
+import threading
 
 import pytest
 
 from faults import Disk, check_integrity, scaled
 from harness import needs_root, request, wait_for
+
+FLOOD_PAIRS = 16384
 
 
 def learned(client, profile):
@@ -101,6 +104,26 @@ def test_hung_disk_holds_back_only_sync(make_daemon, disk):
         assert health(other)["unsaved_profiles"] > 0
         assert not select.select([waiting.socket], [], [], 0.5)[0]
     assert waiting.result() == {}
+
+
+def test_a_flood_of_new_pairs_waits_for_the_disk(make_daemon, disk):
+    daemon = make_daemon(env=disk.env).start()
+    flooder, other = daemon.connect(), daemon.connect()
+    flooder.call("profile.create", profile="grid", actions=1)
+    step = dict(profile="grid", action=0, cost=1, next=None)
+    flood = [request("learn", id=None, state=state, **step) for state in range(3 * FLOOD_PAIRS)]
+    sender = threading.Thread(target=flooder.send, args=[*flood, request("sync")])
+
+    def learns():
+        return other.call("status")["counters"]["learns"]
+
+    with disk.fault("hung"):
+        sender.start()
+        wait_for(lambda: learns() >= FLOOD_PAIRS, "the flood to begin")
+        assert not select.select([flooder.socket], [], [], 0.5)[0]
+        assert learns() <= 2 * FLOOD_PAIRS  # in the commit that hangs, and in the next
+    sender.join()
+    assert flooder.result() == {} and learns() == len(flood)
 
 
 def test_stopping_on_a_broken_disk_reports_the_loss(make_daemon, disk):

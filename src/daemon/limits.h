@@ -41,7 +41,7 @@ enum {
     SAVE_DELAY_MS = 400,
     SAVE_RETRY_MS = 1000,
     FINAL_SAVE_ATTEMPTS = 5,
-    FLOOD_PAIRS = 1 << 16, /* overdue in one table; then `learn` waits for the disk */
+    FLOOD_PAIRS = 1 << 14, /* unsaved in one table; then `learn` waits for the disk */
 
     /* Threads, each started when first needed */
     READER_THREADS = 3,

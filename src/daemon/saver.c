@@ -195,11 +195,6 @@ bool saver_wait(struct saver *saver, struct waiter *waiter)
     return true;
 }
 
-bool saver_is_behind(const struct saver *saver)
-{
-    return saver->overdue && !saver->health.error;
-}
-
 const struct saver_health *saver_health(const struct saver *saver)
 {
     return &saver->health;

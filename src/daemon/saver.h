@@ -64,9 +64,6 @@ void saver_add(struct saver *saver, struct change *change);
  */
 bool saver_wait(struct saver *saver, struct waiter *waiter);
 
-/* Whether changes are overdue because a working disk is still busy with earlier ones. */
-bool saver_is_behind(const struct saver *saver);
-
 const struct saver_health *saver_health(const struct saver *saver);
 
 #endif

@@ -107,11 +107,11 @@ static bool room_for_pair(struct request *request, const struct profile *profile
            request_within_limit(request, "pairs", pairs + 1, limit);
 }
 
-/* A flood over a huge table goes at the disk's pace, or a kill would lose ever more of it. */
+/* A flood over a huge table goes at the disk's pace, so that no commit grows to take a second. */
 static bool outruns_disk(const struct request *request, const struct profile *profile)
 {
-    return saver_is_behind(request->service->saver) &&
-           qlearn_changed_count(profile->model->learned.table) >= FLOOD_PAIRS;
+    return qlearn_changed_count(profile->model->learned.table) >= FLOOD_PAIRS &&
+           !saver_health(request->service->saver)->error;
 }
 
 void method_learn(struct request *request)
