@@ -225,6 +225,13 @@ def test_ranks_that_number_their_own_objects(tmp_path):
     assert loads(*paths, "--local-ids") == CLEAN_LOADS
 
 
+def test_an_empty_file_is_an_idle_rank_but_other_text_is_refused(tmp_path):
+    rows = "0,a,3\n"
+    assert loads(*write_files(tmp_path, rows, "", "# idle\n,,\n")) == [(0, 3, 1)]
+    paths = write_files(tmp_path, rows, "Loads of run 7\n")
+    assert f"{paths[1]}: this text has no rows" in sim("replay", *paths).stderr
+
+
 def test_without_ranks_objects_start_in_blocks_by_name():
     rows = "0,10,1\n0,9,2\n0,11,4\n0,8,8\n"
     assert "pass --ranks" in sim("replay", "-", input=rows).stderr
@@ -254,6 +261,8 @@ def test_given_ranks_may_be_empty_but_not_too_few():
         ("0,z,fast,0\n" + CLEAN, ":1: expected step, object, seconds"),
         ("zero,z,1,0\n" + CLEAN, ":1: expected step, object, seconds"),
         ("step,object,time (ms)\n0,a,1", ":1: the header has no column named 'seconds'"),
+        ("step,rank0,rank1,rank2\n0,1.5,2.5,1", ":1: a header must name the columns"),
+        ("Run 7\ncell frame ms\n\n0 0 150\n1 0 250", ":2: a header must name the columns"),
         ("0,a,1,0,x,y", ":1: 6 columns need a header"),
         ("\n" + "," * 70000, ":2: the line is longer than"),
         (CLEAN.encode("utf-16-le").decode(), ":1: UTF-16"),

@@ -46,6 +46,9 @@ struct trace_file {
     size_t width; /* 0 until known */
     size_t places[COLUMNS];
 
+    size_t title_line; /* the latest line of text above the first row, or 0 */
+    size_t title_fields[sizeof SEPARATORS];
+
     /* The first line with each of these, or 0. */
     size_t broken_row; /* before any header or good row */
     size_t decimal_point;
@@ -187,22 +190,39 @@ static bool fail_broken_row(struct trace_file *file, size_t line)
     return FAIL_AT(file, line, "%s", "expected step, object, seconds and optionally a rank");
 }
 
+/* A title as wide as the row is a header of unknown names, whose columns could be anything. */
+static bool take_first_row(struct trace_file *file, size_t separator)
+{
+    file->separator = SEPARATORS[separator];
+    if (file->broken_row)
+        return fail_broken_row(file, file->broken_row);
+    return file->title_fields[separator] != file->field_count ||
+           FAIL_AT(file, file->title_line, "%s",
+                   "a header must name the columns step, object and seconds, "
+                   "and each row is one object in one step");
+}
+
 /* Tries each separator on a line before the first row. True if this is that row. */
 static bool find_layout(struct trace_file *file, const char *text, bool comment)
 {
     bool broken = false;
-    for (const char *separator = SEPARATORS; *separator; separator++) {
-        split(file, text, *separator);
-        if (take_header(file, comment || *separator == ' '))
+    size_t fields[sizeof SEPARATORS] = {0};
+    for (size_t i = 0; SEPARATORS[i]; i++) {
+        bool blanks = SEPARATORS[i] == ' ';
+        split(file, text, SEPARATORS[i]);
+        if (take_header(file, comment || blanks))
             return false;
-        if (!comment && is_number(file, STEP) && is_number(file, SECONDS)) {
-            file->separator = *separator;
-            return !file->broken_row || fail_broken_row(file, file->broken_row);
-        }
-        broken |= is_number(file, STEP) || (*separator != ' ' && is_number(file, SECONDS));
+        if (!comment && is_number(file, STEP) && is_number(file, SECONDS))
+            return take_first_row(file, i);
+        broken |= is_number(file, STEP) || (!blanks && is_number(file, SECONDS));
+        fields[i] = file->field_count;
     }
-    if (broken && !comment)
+    if (comment || !text[strspn(text, SEPARATORS)])
+        return false;
+    if (broken)
         note_first(&file->broken_row, file);
+    file->title_line = file->line_number;
+    memcpy(file->title_fields, fields, sizeof fields);
     return false;
 }
 
@@ -303,6 +323,9 @@ bool trace_file_next(struct trace_file *file, struct trace_record *record)
         return false;
     if (file->broken_row && !file->separator)
         return fail_broken_row(file, file->broken_row);
+    if (file->title_line && !file->separator) /* a stray file must not pass for an idle rank */
+        return trace_fail(file->error, "%s: this text has no rows of step, object and seconds",
+                          file->name);
     if (file->doubtful_comma && !file->decimal_comma)
         return FAIL_AT(file, file->doubtful_comma, "%s",
                        "a comma in 'seconds' could mark decimals or thousands; "
