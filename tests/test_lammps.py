@@ -56,6 +56,12 @@ def remaps(output):
     return int(re.search(r"qremap advised (\d+) remaps", output)[1])
 
 
+def imbalance(output):
+    """Of the atoms, at the end of the last run."""
+    mean, most = re.findall(r"Nlocal: +(\S+) ave +(\S+) max", output)[-1]
+    return float(most) / float(mean)
+
+
 INPUTS = {
     "own fix balance": lambda: example("balance/in.balance", 200),
     "pouring into an empty box": lambda: "comm_style tiled\n" + example("pour/in.pour.2d", 200),
@@ -85,6 +91,24 @@ run 30 pre no
 unfix 3
 run 30
 {STATE}""",
+    "rigid bodies after a run": lambda: MELT
+    + f"""fix 1 all nve
+run 60
+unfix 1
+region corner block 0 1 0 1 0 1
+group body region corner
+group loose subtract all body
+fix 1 loose nve
+fix 2 body rigid/nve single
+run 60
+{STATE}""",
+    "replica dynamics after a run": lambda: "atom_modify map array"
+    + MELT
+    + f"""fix 1 all nve
+run 100
+{STATE}compute event all event/displace 100
+prd 20 10 1 5 10 event 1 min 0.1 0.1 2 5
+""",
 }
 
 
@@ -99,8 +123,14 @@ def test_atoms_energies_and_pressure_are_those_of_plain_lammps(simulate, name):
 def test_a_remap_evens_out_the_atoms(simulate):
     """The atoms fly to the right, out of the domains that the run's setup made for them."""
     _, output = simulate(DRIVER, MELT + "velocity all set 2 0 0 sum yes\nfix 1 all nve\nrun 210\n")
-    mean, most = re.search(r"Nlocal: +(\S+) ave +(\S+) max", output).groups()
-    assert float(most) < 1.15 * float(mean)
+    assert imbalance(output) < 1.15
+
+
+def test_a_run_that_cannot_be_advised_keeps_its_own_balancing(simulate):
+    text = MELT + "velocity all set 2 0 0 sum yes\nfix 1 all nve\n"
+    text += "fix 2 all balance 10 1.0 shift x 10 1.0\nrun 0\nrun_style respa 2 2\nrun 210\n"
+    _, output = simulate(DRIVER, text)
+    assert remaps(output) == 0 and imbalance(output) < 1.15
 
 
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])

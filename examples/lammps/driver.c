@@ -30,6 +30,7 @@ struct driver {
     qremap_mpi *advice;
     char fix_balance[LONGEST_COMMAND]; /* the input's own, or empty */
     bool tiled;
+    bool respa;      /* its steps make no callbacks */
     bool in_control; /* of the balancing, as the input has set it up by now */
     bool weighted;   /* the input does not balance atom counts, so they are not the load */
     bool remapping;
@@ -111,6 +112,27 @@ static void take_control(struct driver *driver)
     driver->in_control = true;
 }
 
+/* Leaves LAMMPS with just the fixes of the input. */
+static void give_up_control(struct driver *driver)
+{
+    if (has_fix(driver, "qremap_report"))
+        command(driver, "unfix qremap_report");
+    if (has_fix(driver, "qremap_balance"))
+        command(driver, "unfix qremap_balance");
+    if (driver->in_control && *driver->fix_balance)
+        command(driver, "%s", driver->fix_balance);
+    driver->in_control = false;
+}
+
+/* `replicate` refuses fixes with data for each atom, and the others an earlier `fix balance`. */
+static bool refuses_our_fixes(const char *text)
+{
+    if (input_word_is(text, 0, "fix"))
+        return strncmp(input_skip_words(text, 3), "rigid", strlen("rigid")) == 0;
+    return input_word_is(text, 0, "replicate") || input_word_is(text, 0, "prd") ||
+           input_word_is(text, 0, "hyper");
+}
+
 static void prepare_run(struct driver *driver)
 {
     if (!driver->in_control)
@@ -127,13 +149,17 @@ static void prepare_run(struct driver *driver)
 static void observe(struct driver *driver, const char *text)
 {
     char words[LONGEST_COMMAND];
-    if (input_word_is(text, 0, "fix") && input_word_is(text, 3, "balance")) {
+    if (input_word_is(text, 0, "run_style")) {
+        expand(driver, text, words);
+        driver->respa = strstr(words, " respa") != NULL;
+        give_up_control(driver);
+    } else if (input_word_is(text, 0, "fix") && input_word_is(text, 3, "balance")) {
         expand(driver, text, driver->fix_balance);
     } else if (input_word_is(text, 0, "comm_style")) {
         expand(driver, text, words);
         driver->tiled = input_word_is(words, 1, "tiled");
     } else if (input_word_is(text, 0, "clear")) {
-        driver->tiled = false;
+        driver->tiled = driver->respa = false;
         driver->fix_balance[0] = '\0';
     } else if (sscanf(driver->fix_balance, "fix %s", words) == 1 && !has_fix(driver, words)) {
         driver->fix_balance[0] = '\0';
@@ -145,10 +171,11 @@ static void observe(struct driver *driver, const char *text)
 
 static void execute(struct driver *driver, const char *text)
 {
-    if (input_word_is(text, 0, "run") && qremap_mpi_source(driver->advice) != QREMAP_OFF)
+    bool can_advise = qremap_mpi_source(driver->advice) != QREMAP_OFF && !driver->respa;
+    if (can_advise && input_word_is(text, 0, "run"))
         prepare_run(driver);
-    if (input_word_is(text, 0, "replicate") && has_fix(driver, "qremap_report"))
-        command(driver, "unfix qremap_report"); /* it refuses fixes that keep data for each atom */
+    if (refuses_our_fixes(text))
+        give_up_control(driver);
     lammps_command(driver->lammps, text);
     observe(driver, text);
 }
