@@ -98,6 +98,8 @@ def test_the_table_and_the_plot_show_what_the_json_says(tmp_path):
         (("compare", "--remap-cost", "nan"), 2, "--remap-cost needs a number"),
         (("compare", "--report", "all"), 2, "seconds, work, time"),
         (("compare", *QUICK, "--plot", "missing/plot.svg"), 1, "cannot write missing/plot.svg"),
+        (("replay", "--plot", "rank0.csv", "rank1.csv"), 2, "ends in .svg, not 'rank0.csv'"),
+        (("learn", "--plot", "mdp.json", "forest"), 2, "ends in .svg, not 'mdp.json'"),
         (("replay",), 2, "needs a trace file"),
         (("replay", "missing.csv"), 1, "cannot open missing.csv"),
         (("replay", "."), 1, "cannot read .: Is a directory"),
@@ -107,6 +109,14 @@ def test_mistakes_on_the_command_line(arguments, status, message, tmp_path):
     result = sim(*arguments, cwd=tmp_path)
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("arguments", [("solve", "forest"), ("solve", "random", "--states", "500")])
+def test_a_full_disk_is_reported_once(arguments):
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([SIM, *arguments], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 1
+    assert result.stderr == "qremap-sim: cannot write to standard output\n"
 
 
 @pytest.mark.parametrize("command", ["compare", "replay", "solve", "learn"])

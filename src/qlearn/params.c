@@ -72,8 +72,8 @@ struct qlearn_fault qlearn_check_params(const struct qlearn_params *params)
                                      "must be above 1, so that the bound outgrows every Q-value"};
     if (!(fabs(params->reset_value) <= params->bound.initial))
         return (struct qlearn_fault){"reset_value",
-                                     "must lie within bound.initial, or a reset would itself "
-                                     "exceed the bound"};
+                                     "must lie within the initial bound, or a reset would itself "
+                                     "exceed it"};
     return check_step_size(&params->step_size);
 }
 

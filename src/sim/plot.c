@@ -2,6 +2,7 @@
 #include "sim/plot.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "output/chart.h"
 #include "output/table.h"
@@ -114,4 +115,15 @@ bool plot_contest(const char *path, const char *workload, const struct contest *
     }
     free(ideal);
     return ok;
+}
+
+/* Otherwise `--plot rank*.csv` would overwrite a trace. */
+bool plot_option(const char *text, const char **path)
+{
+    const char *suffix = strrchr(text, '.');
+    *path = text;
+    if (suffix && strcasecmp(suffix, ".svg") == 0)
+        return true;
+    text_error("--plot needs a file name that ends in .svg, not '%s'", text);
+    return false;
 }

@@ -4,6 +4,9 @@
 
 #include "sim/contest.h"
 
+/* Takes the value of --plot. On a bad one, says why and returns false. */
+bool plot_option(const char *text, const char **path);
+
 /* The step times and remaps of each policy in the latest scored run. On failure, says why. */
 bool plot_contest(const char *path, const char *workload, const struct contest *contest,
                   const struct run *run);

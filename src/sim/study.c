@@ -78,8 +78,7 @@ bool study_option(struct study *study, int option, const char *argument)
         study->json = true;
         return true;
     case 'p':
-        study->plot = argument;
-        return true;
+        return plot_option(argument, &study->plot);
     default: /* getopt_long has said what is wrong */
         return false;
     }

@@ -110,8 +110,7 @@ static json_t *thin_out(const json_t *checkpoints)
     double decade = 100;
     size_t i;
     json_t *row;
-    json_array_foreach(checkpoints, i, row)
-    {
+    json_array_foreach (checkpoints, i, row) {
         double updates = number_in(row, "updates");
         if (updates >= decade || i + 1 == json_array_size(checkpoints))
             problem_append(&rows, json_incref(row));
@@ -175,8 +174,7 @@ static struct chart_series make_series(const json_t *run, const char *key, struc
     const json_t *checkpoints = json_object_get(run, "checkpoints");
     size_t i;
     json_t *row;
-    json_array_foreach(checkpoints, i, row)
-    {
+    json_array_foreach (checkpoints, i, row) {
         points->x[i] = number_in(row, "updates");
         points->y[i] = number_in(row, key);
     }

@@ -11,6 +11,7 @@
 #include "sim/mdp/commands.h"
 #include "sim/mdp/curve.h"
 #include "sim/mdp/problem.h"
+#include "sim/plot.h"
 
 #define DEFAULT_UPDATES 1000000
 #define MAX_DELAY 1000
@@ -104,8 +105,7 @@ static bool read_option(struct request *request, int option, const char *text)
     case 'y':
         return option_count("--delay", text, 1, MAX_DELAY, &request->delay);
     case 'p':
-        request->plot = text;
-        return true;
+        return plot_option(text, &request->plot);
     default:
         return problem_read_option(&request->problem, option, text);
     }

@@ -61,8 +61,7 @@ static bool check_keys(json_t *object, const char *const *known, struct mdp_erro
 {
     const char *key;
     json_t *value;
-    json_object_foreach(object, key, value)
-    {
+    json_object_foreach (object, key, value) {
         const char *const *name = known;
         while (*name && strcmp(*name, key) != 0)
             name++;
@@ -118,14 +117,13 @@ static bool read_outcomes(struct reader *reader, json_t *next, struct mdp_pair *
     if (json_is_string(next) || json_is_null(next))
         return add_outcome(reader, pair, json_string_value(next), 1);
     if (!json_is_object(next))
-        return mdp_fail(reader->error,
-                        "\"next\" must be a state's name, {\"state\": probability, ...} or null");
+        return mdp_fail(reader->error, "\"next\" must be a state's name in quotes, "
+                                       "{\"state\": probability, ...} or null");
 
     double sum = 0;
     const char *name;
     json_t *value;
-    json_object_foreach(next, name, value)
-    {
+    json_object_foreach (next, name, value) {
         double probability = json_number_value(value);
         if (!json_is_number(value) || probability < 0)
             return mdp_fail(reader->error,
@@ -172,8 +170,7 @@ static bool read_state(struct reader *reader, uint32_t number, json_t *actions)
     state->first_pair = mdp->pair_count;
     const char *name;
     json_t *json;
-    json_object_foreach(actions, name, json)
-    {
+    json_object_foreach (actions, name, json) {
         struct mdp_pair *pair = &mdp->pairs[mdp->pair_count++];
         *pair = (struct mdp_pair){.state = number, .action = state->action_count++, .name = name};
         if (!read_pair(reader, json, pair)) {
@@ -193,7 +190,8 @@ static size_t count_pairs(json_t *states)
     size_t count = 0;
     const char *name;
     json_t *actions;
-    json_object_foreach(states, name, actions) count += json_object_size(actions);
+    json_object_foreach (states, name, actions)
+        count += json_object_size(actions);
     return count;
 }
 
@@ -208,8 +206,7 @@ static bool list_states(struct reader *reader, json_t *states, size_t pair_count
         return false;
     const char *name;
     json_t *actions;
-    json_object_foreach(states, name, actions)
-    {
+    json_object_foreach (states, name, actions) {
         if (json_object_set_new(reader->numbers, name, json_integer(mdp->state_count)) != 0)
             return false;
         mdp->states[mdp->state_count++].name = name;

@@ -142,8 +142,7 @@ void problem_append(json_t **rows, json_t *row)
 
 int problem_exit_status(bool printed)
 {
-    if (printed && fflush(stdout) == 0)
-        return EXIT_SUCCESS;
-    text_error("cannot print the result: %s", strerror(errno));
-    return EXIT_FAILURE;
+    if (!printed && !ferror(stdout)) /* main reports a failed write */
+        text_error("out of memory");
+    return printed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
