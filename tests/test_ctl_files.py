@@ -136,7 +136,8 @@ def test_a_backup_under_load_is_consistent_and_private(ctl, daemon, export):
 
 
 @pytest.mark.parametrize("command", [["backup"], ["export", "-o"]])
-def test_nothing_is_written_over_the_database(ctl, daemon, command):
+def test_nothing_is_written_over_the_database(ctl, daemon, client, command):
+    client.train("flow")
     assert "the database itself" in ctl.fails(2, *command, daemon.database.name)
 
 
