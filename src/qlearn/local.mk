@@ -8,6 +8,8 @@ src_qlearn_libqlearn_la_SOURCES = \
 	src/qlearn/record.c \
 	src/qlearn/table.c \
 	src/qlearn/table.h
+# A function that another library might replace cannot be inlined.
+src_qlearn_libqlearn_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 src_qlearn_libqlearn_la_LIBADD = -lm
 
 EXTRA_PROGRAMS += bench/qlearn

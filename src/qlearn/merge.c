@@ -99,7 +99,7 @@ static bool merge_pair(struct qlearn *table, const struct qlearn *base,
     struct opinion ours = opinion_of(table, base, diverged, entry->state, entry->action);
     struct opinion theirs = opinion_of(learned, base, diverged, entry->state, entry->action);
 
-    struct pair *pair = qlearn_table_open(table, entry->state, entry->action);
+    struct pair *pair = table_open(table, entry->state, entry->action);
     if (!pair)
         return false;
     pair->visits = add_counts(pair->visits, visits);

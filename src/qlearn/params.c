@@ -76,11 +76,3 @@ struct qlearn_fault qlearn_check_params(const struct qlearn_params *params)
                                      "exceed it"};
     return check_step_size(&params->step_size);
 }
-
-double qlearn_step_size(const struct qlearn_step_size *step_size, uint64_t visit)
-{
-    if (step_size->power == 0)
-        return step_size->scale;
-    double base = (double)visit + step_size->offset;
-    return step_size->scale / (step_size->power == 1 ? base : pow(base, step_size->power));
-}

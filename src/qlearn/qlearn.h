@@ -5,6 +5,7 @@
 #ifndef QREMAP_QLEARN_QLEARN_H
 #define QREMAP_QLEARN_QLEARN_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -56,7 +57,13 @@ struct qlearn_fault {
 /* The step size suits the discount. */
 struct qlearn_params qlearn_default_params(uint32_t actions, double discount);
 struct qlearn_fault qlearn_check_params(const struct qlearn_params *params);
-double qlearn_step_size(const struct qlearn_step_size *step_size, uint64_t visit);
+static inline double qlearn_step_size(const struct qlearn_step_size *step_size, uint64_t visit)
+{
+    if (step_size->power == 0)
+        return step_size->scale;
+    double base = (double)visit + step_size->offset;
+    return step_size->scale / (step_size->power == 1 ? base : pow(base, step_size->power));
+}
 
 /* The table */
 

@@ -164,12 +164,12 @@ static bool open_slot(const struct qlearn *table, struct pair *pair)
     return true;
 }
 
-struct pair *qlearn_table_open(struct qlearn *table, uint64_t state, uint32_t action)
+struct pair *qlearn_table_prepare(struct qlearn *table, uint64_t state, uint32_t action,
+                                  struct pair *pair)
 {
-    struct pair *pair = table_pair(table, state, action);
     if (!pair)
         return add_pair(table, state, action);
-    return pair->latest.epoch == table->header.epoch || open_slot(table, pair) ? pair : NULL;
+    return open_slot(table, pair) ? pair : NULL;
 }
 
 void qlearn_table_set_header(struct qlearn *table, struct qlearn_header header)

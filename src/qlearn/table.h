@@ -166,8 +166,17 @@ static inline void table_mark_changed(struct qlearn *table, struct pair *pair)
     table->changed_count++;
 }
 
+/* The rare part of table_open, for a pair that is NULL or has learned nothing in this epoch. */
+struct pair *qlearn_table_prepare(struct qlearn *table, uint64_t state, uint32_t action,
+                                  struct pair *pair);
+
 /* The pair, added if need be, with `latest` ready to be overwritten. NULL when out of memory. */
-struct pair *qlearn_table_open(struct qlearn *table, uint64_t state, uint32_t action);
+static inline struct pair *table_open(struct qlearn *table, uint64_t state, uint32_t action)
+{
+    struct pair *pair = table_pair(table, state, action);
+    bool ready = pair && pair->latest.epoch == table->header.epoch;
+    return ready ? pair : qlearn_table_prepare(table, state, action, pair);
+}
 
 /* Adds or replaces a pair. NULL when out of memory. */
 struct pair *qlearn_table_put(struct qlearn *table, const struct qlearn_record *record);
