@@ -28,7 +28,8 @@ def network():
             if not shutil.which("ip") or subprocess.run(["ip", "netns", "add", host]).returncode:
                 pytest.skip("cannot make network namespaces here")
             stack.callback(ip, f"netns delete {host}")
-            ip(f"-n {host} link set lo up")
+            if subprocess.run(["ip", "-n", host, "link", "set", "lo", "up"]).returncode:
+                pytest.skip("needs CAP_NET_ADMIN")
         for number, node in enumerate(nodes, 2):
             address, link = f"192.0.2.{number}", f"node{number}"
             ip(f"-n {server} link add {link} up type veth peer name uplink netns {node}")

@@ -133,7 +133,8 @@ def own_network():
         if libc.unshare(CLONE_NEWNET) != 0:
             pytest.skip("needs a network namespace")
         try:
-            subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+            if subprocess.run(["ip", "link", "set", "lo", "up"]).returncode:
+                pytest.skip("needs CAP_NET_ADMIN")
             yield
         finally:
             assert libc.setns(original.fileno(), CLONE_NEWNET) == 0
