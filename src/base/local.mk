@@ -1,1 +1,1 @@
-EXTRA_DIST += src/base/random.h
+EXTRA_DIST += src/base/address.h src/base/random.h

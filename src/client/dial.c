@@ -11,11 +11,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/address.h"
 #include "client/limits.h"
 #include "client/socket.h"
 #include "client/tcp.h"
-
-static const char tcp_scheme[] = "tcp://";
 
 struct client_dial {
     char *address;
@@ -54,7 +53,7 @@ void client_dial_destroy(struct client_dial *dial)
 static void *dial_tcp(void *argument)
 {
     struct client_dial *dial = argument;
-    dial->client = client_tcp_connect(dial->address + strlen(tcp_scheme), dial->munge_socket,
+    dial->client = client_tcp_connect(address_tcp_endpoint(dial->address), dial->munge_socket,
                                       dial->reply_limit, &dial->error);
     if (!dial->client && dial->error.kind == CLIENT_TIMEOUT)
         dial->error.kind = CLIENT_UNREACHABLE; /* waiting longer will not help */
@@ -91,7 +90,7 @@ static bool start_thread(struct client_dial *dial)
 struct client_dial *client_dial_create(const char *address, size_t reply_limit,
                                        struct client_error *error)
 {
-    bool is_tcp = strncmp(address, tcp_scheme, strlen(tcp_scheme)) == 0;
+    bool is_tcp = address_tcp_endpoint(address) != NULL;
     struct client_dial *dial = malloc(sizeof *dial);
     if (dial)
         *dial = (struct client_dial){

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/address.h"
 #include "client/limits.h"
 #include "client/socket.h"
 
@@ -30,7 +31,7 @@ static const char *split_endpoint(const char *endpoint, char host[NI_MAXHOST])
         return NULL;
     snprintf(host, NI_MAXHOST, "%.*s", (int)length, endpoint + bracketed);
     if (!*rest)
-        return "7347";
+        return ADDRESS_DEFAULT_PORT;
     if (*rest++ != ':' || rest[strspn(rest, "0123456789")])
         return NULL;
     long port = strtol(rest, NULL, 10);

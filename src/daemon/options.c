@@ -4,8 +4,9 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sysexits.h>
+
+#include "base/address.h"
 
 static const char help[] =
     "Usage: qremapd [OPTION]...\n"
@@ -54,7 +55,7 @@ static void apply(struct options *options, int option)
     switch (option) {
     case 's':
         options->socket = path_argument("--socket");
-        if (strncmp(optarg, "tcp://", strlen("tcp://")) == 0) {
+        if (address_tcp_endpoint(optarg)) {
             fputs("qremapd: --socket needs a path; for TCP, set listen in qremapd.conf\n", stderr);
             exit_with_usage();
         }

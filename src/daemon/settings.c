@@ -11,6 +11,7 @@
 #include <strings.h>
 #include <sys/un.h>
 
+#include "base/address.h"
 #include "daemon/util.h"
 
 const struct settings settings_defaults = {
@@ -89,8 +90,9 @@ static bool parse_address(const char *text, struct settings_address *address)
     *address = (struct settings_address){0};
     if (!*text)
         return true;
-    if (strncmp(text, "tcp://", strlen("tcp://")) == 0)
-        text += strlen("tcp://");
+    const char *endpoint = address_tcp_endpoint(text);
+    if (endpoint)
+        text = endpoint;
     bool bracketed = *text == '[';
     bool port_only = strspn(text, "0123456789") == strlen(text);
     const char *host = text + bracketed;
@@ -99,7 +101,7 @@ static bool parse_address(const char *text, struct settings_address *address)
     if (bracketed && *port++ != ']')
         return false;
     if (!port_only && !*port)
-        port = SETTINGS_DEFAULT_PORT;
+        port = ADDRESS_DEFAULT_PORT;
     else if (!port_only && *port++ != ':')
         return false;
     uint64_t number;

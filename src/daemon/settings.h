@@ -7,8 +7,6 @@
 
 enum { SETTINGS_TEXT_SIZE = 200 }; /* the longest line that inih reads */
 
-#define SETTINGS_DEFAULT_PORT "7347"
-
 struct settings_address {
     char host[SETTINGS_TEXT_SIZE]; /* empty: every address */
     char port[sizeof "65535"];     /* empty: no TCP */
