@@ -70,6 +70,12 @@ static bool has_fix(const struct driver *driver, const char *id)
     return lammps_has_id(driver->lammps, "fix", id);
 }
 
+static void remove_fix(struct driver *driver, const char *id)
+{
+    if (has_fix(driver, id))
+        command(driver, "unfix %s", id);
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): LAMMPS dictates the signature. */
 static void on_step(void *context, int64_t step, int atoms, int *ids, double **x, double **forces)
 {
@@ -98,8 +104,7 @@ static void on_step(void *context, int64_t step, int atoms, int *ids, double **x
 static void take_control(struct driver *driver)
 {
     const char *own = driver->fix_balance;
-    if (has_fix(driver, "qremap_balance"))
-        command(driver, "unfix qremap_balance");
+    remove_fix(driver, "qremap_balance");
     if (*own)
         command(driver, "%.*s %d 1.0 %s", (int)(input_skip_words(own, 4) - own), own, NEVER,
                 input_skip_words(own, 6));
@@ -115,10 +120,8 @@ static void take_control(struct driver *driver)
 /* Leaves LAMMPS with just the fixes of the input. */
 static void give_up_control(struct driver *driver)
 {
-    if (has_fix(driver, "qremap_report"))
-        command(driver, "unfix qremap_report");
-    if (has_fix(driver, "qremap_balance"))
-        command(driver, "unfix qremap_balance");
+    remove_fix(driver, "qremap_report");
+    remove_fix(driver, "qremap_balance");
     if (driver->in_control && *driver->fix_balance)
         command(driver, "%s", driver->fix_balance);
     driver->in_control = false;
