@@ -53,14 +53,13 @@ static json_t *all_names(struct session *session)
 /* Each only once, or the file could not be imported. */
 static json_t *given_names(struct session *session)
 {
-    json_t *names = json_array();
+    json_t *names = json_array(), *seen = json_object();
     for (char **operand = session->operands; *operand; operand++) {
-        char **first = session->operands;
-        while (strcmp(*first, *operand) != 0)
-            first++;
-        if (first == operand)
+        if (!json_object_get(seen, *operand))
             json_array_append_new(names, command_profile_name(session, *operand));
+        json_object_set_new_nocheck(seen, *operand, json_true());
     }
+    json_decref(seen);
     return names;
 }
 
