@@ -279,7 +279,7 @@ static void the_cost_grows_with_the_imbalance(void)
     struct model model = model_of(drift);
     model.migration = 20;
     struct workload workload = workload_create(model);
-    expect_near_best(trial_plain(&workload, 1), 1.25, 1.2, "1 step, plus 1 for every 5%");
+    expect_near_best(trial_plain(&workload, 1), 1.2, 1.2, "1 step, plus 1 for every 5%");
     workload_destroy(&workload);
 }
 
@@ -312,7 +312,7 @@ static void only_every_50th_step_can_remap(void)
         struct model model = model_of(slow ? slow_drift : drift);
         model.remap_period = 50;
         struct workload workload = workload_create(model);
-        expect_near_best(trial_plain(&workload, PRICE), 1.2, 1.15, slow ? "slow drift" : "drift");
+        expect_near_best(trial_plain(&workload, PRICE), 1.15, 1.15, slow ? "slow drift" : "drift");
         workload_destroy(&workload);
     }
 }
