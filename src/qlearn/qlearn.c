@@ -150,7 +150,7 @@ struct qlearn_result qlearn_apply(struct qlearn *table, uint64_t state, uint32_t
     return (struct qlearn_result){QLEARN_UPDATED, estimate.q};
 }
 
-/* Inlined whole, the target stays in registers, which saves a tenth of the time. */
+/* Inlining all that it calls saves a tenth of its time. */
 __attribute__((flatten)) struct qlearn_result qlearn_update(struct qlearn *table,
                                                             const struct qlearn_transition *step)
 {
