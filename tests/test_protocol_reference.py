@@ -39,7 +39,7 @@ def test_every_example_gets_the_reply_shown(client):
 
 
 def test_every_method_is_described():
-    table = (TOP / "src/daemon/methods/methods.c").read_text()
+    table = (TOP / "src/daemon/rpc/methods/methods.c").read_text()
     methods = re.findall(r'{"([a-z.]+)", method_', table)
     assert len(methods) > 20
     assert [name for name in methods if f"| `{name}` |" not in REFERENCE] == []

@@ -5,71 +5,71 @@ DAEMON_CPPFLAGS = $(AM_CPPFLAGS) $(LIBEVENT_CFLAGS) $(INIH_CFLAGS) $(MUNGE_CFLAG
 # Everything up to the session, which needs no socket.
 noinst_LTLIBRARIES += src/daemon/libdaemon.la
 src_daemon_libdaemon_la_SOURCES = \
-	src/daemon/arena.c \
-	src/daemon/arena.h \
-	src/daemon/jobs.c \
-	src/daemon/jobs.h \
+	src/daemon/rpc/arena.c \
+	src/daemon/rpc/arena.h \
+	src/daemon/state/jobs.c \
+	src/daemon/state/jobs.h \
 	src/daemon/limits.h \
 	src/daemon/log.c \
 	src/daemon/log.h \
-	src/daemon/methods/custom.c \
-	src/daemon/methods/history.c \
-	src/daemon/methods/import.c \
-	src/daemon/methods/internal.h \
-	src/daemon/methods/methods.c \
-	src/daemon/methods/methods.h \
-	src/daemon/methods/profile.c \
-	src/daemon/methods/remap.c \
-	src/daemon/methods/snapshot.c \
-	src/daemon/methods/status.c \
-	src/daemon/outbox.c \
-	src/daemon/outbox.h \
-	src/daemon/params.c \
-	src/daemon/params.h \
-	src/daemon/pool.c \
-	src/daemon/pool.h \
-	src/daemon/profile.c \
-	src/daemon/profiles.c \
-	src/daemon/profiles.h \
-	src/daemon/readers.c \
-	src/daemon/readers.h \
-	src/daemon/request.c \
-	src/daemon/request.h \
-	src/daemon/rpc.c \
-	src/daemon/rpc.h \
-	src/daemon/saver.c \
-	src/daemon/saver.h \
-	src/daemon/series.c \
-	src/daemon/series.h \
-	src/daemon/service.c \
-	src/daemon/service.h \
-	src/daemon/session.c \
-	src/daemon/session.h \
+	src/daemon/rpc/methods/custom.c \
+	src/daemon/rpc/methods/history.c \
+	src/daemon/rpc/methods/import.c \
+	src/daemon/rpc/methods/internal.h \
+	src/daemon/rpc/methods/methods.c \
+	src/daemon/rpc/methods/methods.h \
+	src/daemon/rpc/methods/profile.c \
+	src/daemon/rpc/methods/remap.c \
+	src/daemon/rpc/methods/snapshot.c \
+	src/daemon/rpc/methods/status.c \
+	src/daemon/rpc/outbox.c \
+	src/daemon/rpc/outbox.h \
+	src/daemon/rpc/params.c \
+	src/daemon/rpc/params.h \
+	src/daemon/disk/pool.c \
+	src/daemon/disk/pool.h \
+	src/daemon/state/profile.c \
+	src/daemon/state/profiles.c \
+	src/daemon/state/profiles.h \
+	src/daemon/disk/readers.c \
+	src/daemon/disk/readers.h \
+	src/daemon/rpc/request.c \
+	src/daemon/rpc/request.h \
+	src/daemon/rpc/rpc.c \
+	src/daemon/rpc/rpc.h \
+	src/daemon/disk/saver.c \
+	src/daemon/disk/saver.h \
+	src/daemon/state/series.c \
+	src/daemon/state/series.h \
+	src/daemon/state/service.c \
+	src/daemon/state/service.h \
+	src/daemon/rpc/session.c \
+	src/daemon/rpc/session.h \
 	src/daemon/settings.c \
 	src/daemon/settings.h \
-	src/daemon/users.c \
-	src/daemon/users.h \
+	src/daemon/state/users.c \
+	src/daemon/state/users.h \
 	src/daemon/util.h \
-	src/daemon/waiter.h
+	src/daemon/disk/waiter.h
 src_daemon_libdaemon_la_CPPFLAGS = $(DAEMON_CPPFLAGS)
 src_daemon_libdaemon_la_LIBADD = src/store/libstore.la src/advisor/libadvisor.la \
 	src/qlearn/libqlearn.la $(LIBEVENT_LIBS) $(INIH_LIBS) -lpthread -lm
 
 sbin_PROGRAMS += qremapd
 qremapd_SOURCES = \
-	src/daemon/connection.c \
-	src/daemon/connection.h \
-	src/daemon/credential.c \
-	src/daemon/credential.h \
-	src/daemon/handshake.c \
-	src/daemon/handshake.h \
+	src/daemon/net/connection.c \
+	src/daemon/net/connection.h \
+	src/daemon/net/credential.c \
+	src/daemon/net/credential.h \
+	src/daemon/net/handshake.c \
+	src/daemon/net/handshake.h \
 	src/daemon/main.c \
 	src/daemon/options.c \
 	src/daemon/options.h \
-	src/daemon/server.c \
-	src/daemon/server.h \
-	src/daemon/sockets.c \
-	src/daemon/sockets.h \
+	src/daemon/net/server.c \
+	src/daemon/net/server.h \
+	src/daemon/net/sockets.c \
+	src/daemon/net/sockets.h \
 	src/daemon/systemd.c \
 	src/daemon/systemd.h
 qremapd_CPPFLAGS = $(DAEMON_CPPFLAGS)

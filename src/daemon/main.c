@@ -8,9 +8,9 @@
 #include <sysexits.h>
 #include <unistd.h>
 
-#include "daemon/credential.h"
+#include "daemon/net/credential.h"
+#include "daemon/net/sockets.h"
 #include "daemon/options.h"
-#include "daemon/sockets.h"
 #include "daemon/systemd.h"
 #include "daemon/util.h"
 

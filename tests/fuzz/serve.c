@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "daemon/session.h"
+#include "daemon/rpc/session.h"
 
 static void note_wake(void *woken)
 {

@@ -8,7 +8,7 @@
 #include <float.h>
 #include <stdlib.h>
 
-#include "daemon/series.h"
+#include "daemon/state/series.h"
 
 static void assert_totals(const struct series *series, uint64_t steps, double time, int remaps)
 {

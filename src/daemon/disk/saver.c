@@ -1,0 +1,258 @@
+/* Decides when a batch is written, writes it, and tells those who wait. */
+#include "daemon/disk/saver.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <utlist.h>
+
+#include "daemon/disk/pool.h"
+#include "daemon/limits.h"
+#include "daemon/util.h"
+
+struct saver {
+    struct event_base *base;
+    struct pool *pool;
+    struct event *timer;
+    bool busy;    /* the thread owns the store, the batch and `outcome` */
+    bool overdue; /* the timer fired meanwhile */
+    bool refused;
+
+    struct change *open; /* these go into batch `batches + 1` */
+    uint64_t batches;
+    uint64_t attempts;
+    struct waiter *waiters;
+    struct saver_health health;
+    char error[STORE_ERROR_SIZE];
+
+    struct task task;
+    struct store *store;
+    struct change *batch;
+    enum store_status outcome;
+};
+
+static int compare_positions(const void *a, const void *b)
+{
+    size_t x = ((const struct store_pair *)a)->position,
+           y = ((const struct store_pair *)b)->position;
+    return (x > y) - (x < y);
+}
+
+/* In order, so that each page of the database is written once. */
+static void write_pairs(struct store *store, const struct store_key *key, struct pair_list list)
+{
+    if (list.count > 1)
+        qsort(list.items, list.count, sizeof *list.items, compare_positions);
+    store_save_pairs(store, key, list.items, list.count);
+}
+
+static void write_change(struct store *store, const struct change *change)
+{
+    const struct store_key *key = &change->profile.key;
+    if (change->deleted)
+        store_delete_profile(store, key);
+    if (!change->exists)
+        return;
+    if (change->cleared)
+        store_clear_pairs(store, key);
+    store_save_profile(store, &change->profile);
+    store_save_pairs(store, key, change->imported.items, change->imported.count);
+    write_pairs(store, key, change->learned);
+    const struct finished_job *job;
+    DL_FOREACH (change->jobs, job)
+        store_save_job(store, &job->stored);
+    if (change->jobs)
+        store_trim_jobs(store, key);
+}
+
+static void write_batch(struct task *task, unsigned thread)
+{
+    (void)thread;
+    struct saver *saver = CONTAINER_OF(task, struct saver, task);
+    store_begin_write(saver->store);
+    const struct change *change;
+    DL_FOREACH (saver->batch, change)
+        write_change(saver->store, change);
+    saver->outcome = store_end(saver->store) ? STORE_OK : STORE_FAILED;
+}
+
+static void start_in(struct saver *saver, long delay_ms)
+{
+    struct timeval delay = milliseconds(delay_ms);
+    evtimer_add(saver->timer, &delay);
+}
+
+static void release_changes(struct saver *saver, struct change **list)
+{
+    struct change *changes = *list, *change, *next;
+    *list = NULL;
+    DL_FOREACH_SAFE (changes, change, next) {
+        saver->health.unsaved--;
+        change->release(change);
+    }
+}
+
+/* A failure counts only for those who came before the attempt began: the fault may be over. */
+static void wake_waiters(struct saver *saver)
+{
+    const char *error = saver->health.error;
+    struct waiter *waiter;
+    while ((waiter = saver->waiters) &&
+           (error ? saver->refused || waiter->attempt <= saver->attempts
+                  : waiter->batch <= saver->batches)) {
+        DL_DELETE(saver->waiters, waiter);
+        waiter->wake(waiter, error);
+    }
+}
+
+static void note_failure(struct saver *saver)
+{
+    const char *error = store_error(saver->store);
+    if (!saver->health.error || strcmp(saver->error, error) != 0)
+        log_error("cannot save to %s: %s; advice goes on, and saving will be retried",
+                  store_path(saver->store), error);
+    snprintf(saver->error, sizeof saver->error, "%s", error);
+    saver->health.error = saver->error;
+    saver->health.failures++;
+}
+
+static void note_success(struct saver *saver)
+{
+    if (saver->health.error) {
+        log_line(LOG_NOTICE, "saving to %s works again", store_path(saver->store));
+        saver->overdue = true;
+    }
+    saver->health.error = NULL;
+    saver->health.commits++;
+    saver->health.bytes = store_bytes(saver->store);
+    saver->health.last_commit = clock_seconds(CLOCK_REALTIME);
+    release_changes(saver, &saver->batch);
+}
+
+static void plan_next(struct saver *saver)
+{
+    if (saver->waiters || (saver->overdue && !saver->batch))
+        start_in(saver, 0);
+    else if (saver->batch)
+        start_in(saver, SAVE_RETRY_MS);
+    saver->overdue = false;
+}
+
+static void on_written(struct task *task)
+{
+    struct saver *saver = CONTAINER_OF(task, struct saver, task);
+    saver->busy = false;
+    if (saver->outcome == STORE_OK)
+        note_success(saver);
+    else
+        note_failure(saver);
+    wake_waiters(saver);
+    plan_next(saver);
+}
+
+static void on_timer(evutil_socket_t fd, short what, void *argument)
+{
+    (void)fd, (void)what;
+    struct saver *saver = argument;
+    if (saver->refused) {
+        wake_waiters(saver);
+        return;
+    }
+    saver->overdue = saver->busy;
+    if (saver->busy || (!saver->batch && !saver->open))
+        return;
+    if (!saver->batch) {
+        saver->batch = saver->open;
+        saver->open = NULL;
+        saver->batches++;
+        struct change *change;
+        DL_FOREACH (saver->batch, change)
+            change->seal(change);
+    }
+    saver->attempts++;
+    saver->busy = true;
+    saver->task = (struct task){.work = write_batch, .done = on_written};
+    pool_submit(saver->pool, &saver->task);
+}
+
+void saver_add(struct saver *saver, struct change *change)
+{
+    if (!saver->open && !evtimer_pending(saver->timer, NULL))
+        start_in(saver, SAVE_DELAY_MS);
+    DL_APPEND(saver->open, change);
+    saver->health.unsaved++;
+}
+
+/* Starts from the timer, so that all the requests of this turn share one commit. */
+bool saver_wait(struct saver *saver, struct waiter *waiter)
+{
+    if (!saver->open && !saver->batch)
+        return false;
+    waiter->batch = saver->batches + (saver->open != NULL);
+    waiter->attempt = saver->attempts + 1;
+    if (!saver->waiters && !saver->busy)
+        start_in(saver, 0);
+    DL_APPEND(saver->waiters, waiter);
+    return true;
+}
+
+const struct saver_health *saver_health(const struct saver *saver)
+{
+    return &saver->health;
+}
+
+static void check_database(struct task *task, unsigned thread)
+{
+    (void)thread;
+    struct saver *saver = CONTAINER_OF(task, struct saver, task);
+    saver->outcome = store_check(saver->store);
+}
+
+/* A check that could not finish is no verdict. */
+static void on_checked(struct task *task)
+{
+    struct saver *saver = CONTAINER_OF(task, struct saver, task);
+    saver->busy = false;
+    saver->refused = saver->outcome == STORE_REFUSED;
+    if (saver->refused) {
+        saver->health.error = store_error(saver->store);
+        log_error("cannot use the database %s: %s", store_path(saver->store), saver->health.error);
+        event_base_loopbreak(saver->base);
+    }
+    plan_next(saver);
+}
+
+struct saver *saver_create(struct event_base *base, struct store *store)
+{
+    struct pool *pool = pool_create(base, 1);
+    if (!pool)
+        return NULL;
+    struct saver *saver = NEW(struct saver);
+    *saver = (struct saver){.base = base, .pool = pool, .store = store, .busy = true};
+    saver->health.bytes = store_bytes(store);
+    saver->timer = must(evtimer_new(base, on_timer, saver));
+    saver->task = (struct task){.work = check_database, .done = on_checked};
+    pool_submit(pool, &saver->task);
+    return saver;
+}
+
+enum store_status saver_destroy(struct saver *saver)
+{
+    uint64_t give_up_at = saver->health.failures + FINAL_SAVE_ATTEMPTS;
+    while (saver->health.unsaved && !saver->refused && saver->health.failures < give_up_at) {
+        if (!saver->busy)
+            on_timer(-1, EV_TIMEOUT, saver);
+        event_base_loop(saver->base, EVLOOP_ONCE);
+    }
+    store_abandon_check(saver->store);
+    pool_destroy(saver->pool);
+    enum store_status status = saver->refused ? STORE_REFUSED : STORE_OK;
+    if (saver->health.unsaved && !saver->refused) {
+        log_error("giving up: the latest changes are not saved: %s", saver->error);
+        status = STORE_FAILED;
+    }
+    release_changes(saver, &saver->batch);
+    release_changes(saver, &saver->open);
+    event_free(saver->timer);
+    free(saver);
+    return status;
+}

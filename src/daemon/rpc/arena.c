@@ -1,0 +1,75 @@
+/* A bump allocator over a stack of chunks. */
+#include "daemon/rpc/arena.h"
+
+#include <jansson.h>
+#include <stdalign.h>
+
+#include "daemon/util.h"
+
+enum { FIRST_CHUNK_BYTES = 4 << 10, LARGEST_CHUNK_BYTES = 1 << 20 };
+
+struct arena_chunk {
+    struct arena_chunk *previous;
+    size_t size;
+    alignas(max_align_t) char data[];
+};
+
+static _Thread_local struct arena *current;
+
+__attribute__((cold)) static void add_chunk(struct arena *arena, size_t needed)
+{
+    size_t size = arena->bytes < LARGEST_CHUNK_BYTES ? arena->bytes : LARGEST_CHUNK_BYTES;
+    size = size > FIRST_CHUNK_BYTES ? size : FIRST_CHUNK_BYTES;
+    size = size > needed ? size : needed;
+    struct arena_chunk *chunk = must(malloc(sizeof *chunk + size));
+    chunk->previous = arena->chunk;
+    chunk->size = size;
+    *arena = (struct arena){.chunk = chunk, .bytes = arena->bytes + size};
+}
+
+inline void *arena_allocate(struct arena *arena, size_t size)
+{
+    size = (size + alignof(double) - 1) / alignof(double) * alignof(double);
+    if (!arena->chunk || arena->chunk->size - arena->used < size)
+        add_chunk(arena, size);
+    arena->used += size;
+    return arena->chunk->data + arena->used - size;
+}
+
+void arena_rewind(struct arena *arena, struct arena mark)
+{
+    while (arena->chunk != mark.chunk) {
+        struct arena_chunk *chunk = arena->chunk;
+        arena->chunk = chunk->previous;
+        free(chunk);
+    }
+    *arena = mark;
+}
+
+void arena_clear(struct arena *arena)
+{
+    arena_rewind(arena, (struct arena){0});
+}
+
+/* Never NULL: jansson's lexer carries on unsafely after a failed allocation. */
+static void *allocate_for_json(size_t size)
+{
+    return current ? arena_allocate(current, size) : must(malloc(size));
+}
+
+static void free_for_json(void *memory)
+{
+    if (!current)
+        free(memory);
+}
+
+void arena_install(void)
+{
+    json_set_alloc_funcs(allocate_for_json, free_for_json);
+    json_object_seed(0);
+}
+
+void arena_use(struct arena *arena)
+{
+    current = arena;
+}

@@ -1,0 +1,182 @@
+/* Checks and converts parameters. */
+#include "daemon/rpc/params.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { REASON_BYTES = 256 };
+
+void param_refuse(struct params params, const char *name, const char *format, ...)
+{
+    char reason[REASON_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    request_fail(params.request, ERROR_PARAMETER, "%s%.255s %s", params.path, name, reason);
+}
+
+void params_allow(struct params params, const char *const *names)
+{
+    for (void *member = json_object_iter(params.object); member;
+         member = json_object_iter_next(params.object, member)) {
+        const char *key = json_object_iter_key(member);
+        const char *const *name = names;
+        while (*name && strcmp(*name, key) != 0)
+            name++;
+        if (!*name) {
+            param_refuse(params, key, "is not a known parameter");
+            return;
+        }
+    }
+}
+
+json_t *param_value(struct params params, const char *name)
+{
+    json_t *value = json_object_get(params.object, name);
+    if (!value)
+        param_refuse(params, name, "is missing");
+    return value;
+}
+
+double param_number(struct params params, const char *name, struct range range)
+{
+    const json_t *value = param_value(params, name);
+    double number = json_number_value(value);
+    if (json_is_number(value) && number >= range.min && number <= range.max)
+        return number;
+    if (range.max < DBL_MAX)
+        param_refuse(params, name, "must be a number from %g to %g", range.min, range.max);
+    else if (range.min > -DBL_MAX)
+        param_refuse(params, name, "must be a number, %g or more", range.min);
+    else
+        param_refuse(params, name, "must be a number");
+    return 0;
+}
+
+bool json_to_integer(const json_t *value, uint64_t max, uint64_t *integer)
+{
+    if (json_is_integer(value)) {
+        *integer = (uint64_t)json_integer_value(value);
+        return *integer <= max;
+    }
+    double real = json_real_value(value);
+    bool whole = json_is_real(value) && real >= 0 && real <= (double)max && real == floor(real);
+    *integer = whole ? (uint64_t)real : 0;
+    return whole;
+}
+
+uint64_t param_integer(struct params params, const char *name, uint64_t min, uint64_t max)
+{
+    uint64_t integer;
+    if (json_to_integer(param_value(params, name), max, &integer) && integer >= min)
+        return integer;
+    param_refuse(params, name, "must be an integer from %" PRIu64 " to %" PRIu64, min, max);
+    return min;
+}
+
+json_t *param_array(struct params params, const char *name, size_t min, size_t max)
+{
+    json_t *value = param_value(params, name);
+    if (!json_is_array(value))
+        param_refuse(params, name, "must be an array");
+    else if (json_array_size(value) < min)
+        param_refuse(params, name, "must not be empty");
+    else if (json_array_size(value) > max)
+        param_refuse(params, name, "must have at most %zu items", max);
+    else
+        return value;
+    return NULL;
+}
+
+/* C0, DEL, and C1, which UTF-8 writes as C2 80 to C2 9F. */
+static bool has_control_character(const unsigned char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (text[i] < ' ' || text[i] == 0x7f || (text[i] == 0xc2 && text[i + 1] < 0xa0))
+            return true;
+    return false;
+}
+
+const char *param_text(struct params params, const char *name, bool may_be_empty)
+{
+    const json_t *value = param_value(params, name);
+    const char *text = json_string_value(value);
+    size_t length = json_string_length(value);
+    if (!text || length >= STORE_NAME_SIZE || (length == 0 && !may_be_empty))
+        param_refuse(params, name, "must be a string of %d to %d bytes", !may_be_empty,
+                     STORE_NAME_SIZE - 1);
+    else if (has_control_character((const unsigned char *)text, length))
+        param_refuse(params, name, "must not contain control characters");
+    else
+        return text;
+    return "";
+}
+
+double param_number_or(struct params params, const char *name, struct range range, double absent)
+{
+    return param_given(params, name) ? param_number(params, name, range) : absent;
+}
+
+uint64_t param_integer_or(struct params params, const char *name, uint64_t min, uint64_t max,
+                          uint64_t absent)
+{
+    return param_given(params, name) ? param_integer(params, name, min, max) : absent;
+}
+
+bool param_flag_or(struct params params, const char *name, bool absent)
+{
+    const json_t *value = json_object_get(params.object, name);
+    if (value && !json_is_boolean(value))
+        param_refuse(params, name, "must be true or false");
+    return value ? json_is_true(value) : absent;
+}
+
+struct params param_object(struct params params, const char *name, const char *const *names)
+{
+    json_t *value = json_object_get(params.object, name);
+    if (value && !json_is_object(value))
+        param_refuse(params, name, "must be an object");
+    const char *path = json_string_value(json_sprintf("%s%s.", params.path, name));
+    struct params inner = {params.request, value, path};
+    if (names)
+        params_allow(inner, names);
+    return inner;
+}
+
+int64_t param_owner(struct params params)
+{
+    const struct user *user = params.request->caller->user;
+    int64_t owner = (int64_t)param_integer_or(params, "owner", 0, UINT32_MAX, (uint64_t)user->uid);
+    if (owner != user->uid && !user->admin)
+        request_fail(params.request, ERROR_DENIED,
+                     "only root and the daemon's user may name another owner");
+    return owner;
+}
+
+int64_t param_listed_owner(struct params params)
+{
+    bool all = params.request->caller->user->admin && !param_given(params, "owner");
+    return all ? STORE_ANYONE : param_owner(params);
+}
+
+void param_key(struct params params, struct store_key *key)
+{
+    const char *name = param_text(params, "profile", false);
+    memcpy(key->name, name, strlen(name) + 1);
+    key->owner = param_owner(params);
+}
+
+size_t param_limit(struct params params, size_t page)
+{
+    uint64_t limit = param_integer_or(params, "limit", 1, QLEARN_MAX_INTEGER, page);
+    return limit < page ? (size_t)limit : page;
+}
+
+bool param_has_cursor(struct params params)
+{
+    const json_t *cursor = json_object_get(params.object, "cursor");
+    return cursor && !json_is_null(cursor);
+}

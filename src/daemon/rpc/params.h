@@ -1,0 +1,80 @@
+/*
+ * Reads parameters. A bad one fails the request with a message that names it, and yields a
+ * harmless value, so a method reads them all and then checks request->error once.
+ */
+#ifndef QREMAP_DAEMON_PARAMS_H
+#define QREMAP_DAEMON_PARAMS_H
+
+#include <float.h>
+
+#include "daemon/rpc/request.h"
+
+/* A request's parameters, or an object among them. */
+struct params {
+    struct request *request;
+    json_t *object;   /* NULL has no members */
+    const char *path; /* "" or, for instance, "step_size." */
+};
+
+struct range {
+    double min;
+    double max;
+};
+
+#define ANY_NUMBER ((struct range){-DBL_MAX, DBL_MAX})
+#define FROM_ZERO ((struct range){0, DBL_MAX})
+
+static inline struct params params_of(struct request *request)
+{
+    return (struct params){request, request->params, ""};
+}
+
+/* Refuses any member that the list, which ends in NULL, does not name. */
+void params_allow(struct params params, const char *const *names);
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Fails with "<name> <reason>". */
+void param_refuse(struct params params, const char *name, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+static inline bool param_given(struct params params, const char *name)
+{
+    return json_object_get(params.object, name) != NULL;
+}
+
+/* These require the parameter. */
+json_t *param_value(struct params params, const char *name);
+double param_number(struct params params, const char *name, struct range range);
+uint64_t param_integer(struct params params, const char *name, uint64_t min, uint64_t max);
+json_t *param_array(struct params params, const char *name, size_t min, size_t max);
+
+/* Up to 255 bytes without control characters, and so safe in a log line. */
+const char *param_text(struct params params, const char *name, bool may_be_empty);
+
+/* These are optional. */
+double param_number_or(struct params params, const char *name, struct range range, double absent);
+uint64_t param_integer_or(struct params params, const char *name, uint64_t min, uint64_t max,
+                          uint64_t absent);
+bool param_flag_or(struct params params, const char *name, bool absent);
+struct params param_object(struct params params, const char *name, const char *const *names);
+
+/* `owner`, which only an admin may set to another user; if absent, the caller. */
+int64_t param_owner(struct params params);
+
+/* The same for a list, where an admin sees STORE_ANYONE by default. */
+int64_t param_listed_owner(struct params params);
+
+/* `profile` and `owner`. */
+void param_key(struct params params, struct store_key *key);
+
+/* `limit`, cut to a page. */
+size_t param_limit(struct params params, size_t page);
+
+/* Whether there is a `cursor` other than null. */
+bool param_has_cursor(struct params params);
+
+/* Whether a value is a whole number up to `max`, which is at most 2^53. */
+bool json_to_integer(const json_t *value, uint64_t max, uint64_t *integer);
+
+#endif

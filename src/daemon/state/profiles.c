@@ -1,0 +1,222 @@
+/* The cache of profiles: finding, loading and evicting. profile.c changes them. */
+#include "daemon/state/profiles.h"
+
+#include <assert.h>
+#include <malloc.h>
+#include <utlist.h>
+
+#include "daemon/disk/readers.h"
+#include "daemon/limits.h"
+#include "daemon/util.h"
+
+struct loading {
+    struct reading reading;
+    struct profile *profile;
+    struct waiter *waiters;
+
+    struct store_key key;
+    bool found;
+    struct store_profile stored;
+    struct qlearn *table;
+    struct qlearn_fault fault;
+};
+
+struct disposal {
+    struct task task;
+    struct qlearn *table;
+};
+
+static void destroy_table(struct task *task, unsigned thread)
+{
+    (void)thread;
+    qlearn_destroy(CONTAINER_OF(task, struct disposal, task)->table);
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
+static void free_disposal(struct task *task)
+{
+    free(CONTAINER_OF(task, struct disposal, task));
+}
+
+void profiles_discard_table(struct profiles *profiles, struct qlearn *table)
+{
+    if (!table || qlearn_pair_count(table) < LARGE_TABLE_PAIRS) {
+        qlearn_destroy(table);
+        return;
+    }
+    struct disposal *disposal = NEW(struct disposal);
+    *disposal = (struct disposal){{.work = destroy_table, .done = free_disposal}, table};
+    pool_submit(profiles->service->helpers, &disposal->task);
+}
+
+static void add_idle(struct profile *profile)
+{
+    struct profiles *profiles = profile->profiles;
+    profile->idle_pairs = profile->stored.pairs;
+    profiles->idle_total.profiles++;
+    profiles->idle_total.pairs += profile->idle_pairs;
+    DL_APPEND(profiles->idle, profile);
+}
+
+static void remove_idle(struct profile *profile)
+{
+    struct profiles *profiles = profile->profiles;
+    profiles->idle_total.profiles--;
+    profiles->idle_total.pairs -= profile->idle_pairs;
+    DL_DELETE(profiles->idle, profile);
+}
+
+static void forget(struct profiles *profiles, struct profile *profile)
+{
+    assert(profiles->all);
+    HASH_DELETE(hh, profiles->all, profile);
+    profile_drop_model(profile);
+    free(profile);
+}
+
+static void evict_oldest(struct profiles *profiles)
+{
+    struct profile *profile = profiles->idle;
+    remove_idle(profile);
+    assert(profiles->idle != profile);
+    forget(profiles, profile);
+}
+
+/* The profile used last stays, however large it is. */
+static bool has_too_many_idle(const struct profiles *profiles)
+{
+    struct holdings idle = profiles->idle_total;
+    return idle.profiles > IDLE_PROFILES ||
+           (profiles->idle && idle.pairs - profiles->idle->prev->idle_pairs > IDLE_PAIRS);
+}
+
+static void on_trim(evutil_socket_t fd, short what, void *argument)
+{
+    (void)fd, (void)what;
+    struct profiles *profiles = argument;
+    for (int i = 0; i < EVICTIONS_A_TURN && has_too_many_idle(profiles); i++)
+        evict_oldest(profiles);
+    if (has_too_many_idle(profiles))
+        evtimer_add(profiles->trim, &(struct timeval){0});
+}
+
+void profile_hold(struct profile *profile)
+{
+    if (profile->holds++ == 0)
+        remove_idle(profile);
+}
+
+void profile_release(struct profile *profile)
+{
+    if (--profile->holds > 0)
+        return;
+    add_idle(profile);
+    if (has_too_many_idle(profile->profiles))
+        evtimer_add(profile->profiles->trim, &(struct timeval){0});
+}
+
+static bool read_profile(struct reading *reading, struct store *store)
+{
+    struct loading *loading = CONTAINER_OF(reading, struct loading, reading);
+    store_begin_read(store);
+    loading->found = store_find_profile(store, &loading->key, &loading->stored);
+    if (loading->found)
+        loading->table = store_load_table(store, &loading->stored, &loading->fault);
+    return store_end(store);
+}
+
+static void on_loaded(struct reading *reading, const char *error)
+{
+    struct loading *loading = CONTAINER_OF(reading, struct loading, reading);
+    struct profile *profile = loading->profile;
+    profile->loading = NULL;
+    if (error) {
+        profiles_discard_table(profile->profiles, loading->table);
+    } else if (loading->found) {
+        profile->exists = true;
+        profile->stored = loading->stored;
+        profile->fault = loading->fault;
+        if (loading->table)
+            profile_set_table(profile, loading->table);
+    }
+    if (error)
+        forget(profile->profiles, profile);
+    else
+        profile_release(profile);
+    struct waiter *waiter, *next;
+    DL_FOREACH_SAFE (loading->waiters, waiter, next)
+        waiter->wake(waiter, error);
+    free(loading);
+}
+
+static size_t key_length(const struct store_key *key)
+{
+    return offsetof(struct store_key, name) + strlen(key->name);
+}
+
+static struct profile *find(const struct profiles *profiles, const struct store_key *key)
+{
+    struct profile *profile;
+    size_t length = key_length(key);
+    HASH_FIND(hh, profiles->all, key, length, profile);
+    return profile;
+}
+
+static struct profile *start_loading(struct profiles *profiles, const struct store_key *key)
+{
+    struct profile *profile = NEW(struct profile);
+    profile->stored.key = *key;
+    profile->owner = users_get(&profiles->service->users, key->owner);
+    profile->profiles = profiles;
+    profile->holds = 1;
+    size_t length = key_length(key);
+    HASH_ADD(hh, profiles->all, stored.key, length, profile);
+
+    struct loading *loading = profile->loading = NEW(struct loading);
+    loading->reading = (struct reading){.read = read_profile, .done = on_loaded};
+    loading->profile = profile;
+    loading->key = *key;
+    readers_submit(profiles->service->readers, &loading->reading);
+    return profile;
+}
+
+struct profile *profiles_get(struct profiles *profiles, const struct store_key *key,
+                             struct waiter *waiter)
+{
+    struct profile *profile = find(profiles, key);
+    if (!profile)
+        profile = start_loading(profiles, key);
+    if (profile->loading) {
+        DL_APPEND(profile->loading->waiters, waiter);
+        return NULL;
+    }
+    if (profile->holds == 0) {
+        remove_idle(profile);
+        add_idle(profile);
+    }
+    return profile;
+}
+
+uint64_t profiles_live_jobs(const struct profiles *profiles, const struct store_key *key)
+{
+    const struct profile *profile = find(profiles, key);
+    return profile && profile->model ? profile->model->jobs : 0;
+}
+
+struct profiles *profiles_create(struct service *service)
+{
+    struct profiles *profiles = NEW(struct profiles);
+    profiles->service = service;
+    profiles->trim = must(evtimer_new(service->base, on_trim, profiles));
+    return profiles;
+}
+
+void profiles_destroy(struct profiles *profiles)
+{
+    while (profiles->idle)
+        evict_oldest(profiles);
+    event_free(profiles->trim);
+    free(profiles);
+}

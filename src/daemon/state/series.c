@@ -1,0 +1,72 @@
+/* Downsamples a job's steps as they come. */
+#include "daemon/state/series.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "daemon/util.h"
+
+static float mean_of(double sum, uint64_t count)
+{
+    return (float)fmin(sum / (double)count, FLT_MAX);
+}
+
+static struct store_point open_point(const struct series *series)
+{
+    return (struct store_point){mean_of(series->time, series->steps),
+                                mean_of(series->imbalance, series->steps), (float)series->remaps};
+}
+
+static void halve(struct series *series)
+{
+    series->count /= 2;
+    series->halvings++;
+    for (size_t i = 0; i < series->count; i++) {
+        struct store_point a = series->points[2 * i], b = series->points[2 * i + 1];
+        series->points[i] = (struct store_point){
+            a.time / 2 + b.time / 2, a.imbalance / 2 + b.imbalance / 2, a.remaps + b.remaps};
+    }
+}
+
+static void close_point(struct series *series)
+{
+    if (series->halvings == 0)
+        series->points = grow_array(series->points, series->count, sizeof *series->points);
+    series->points[series->count++] = open_point(series);
+    series->steps = 0;
+    series->time = series->imbalance = series->remaps = 0;
+    if (series->count == STORE_SERIES_POINTS)
+        halve(series);
+}
+
+/* A full point stays open until the next step, for a remap that follows its last one. */
+void series_add_step(struct series *series, double time, double imbalance)
+{
+    if (series->steps >> series->halvings)
+        close_point(series);
+    series->steps++;
+    series->time += time;
+    series->imbalance += fmax(imbalance, 0);
+}
+
+void series_add_remap(struct series *series)
+{
+    series->remaps++;
+}
+
+void series_copy(const struct series *series, struct store_job *job)
+{
+    job->stride = UINT64_C(1) << series->halvings;
+    job->point_count = series->count;
+    job->points = must(calloc(series->count + 1, sizeof *job->points));
+    if (series->count)
+        memcpy(job->points, series->points, series->count * sizeof *job->points);
+    if (series->steps)
+        job->points[job->point_count++] = open_point(series);
+}
+
+void series_free(struct series *series)
+{
+    free(series->points);
+}

@@ -1,0 +1,84 @@
+/* Puts the service together and takes it apart. */
+#include "daemon/state/service.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "daemon/disk/readers.h"
+#include "daemon/disk/saver.h"
+#include "daemon/limits.h"
+#include "daemon/rpc/arena.h"
+#include "daemon/state/profiles.h"
+#include "daemon/state/users.h"
+#include "daemon/util.h"
+
+static void note_usage(void *argument, int64_t owner, uint64_t profiles, uint64_t pairs)
+{
+    struct service *service = argument;
+    users_get(&service->users, owner)->stored = (struct holdings){profiles, pairs};
+}
+
+static bool read_totals(struct service *service)
+{
+    store_begin_read(service->store);
+    store_list_usage(service->store, note_usage, service);
+    service->last_job_id = store_last_job_id(service->store);
+    return store_end(service->store);
+}
+
+static bool create_pools(struct service *service)
+{
+    return (service->readers = readers_create(service->base, service->store, READER_THREADS)) &&
+           (service->copiers = readers_create(service->base, service->store, COPIER_THREADS)) &&
+           (service->helpers = pool_create(service->base, HELPER_THREADS)) &&
+           (service->saver = saver_create(service->base, service->store));
+}
+
+static enum store_status start(struct service *service, const char *database)
+{
+    char error[STORE_ERROR_SIZE];
+    enum store_status status = store_open(database, &service->store, error);
+    if (status != STORE_OK) {
+        log_error("cannot use the database %s: %s", database, error);
+        return status;
+    }
+    if (!read_totals(service)) {
+        status = store_check(service->store);
+        log_error("cannot use the database %s: %s", database, store_error(service->store));
+        return status == STORE_OK ? STORE_FAILED : status;
+    }
+    if (!create_pools(service)) {
+        log_error("cannot start: %s", strerror(errno));
+        return STORE_FAILED;
+    }
+    return STORE_OK;
+}
+
+enum store_status service_create(struct event_base *base, const struct settings *settings,
+                                 const char *database, struct service **result)
+{
+    arena_install();
+    struct service *service = NEW(struct service);
+    service->base = base;
+    service->settings = *settings;
+    service->started = clock_seconds(CLOCK_MONOTONIC);
+    service->profiles = profiles_create(service);
+    enum store_status status = start(service, database);
+    if (status != STORE_OK)
+        service_destroy(service);
+    *result = status == STORE_OK ? service : NULL;
+    return status;
+}
+
+enum store_status service_destroy(struct service *service)
+{
+    enum store_status status = service->saver ? saver_destroy(service->saver) : STORE_OK;
+    readers_destroy(service->copiers);
+    readers_destroy(service->readers);
+    profiles_destroy(service->profiles);
+    pool_destroy(service->helpers);
+    store_close(service->store);
+    users_destroy(&service->users);
+    free(service);
+    return status;
+}
