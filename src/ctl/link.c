@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "client/client.h"
-#include "ctl/private_daemon.h"
-#include "ctl/userdb.h"
+#include "ctl/run/private_daemon.h"
+#include "ctl/run/userdb.h"
 
 /* By the `data.kind` of the daemon's error. */
 static const struct {

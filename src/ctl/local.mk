@@ -5,33 +5,33 @@ src_ctl_libexportfile_la_LIBADD = $(JANSSON_LIBS)
 
 bin_PROGRAMS += qremapctl
 qremapctl_SOURCES = \
-	src/ctl/backup.c \
-	src/ctl/branch.c src/ctl/branch.h \
+	src/ctl/commands/backup.c \
+	src/ctl/run/branch.c src/ctl/run/branch.h \
 	src/ctl/command.c src/ctl/command.h \
 	src/ctl/ctl.h \
 	src/ctl/deliver.c src/ctl/deliver.h \
-	src/ctl/describe.c src/ctl/describe.h \
-	src/ctl/help.c \
-	src/ctl/jobs.c src/ctl/jobs.h \
-	src/ctl/keeper.c src/ctl/keeper.h \
-	src/ctl/learn.c \
+	src/ctl/view/describe.c src/ctl/view/describe.h \
+	src/ctl/commands/help.c \
+	src/ctl/commands/jobs.c src/ctl/commands/jobs.h \
+	src/ctl/run/keeper.c src/ctl/run/keeper.h \
+	src/ctl/commands/learn.c \
 	src/ctl/link.c src/ctl/link.h \
 	src/ctl/main.c \
-	src/ctl/map.c src/ctl/map.h \
-	src/ctl/metrics.c \
-	src/ctl/page.c src/ctl/page.h \
-	src/ctl/policy.c src/ctl/policy.h \
-	src/ctl/print.c src/ctl/print.h \
-	src/ctl/private_daemon.c src/ctl/private_daemon.h \
-	src/ctl/profiles.c \
-	src/ctl/report.c \
-	src/ctl/run.c \
+	src/ctl/view/map.c src/ctl/view/map.h \
+	src/ctl/commands/metrics.c \
+	src/ctl/view/page.c src/ctl/view/page.h \
+	src/ctl/view/policy.c src/ctl/view/policy.h \
+	src/ctl/view/print.c src/ctl/view/print.h \
+	src/ctl/run/private_daemon.c src/ctl/run/private_daemon.h \
+	src/ctl/commands/profiles.c \
+	src/ctl/commands/report.c \
+	src/ctl/commands/run.c \
 	src/ctl/session.c src/ctl/session.h \
-	src/ctl/show.c \
-	src/ctl/status.c \
-	src/ctl/supervise.c src/ctl/supervise.h \
-	src/ctl/transfer.c \
-	src/ctl/userdb.c src/ctl/userdb.h \
+	src/ctl/commands/show.c \
+	src/ctl/commands/status.c \
+	src/ctl/run/supervise.c src/ctl/run/supervise.h \
+	src/ctl/commands/transfer.c \
+	src/ctl/run/userdb.c src/ctl/run/userdb.h \
 	src/store/merge.c src/store/merge.h
 qremapctl_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS) -DQREMAP_SBINDIR='"$(sbindir)"'
 qremapctl_LDADD = src/ctl/libexportfile.la src/output/liboutput.la src/client/libclient.la \

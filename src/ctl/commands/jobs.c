@@ -1,5 +1,5 @@
 /* The commands `jobs` and `watch`. */
-#include "ctl/jobs.h"
+#include "ctl/commands/jobs.h"
 
 #include <math.h>
 #include <poll.h>
@@ -10,7 +10,7 @@
 
 #include "ctl/command.h"
 #include "ctl/link.h"
-#include "ctl/print.h"
+#include "ctl/view/print.h"
 
 const struct table_column jobs_columns[] = {
     {"job", "JOB", TABLE_COUNT},

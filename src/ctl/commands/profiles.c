@@ -3,7 +3,7 @@
 
 #include "ctl/command.h"
 #include "ctl/link.h"
-#include "ctl/print.h"
+#include "ctl/view/print.h"
 #include "output/text.h"
 
 static const struct table_column columns[] = {

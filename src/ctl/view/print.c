@@ -1,5 +1,5 @@
 /* The session's side of src/output. */
-#include "ctl/print.h"
+#include "ctl/view/print.h"
 
 #include <pwd.h>
 

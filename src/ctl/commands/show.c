@@ -1,8 +1,8 @@
 /* The command `show`. */
 #include "ctl/command.h"
-#include "ctl/describe.h"
-#include "ctl/map.h"
-#include "ctl/print.h"
+#include "ctl/view/describe.h"
+#include "ctl/view/map.h"
+#include "ctl/view/print.h"
 
 static const struct table_column parameter_fields[] = {
     {"parameters.actions", "Actions", TABLE_COUNT},

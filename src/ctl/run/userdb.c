@@ -1,5 +1,5 @@
 /* Finds and locks the user's database, and folds in the runs that have ended. */
-#include "ctl/userdb.h"
+#include "ctl/run/userdb.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 #include "client/client.h"
-#include "ctl/branch.h"
 #include "ctl/ctl.h"
+#include "ctl/run/branch.h"
 #include "output/text.h"
 
 #define OWN_DATABASE "/qremap/qremap.db"

@@ -1,5 +1,5 @@
 /* Starts and stops a private qremapd. */
-#include "ctl/private_daemon.h"
+#include "ctl/run/private_daemon.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #include "client/client.h"
-#include "ctl/supervise.h"
+#include "ctl/run/supervise.h"
 #include "output/text.h"
 
 #define SOCKET_NAME "/socket"

@@ -1,7 +1,7 @@
 /* The command `status`. */
 #include "ctl/command.h"
 #include "ctl/link.h"
-#include "ctl/print.h"
+#include "ctl/view/print.h"
 
 static const struct table_column fields[] = {
     {"version", "Version", TABLE_TEXT},

@@ -1,13 +1,13 @@
 /* Writes the report. Whatever came from the daemon goes through text_print_markup. */
-#include "ctl/page.h"
+#include "ctl/view/page.h"
 
 #include <math.h>
 
 #include "advisor/advisor.h"
 #include "advisor/state.h"
-#include "ctl/describe.h"
-#include "ctl/jobs.h"
-#include "ctl/map.h"
+#include "ctl/commands/jobs.h"
+#include "ctl/view/describe.h"
+#include "ctl/view/map.h"
 #include "output/chart.h"
 #include "output/text.h"
 

@@ -1,7 +1,7 @@
 /* The commands that use a custom profile: `learn` and `choose`. */
 #include "ctl/command.h"
 #include "ctl/link.h"
-#include "ctl/print.h"
+#include "ctl/view/print.h"
 
 static const struct table_column learned[] = {
     {"q", "Q-value", TABLE_NUMBER},

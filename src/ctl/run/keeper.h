@@ -3,7 +3,7 @@
 #ifndef QREMAP_CTL_KEEPER_H
 #define QREMAP_CTL_KEEPER_H
 
-#include "ctl/private_daemon.h"
+#include "ctl/run/private_daemon.h"
 
 /*
  * Starts the daemon on a branch of the database (NULL: the user's own), and writes a byte to

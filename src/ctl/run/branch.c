@@ -1,5 +1,5 @@
 /* Makes, finds, merges and removes branches, in an order that is safe to kill at any point. */
-#include "ctl/branch.h"
+#include "ctl/run/branch.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef QREMAP_CTL_MAP_H
 #define QREMAP_CTL_MAP_H
 
-#include "ctl/policy.h"
+#include "ctl/view/policy.h"
 
 enum { MAP_NOTE_LINES = 3 };
 extern const char *const map_note[MAP_NOTE_LINES]; /* how to read the axes */

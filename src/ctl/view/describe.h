@@ -2,7 +2,7 @@
 #ifndef QREMAP_CTL_DESCRIBE_H
 #define QREMAP_CTL_DESCRIBE_H
 
-#include "ctl/policy.h"
+#include "ctl/view/policy.h"
 #include "output/table.h"
 
 /* For policy.description. */

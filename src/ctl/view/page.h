@@ -2,7 +2,7 @@
 #ifndef QREMAP_CTL_PAGE_H
 #define QREMAP_CTL_PAGE_H
 
-#include "ctl/policy.h"
+#include "ctl/view/policy.h"
 
 /* `jobs` are in the order of job.list. `job`, which has a series, may be NULL. */
 void page_write(FILE *out, const struct policy *policy, const json_t *jobs, const json_t *job);

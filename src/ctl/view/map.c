@@ -1,5 +1,5 @@
 /* Lays out the policy map, and draws it in characters. */
-#include "ctl/map.h"
+#include "ctl/view/map.h"
 
 #include <string.h>
 

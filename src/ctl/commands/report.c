@@ -2,11 +2,11 @@
 #include <stdint.h>
 
 #include "ctl/command.h"
-#include "ctl/describe.h"
-#include "ctl/jobs.h"
+#include "ctl/commands/jobs.h"
 #include "ctl/link.h"
-#include "ctl/page.h"
-#include "ctl/print.h"
+#include "ctl/view/describe.h"
+#include "ctl/view/page.h"
+#include "ctl/view/print.h"
 
 static const json_t *find_job(const json_t *jobs, double number)
 {

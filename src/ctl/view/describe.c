@@ -1,5 +1,5 @@
 /* Puts a policy into rows and words. */
-#include "ctl/describe.h"
+#include "ctl/view/describe.h"
 
 #include <math.h>
 

@@ -1,15 +1,15 @@
 /* Serves one run, with the best database to be had: a copy of the user's, an empty branch that is
  * merged into it later, or a file in the socket's folder. */
-#include "ctl/keeper.h"
+#include "ctl/run/keeper.h"
 
 #include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "client/client.h"
-#include "ctl/branch.h"
 #include "ctl/ctl.h"
-#include "ctl/userdb.h"
+#include "ctl/run/branch.h"
+#include "ctl/run/userdb.h"
 #include "output/text.h"
 
 static bool take_turn(struct userdb *userdb)

@@ -4,7 +4,7 @@
 
 #include "ctl/command.h"
 #include "ctl/link.h"
-#include "ctl/print.h"
+#include "ctl/view/print.h"
 
 /* A name that ends in _total is a counter's, any other a gauge's. */
 struct metric {

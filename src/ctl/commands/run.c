@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "ctl/command.h"
-#include "ctl/keeper.h"
-#include "ctl/supervise.h"
+#include "ctl/run/keeper.h"
+#include "ctl/run/supervise.h"
 #include "output/text.h"
 
 struct keeper {

@@ -4,7 +4,7 @@
  * already reached it, and mpirun takes a second one as an order to abandon its ranks. A signal to
  * qremapctl alone has to be passed on. The kernel does not say which kind a signal was, so an idle
  * `cat` stands in the group as a witness: if the signal killed it, the command had it too. */
-#include "ctl/supervise.h"
+#include "ctl/run/supervise.h"
 
 #include <err.h>
 #include <errno.h>

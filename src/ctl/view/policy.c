@@ -1,5 +1,5 @@
 /* Fetches a profile's entries and works out its decisions. */
-#include "ctl/policy.h"
+#include "ctl/view/policy.h"
 
 #include <assert.h>
 #include <math.h>
@@ -9,7 +9,7 @@
 #include "advisor/advisor.h"
 #include "advisor/state.h"
 #include "ctl/link.h"
-#include "ctl/print.h"
+#include "ctl/view/print.h"
 
 struct fetch {
     struct session *session;

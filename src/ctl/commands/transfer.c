@@ -7,7 +7,7 @@
 #include "ctl/command.h"
 #include "ctl/export_file.h"
 #include "ctl/link.h"
-#include "ctl/print.h"
+#include "ctl/view/print.h"
 
 struct exporter {
     struct session *session;
