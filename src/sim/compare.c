@@ -6,7 +6,7 @@
 #include "output/table.h"
 #include "sim/commands.h"
 #include "sim/memory.h"
-#include "sim/model.h"
+#include "sim/models/model.h"
 #include "sim/results.h"
 
 enum { DEFAULT_RUNS = 5, MAX_RUNS = 1000, MAX_MODELS = 64 };

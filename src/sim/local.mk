@@ -3,16 +3,16 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/contest.c src/sim/contest.h \
 	src/sim/hindsight.c src/sim/hindsight.h \
 	src/sim/memory.h \
-	src/sim/model.c src/sim/model.h \
-	src/sim/models_for_tuning.c \
-	src/sim/models_held_out.c \
+	src/sim/models/model.c src/sim/models/model.h \
+	src/sim/models/models_for_tuning.c \
+	src/sim/models/models_held_out.c \
 	src/sim/policy.c src/sim/policy.h \
 	src/sim/run.h \
-	src/sim/scene.c src/sim/scene.h \
-	src/sim/trace.c src/sim/trace.h \
-	src/sim/trace_file.c src/sim/trace_file.h \
-	src/sim/trace_limits.h \
-	src/sim/trace_run.c src/sim/trace_run.h
+	src/sim/models/scene.c src/sim/models/scene.h \
+	src/sim/trace/trace.c src/sim/trace/trace.h \
+	src/sim/trace/trace_file.c src/sim/trace/trace_file.h \
+	src/sim/trace/trace_limits.h \
+	src/sim/trace/trace_run.c src/sim/trace/trace_run.h
 src_sim_libsim_la_LIBADD = $(CSV_LIBS) -lm
 SIM_LIBS = src/sim/libsim.la src/output/liboutput.la src/advisor/libadvisor.la \
 	src/qlearn/libqlearn.la

@@ -7,8 +7,8 @@
 #include "sim/commands.h"
 #include "sim/memory.h"
 #include "sim/results.h"
-#include "sim/trace_limits.h"
-#include "sim/trace_run.h"
+#include "sim/trace/trace_limits.h"
+#include "sim/trace/trace_run.h"
 
 struct replay {
     struct study *study;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "sim/trace_run.h"
+#include "sim/trace/trace_run.h"
 
 /* A form feed starts the next file, so that one file per rank is covered too. */
 static bool add_files(struct trace_reader *reader, const uint8_t *bytes, size_t size)

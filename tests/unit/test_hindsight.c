@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "sim/hindsight.h"
-#include "sim/model.h"
+#include "sim/models/model.h"
 
 enum { SHORT_RUN = 13, LONG_RUN = 4000 };
 

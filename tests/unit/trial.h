@@ -2,7 +2,7 @@
 #ifndef QREMAP_TESTS_TRIAL_H
 #define QREMAP_TESTS_TRIAL_H
 
-#include "sim/model.h"
+#include "sim/models/model.h"
 #include "sim/policy.h"
 
 enum { TRIAL_RUNS = 6 };

@@ -1,5 +1,5 @@
 /* Shapes and chances that the workload models are made of. */
-#include "sim/scene.h"
+#include "sim/models/scene.h"
 
 #include <assert.h>
 

@@ -3,7 +3,7 @@
 #define QREMAP_SIM_TRACE_H
 
 #include "output/progress.h"
-#include "sim/trace_file.h"
+#include "sim/trace/trace_file.h"
 
 /* Rows are sorted by step, then by object. An object without a row in a step has no load there. */
 struct trace {

@@ -1,5 +1,5 @@
 /* Makes every step's greedy mapping once, and adds up ranks' loads under any of them. */
-#include "sim/trace_run.h"
+#include "sim/trace/trace_run.h"
 
 #include <string.h>
 

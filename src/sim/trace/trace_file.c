@@ -1,5 +1,5 @@
 /* Splits lines into fields with libcsv, finds the separator and the columns, and reads numbers. */
-#include "sim/trace_file.h"
+#include "sim/trace/trace_file.h"
 
 #include <csv.h>
 #include <ctype.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "sim/memory.h"
-#include "sim/trace_limits.h"
+#include "sim/trace/trace_limits.h"
 
 enum column { STEP, OBJECT, SECONDS, RANK, COLUMNS };
 enum { ABSENT = TRACE_MAX_COLUMNS, MESSAGE_FIELDS = 5, MAX_SYNONYMS = 12 };

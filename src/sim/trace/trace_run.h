@@ -6,7 +6,7 @@
 #define QREMAP_SIM_TRACE_RUN_H
 
 #include "sim/run.h"
-#include "sim/trace.h"
+#include "sim/trace/trace.h"
 
 /* The trace must outlive the run. */
 struct run *trace_run_create(const struct trace *trace);

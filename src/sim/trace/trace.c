@@ -1,12 +1,12 @@
 /* Gathers the rows of trace files in any order, checks them, and finds each object's first rank. */
-#include "sim/trace.h"
+#include "sim/trace/trace.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "sim/memory.h"
-#include "sim/trace_limits.h"
+#include "sim/trace/trace_limits.h"
 
 #define uthash_fatal(message) memory_exhausted()
 #include <uthash.h>

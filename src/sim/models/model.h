@@ -7,8 +7,8 @@
 
 #include <stdint.h>
 
+#include "sim/models/scene.h"
 #include "sim/run.h"
-#include "sim/scene.h"
 
 struct model {
     const char *name;

@@ -1,5 +1,5 @@
 /* Workload models that check the advisor after tuning. Never tune to their scores. */
-#include "sim/model.h"
+#include "sim/models/model.h"
 
 static void vortex_street(struct scene *scene)
 {

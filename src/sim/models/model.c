@@ -1,5 +1,5 @@
 /* Turns a workload model into a run: paints each step, and cuts the mapping a remap would make. */
-#include "sim/model.h"
+#include "sim/models/model.h"
 
 #include "sim/memory.h"
 

@@ -1,5 +1,5 @@
 /* The workload models that may be looked at while changing the advisor. */
-#include "sim/model.h"
+#include "sim/models/model.h"
 
 enum { RANKS_PER_NODE = 8 };
 
