@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from faults import Disk, allow_descriptors, open_jobs, resident_bytes, run_load, wake_ups
+from fault_harness import Disk, allow_descriptors, open_jobs, resident_bytes, run_load, wake_ups
 from harness import BUILD, Client, Daemon, Munged, built_with, encode, free_port, request, wait_for
 
 Jobs = list[tuple[socket.socket, int]]

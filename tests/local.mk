@@ -1,5 +1,5 @@
 # The black-box tests. Each folder under src lists its own cmocka tests.
-EXTRA_DIST += $(wildcard $(srcdir)/tests/*.py) tests/container.sh
+EXTRA_DIST += $(wildcard $(srcdir)/tests/*.py $(srcdir)/tests/*/*.py) tests/container.sh
 
 PYTHON_WITH_HARNESS = env QREMAP_BUILD='$(abs_builddir)' PYTHONPATH='$(abs_srcdir)/tests' \
 	PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
@@ -18,7 +18,7 @@ tests_faulty_disk_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 # The fault tests at full length.
 .PHONY: soak
 soak:
-	QREMAP_SOAK=1 $(MAKE) $(AM_MAKEFLAGS) pytest PYTEST_FLAGS='-v -s tests/test_faults_*.py'
+	QREMAP_SOAK=1 $(MAKE) $(AM_MAKEFLAGS) pytest PYTEST_FLAGS='-v -s tests/faults'
 
 # libFuzzer targets. Only scripts/fuzz configures a tree in which they link.
 EXTRA_DIST += tests/fuzz/seeds

@@ -9,7 +9,7 @@ import socket
 
 import pytest
 
-from faults import (
+from fault_harness import (
     MB,
     SANITIZED,
     allow_descriptors,

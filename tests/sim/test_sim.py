@@ -121,7 +121,7 @@ def test_a_full_disk_is_reported_once(arguments):
 
 @pytest.mark.parametrize("command", ["compare", "replay", "solve", "learn"])
 def test_the_manual_has_every_option_of_the_help(command):
-    manual = (Path(__file__).parents[1] / "src/sim/qremap-sim.1").read_text().replace("\\-", "-")
+    manual = (Path(__file__).parents[2] / "src/sim/qremap-sim.1").read_text().replace("\\-", "-")
     options = re.findall(r"^  (--[a-z-]+)", sim(command, "--help").stdout, re.MULTILINE)
     assert options and [option for option in options if option not in manual] == []
 

@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from faults import Disk, check_integrity, scaled
+from fault_harness import Disk, check_integrity, scaled
 from harness import needs_root, request, wait_for
 
 FLOOD_PAIRS = 16384

@@ -10,7 +10,7 @@ from collections import Counter
 
 import pytest
 
-from faults import Disk, check_integrity, scaled
+from fault_harness import Disk, check_integrity, scaled
 
 DISCOUNT, GROWTH, ACTIONS, STATES = 0.5, 1.0001, 2, 300
 
