@@ -22,6 +22,7 @@ EXTRA_DIST = README.md NEWS.md debian docs scripts .clang-format .clang-tidy .fl
 
 include src/base/local.mk
 include src/qlearn/local.mk
+include src/forecast/local.mk
 include src/advisor/local.mk
 include src/store/local.mk
 include src/daemon/local.mk
@@ -31,6 +32,7 @@ include src/output/local.mk
 include src/ctl/local.mk
 include src/sim/local.mk
 include src/sim/mdp/local.mk
+include src/lammps/local.mk
 include etc/local.mk
 include systemd/local.mk
 include examples/local.mk

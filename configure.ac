@@ -36,6 +36,8 @@ QREMAP_OPTIONAL([systemd], [SYSTEMD], [libsystemd], [socket activation and readi
 QREMAP_OPTIONAL([munge], [MUNGE], [munge], [TCP authenticated by MUNGE])
 QREMAP_OPTIONAL([cmocka], [CMOCKA], [cmocka], [the unit tests])
 QREMAP_MPI
+QREMAP_LAMMPS
+QREMAP_P4EST
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -11,6 +11,9 @@
 struct advisor_job {
     struct advisor_profile *profile;
     bool frozen;
+    bool weighted;
+    struct remap_rule rule;
+    struct rule_progress progress;
     bool remapped; /* a remap began the present cycle */
     struct meter meter;
     struct price price;
@@ -31,6 +34,7 @@ struct advisor_job *advisor_job_create(struct advisor_profile *profile,
         *job = (struct advisor_job){
             .profile = profile,
             .frozen = options->frozen,
+            .rule = options->rule,
             .meter.unit = options->unit,
             .price.guess = fmin(options->remap_cost, LONGEST_DURATION),
             .explorer = explorer_start(options->seed, profile->memory[MEMORY_CYCLES] >= 1),
@@ -126,7 +130,29 @@ struct advisor_advice advisor_step(struct advisor_job *job, const struct advisor
     for (uint32_t action = 0; action < ADVISOR_ACTIONS; action++)
         job->advice.q[action] = qlearn_value(table, state, action);
     decide(job, price);
+    uint64_t steps = report->steps ? report->steps : 1;
+    job->summary.steps += steps - 1;
+    job->summary.estimated |= !report->has_loads || job->meter.unit != ADVISOR_SECONDS;
+    rule_observe(&job->progress, steps, loss);
+    if (job->rule.kind != RULE_NONE)
+        advise(job,
+               rule_due(&job->rule, &job->progress, loss / (double)steps,
+                        report->time / (report->time - loss), price),
+               "the chosen rule");
+    if (report->cannot_remap)
+        return (struct advisor_advice){.reason = "no remap is possible now"};
     return job->advice;
+}
+
+struct advisor_advice advisor_ask(struct advisor_job *job, const struct advisor_chance *chance)
+{
+    job->summary.remap_time += chance->planning_time;
+    return job->advice;
+}
+
+void advisor_expect_weights(struct advisor_job *job)
+{
+    job->weighted = true;
 }
 
 static void review_cycle(struct advisor_job *job)
@@ -176,6 +202,9 @@ void advisor_remapped(struct advisor_job *job, double cost)
     }
     advise(job, false, "just remapped");
     job->summary.remaps++;
+    job->summary.weighted_remaps += job->weighted;
+    job->weighted = false;
+    rule_restart_cycle(&job->progress);
     job->summary.remap_time += cost;
 }
 

@@ -8,9 +8,10 @@ src_advisor_libadvisor_la_SOURCES = \
 	src/advisor/numbers.h \
 	src/advisor/price.c src/advisor/price.h \
 	src/advisor/rate.c src/advisor/rate.h \
+	src/advisor/rule.c src/advisor/rule.h \
 	src/advisor/state.c src/advisor/state.h \
 	src/advisor/watch.c src/advisor/watch.h
-src_advisor_libadvisor_la_LIBADD = -lm
+src_advisor_libadvisor_la_LIBADD = src/forecast/libforecast.la -lm
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/test_advisor

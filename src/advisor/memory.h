@@ -6,7 +6,7 @@
 #include "advisor/numbers.h"
 
 enum memory_slot {
-    MEMORY_CYCLES, /* this and the next three: the average cycle */
+    MEMORY_CYCLES = FORECAST_MEMORY, /* this and the next three: the average cycle */
     MEMORY_CYCLE_STEPS,
     MEMORY_CYCLE_LOSS,
     MEMORY_FRESH_LOSS,

@@ -19,8 +19,8 @@ static const double USUAL_PERSISTENCE = 0.35; /* leaves those weights as they ar
 static const double PERSISTENCE_GAIN = 1.2;
 static const double PERSISTENCE_DOUBT = 0.85; /* in squared surprises */
 
-static const double FORECAST_MEMORY = 0.99; /* kept at each remap */
-static const double FORECAST_DOUBT = 12;    /* in remap costs, as is the next */
+static const double FORECAST_KEPT = 0.99; /* kept at each remap */
+static const double FORECAST_DOUBT = 12;  /* in remap costs, as is the next */
 static const double LARGEST_FORECAST = 8;
 static const double LARGEST_MISS = 4; /* a factor */
 
@@ -99,8 +99,8 @@ void history_judge_forecast(const struct history *history, double *memory,
         return;
     double expected = fmin(forecast->scale * cycle->steps / price, LARGEST_FORECAST);
     double ratio = ((cycle->loss + price) / cycle->steps - forecast->floor) / forecast->scale;
-    accumulate(memory, MEMORY_FORECAST, FORECAST_MEMORY, expected);
-    accumulate(memory, MEMORY_OUTCOME, FORECAST_MEMORY,
+    accumulate(memory, MEMORY_FORECAST, FORECAST_KEPT, expected);
+    accumulate(memory, MEMORY_OUTCOME, FORECAST_KEPT,
                expected * clamp(ratio, 1 / LARGEST_MISS, LARGEST_MISS));
 }
 
@@ -108,8 +108,8 @@ void history_forecast(struct history *history, double *memory, const struct rate
 {
     if (history->forecast.scale > 0) {
         double before = history->forecast.surprise;
-        accumulate(memory, MEMORY_PERSISTENCE_XY, FORECAST_MEMORY, before * rate->surprise);
-        accumulate(memory, MEMORY_PERSISTENCE_XX, FORECAST_MEMORY, before * before);
+        accumulate(memory, MEMORY_PERSISTENCE_XY, FORECAST_KEPT, before * rate->surprise);
+        accumulate(memory, MEMORY_PERSISTENCE_XX, FORECAST_KEPT, before * before);
     }
     history->forecast = *rate;
 }

@@ -6,14 +6,12 @@ src_ctl_libexportfile_la_LIBADD = $(JANSSON_LIBS)
 bin_PROGRAMS += qremapctl
 qremapctl_SOURCES = \
 	src/ctl/commands/backup.c \
-	src/ctl/run/branch.c src/ctl/run/branch.h \
 	src/ctl/command.c src/ctl/command.h \
 	src/ctl/ctl.h \
 	src/ctl/deliver.c src/ctl/deliver.h \
 	src/ctl/view/describe.c src/ctl/view/describe.h \
 	src/ctl/commands/help.c \
 	src/ctl/commands/jobs.c src/ctl/commands/jobs.h \
-	src/ctl/run/keeper.c src/ctl/run/keeper.h \
 	src/ctl/commands/learn.c \
 	src/ctl/link.c src/ctl/link.h \
 	src/ctl/main.c \
@@ -22,17 +20,13 @@ qremapctl_SOURCES = \
 	src/ctl/view/page.c src/ctl/view/page.h \
 	src/ctl/view/policy.c src/ctl/view/policy.h \
 	src/ctl/view/print.c src/ctl/view/print.h \
-	src/ctl/run/private_daemon.c src/ctl/run/private_daemon.h \
 	src/ctl/commands/profiles.c \
 	src/ctl/commands/report.c \
 	src/ctl/commands/run.c \
 	src/ctl/session.c src/ctl/session.h \
 	src/ctl/commands/show.c \
 	src/ctl/commands/status.c \
-	src/ctl/run/supervise.c src/ctl/run/supervise.h \
-	src/ctl/commands/transfer.c \
-	src/ctl/run/userdb.c src/ctl/run/userdb.h \
-	src/store/merge.c src/store/merge.h
+	src/ctl/commands/transfer.c
 qremapctl_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS) -DQREMAP_SBINDIR='"$(sbindir)"'
 qremapctl_LDADD = src/ctl/libexportfile.la src/output/liboutput.la src/client/libclient.la \
 	src/store/libstore.la src/advisor/libadvisor.la src/qlearn/libqlearn.la -lm
@@ -45,3 +39,5 @@ EXTRA_DIST += bench/ctl.py
 BENCHMARKS += bench-ctl
 bench-ctl: qremapctl$(EXEEXT) qremapd$(EXEEXT)
 	QREMAP_BUILD='$(abs_builddir)' PYTHONPATH='$(srcdir)/tests' $(PYTHON) -B $(srcdir)/bench/ctl.py
+
+include src/ctl/run/local.mk

@@ -26,19 +26,13 @@ src_daemon_libdaemon_la_SOURCES = \
 	src/daemon/rpc/outbox.h \
 	src/daemon/rpc/params.c \
 	src/daemon/rpc/params.h \
-	src/daemon/disk/pool.c \
-	src/daemon/disk/pool.h \
 	src/daemon/state/profile.c \
 	src/daemon/state/profiles.c \
 	src/daemon/state/profiles.h \
-	src/daemon/disk/readers.c \
-	src/daemon/disk/readers.h \
 	src/daemon/rpc/request.c \
 	src/daemon/rpc/request.h \
 	src/daemon/rpc/rpc.c \
 	src/daemon/rpc/rpc.h \
-	src/daemon/disk/saver.c \
-	src/daemon/disk/saver.h \
 	src/daemon/state/series.c \
 	src/daemon/state/series.h \
 	src/daemon/state/service.c \
@@ -49,8 +43,7 @@ src_daemon_libdaemon_la_SOURCES = \
 	src/daemon/settings.h \
 	src/daemon/state/users.c \
 	src/daemon/state/users.h \
-	src/daemon/util.h \
-	src/daemon/disk/waiter.h
+	src/daemon/util.h
 src_daemon_libdaemon_la_CPPFLAGS = $(DAEMON_CPPFLAGS)
 src_daemon_libdaemon_la_LIBADD = src/store/libstore.la src/advisor/libadvisor.la \
 	src/qlearn/libqlearn.la $(LIBEVENT_LIBS) $(INIH_LIBS) -lpthread -lm
@@ -81,3 +74,5 @@ check_PROGRAMS += tests/unit/test_series
 TESTS += tests/unit/test_series
 tests_unit_test_series_LDADD = src/daemon/libdaemon.la $(CMOCKA_LIBS)
 endif
+
+include src/daemon/disk/local.mk

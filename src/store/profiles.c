@@ -53,14 +53,14 @@ json_t *store_memory_to_json(const struct store_profile *profile)
     json_t *object = json_object();
     if (profile->encoding == ADVISOR_ENCODING)
         for (size_t i = 0; i < ADVISOR_MEMORY; i++)
-            json_object_set_new(object, advisor_memory_names[i], json_real(profile->memory[i]));
+            json_object_set_new(object, advisor_memory_name(i), json_real(profile->memory[i]));
     return object;
 }
 
 void store_memory_from_json(struct store_profile *profile, const json_t *object)
 {
     for (size_t i = 0; i < ADVISOR_MEMORY; i++)
-        profile->memory[i] = json_number_value(json_object_get(object, advisor_memory_names[i]));
+        profile->memory[i] = json_number_value(json_object_get(object, advisor_memory_name(i)));
 }
 
 static void read_params(struct columns *row, struct qlearn_params *params)
