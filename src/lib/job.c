@@ -97,7 +97,8 @@ static bool advise(qremap_job *job, double time, double max_load, double mean_lo
 {
     struct advisor_report report = {.time = time};
     if (is_amount(max_load) && is_amount(mean_load))
-        report = (struct advisor_report){time, true, max_load, fmin(mean_load, max_load)};
+        report = (struct advisor_report){
+            .time = time, .has_loads = true, .max = max_load, .mean = fmin(mean_load, max_load)};
     seek_daemon(job);
     job->mid_cycle = true;
     if (job->daemon_advises)

@@ -23,7 +23,8 @@ static struct advisor_job *start(struct advisor_profile *profile, bool frozen)
 
 static struct advisor_advice step(struct advisor_job *job, double max, double mean)
 {
-    return advisor_step(job, &(struct advisor_report){max, true, max, mean});
+    return advisor_step(
+        job, &(struct advisor_report){.time = max, .has_loads = true, .max = max, .mean = mean});
 }
 
 static uint64_t visits(const struct qlearn *table, uint32_t action)

@@ -129,8 +129,10 @@ static struct workload drifting;
 static void all_ranks_initialise(struct advisor_report *report, size_t step)
 {
     if (step == 0)
-        *report = (struct advisor_report){10 * report->time, report->has_loads, 10 * report->max,
-                                          10 * report->mean};
+        *report = (struct advisor_report){.time = 10 * report->time,
+                                          .has_loads = report->has_loads,
+                                          .max = 10 * report->max,
+                                          .mean = 10 * report->mean};
 }
 
 static void delay_one_rank(struct advisor_report *report, double seconds)
