@@ -12,7 +12,7 @@
 static void copy_rows(struct store *copy, const char *source, int64_t owner)
 {
 #define OF_COPIED_PROFILES "WHERE profile IN (SELECT id FROM main.profiles)"
-    sql_script(copy, store_schema);
+    schema_upgrade(copy, 0);
     sql_run(copy, "ATTACH ? AS source", "s", source);
     if (copy->failure)
         return;

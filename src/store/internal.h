@@ -27,8 +27,11 @@ struct store {
     uint64_t bytes;
 };
 
-/* Creates the tables in an empty database. */
-extern const char store_schema[];
+/* Fails the store unless its tables are those of a known format. Returns that format. */
+int64_t schema_check(struct store *store);
+
+/* Brings a database of an earlier format, 0 if it is empty, up to date in one transaction. */
+void schema_upgrade(struct store *store, int64_t format);
 
 /* A connection that reads and writes the file, or one whose `failure` is set. NULL: no memory. */
 struct store *store_connect(const char *path, const char *vfs);

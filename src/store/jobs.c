@@ -7,7 +7,8 @@
 
 #define JOB_VALUES                                                                                 \
     "label, ranks, vanished, estimated, started, ended, steps, remaps, step_time, "                \
-    "imbalance_time, remap_time"
+    "imbalance_time, remap_time, rule, weighted_remaps, residual_time, imbalance_before, "         \
+    "imbalance_after"
 #define JOB_COLUMNS "jobs.id, jobs.owner, name, " JOB_VALUES
 #define FROM_JOBS " FROM jobs CROSS JOIN profiles ON profiles.id = profile "
 #define NEWEST_BELOW "jobs.id < ?3 ORDER BY jobs.id DESC LIMIT ?4"
@@ -30,7 +31,7 @@ static void read_job(struct columns *row, struct store_job *job)
     snprintf(job->label, sizeof job->label, "%s", column_text(row));
     job->ranks = (uint32_t)column_integer(row);
     job->vanished = column_integer(row);
-    job->estimated = column_integer(row);
+    job->estimated = job->summary.estimated = column_integer(row);
     job->started = column_real(row);
     job->ended = column_real(row);
     job->summary.steps = (uint64_t)column_integer(row);
@@ -38,6 +39,12 @@ static void read_job(struct columns *row, struct store_job *job)
     job->summary.step_time = column_real(row);
     job->summary.imbalance_time = column_real(row);
     job->summary.remap_time = column_real(row);
+    snprintf(job->rule, sizeof job->rule, "%s", column_text(row));
+    job->basic_summary = sqlite3_column_type(row->statement, row->next) == SQLITE_NULL;
+    job->summary.weighted_remaps = (uint64_t)column_integer(row);
+    job->summary.residual_time = column_real(row);
+    job->summary.imbalance_before = column_real(row);
+    job->summary.imbalance_after = column_real(row);
 }
 
 static void read_series(struct columns *row, struct store_job *job, struct store_point *points)
@@ -96,17 +103,21 @@ int64_t store_last_job_id(struct store *store)
 
 void store_save_job(struct store *store, const struct store_job *job)
 {
-    enum { SERIES_PARAMETER = 16 };
+    enum { FIRST_DETAIL = 16, LAST_DETAIL = 19, SERIES_PARAMETER = 21 };
     const struct advisor_summary *sum = &job->summary;
     sqlite3_stmt *insert = sql_query(
         store,
         "REPLACE INTO jobs (profile, owner, id, " JOB_VALUES ", stride, series) "
-        "VALUES (" PROFILE_ID ", ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        "kisiiiddiidddi", &job->profile, job->id, job->label, (int64_t)job->ranks,
-        (int64_t)job->vanished, (int64_t)job->estimated, job->started, job->ended, sum->steps,
-        sum->remaps, sum->step_time, sum->imbalance_time, sum->remap_time, job->stride);
+        "VALUES (" PROFILE_ID ", ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "kisiiiddiidddsidddi", &job->profile, job->id, job->label, (int64_t)job->ranks,
+        (int64_t)job->vanished, (int64_t)(job->estimated || sum->estimated), job->started,
+        job->ended, sum->steps, sum->remaps, sum->step_time, sum->imbalance_time, sum->remap_time,
+        job->rule, sum->weighted_remaps, sum->residual_time, sum->imbalance_before,
+        sum->imbalance_after, job->stride);
     if (!insert)
         return;
+    for (int i = FIRST_DETAIL; job->basic_summary && i <= LAST_DETAIL; i++)
+        sqlite3_bind_null(insert, i);
     struct store_point series[STORE_SERIES_POINTS];
     copy_points(series, job->points, job->point_count);
     sqlite3_bind_blob(insert, SERIES_PARAMETER, series, (int)(job->point_count * sizeof *series),

@@ -127,9 +127,8 @@ static void blend_profile(struct merge *merge, struct store_profile *ours,
         store_fail(merge->store, SQLITE_NOMEM, "out of memory");
     ours->runs += theirs->runs - (base && base->runs <= theirs->runs ? base->runs : 0);
     ours->used = fmax(ours->used, theirs->used);
-    for (size_t i = 0; i < ADVISOR_MEMORY; i++) /* the later run's, wherever it has moved */
-        if (theirs->memory[i] != (base ? base->memory[i] : 0))
-            ours->memory[i] = theirs->memory[i];
+    static const double nothing[ADVISOR_MEMORY];
+    advisor_merge_memory(ours->memory, base ? base->memory : nothing, theirs->memory);
     if (!merge->store->failure)
         save_changes(merge->store, ours, table);
     qlearn_destroy(table);

@@ -80,8 +80,9 @@ static const char *choose_vfs(int fd)
 
 static bool has_log(const struct store *store)
 {
+    char path[PATH_MAX + sizeof "-wal"];
+    snprintf(path, sizeof path, "%s-wal", store->path);
     struct stat log;
-    const char *path = sqlite3_filename_wal(sqlite3_db_filename(store->db, "main"));
     return stat(path, &log) == 0 && log.st_size > 0;
 }
 
@@ -143,28 +144,6 @@ void store_abandon_check(struct store *store)
     atomic_store(&store->abandoned, true);
 }
 
-static void check_format(struct store *store)
-{
-    long long format = sql_run(store, "PRAGMA user_version", "");
-    if (format > STORE_FORMAT)
-        store_fail(store, SQLITE_FORMAT,
-                   "it has format version %lld, newer than the %d that this qremap reads", format,
-                   STORE_FORMAT);
-    else if (format != STORE_FORMAT)
-        store_fail(store, SQLITE_FORMAT, "it has the unknown format version %lld", format);
-}
-
-/* SQLite keeps the text of each CREATE statement. */
-static void check_schema(struct store *store)
-{
-    int64_t expected = 0;
-    for (const char *at = store_schema; (at = strstr(at, "CREATE ")); at++)
-        expected++;
-    if (sql_run(store, "SELECT count(*) FROM sqlite_master WHERE instr(?, sql || ';')", "s",
-                store_schema) != expected)
-        store_fail(store, SQLITE_CORRUPT, "its tables are not those of its format version");
-}
-
 /* A switch that fails reports only the mode that stays. */
 static bool in_log_mode(struct store *store, const char *pragma)
 {
@@ -179,18 +158,15 @@ static void prepare_database(struct store *store)
 {
     sql_script(store, "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
                       "PRAGMA journal_size_limit = 8388608");
-    if (sql_run(store, "PRAGMA page_count", "") == 0 && !store->failure) {
-        store_begin_write(store);
-        sql_script(store, store_schema);
-        store_end(store);
-    }
-    check_format(store);
-    check_schema(store);
+    if (sql_run(store, "PRAGMA page_count", "") == 0)
+        schema_upgrade(store, 0);
+    int64_t format = schema_check(store);
     store->bytes = (uint64_t)(sql_run(store, "PRAGMA page_count", "") *
                               sql_run(store, "PRAGMA page_size", ""));
     bool logging = in_log_mode(store, "PRAGMA journal_mode");
-    if (store->bytes <= SMALL_DATABASE_BYTES || !logging)
+    if (store->bytes <= SMALL_DATABASE_BYTES || !logging || format < STORE_FORMAT)
         check_pages(store);
+    schema_upgrade(store, format);
     if (!logging && !in_log_mode(store, "PRAGMA journal_mode = WAL"))
         store_fail(store, SQLITE_CANTOPEN, "its write-ahead log cannot be started");
 }

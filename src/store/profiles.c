@@ -57,10 +57,28 @@ json_t *store_memory_to_json(const struct store_profile *profile)
     return object;
 }
 
+static double look_up_number(const void *object, const char *name)
+{
+    return json_number_value(json_object_get(object, name));
+}
+
+bool store_upgrade_profile(struct store_profile *profile, const json_t *memory)
+{
+    if (profile->encoding == STORE_CUSTOM || profile->encoding > ADVISOR_ENCODING)
+        return false;
+    advisor_load_memory(profile->memory, profile->encoding, look_up_number, memory);
+    if (profile->encoding == ADVISOR_ENCODING)
+        return false;
+    profile->encoding = ADVISOR_ENCODING;
+    profile->params = advisor_params;
+    profile->header.epoch = profile->header.saved_epoch = profile->header.sigma + 1;
+    profile->pairs = 0;
+    return true;
+}
+
 void store_memory_from_json(struct store_profile *profile, const json_t *object)
 {
-    for (size_t i = 0; i < ADVISOR_MEMORY; i++)
-        profile->memory[i] = json_number_value(json_object_get(object, advisor_memory_name(i)));
+    advisor_load_memory(profile->memory, ADVISOR_ENCODING, look_up_number, object);
 }
 
 static void read_params(struct columns *row, struct qlearn_params *params)
@@ -87,13 +105,13 @@ static void read_profile(sqlite3_stmt *statement, struct store_profile *profile)
     profile->header.epoch = (uint64_t)column_integer(&row);
     profile->header.saved_epoch = (uint64_t)column_integer(&row);
     json_t *memory = json_loads(column_text(&row), 0, NULL);
-    store_memory_from_json(profile, memory);
-    json_decref(memory);
     profile->pairs = (uint64_t)column_integer(&row);
     profile->runs = (uint64_t)column_integer(&row);
     profile->created = column_real(&row);
     profile->used = column_real(&row);
     profile->revision = column_integer(&row);
+    store_upgrade_profile(profile, memory);
+    json_decref(memory);
 }
 
 bool store_find_profile(struct store *store, const struct store_key *key,
@@ -144,6 +162,45 @@ static void read_record(struct columns *row, struct qlearn_record *record)
     }
 }
 
+json_t *store_read_memory(struct store *store, const struct store_key *key)
+{
+    struct columns row = {
+        .statement =
+            sql_query(store, "SELECT memory FROM profiles WHERE id = " PROFILE_ID, "k", key)};
+    json_t *memory = sql_step(store, row.statement) ? json_loads(column_text(&row), 0, NULL) : NULL;
+    sqlite3_reset(row.statement);
+    return memory ? memory : json_object();
+}
+
+static sqlite3_stmt *query_pairs(struct store *store, const struct store_key *key, size_t first)
+{
+    return sql_query(store,
+                     "SELECT position, " PAIR_VALUES " FROM pairs "
+                     "WHERE profile = " PROFILE_ID " AND position >= ?3 ORDER BY position",
+                     "ki", key, (int64_t)first);
+}
+
+static bool next_pair(struct store *store, sqlite3_stmt *query, struct store_pair *pair)
+{
+    if (!sql_step(store, query))
+        return false;
+    struct columns row = {.statement = query};
+    pair->position = (size_t)column_integer(&row);
+    read_record(&row, &pair->record);
+    return true;
+}
+
+size_t store_read_pairs(struct store *store, const struct store_key *key, size_t first,
+                        struct store_pair *pairs, size_t limit)
+{
+    sqlite3_stmt *query = query_pairs(store, key, first);
+    size_t count = 0;
+    while (count < limit && next_pair(store, query, &pairs[count]))
+        count++;
+    sqlite3_reset(query);
+    return count;
+}
+
 struct qlearn *store_load_table(struct store *store, const struct store_profile *profile,
                                 struct qlearn_fault *fault)
 {
@@ -151,17 +208,10 @@ struct qlearn *store_load_table(struct store *store, const struct store_profile 
     struct qlearn *table = store_profile_table(profile, fault);
     if (!table)
         return NULL;
-    sqlite3_stmt *query = sql_query(store,
-                                    "SELECT position, " PAIR_VALUES " FROM pairs "
-                                    "WHERE profile = " PROFILE_ID " ORDER BY position",
-                                    "k", &profile->key);
-    while (!fault->reason && sql_step(store, query)) {
-        struct columns row = {.statement = query};
-        bool in_place = (size_t)column_integer(&row) == qlearn_pair_count(table);
-        struct qlearn_record record;
-        read_record(&row, &record);
-        *fault = in_place ? qlearn_load_record(table, &record) : missing;
-    }
+    sqlite3_stmt *query = query_pairs(store, &profile->key, 0);
+    for (struct store_pair pair; !fault->reason && next_pair(store, query, &pair);)
+        *fault = pair.position == qlearn_pair_count(table) ? qlearn_load_record(table, &pair.record)
+                                                           : missing;
     sqlite3_reset(query);
     if (!store->failure && !fault->reason && qlearn_pair_count(table) != profile->pairs)
         *fault = missing;

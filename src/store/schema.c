@@ -1,13 +1,12 @@
-/* The format of the database. A change needs a new STORE_FORMAT and a way up from this one. */
+/* The formats of the database. Each is a step up from the one before, and a new file takes all. */
 #include "store/internal.h"
 
 #define QUOTE(text) #text
 #define NUMBER(macro) QUOTE(macro)
 
 /* clang-format off */
-const char store_schema[] =
+static const char format_1[] =
     "PRAGMA application_id = " NUMBER(STORE_APPLICATION_ID) ";\n"
-    "PRAGMA user_version = " NUMBER(STORE_FORMAT) ";\n"
 
     "CREATE TABLE profiles (\n"
     "  id INTEGER PRIMARY KEY, owner INTEGER NOT NULL, name TEXT NOT NULL, encoding INTEGER,\n"
@@ -51,4 +50,93 @@ const char store_schema[] =
     "  DELETE FROM pairs WHERE profile = old.id;\n"
     "  DELETE FROM jobs WHERE profile = old.id;\n"
     "END;\n";
+
+static const char format_2[] =
+    "ALTER TABLE jobs ADD COLUMN rule TEXT DEFAULT 'qremap';\n"
+
+    /* NULL in a job of format 1. */
+    "ALTER TABLE jobs ADD COLUMN weighted_remaps INTEGER;\n"
+    "ALTER TABLE jobs ADD COLUMN residual_time REAL;\n"
+    "ALTER TABLE jobs ADD COLUMN imbalance_before REAL;\n"
+    "ALTER TABLE jobs ADD COLUMN imbalance_after REAL;\n";
 /* clang-format on */
+
+static const char *const steps[STORE_FORMAT] = {format_1, format_2};
+
+_Static_assert(ADVISOR_ENCODING == 2, "a new encoding needs a new step, even an empty one");
+
+static void take_steps(struct store *store, int64_t from, int64_t to)
+{
+    for (int64_t format = from; format < to; format++)
+        sql_script(store, steps[format]);
+}
+
+/* Reading a profile upgrades it, so it only has to be written back. */
+static void upgrade_profiles(struct store *store)
+{
+    static const char sql[] = "SELECT owner, name FROM profiles "
+                              "WHERE encoding > 0 AND encoding < ? AND id > ? ORDER BY id";
+    struct store_profile profile;
+    for (int64_t last = 0;; last = sql_run(store, "SELECT " PROFILE_ID, "k", &profile.key)) {
+        struct columns row = {sql_query(store, sql, "ii", (int64_t)ADVISOR_ENCODING, last), 0};
+        if (!sql_step(store, row.statement))
+            return;
+        struct store_key key;
+        column_key(&row, &key);
+        sqlite3_reset(row.statement);
+        if (!store_find_profile(store, &key, &profile)) {
+            store_fail(store, SQLITE_CORRUPT, "a profile has an impossible name");
+            return;
+        }
+        store_clear_pairs(store, &key);
+        store_save_profile(store, &profile);
+    }
+}
+
+void schema_upgrade(struct store *store, int64_t format)
+{
+    if (store->failure || format == STORE_FORMAT)
+        return;
+    store_begin_write(store);
+    take_steps(store, format, STORE_FORMAT);
+    upgrade_profiles(store);
+    sql_script(store, "PRAGMA user_version = " NUMBER(STORE_FORMAT));
+    store_end(store);
+}
+
+/* The text of a CREATE statement depends on the SQLite that altered it, so names are compared. */
+static void check_tables(struct store *store, int64_t format)
+{
+#define FROM_COLUMNS " FROM sqlite_master AS item LEFT JOIN pragma_table_info(item.name) AS field"
+#define COLUMN_NAME "item.name || '.' || ifnull(field.name, '')"
+#define ALL_NAMES "SELECT group_concat(" COLUMN_NAME ", ' ') || ' '" FROM_COLUMNS
+    struct columns found = {.statement = sql_query(store, ALL_NAMES, "")};
+    if (!sql_step(store, found.statement))
+        return;
+    struct store *model = store_connect(":memory:", NULL);
+    if (model) {
+        take_steps(model, 0, format);
+        if (sql_run(model,
+                    "SELECT count(*)" FROM_COLUMNS " WHERE NOT instr(?, " COLUMN_NAME " || ' ')",
+                    "s", column_text(&found)))
+            store_fail(store, SQLITE_CORRUPT, "its tables are not those of its format version");
+    }
+    if (!model || model->failure)
+        store_fail(store, SQLITE_NOMEM, "out of memory");
+    store_close(model);
+    sqlite3_reset(found.statement);
+}
+
+int64_t schema_check(struct store *store)
+{
+    long long format = sql_run(store, "PRAGMA user_version", "");
+    if (format > STORE_FORMAT)
+        store_fail(store, SQLITE_FORMAT,
+                   "it has format version %lld, newer than the %d that this qremap reads", format,
+                   STORE_FORMAT);
+    else if (format < 1)
+        store_fail(store, SQLITE_FORMAT, "it has the unknown format version %lld", format);
+    else
+        check_tables(store, format);
+    return format;
+}

@@ -174,7 +174,8 @@ void store_begin_write(struct store *store)
     store->failure = 0;
     store->writing = true;
     int moved = 0;
-    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (store->lock >= 0)
+        sqlite3_file_control(store->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
     if (moved)
         store_fail(store, SQLITE_READONLY, "the database file was removed or replaced");
     sql_run(store, "BEGIN IMMEDIATE", "");

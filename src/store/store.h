@@ -9,7 +9,7 @@
 
 #include "advisor/advisor.h"
 
-#define STORE_FORMAT 1
+#define STORE_FORMAT 2
 
 enum { STORE_NAME_SIZE = 256, STORE_ERROR_SIZE = 512, STORE_SERIES_POINTS = 256 };
 
@@ -100,9 +100,12 @@ struct store_job {
     int64_t id;
     struct store_key profile;
     char label[STORE_NAME_SIZE];
+    char rule[RULE_NAME_SIZE]; /* as rule_name spells it */
     uint32_t ranks;
     bool vanished;
-    bool estimated;
+    bool estimated;     /* going: use summary.estimated */
+    bool basic_summary; /* from format 1: weighted_remaps, residual_time, imbalance_before and
+                           imbalance_after are unknown, and 0 */
     double started;
     double ended;
     struct advisor_summary summary;
@@ -120,8 +123,17 @@ void store_profile_describe(struct store_profile *profile, const struct qlearn *
 /* A table with a known profile's parameters and header, and no pairs. NULL with a fault if not. */
 struct qlearn *store_profile_table(const struct store_profile *profile, struct qlearn_fault *fault);
 
-/* The advisor's memory by name. Names that an object lacks read as 0. */
+/* The advisor's memory by name. */
 json_t *store_memory_to_json(const struct store_profile *profile);
+
+/*
+ * Completes a profile that was stored or exported with this memory, in which a missing name reads
+ * as 0. One of an earlier encoding is brought up to date and keeps its counts, but its pairs mean
+ * nothing any more: then `pairs` becomes 0 and the result is true.
+ */
+bool store_upgrade_profile(struct store_profile *profile, const json_t *memory);
+
+/* Going: use store_upgrade_profile. */
 void store_memory_from_json(struct store_profile *profile, const json_t *object);
 
 /* Reading */
@@ -132,6 +144,11 @@ bool store_find_profile(struct store *store, const struct store_key *key,
 /* NULL if the store failed, or with fault->reason set if the stored values make no table. */
 struct qlearn *store_load_table(struct store *store, const struct store_profile *profile,
                                 struct qlearn_fault *fault);
+
+/* For an export, these two read a profile of any encoding just as it is stored. */
+json_t *store_read_memory(struct store *store, const struct store_key *key);
+size_t store_read_pairs(struct store *store, const struct store_key *key, size_t first,
+                        struct store_pair *pairs, size_t limit);
 
 /* Up to `limit` profiles after a key, in key order. Returns how many. */
 size_t store_list_profiles(struct store *store, int64_t owner, const struct store_key *after,
