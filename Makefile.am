@@ -5,6 +5,7 @@ AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src -I$(top_srcdir)/include \
 	-DQREMAP_SYSTEM_SOCKET='"/run/qremap/qremap.sock"' \
 	$(JANSSON_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra
+AM_CXXFLAGS = -Wall -Wextra
 
 bin_PROGRAMS =
 sbin_PROGRAMS =
@@ -17,36 +18,43 @@ check_LTLIBRARIES =
 dist_man_MANS =
 TESTS =
 BENCHMARKS =
+SOAKS =
 CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = README.md NEWS.md debian docs scripts .clang-format .clang-tidy .flake8 pyproject.toml
 
+# The client libraries.
 include src/base/local.mk
 include src/qlearn/local.mk
 include src/forecast/local.mk
 include src/advisor/local.mk
-include src/store/local.mk
-include src/daemon/local.mk
 include src/client/local.mk
 include src/lib/local.mk
+include src/lammps/local.mk
+include examples/local.mk
+
+if BUILD_DAEMON
+include src/store/local.mk
+include src/daemon/local.mk
 include src/output/local.mk
 include src/ctl/local.mk
 include src/sim/local.mk
 include src/sim/mdp/local.mk
-include src/lammps/local.mk
 include etc/local.mk
 include systemd/local.mk
-include examples/local.mk
 include bench/local.mk
 include tests/local.mk
+endif
 
-# One at a time, so that no benchmark disturbs another.
-.PHONY: bench $(BENCHMARKS)
-bench: all
-	for target in $(BENCHMARKS); do $(MAKE) $(AM_MAKEFLAGS) $$target || exit; done
+# One at a time, so that none disturbs another.
+.PHONY: bench $(BENCHMARKS) soak $(SOAKS)
+bench: IN_TURN = $(BENCHMARKS)
+soak: IN_TURN = $(SOAKS)
+bench soak: all
+	for target in $(IN_TURN); do $(MAKE) $(AM_MAKEFLAGS) $$target || exit; done
 
 # For scripts/lint, which gives every source the flags of every library.
 .PHONY: lint-flags
 lint-flags:
 	@printf 'flag %s\n' $(DEFS) $(DEFAULT_INCLUDES) $(DAEMON_CPPFLAGS) $(qremapctl_CPPFLAGS) \
-		$(AM_CFLAGS) \
+		$(BROTLI_CFLAGS) $(AM_CFLAGS) \
 		$(patsubst -I%,-isystem%,$(MPI_CFLAGS) $(LAMMPS_CFLAGS) $(SMARTCOLS_CFLAGS))

@@ -9,7 +9,10 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
+# Only qremap-lammps needs C++. This goes on where there is no such compiler.
+AC_PROG_CXX
 AM_PROG_AR
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
@@ -20,22 +23,28 @@ AC_ARG_WITH([systemdsystemunitdir],
   [], [with_systemdsystemunitdir='${prefix}/lib/systemd/system'])
 AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
 
-AC_ARG_VAR([PYTHON], [Python 3, for the black-box tests and some benchmarks])
-AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
+AC_ARG_ENABLE([daemon],
+  [AS_HELP_STRING([--disable-daemon], [build only the client libraries and their bindings])],
+  [], [enable_daemon=yes])
+AM_CONDITIONAL([BUILD_DAEMON], [test "$enable_daemon" != no])
 
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
-PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1])
-PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.31])
-PKG_CHECK_MODULES([INIH], [inih])
-PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
-AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
-AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
-  [AC_MSG_ERROR([libcsv is missing (Debian: libcsv-dev)])])
+AS_IF([test "$enable_daemon" != no], [
+  PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1])
+  PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.26])
+  PKG_CHECK_MODULES([INIH], [inih])
+  PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
+  PKG_CHECK_MODULES([BROTLI], [libbrotlidec])
+  AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
+  AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
+    [AC_MSG_ERROR([libcsv is missing (Debian: libcsv-dev)])])
+], [with_systemd=no])
 
 QREMAP_OPTIONAL([systemd], [SYSTEMD], [libsystemd], [socket activation and readiness])
 QREMAP_OPTIONAL([munge], [MUNGE], [munge], [TCP authenticated by MUNGE])
 QREMAP_OPTIONAL([cmocka], [CMOCKA], [cmocka], [the unit tests])
 QREMAP_MPI
+QREMAP_PYTHON
 QREMAP_LAMMPS
 QREMAP_P4EST
 

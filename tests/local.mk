@@ -16,8 +16,8 @@ check_LTLIBRARIES += tests/faulty_disk.la
 tests_faulty_disk_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 
 # The fault tests at full length.
-.PHONY: soak
-soak:
+SOAKS += soak-faults
+soak-faults:
 	QREMAP_SOAK=1 $(MAKE) $(AM_MAKEFLAGS) pytest PYTEST_FLAGS='-v -s tests/faults'
 
 # libFuzzer targets. Only scripts/fuzz configures a tree in which they link.
