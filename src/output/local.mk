@@ -1,3 +1,5 @@
+include src/options/local.mk
+
 noinst_LTLIBRARIES += src/output/liboutput.la
 src_output_liboutput_la_SOURCES = \
 	src/output/axis.c src/output/axis.h \
