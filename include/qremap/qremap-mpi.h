@@ -1,6 +1,6 @@
 /*
  * libqremap-mpi: advice on when to rebalance an MPI program. See qremap_mpi(3).
- * Open, step, remapped and close are collective, and give every rank the same answer.
+ * Calls are collective, and give every rank the same advice, unless they are marked as local.
  */
 #ifndef QREMAP_QREMAP_MPI_H
 #define QREMAP_QREMAP_MPI_H
@@ -37,10 +37,47 @@ void qremap_mpi_remapped(qremap_mpi *mpi);
 /* Frees the handle. Returns 0 if the daemon confirmed that what it learned is on disk, else -1. */
 int qremap_mpi_close(qremap_mpi *mpi);
 
+/* For programs that can remap only now and then, or that know more */
+
+/* Ends a step after which no remap can follow, unless qremap_mpi_ask advises one. */
+void qremap_mpi_step_only(qremap_mpi *mpi, double load);
+
+/*
+ * A remap is possible now: returns 1 to advise it. `coming_load` is what this rank will have in a
+ * step without it, and `remap_cost` is its seconds right now. Each may be QREMAP_UNKNOWN.
+ * The time since the previous call, such as a regrid's, is left out.
+ */
+int qremap_mpi_ask(qremap_mpi *mpi, double coming_load, int steps_to_next, double remap_cost);
+
+/*
+ * Ends the working out of a mapping, which began when the previous call returned. The greatest
+ * `planned_load` counts: pass this rank's load under the mapping, or the busiest rank's.
+ * Returns 1 to adopt the mapping, and 0 to turn it down.
+ */
+int qremap_mpi_ask_plan(qremap_mpi *mpi, double planned_load);
+
+/*
+ * Aims the remap that is about to happen: multiply the weight of all the work that this rank holds
+ * by the result, and partition as usual. It is always positive, and 1 where it cannot help.
+ */
+double qremap_mpi_weight(qremap_mpi *mpi);
+
+/* Local calls */
+
+/*
+ * qremap_mpi_resume leaves out the time since the previous call, such as that of output. To leave
+ * out the middle of a step or remap, make that previous call qremap_mpi_pause.
+ */
+void qremap_mpi_pause(qremap_mpi *mpi);
+void qremap_mpi_resume(qremap_mpi *mpi);
+
 /* Seconds since this rank's step began: its load, if read before the step waits for other ranks. */
 double qremap_mpi_elapsed(const qremap_mpi *mpi);
 
-/* Who gave the latest advice. Not collective. */
+/* Gives the seconds of the step, plan or remap that the next call ends, in place of the clock's. */
+void qremap_mpi_set_elapsed(qremap_mpi *mpi, double seconds);
+
+/* Who gave the latest advice. */
 enum qremap_source qremap_mpi_source(const qremap_mpi *mpi);
 
 #ifdef __cplusplus
