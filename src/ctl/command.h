@@ -5,36 +5,30 @@
 #include <limits.h>
 
 #include "ctl/session.h"
+#include "options/options.h"
 
-enum value_type {
-    VALUE_FLAG,
-    VALUE_PATH,
-    VALUE_NAME,
-    VALUE_COUNT,
-    VALUE_NUMBER,
-    VALUE_SECONDS,
-    VALUE_STATE, /* a count, or "none" */
-    VALUE_LIST,  /* counts with commas between them */
-    VALUE_USER,  /* a name or a uid */
-};
+/*
+ * An option is {name, VALUE_..., key, help}. Its value goes into invocation.params under the key,
+ * such as "bound.growth", or without a key into invocation.options under its name.
+ */
+#define VALUE_FLAG .read = command_read_flag
+#define VALUE_PATH "PATH", .read = command_read_path
+#define VALUE_NAME "NAME", .read = command_read_name
+#define VALUE_COUNT "N", .read = command_read_count
+#define VALUE_NUMBER "X", .read = command_read_number
+#define VALUE_SECONDS "SECONDS", .read = command_read_seconds
+#define VALUE_STATE "STATE", .read = command_read_state /* a count, or "none" */
+#define VALUE_LIST "N,N,...", .read = command_read_list
+#define VALUE_USER "USER", .read = command_read_user /* a name or a uid */
 
-/* A list of options ends with {0}. */
-struct command_option {
-    const char *name;
-    enum value_type type;
-    const char *param; /* its name in session.params, such as "bound.growth"; or NULL */
-    const char *help;
-};
+option_reader command_read_flag, command_read_path, command_read_name, command_read_count,
+    command_read_number, command_read_seconds, command_read_state, command_read_list,
+    command_read_user;
 
-#define OWNER_OPTION                                                                               \
-    {                                                                                              \
-        "owner", VALUE_USER, "owner", "another user's profiles, for an admin"                      \
-    }
-
-#define OUTPUT_OPTION                                                                              \
-    {                                                                                              \
-        "output", VALUE_PATH, NULL, "write this file, whole or not at all"                         \
-    }
+/* clang-format off */
+#define OWNER_OPTION {"owner", VALUE_USER, "owner", "another user's profiles, for an admin"}
+#define OUTPUT_OPTION {"output", VALUE_PATH, NULL, "write this file, whole or not at all", 'o'}
+/* clang-format on */
 
 /* The operands of a command that works on one profile. */
 #define ONE_PROFILE .operands = "PROFILE", .least = 1, .most = 1, .names_profile = true
@@ -43,29 +37,13 @@ struct command {
     const char *name;
     const char *operands; /* as --help shows them */
     int least, most;      /* operands */
-    bool names_profile;   /* the operand, if given, goes in session.params */
+    bool names_profile;   /* the operand, if given, goes in invocation.params */
     bool wraps_command;   /* options end at the first operand, and the common ones do not apply */
+    bool prints_on_failure;
     const char *summary;
     const char *help; /* what else to know, and examples */
-    const struct command_option *options;
-    void (*run)(struct session *session);
+    const struct option_spec *options;
+    void (*run)(struct invocation *invocation);
 };
-
-extern const struct command status_command, profiles_command, show_command, jobs_command,
-    watch_command, report_command, metrics_command, run_command, reset_command, restore_command,
-    delete_command, export_command, import_command, backup_command, create_command, learn_command,
-    choose_command;
-
-extern const struct command *const commands[]; /* ends with NULL */
-extern const struct command_option common_options[];
-
-/* Fills in the session. NULL if there is nothing to run: after a mistake, --help or --version. */
-const struct command *command_parse(struct session *session, int argc, char **argv);
-
-/* NULL for the help of qremapctl itself. */
-void command_help(const struct command *command);
-
-/* NULL, after saying so, if the text cannot be a profile's name. */
-json_t *command_profile_name(struct session *session, const char *text);
 
 #endif

@@ -2,14 +2,12 @@
 #ifndef QREMAP_CTL_CTL_H
 #define QREMAP_CTL_CTL_H
 
-#include "output/option.h"
-
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum ctl_status {
     CTL_OK,
     CTL_FAILED,
-    CTL_USAGE = EXIT_USAGE,
+    CTL_USAGE,
     CTL_UNREACHABLE,
     CTL_NOT_FOUND,
     CTL_DENIED,
@@ -35,7 +33,6 @@ enum {
     CTL_STATES_SHOWN = 10,     /* by `show`, unless --all is given */
     CTL_CHART_POINTS = 256,    /* steps or runs in a chart of `report`; the daemon keeps no more */
     CTL_MAP_WIDTH = 80,        /* columns of the terminal */
-    CTL_MAX_OPTIONS = 24,      /* of one command, the common ones included */
 };
 
 #endif

@@ -5,31 +5,34 @@ src_ctl_libexportfile_la_LIBADD = $(JANSSON_LIBS)
 
 bin_PROGRAMS += qremapctl
 qremapctl_SOURCES = \
-	src/ctl/commands/backup.c \
 	src/ctl/command.c src/ctl/command.h \
+	src/ctl/command_line.c src/ctl/command_line.h \
 	src/ctl/ctl.h \
-	src/ctl/deliver.c src/ctl/deliver.h \
-	src/ctl/view/describe.c src/ctl/view/describe.h \
-	src/ctl/commands/help.c \
-	src/ctl/commands/jobs.c src/ctl/commands/jobs.h \
-	src/ctl/commands/learn.c \
+	src/ctl/invocation.c src/ctl/invocation.h \
 	src/ctl/link.c src/ctl/link.h \
 	src/ctl/main.c \
-	src/ctl/view/map.c src/ctl/view/map.h \
+	src/ctl/output_file.c src/ctl/output_file.h \
+	src/ctl/session.h \
+	src/ctl/commands/backup.c \
+	src/ctl/commands/jobs.c \
+	src/ctl/commands/learn.c \
 	src/ctl/commands/metrics.c \
-	src/ctl/view/page.c src/ctl/view/page.h \
-	src/ctl/view/policy.c src/ctl/view/policy.h \
-	src/ctl/view/print.c src/ctl/view/print.h \
 	src/ctl/commands/profiles.c \
 	src/ctl/commands/report.c \
 	src/ctl/commands/run.c \
-	src/ctl/session.c src/ctl/session.h \
 	src/ctl/commands/show.c \
 	src/ctl/commands/status.c \
-	src/ctl/commands/transfer.c
+	src/ctl/commands/transfer.c \
+	src/ctl/view/decisions.c src/ctl/view/decisions.h \
+	src/ctl/view/describe.c src/ctl/view/describe.h \
+	src/ctl/view/jobs.c src/ctl/view/jobs.h \
+	src/ctl/view/map.c src/ctl/view/map.h \
+	src/ctl/view/page.c src/ctl/view/page.h \
+	src/ctl/view/print.c src/ctl/view/print.h
 qremapctl_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS) -DQREMAP_SBINDIR='"$(sbindir)"'
 qremapctl_LDADD = src/ctl/libexportfile.la src/output/liboutput.la src/client/libclient.la \
-	src/store/libstore.la src/advisor/libadvisor.la src/qlearn/libqlearn.la -lm
+	src/options/liboptions.la src/store/libstore.la src/advisor/libadvisor.la \
+	src/qlearn/libqlearn.la -lm
 
 dist_man_MANS += src/ctl/qremapctl.1
 bashcompletiondir = $(datadir)/bash-completion/completions

@@ -1,4 +1,4 @@
-/* qremapctl: runs one command, and delivers its output once the daemon has been let go. */
+/* qremapctl: runs one command, and writes its output once the connection is closed. */
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>
@@ -6,14 +6,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "ctl/command.h"
-#include "ctl/deliver.h"
+#include "ctl/command_line.h"
 #include "ctl/link.h"
+#include "ctl/output_file.h"
 
 /* Replacing the file under the daemon would lose all that it saves afterwards. */
-static bool is_served(struct session *session, const char *path)
+static bool is_served(struct invocation *invocation, const char *path)
 {
-    json_t *status = link_call(session, "status", NULL);
+    json_t *status = link_call(invocation, "status", NULL);
     struct stat served;
     struct stat target;
     bool same = stat(member_text(json_object_get(status, "store"), "path"), &served) == 0 &&
@@ -23,26 +23,27 @@ static bool is_served(struct session *session, const char *path)
     return same;
 }
 
-static void execute(const struct command *command, struct session *session)
+static void execute(const struct command *command, struct invocation *invocation)
 {
     char *output = NULL;
     size_t size = 0;
-    session->out = open_memstream(&output, &size);
-    session->out_path = session_text(session, "output");
-    if (session->out)
-        command->run(session);
-    if (session->out_path && is_served(session, session->out_path))
-        session_fail(session, CTL_USAGE, "%s is the database itself; name another file",
-                     session->out_path);
-    link_close(session);
+    invocation->out = open_memstream(&output, &size);
+    invocation->out_path = invocation_text(invocation, "output");
+    if (invocation->out)
+        command->run(invocation);
+    if (invocation->out_path && is_served(invocation, invocation->out_path))
+        invocation_fail(invocation, CTL_USAGE, "%s is the database itself; name another file",
+                        invocation->out_path);
+    link_close(invocation);
 
-    /* An unhealthy daemon's status is worth printing. Half an export is not. */
-    bool wanted = session->status == CTL_OK || command == &status_command;
-    if (!session->out || (ferror(session->out) | fclose(session->out)))
-        session_fail(session, CTL_FAILED, "out of memory");
-    else if (wanted && !deliver(session->out_path, session->out_owner_only, output, size))
-        session_fail(session, CTL_FAILED, "cannot write %s: %s",
-                     session->out_path ? session->out_path : "the output", strerror(errno));
+    bool wanted = invocation->status == CTL_OK || command->prints_on_failure;
+    if (!invocation->out || (ferror(invocation->out) | fclose(invocation->out)))
+        invocation_fail(invocation, CTL_FAILED, "out of memory");
+    else if (wanted &&
+             !output_file_write(invocation->out_path, invocation->out_owner_only, output, size))
+        invocation_fail(invocation, CTL_FAILED, "cannot write %s: %s",
+                        invocation->out_path ? invocation->out_path : "the output",
+                        strerror(errno));
     free(output);
 }
 
@@ -50,11 +51,11 @@ int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, children's exit statuses would be lost */
-    struct session session = {.params = json_object(), .options = json_object()};
-    const struct command *command = command_parse(&session, argc, argv);
+    struct invocation invocation = {.params = json_object(), .options = json_object()};
+    const struct command *command = command_line_parse(&invocation, argc, argv);
     if (command)
-        execute(command, &session);
-    json_decref(session.params);
-    json_decref(session.options);
-    return (int)session.status;
+        execute(command, &invocation);
+    json_decref(invocation.params);
+    json_decref(invocation.options);
+    return (int)invocation.status;
 }

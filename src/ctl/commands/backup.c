@@ -26,15 +26,16 @@ static bool write_part(json_t *page, void *context)
     return true;
 }
 
-static void run_backup(struct session *session)
+static void run_backup(struct invocation *invocation)
 {
-    struct download download = {.out = session->out};
-    session->out_path = *session->operands;
-    session->out_owner_only = true;
-    if (link_pages(session, "backup", NULL, write_part, &download) &&
+    struct download download = {.out = invocation->out};
+    invocation->out_path = *invocation->operands;
+    invocation->out_owner_only = true;
+    if (link_pages(invocation, "backup", NULL, write_part, &download) &&
         (download.received != download.size || download.size == 0))
-        session_fail(session, CTL_FAILED, "the daemon sent %.0f of %.0f bytes; nothing was written",
-                     download.received, download.size);
+        invocation_fail(invocation, CTL_FAILED,
+                        "the daemon sent %.0f of %.0f bytes; nothing was written",
+                        download.received, download.size);
 }
 
 const struct command backup_command = {

@@ -1,7 +1,4 @@
 /* The commands `jobs` and `watch`. */
-#include "ctl/commands/jobs.h"
-
-#include <math.h>
 #include <poll.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
@@ -10,52 +7,15 @@
 
 #include "ctl/command.h"
 #include "ctl/link.h"
+#include "ctl/view/jobs.h"
 #include "ctl/view/print.h"
 
-const struct table_column jobs_columns[] = {
-    {"job", "JOB", TABLE_COUNT},
-    {"profile", "PROFILE", TABLE_TEXT},
-    {"user", "USER", TABLE_TEXT},
-    {"label", "LABEL", TABLE_TEXT},
-    {"state", "STATE", TABLE_TEXT},
-    {"started", "STARTED", TABLE_DATE},
-    {"steps", "STEPS", TABLE_COUNT},
-    {"remaps", "REMAPS", TABLE_COUNT},
-    {"run_time", "TIME", TABLE_SECONDS},
-    {"imbalance_text", "IMBALANCE", TABLE_SECONDS},
-    {"remap_time", "REMAPPING", TABLE_SECONDS},
-    {"lost_share", "LOST", TABLE_PERCENT},
-    {0},
-};
-
-void jobs_complete(json_t *job)
-{
-    double remapping = member_number(job, "remap_time");
-    double total = member_number(job, "step_time") + remapping;
-    double share = (member_number(job, "imbalance_time") + remapping) / total;
-    print_name_owner(job);
-    json_object_set_new(job, "run_time", isfinite(total) ? json_real(total) : json_null());
-    json_object_set_new(job, "lost_share", isfinite(share) ? json_real(share) : json_null());
-}
-
-void jobs_prepare_table(const json_t *jobs)
-{
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        json_t *job = json_array_get(jobs, i);
-        bool estimated = json_is_true(json_object_get(job, "estimated"));
-        struct table_buffer time =
-            table_format(member_number(job, "imbalance_time"), TABLE_SECONDS);
-        json_object_set_new(job, "imbalance_text",
-                            json_sprintf("%s%s", estimated ? "~" : "", time.text));
-    }
-}
-
 /* {"jobs": [...], "more": whether older ones were left out}, or NULL. */
-static json_t *fetch(struct session *session, double usual_limit)
+static json_t *fetch(struct invocation *invocation, double usual_limit)
 {
-    double wanted = session_number(session, "limit", usual_limit);
+    double wanted = invocation_number(invocation, "limit", usual_limit);
     size_t limit = wanted > 0 ? (size_t)wanted : SIZE_MAX;
-    json_t *jobs = link_jobs(session, session->params, limit);
+    json_t *jobs = link_jobs(invocation, invocation->params, limit);
     if (!jobs)
         return NULL;
     bool more = json_array_size(jobs) > limit;
@@ -66,22 +26,22 @@ static json_t *fetch(struct session *session, double usual_limit)
     return json_pack("{s:o, s:b}", "jobs", jobs, "more", more);
 }
 
-static void print_jobs(struct session *session, const json_t *result)
+static void print_jobs(struct invocation *invocation, const json_t *result)
 {
-    const char *if_empty = json_object_get(session->params, "profile")
+    const char *if_empty = json_object_get(invocation->params, "profile")
                                ? "No jobs on a profile of that name."
                                : "No jobs.";
     jobs_prepare_table(json_object_get(result, "jobs"));
-    print_table(session, jobs_columns, json_object_get(result, "jobs"), if_empty);
+    print_table(invocation, jobs_columns, json_object_get(result, "jobs"), if_empty);
     if (json_is_true(json_object_get(result, "more")))
-        fputs("There are older jobs: --limit 0 shows them all.\n", session->out);
+        fputs("There are older jobs: --limit 0 shows them all.\n", invocation->out);
 }
 
-static void run_jobs(struct session *session)
+static void run_jobs(struct invocation *invocation)
 {
-    json_t *result = fetch(session, CTL_JOBS_SHOWN);
-    if (result && !print_as_json(session, result))
-        print_jobs(session, result);
+    json_t *result = fetch(invocation, CTL_JOBS_SHOWN);
+    if (result && !print_as_json(invocation, result))
+        print_jobs(invocation, result);
     json_decref(result);
 }
 
@@ -93,39 +53,39 @@ static double rows_that_fit(void)
     return size.ws_row > 5 ? size.ws_row - 4 : CTL_JOBS_SHOWN;
 }
 
-static void print_frame(struct session *session, const json_t *result)
+static void print_frame(struct invocation *invocation, const json_t *result)
 {
-    if (session_flag(session, "json")) {
-        json_dumpf(result, session->out, JSON_COMPACT | JSON_ENSURE_ASCII);
-        fputc('\n', session->out);
+    if (invocation_flag(invocation, "json")) {
+        json_dumpf(result, invocation->out, JSON_COMPACT | JSON_ENSURE_ASCII);
+        fputc('\n', invocation->out);
         return;
     }
     char clock[16] = "";
     strftime(clock, sizeof clock, "%T", localtime(&(time_t){time(NULL)}));
-    fprintf(session->out, "%sJobs at %s\n", isatty(STDOUT_FILENO) ? "\033[H\033[J" : "", clock);
-    print_jobs(session, result);
+    fprintf(invocation->out, "%sJobs at %s\n", isatty(STDOUT_FILENO) ? "\033[H\033[J" : "", clock);
+    print_jobs(invocation, result);
 }
 
 /* Connects anew for each frame, so that it outlasts a restart and keeps no database locked. */
-static void run_watch(struct session *session)
+static void run_watch(struct invocation *invocation)
 {
-    FILE *held_back = session->out;
-    session->out = stdout;
-    uint64_t frames = (uint64_t)session_number(session, "count", 0);
+    FILE *held_back = invocation->out;
+    invocation->out = stdout;
+    uint64_t frames = (uint64_t)invocation_number(invocation, "count", 0);
     for (uint64_t frame = 1;; frame++) {
-        json_t *result = fetch(session, rows_that_fit());
-        link_close(session);
+        json_t *result = fetch(invocation, rows_that_fit());
+        link_close(invocation);
         if (result)
-            print_frame(session, result);
+            print_frame(invocation, result);
         json_decref(result);
         bool hopeless =
-            session->status != CTL_OK && (frame == 1 || session->status != CTL_UNREACHABLE);
+            invocation->status != CTL_OK && (frame == 1 || invocation->status != CTL_UNREACHABLE);
         if (hopeless || fflush(stdout) != 0 || frame == frames)
             break;
-        session->status = CTL_OK;
-        poll(NULL, 0, (int)(1000 * session_number(session, "interval", 2)));
+        invocation->status = CTL_OK;
+        poll(NULL, 0, (int)(1000 * invocation_number(invocation, "interval", 2)));
     }
-    session->out = held_back;
+    invocation->out = held_back;
 }
 
 #define JOB_OPTIONS                                                                                \
@@ -146,7 +106,7 @@ const struct command jobs_command = {
         "Examples:\n"
         "  qremapctl jobs\n"
         "  qremapctl jobs solver --limit 0 --json\n",
-    .options = (const struct command_option[]){JOB_OPTIONS, {0}},
+    .options = (const struct option_spec[]){JOB_OPTIONS, {0}},
     .run = run_jobs,
 };
 
@@ -163,7 +123,7 @@ const struct command watch_command = {
             "  qremapctl watch --live\n"
             "  qremapctl watch solver --json --interval 60 >>solver.log\n",
     .options =
-        (const struct command_option[]){
+        (const struct option_spec[]){
             {"interval", VALUE_SECONDS, NULL, "between updates (default 2)"},
             {"count", VALUE_COUNT, NULL, "stop after this many updates"},
             JOB_OPTIONS,

@@ -10,23 +10,23 @@ static const struct table_column learned[] = {
     {0},
 };
 
-static void run_learn(struct session *session)
+static void run_learn(struct invocation *invocation)
 {
-    json_t *result = link_call(session, "learn", session->params);
-    if (result && !print_as_json(session, result)) {
-        print_record(session, learned, result);
+    json_t *result = link_call(invocation, "learn", invocation->params);
+    if (result && !print_as_json(invocation, result)) {
+        print_record(invocation, learned, result);
         if (json_is_true(json_object_get(result, "truncated")))
             fputs("\nThe whole table went back to its start. 'qremapctl restore' undoes that.\n",
-                  session->out);
+                  invocation->out);
     }
     json_decref(result);
 }
 
-static void run_choose(struct session *session)
+static void run_choose(struct invocation *invocation)
 {
-    json_t *result = link_call(session, "choose", session->params);
-    if (result && !print_as_json(session, result))
-        fprintf(session->out, "%.0f\n", member_number(result, "action"));
+    json_t *result = link_call(invocation, "choose", invocation->params);
+    if (result && !print_as_json(invocation, result))
+        fprintf(invocation->out, "%.0f\n", member_number(result, "action"));
     json_decref(result);
 }
 
@@ -40,7 +40,7 @@ const struct command learn_command = {
             "  qremapctl learn regrid --state 7 --action 0 --cost 1.5 --next 8 --allowed 0,2\n"
             "  qremapctl learn regrid --state 8 --action 2 --cost 4 --next none\n",
     .options =
-        (const struct command_option[]){
+        (const struct option_spec[]){
             {"state", VALUE_COUNT, "state", "where the action was taken"},
             {"action", VALUE_COUNT, "action", "the action"},
             {"cost", VALUE_NUMBER, "cost", "what it cost"},
@@ -60,7 +60,7 @@ const struct command choose_command = {
             "Example:\n"
             "  action=$(qremapctl choose regrid --state 7 --explore 0.1)\n",
     .options =
-        (const struct command_option[]){
+        (const struct option_spec[]){
             {"state", VALUE_COUNT, "state", "the present state"},
             {"allowed", VALUE_LIST, "allowed", "its actions (default all)"},
             {"explore", VALUE_NUMBER, "explore", "the chance of a random one (default 0)"},

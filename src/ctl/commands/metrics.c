@@ -128,16 +128,17 @@ static void add_live_times(json_t *profiles, const json_t *jobs)
     json_decref(sums);
 }
 
-static void run_metrics(struct session *session)
+static void run_metrics(struct invocation *invocation)
 {
-    json_t *status = link_call(session, "status", NULL);
-    json_t *profiles = link_list(session, "profile.list", session->params, "profiles", SIZE_MAX);
-    json_object_set_new(session->params, "live", json_true());
-    json_t *jobs = link_jobs(session, session->params, SIZE_MAX);
+    json_t *status = link_call(invocation, "status", NULL);
+    json_t *profiles =
+        link_list(invocation, "profile.list", invocation->params, "profiles", SIZE_MAX);
+    json_object_set_new(invocation->params, "live", json_true());
+    json_t *jobs = link_jobs(invocation, invocation->params, SIZE_MAX);
     add_live_times(profiles, jobs);
     json_t *result = json_pack("{s:o?, s:o?}", "status", status, "profiles", profiles);
-    if (jobs && !print_as_json(session, result))
-        print_metrics(session->out, status, profiles);
+    if (jobs && !print_as_json(invocation, result))
+        print_metrics(invocation->out, status, profiles);
     json_decref(result);
     json_decref(jobs);
 }
@@ -149,6 +150,6 @@ const struct command metrics_command = {
             "\n"
             "Example:\n"
             "  qremapctl metrics -o /var/lib/prometheus/node-exporter/qremap.prom\n",
-    .options = (const struct command_option[]){OUTPUT_OPTION, OWNER_OPTION, {0}},
+    .options = (const struct option_spec[]){OUTPUT_OPTION, OWNER_OPTION, {0}},
     .run = run_metrics,
 };

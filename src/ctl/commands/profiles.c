@@ -14,59 +14,60 @@ static const struct table_column columns[] = {
     {"used", "LAST USED", TABLE_DATE},  {0},
 };
 
-static void run_profiles(struct session *session)
+static void run_profiles(struct invocation *invocation)
 {
-    json_t *profiles = link_list(session, "profile.list", session->params, "profiles", SIZE_MAX);
+    json_t *profiles =
+        link_list(invocation, "profile.list", invocation->params, "profiles", SIZE_MAX);
     if (!profiles)
         return;
-    bool names_only = session_flag(session, "names") && !session_flag(session, "json");
+    bool names_only = invocation_flag(invocation, "names") && !invocation_flag(invocation, "json");
     for (size_t i = 0; i < json_array_size(profiles); i++) {
         json_t *profile = json_array_get(profiles, i);
         if (names_only) /* the daemon allows no control characters in names */
-            fprintf(session->out, "%s\n", member_text(profile, "profile"));
+            fprintf(invocation->out, "%s\n", member_text(profile, "profile"));
         else
             print_name_owner(profile);
     }
     json_t *result = json_pack("{s:o}", "profiles", profiles);
-    if (!names_only && !print_as_json(session, result))
-        print_table(session, columns, profiles,
+    if (!names_only && !print_as_json(invocation, result))
+        print_table(invocation, columns, profiles,
                     "No profiles yet. A program's first run makes one.");
     json_decref(result);
 }
 
-static void change_profile(struct session *session, const char *method, const char *done)
+static void change_profile(struct invocation *invocation, const char *method, const char *done)
 {
-    json_t *result = link_call(session, method, session->params);
-    if (result && !print_as_json(session, result)) {
-        fprintf(session->out, "%s ", done);
-        text_print(session->out, member_text(session->params, "profile"));
-        fputs(".\n", session->out);
+    json_t *result = link_call(invocation, method, invocation->params);
+    if (result && !print_as_json(invocation, result)) {
+        fprintf(invocation->out, "%s ", done);
+        text_print(invocation->out, member_text(invocation->params, "profile"));
+        fputs(".\n", invocation->out);
     }
     json_decref(result);
 }
 
-static void run_reset(struct session *session)
+static void run_reset(struct invocation *invocation)
 {
-    change_profile(session, "profile.reset", "Reset");
+    change_profile(invocation, "profile.reset", "Reset");
 }
 
-static void run_restore(struct session *session)
+static void run_restore(struct invocation *invocation)
 {
-    change_profile(session, "profile.restore", "Restored");
+    change_profile(invocation, "profile.restore", "Restored");
 }
 
-static void run_delete(struct session *session)
+static void run_delete(struct invocation *invocation)
 {
-    change_profile(session, "profile.delete", "Deleted");
+    change_profile(invocation, "profile.delete", "Deleted");
 }
 
-static void run_create(struct session *session)
+static void run_create(struct invocation *invocation)
 {
-    session->creates_database = true;
-    change_profile(session, "profile.create", "Created");
+    invocation->creates_database = true;
+    change_profile(invocation, "profile.create", "Created");
 }
 
-static const struct command_option just_owner[] = {OWNER_OPTION, {0}};
+static const struct option_spec just_owner[] = {OWNER_OPTION, {0}};
 
 const struct command profiles_command = {
     .name = "profiles",
@@ -77,9 +78,9 @@ const struct command profiles_command = {
             "Examples:\n"
             "  qremapctl profiles\n"
             "  qremapctl profiles --user --json\n",
-    .options = (const struct command_option[]){OWNER_OPTION,
-                                               {"names", VALUE_FLAG, NULL, "print only the names"},
-                                               {0}},
+    .options = (const struct option_spec[]){OWNER_OPTION,
+                                            {"names", VALUE_FLAG, NULL, "print only the names"},
+                                            {0}},
     .run = run_profiles,
 };
 
@@ -134,7 +135,7 @@ const struct command create_command = {
             "  qremapctl create regrid --actions 3\n"
             "  qremapctl create regrid --actions 3 --discount 1 --scale 0.05 --power 0\n",
     .options =
-        (const struct command_option[]){
+        (const struct option_spec[]){
             {"actions", VALUE_COUNT, "actions", "how many actions there are"},
             {"discount", VALUE_NUMBER, "discount", "the weight of the next state (default 0.9)"},
             {"scale", VALUE_NUMBER, "step_size.scale", "of the step size"},

@@ -2,9 +2,9 @@
 #include <stdint.h>
 
 #include "ctl/command.h"
-#include "ctl/commands/jobs.h"
 #include "ctl/link.h"
 #include "ctl/view/describe.h"
+#include "ctl/view/jobs.h"
 #include "ctl/view/page.h"
 #include "ctl/view/print.h"
 
@@ -31,50 +31,50 @@ static const json_t *recent_job(const json_t *jobs)
 }
 
 /* The job to draw, with its series. Or NULL. */
-static json_t *fetch_job(struct session *session, const json_t *jobs)
+static json_t *fetch_job(struct invocation *invocation, const json_t *jobs)
 {
-    double wanted = session_number(session, "job", -1);
+    double wanted = invocation_number(invocation, "job", -1);
     const json_t *summary = wanted < 0 ? recent_job(jobs) : find_job(jobs, wanted);
     if (!summary) {
         if (jobs && wanted >= 0)
-            session_fail(session, CTL_NOT_FOUND,
-                         "the profile has no job %.0f; 'qremapctl jobs' lists its jobs", wanted);
+            invocation_fail(invocation, CTL_NOT_FOUND,
+                            "the profile has no job %.0f; 'qremapctl jobs' lists its jobs", wanted);
         return NULL;
     }
     json_t *params = json_pack("{s:O}", "job", json_object_get(summary, "job"));
-    json_t *job = link_call(session, "job.get", params);
+    json_t *job = link_call(invocation, "job.get", params);
     json_decref(params);
     if (job)
         jobs_complete(job);
     return job;
 }
 
-static void report(struct session *session, const struct policy *policy)
+static void report(struct invocation *invocation, const struct decision_table *table)
 {
     /* Without an owner, an admin would get every user's jobs on profiles of this name. */
-    json_object_set(session->params, "owner", json_object_get(policy->description, "owner"));
-    json_t *jobs = link_list(session, "job.list", session->params, "jobs", SIZE_MAX);
+    json_object_set(invocation->params, "owner", json_object_get(table->description, "owner"));
+    json_t *jobs = link_list(invocation, "job.list", invocation->params, "jobs", SIZE_MAX);
     for (size_t i = 0; i < json_array_size(jobs); i++)
         jobs_complete(json_array_get(jobs, i));
-    json_t *job = fetch_job(session, jobs);
-    json_t *data = json_pack("{s:O, s:o, s:o?, s:o?}", "profile", policy->description, "map",
-                             describe_map(policy), "jobs", jobs, "job", job);
-    if (session->status == CTL_OK && !print_as_json(session, data))
-        page_write(session->out, policy, jobs, job);
+    json_t *job = fetch_job(invocation, jobs);
+    json_t *data = json_pack("{s:O, s:o, s:o?, s:o?}", "profile", table->description, "map",
+                             describe_map(table), "jobs", jobs, "job", job);
+    if (invocation->status == CTL_OK && !print_as_json(invocation, data))
+        page_write(invocation->out, table, jobs, job);
     json_decref(data);
 }
 
-static void run_report(struct session *session)
+static void run_report(struct invocation *invocation)
 {
-    struct policy policy;
-    if (policy_fetch(session, &policy)) {
-        if (policy.mapped)
-            report(session, &policy);
+    struct decision_table table;
+    if (decision_table_fetch(invocation, &table)) {
+        if (table.mapped)
+            report(invocation, &table);
         else
-            session_fail(session, CTL_FAILED,
-                         "a report needs a remap profile of this version; try 'qremapctl show'");
+            invocation_fail(invocation, CTL_FAILED,
+                            "a report needs a remap profile of this version; try 'qremapctl show'");
     }
-    policy_free(&policy);
+    decision_table_free(&table);
 }
 
 const struct command report_command = {
@@ -87,7 +87,7 @@ const struct command report_command = {
             "Example:\n"
             "  qremapctl report solver -o solver.html\n",
     .options =
-        (const struct command_option[]){
+        (const struct option_spec[]){
             OUTPUT_OPTION,
             {"job", VALUE_COUNT, NULL, "draw this job in place of the newest finished one"},
             OWNER_OPTION,

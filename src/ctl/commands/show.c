@@ -56,52 +56,52 @@ static void add_custom_rows(json_t *rows, const struct decision *decision)
     }
 }
 
-static void print_values(struct session *session, const struct policy *policy)
+static void print_values(struct invocation *invocation, const struct decision_table *table)
 {
-    bool all = session_flag(session, "all") || policy->decision_count <= CTL_STATES_SHOWN;
+    bool all = invocation_flag(invocation, "all") || table->decision_count <= CTL_STATES_SHOWN;
     json_t *rows = json_array();
-    for (size_t i = 0; i < (all ? policy->decision_count : CTL_STATES_SHOWN); i++)
-        (policy->mapped ? add_remap_row : add_custom_rows)(rows, &policy->decisions[i]);
-    fprintf(session->out, "\n%s. Q is the cost to expect: the lowest wins.\n",
+    for (size_t i = 0; i < (all ? table->decision_count : CTL_STATES_SHOWN); i++)
+        (table->mapped ? add_remap_row : add_custom_rows)(rows, &table->decisions[i]);
+    fprintf(invocation->out, "\n%s. Q is the cost to expect: the lowest wins.\n",
             all ? "Every state met so far" : "The commonest states (--all shows the rest)");
-    print_table(session, policy->mapped ? remap_columns : custom_columns, rows, "");
+    print_table(invocation, table->mapped ? remap_columns : custom_columns, rows, "");
     json_decref(rows);
 }
 
-static void print_policy(struct session *session, const struct policy *policy)
+static void print_details(struct invocation *invocation, const struct decision_table *table)
 {
-    FILE *out = session->out;
-    print_record(session, describe_fields, policy->description);
-    if (!policy->mapped)
-        print_record(session, parameter_fields, policy->description);
-    if (json_is_true(json_object_get(policy->description, "restorable")))
+    FILE *out = invocation->out;
+    print_record(invocation, describe_fields, table->description);
+    if (!table->mapped)
+        print_record(invocation, parameter_fields, table->description);
+    if (json_is_true(json_object_get(table->description, "restorable")))
         fputs(
             "\n'qremapctl restore' can bring back the values from before the latest truncation.\n",
             out);
-    if (policy->decision_count == 0) {
+    if (table->decision_count == 0) {
         fputs("\nNothing has been learned yet.\n", out);
         return;
     }
-    if (policy->mapped) {
+    if (table->mapped) {
         fputs("\nWhen to remap:\n", out);
-        map_print(out, policy);
+        map_print(out, table);
     }
     fputc('\n', out);
-    describe_settled(out, policy);
-    print_values(session, policy);
+    describe_settled(out, table);
+    print_values(invocation, table);
 }
 
 /* Entry by entry: a million of them would take a gigabyte as one JSON value. */
-static void print_json(FILE *out, const struct policy *policy)
+static void print_json(FILE *out, const struct decision_table *table)
 {
-    if (policy->mapped)
-        json_object_set_new(policy->description, "map", describe_map(policy));
+    if (table->mapped)
+        json_object_set_new(table->description, "map", describe_map(table));
     fputc('{', out);
-    json_dumpf(policy->description, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_EMBED);
+    json_dumpf(table->description, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_EMBED);
     fseek(out, -1, SEEK_CUR); /* the line end */
     fputs(",\n  \"entries\": [", out);
-    for (size_t i = 0; i < policy->entry_count; i++) {
-        json_t *entry = describe_entry(&policy->entries[i]);
+    for (size_t i = 0; i < table->entry_count; i++) {
+        json_t *entry = describe_entry(&table->entries[i]);
         fputs(i ? ",\n    " : "\n    ", out);
         json_dumpf(entry, out, 0);
         json_decref(entry);
@@ -109,16 +109,16 @@ static void print_json(FILE *out, const struct policy *policy)
     fputs("\n  ]\n}\n", out);
 }
 
-static void run_show(struct session *session)
+static void run_show(struct invocation *invocation)
 {
-    struct policy policy;
-    if (policy_fetch(session, &policy)) {
-        if (session_flag(session, "json"))
-            print_json(session->out, &policy);
+    struct decision_table table;
+    if (decision_table_fetch(invocation, &table)) {
+        if (invocation_flag(invocation, "json"))
+            print_json(invocation->out, &table);
         else
-            print_policy(session, &policy);
+            print_details(invocation, &table);
     }
-    policy_free(&policy);
+    decision_table_free(&table);
 }
 
 const struct command show_command = {
@@ -131,8 +131,8 @@ const struct command show_command = {
             "Examples:\n"
             "  qremapctl show solver\n"
             "  qremapctl show solver --json | jq .settled\n",
-    .options = (const struct command_option[]){{"all", VALUE_FLAG, NULL, "list every state"},
-                                               OWNER_OPTION,
-                                               {0}},
+    .options = (const struct option_spec[]){{"all", VALUE_FLAG, NULL, "list every state"},
+                                            OWNER_OPTION,
+                                            {0}},
     .run = run_show,
 };

@@ -34,38 +34,40 @@ static const struct table_column database_fields[] = {
     {0},
 };
 
-static void print_status(struct session *session, const json_t *status)
+static void print_status(struct invocation *invocation, const json_t *status)
 {
-    if (session->userdb) {
-        print_record(session, database_fields, status);
+    if (invocation->userdb) {
+        print_record(invocation, database_fields, status);
         fputs("\nNo daemon serves this database. 'qremapctl run' starts one for each job.\n",
-              session->out);
+              invocation->out);
         return;
     }
     const json_t *limits = json_object_get(status, "limits");
-    print_record(session, fields, status);
-    fprintf(session->out,
+    print_record(invocation, fields, status);
+    fprintf(invocation->out,
             "\nEach user may have %.0f connections, %.0f jobs, %.0f profiles and %.0f Q-values.\n",
             member_number(limits, "connections"), member_number(limits, "jobs"),
             member_number(limits, "profiles"), member_number(limits, "pairs"));
 }
 
-static void run_status(struct session *session)
+static void run_status(struct invocation *invocation)
 {
-    json_t *status = link_call(session, "status", NULL);
-    if (status && !print_as_json(session, status))
-        print_status(session, status);
+    json_t *status = link_call(invocation, "status", NULL);
+    if (status && !print_as_json(invocation, status))
+        print_status(invocation, status);
     const json_t *store = json_object_get(status, "store");
     if (json_is_false(json_object_get(store, "healthy")))
-        session_fail(session, CTL_UNHEALTHY,
-                     "the daemon cannot save: %s; advice goes on, and all is saved once the fault "
-                     "clears",
-                     member_text(store, "error"));
+        invocation_fail(
+            invocation, CTL_UNHEALTHY,
+            "the daemon cannot save: %s; advice goes on, and all is saved once the fault "
+            "clears",
+            member_text(store, "error"));
     json_decref(status);
 }
 
 const struct command status_command = {
     .name = "status",
+    .prints_on_failure = true,
     .summary = "Say whether the daemon runs and can save",
     .help = "Exits with 3 if no daemon answers, and with 6 if it cannot save.\n"
             "\n"

@@ -10,7 +10,7 @@
 #include "ctl/view/print.h"
 
 struct exporter {
-    struct session *session;
+    struct invocation *invocation;
     const char *separator;
     bool needs_header; /* only a profile's first page carries it */
 };
@@ -19,119 +19,121 @@ static bool write_page(json_t *page, void *context)
 {
     struct exporter *exporter = context;
     json_t *named =
-        json_pack("{s:O}", "profile", json_object_get(exporter->session->params, "profile"));
+        json_pack("{s:O}", "profile", json_object_get(exporter->invocation->params, "profile"));
     if (!exporter->needs_header)
         json_object_del(page, "header");
     exporter->needs_header = false;
-    fputs(exporter->separator, exporter->session->out);
+    fputs(exporter->separator, exporter->invocation->out);
     exporter->separator = ",\n";
-    bool written = json_object_update(named, page) == 0 &&
-                   json_dumpf(named, exporter->session->out, JSON_COMPACT | JSON_ENSURE_ASCII) == 0;
+    bool written =
+        json_object_update(named, page) == 0 &&
+        json_dumpf(named, exporter->invocation->out, JSON_COMPACT | JSON_ENSURE_ASCII) == 0;
     json_decref(named);
-    return written || session_fail(exporter->session, CTL_FAILED, "out of memory");
+    return written || invocation_fail(exporter->invocation, CTL_FAILED, "out of memory");
 }
 
 /* One owner's, even for an admin: names are unique only among those. */
-static json_t *all_names(struct session *session)
+static json_t *all_names(struct invocation *invocation)
 {
-    if (!json_object_get(session->params, "owner")) {
-        json_t *status = link_call(session, "status", NULL);
-        json_object_set(session->params, "owner", json_object_get(status, "uid"));
+    if (!json_object_get(invocation->params, "owner")) {
+        json_t *status = link_call(invocation, "status", NULL);
+        json_object_set(invocation->params, "owner", json_object_get(status, "uid"));
         json_decref(status);
     }
-    json_t *names = link_list(session, "profile.list", session->params, "profiles", SIZE_MAX);
+    json_t *names = link_list(invocation, "profile.list", invocation->params, "profiles", SIZE_MAX);
     if (names && json_array_size(names) == 0) /* an empty file would pass for a safe copy */
-        session_fail(session, CTL_NOT_FOUND,
-                     "uid %.0f has no profiles to export; an admin can name another user with "
-                     "--owner, or copy everybody's with 'qremapctl backup'",
-                     member_number(session->params, "owner"));
+        invocation_fail(invocation, CTL_NOT_FOUND,
+                        "uid %.0f has no profiles to export; an admin can name another user with "
+                        "--owner, or copy everybody's with 'qremapctl backup'",
+                        member_number(invocation->params, "owner"));
     for (size_t i = 0; i < json_array_size(names); i++)
         json_array_set(names, i, json_object_get(json_array_get(names, i), "profile"));
     return names;
 }
 
 /* Each only once, or the file could not be imported. */
-static json_t *given_names(struct session *session)
+static json_t *given_names(struct invocation *invocation)
 {
     json_t *names = json_array(), *seen = json_object();
-    for (char **operand = session->operands; *operand; operand++) {
+    for (char **operand = invocation->operands; *operand; operand++) {
         if (!json_object_get(seen, *operand))
-            json_array_append_new(names, command_profile_name(session, *operand));
+            json_array_append_new(names, invocation_profile_name(invocation, *operand));
         json_object_set_new_nocheck(seen, *operand, json_true());
     }
     json_decref(seen);
     return names;
 }
 
-static void run_export(struct session *session)
+static void run_export(struct invocation *invocation)
 {
-    struct exporter exporter = {.session = session, .separator = "\n"};
-    json_t *names = *session->operands ? given_names(session) : all_names(session);
-    fputc('[', session->out);
+    struct exporter exporter = {.invocation = invocation, .separator = "\n"};
+    json_t *names = *invocation->operands ? given_names(invocation) : all_names(invocation);
+    fputc('[', invocation->out);
     for (size_t i = 0; i < json_array_size(names); i++) {
-        json_object_set(session->params, "profile", json_array_get(names, i));
+        json_object_set(invocation->params, "profile", json_array_get(names, i));
         exporter.needs_header = true;
-        link_pages(session, "profile.export", session->params, write_page, &exporter);
+        link_pages(invocation, "profile.export", invocation->params, write_page, &exporter);
     }
-    fputs("\n]\n", session->out);
+    fputs("\n]\n", invocation->out);
     json_decref(names);
 }
 
-static bool send_page(struct session *session, json_t *page, size_t *profiles)
+static bool send_page(struct invocation *invocation, json_t *page, size_t *profiles)
 {
     *profiles += json_object_get(page, "header") != NULL;
-    if (*profiles > 1 && json_object_get(session->params, "profile"))
-        return session_fail(session, CTL_FAILED, "--as needs a file with only one profile");
+    if (*profiles > 1 && json_object_get(invocation->params, "profile"))
+        return invocation_fail(invocation, CTL_FAILED, "--as needs a file with only one profile");
     json_object_del(page, "owner"); /* the command line alone says whose profiles these become */
-    json_object_update(page, session->params);
-    return link_send(session, "import.add", page);
+    json_object_update(page, invocation->params);
+    return link_send(invocation, "import.add", page);
 }
 
 /* The daemon drops what was staged when the connection ends without a commit. */
-static bool stage_file(struct session *session, FILE *in, const char *path)
+static bool stage_file(struct invocation *invocation, FILE *in, const char *path)
 {
     struct export_file file = {.in = in};
     size_t profiles = 0;
     for (json_t *page = export_file_next(&file); page;) {
         unsigned long line = file.line;
-        bool sent = send_page(session, page, &profiles);
+        bool sent = send_page(invocation, page, &profiles);
         json_decref(page);
         page = sent ? export_file_next(&file) : NULL; /* while the daemon reads the one before */
-        json_decref(link_receive(session));
-        if (session->status != CTL_OK) {
+        json_decref(link_receive(invocation));
+        if (invocation->status != CTL_OK) {
             json_decref(page);
-            return session_fail(session, CTL_FAILED, "%s:%lu: stopped here; nothing was imported",
-                                path, line);
+            return invocation_fail(invocation, CTL_FAILED,
+                                   "%s:%lu: stopped here; nothing was imported", path, line);
         }
     }
-    return !*file.fault || session_fail(session, CTL_FAILED, "%s:%lu: %s; nothing was imported",
-                                        path, file.line, file.fault);
+    return !*file.fault ||
+           invocation_fail(invocation, CTL_FAILED, "%s:%lu: %s; nothing was imported", path,
+                           file.line, file.fault);
 }
 
-static void commit(struct session *session)
+static void commit(struct invocation *invocation)
 {
-    json_t *params = json_pack("{s:b}", "replace", session_flag(session, "replace"));
-    json_t *result = link_call(session, "import.commit", params);
+    json_t *params = json_pack("{s:b}", "replace", invocation_flag(invocation, "replace"));
+    json_t *result = link_call(invocation, "import.commit", params);
     double count = member_number(result, "profiles");
-    if (result && !print_as_json(session, result))
-        fprintf(session->out, "Imported %.0f profile%s.\n", count, count == 1 ? "" : "s");
+    if (result && !print_as_json(invocation, result))
+        fprintf(invocation->out, "Imported %.0f profile%s.\n", count, count == 1 ? "" : "s");
     json_decref(result);
     json_decref(params);
 }
 
-static void run_import(struct session *session)
+static void run_import(struct invocation *invocation)
 {
-    const char *path = *session->operands;
+    const char *path = *invocation->operands;
     FILE *in = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     if (!in) {
-        session_fail(session, CTL_FAILED, "cannot read %s: %s", path, strerror(errno));
+        invocation_fail(invocation, CTL_FAILED, "cannot read %s: %s", path, strerror(errno));
         return;
     }
-    session->creates_database = true;
-    if (stage_file(session, in, path))
-        commit(session);
-    if (session->status == CTL_USAGE) /* the daemon's bad parameter is a fault of the file */
-        session->status = CTL_FAILED;
+    invocation->creates_database = true;
+    if (stage_file(invocation, in, path))
+        commit(invocation);
+    if (invocation->status == CTL_USAGE) /* the daemon's bad parameter is a fault of the file */
+        invocation->status = CTL_FAILED;
     if (in != stdin)
         fclose(in);
 }
@@ -147,7 +149,7 @@ const struct command export_command = {
             "Examples:\n"
             "  qremapctl export solver -o solver.json\n"
             "  qremapctl export --user | qremapctl import --socket tcp://head-node -\n",
-    .options = (const struct command_option[]){OUTPUT_OPTION, OWNER_OPTION, {0}},
+    .options = (const struct option_spec[]){OUTPUT_OPTION, OWNER_OPTION, {0}},
     .run = run_export,
 };
 
@@ -163,7 +165,7 @@ const struct command import_command = {
             "  qremapctl import solver.json --replace\n"
             "  qremapctl export solver | qremapctl import --as solver-3d -\n",
     .options =
-        (const struct command_option[]){
+        (const struct option_spec[]){
             {"replace", VALUE_FLAG, NULL, "overwrite profiles of the same name"},
             {"as", VALUE_NAME, "profile", "give the file's one profile this name"},
             OWNER_OPTION,

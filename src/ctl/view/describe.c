@@ -19,14 +19,14 @@ const struct table_column describe_fields[] = {
     {0},
 };
 
-void describe_settled(FILE *out, const struct policy *policy)
+void describe_settled(FILE *out, const struct decision_table *table)
 {
-    const json_t *settled = json_object_get(policy->description, "settled");
+    const json_t *settled = json_object_get(table->description, "settled");
     fprintf(out, "Settled: %.0f of the %.0f decisions met so far, with %.0f%% of all visits.\n",
             member_number(settled, "states"), member_number(settled, "of"),
             100 * member_number(settled, "share_of_visits"));
     fputs("A decision is settled once the 95% error bars of its actions are apart.\n", out);
-    if (policy->mapped)
+    if (table->mapped)
         fputs("Where a remap has no bar yet, staying must also beat the best remap known.\n", out);
 }
 
@@ -39,8 +39,8 @@ json_t *describe_entry(const struct qlearn_entry *entry)
 
 json_t *describe_decision(const struct decision *decision)
 {
-    struct qlearn_entry stay = policy_entry(decision, ADVISOR_STAY);
-    struct qlearn_entry remap = policy_entry(decision, ADVISOR_REMAP);
+    struct qlearn_entry stay = decision_entry(decision, ADVISOR_STAY);
+    struct qlearn_entry remap = decision_entry(decision, ADVISOR_REMAP);
     json_t *levels = json_array();
     for (unsigned axis = 0; axis < ADVISOR_AXES; axis++)
         json_array_append_new(levels, json_integer(advisor_state_level(decision->state, axis)));
@@ -59,13 +59,13 @@ static json_t *describe_axis(const struct advisor_axis *axis)
     return json_pack("{s:s, s:o}", "title", axis->title, "labels", labels);
 }
 
-json_t *describe_map(const struct policy *policy)
+json_t *describe_map(const struct decision_table *table)
 {
     json_t *axes = json_array();
     json_t *decisions = json_array();
     for (unsigned axis = 0; axis < ADVISOR_AXES; axis++)
         json_array_append_new(axes, describe_axis(&advisor_axes[axis]));
-    for (size_t i = 0; i < policy->decision_count; i++)
-        json_array_append_new(decisions, describe_decision(&policy->decisions[i]));
+    for (size_t i = 0; i < table->decision_count; i++)
+        json_array_append_new(decisions, describe_decision(&table->decisions[i]));
     return json_pack("{s:o, s:o}", "axes", axes, "decisions", decisions);
 }

@@ -46,23 +46,24 @@ static uint64_t state_at(unsigned panel, unsigned row, unsigned column)
     return advisor_state(levels);
 }
 
-struct decision map_cell(const struct policy *policy, unsigned panel, unsigned row, unsigned column)
+struct decision map_cell(const struct decision_table *table, unsigned panel, unsigned row,
+                         unsigned column)
 {
-    return policy_decision(policy, state_at(panel, row, column));
+    return decision_table_at(table, state_at(panel, row, column));
 }
 
-static bool row_visited(const struct policy *policy, unsigned panel, unsigned row)
+static bool row_visited(const struct decision_table *table, unsigned panel, unsigned row)
 {
     for (unsigned column = 0; column < advisor_axes[ACROSS].levels; column++)
-        if (map_cell(policy, panel, row, column).visits > 0)
+        if (map_cell(table, panel, row, column).visits > 0)
             return true;
     return false;
 }
 
-bool map_panel_visited(const struct policy *policy, unsigned panel)
+bool map_panel_visited(const struct decision_table *table, unsigned panel)
 {
     for (unsigned row = 0; row < advisor_axes[DOWN].levels; row++)
-        if (row_visited(policy, panel, row))
+        if (row_visited(table, panel, row))
             return true;
     return false;
 }
@@ -119,15 +120,16 @@ static void print_titles(FILE *out, const struct band *band)
     fputc('\n', out);
 }
 
-/* With no policy, the labels of the columns. */
-static void print_row(FILE *out, const struct policy *policy, const struct band *band, unsigned row)
+/* With no table, the labels of the columns. */
+static void print_row(FILE *out, const struct decision_table *table, const struct band *band,
+                      unsigned row)
 {
-    fprintf(out, "%*s", cell_width(DOWN), policy ? advisor_axes[DOWN].labels[row] : "");
+    fprintf(out, "%*s", cell_width(DOWN), table ? advisor_axes[DOWN].labels[row] : "");
     for (unsigned i = 0; i < band->count; i++) {
         fprintf(out, "%*s", PANEL_GAP, "|");
         for (unsigned column = 0; column < advisor_axes[ACROSS].levels; column++) {
-            if (policy) {
-                struct decision cell = map_cell(policy, band->panels[i], row, column);
+            if (table) {
+                struct decision cell = map_cell(table, band->panels[i], row, column);
                 fprintf(out, "%*c", cell_width(ACROSS), map_mark(&cell)->symbol);
             } else {
                 fprintf(out, "%*s", cell_width(ACROSS), advisor_axes[ACROSS].labels[column]);
@@ -137,7 +139,7 @@ static void print_row(FILE *out, const struct policy *policy, const struct band 
     fputc('\n', out);
 }
 
-static void print_band(FILE *out, const struct policy *policy, const struct band *band)
+static void print_band(FILE *out, const struct decision_table *table, const struct band *band)
 {
     fputc('\n', out);
     if (map_panel_count() > 1)
@@ -146,13 +148,13 @@ static void print_band(FILE *out, const struct policy *policy, const struct band
     for (unsigned row = 0; row < advisor_axes[DOWN].levels; row++) {
         bool visited = false;
         for (unsigned i = 0; i < band->count; i++)
-            visited = visited || row_visited(policy, band->panels[i], row);
+            visited = visited || row_visited(table, band->panels[i], row);
         if (visited)
-            print_row(out, policy, band, row);
+            print_row(out, table, band, row);
     }
 }
 
-void map_print(FILE *out, const struct policy *policy)
+void map_print(FILE *out, const struct decision_table *table)
 {
     for (unsigned axis = 0; axis < ADVISOR_AXES; axis++)
         fprintf(out, "  %-8s%s\n", map_direction(axis), advisor_axes[axis].title);
@@ -160,11 +162,11 @@ void map_print(FILE *out, const struct policy *policy)
         fprintf(out, "  %s\n", map_note[line]);
     struct band band = {0};
     for (unsigned panel = 0; panel < map_panel_count(); panel++) {
-        if (map_panel_visited(policy, panel))
+        if (map_panel_visited(table, panel))
             band.panels[band.count++] = panel;
         bool full = cell_width(DOWN) + (int)(band.count + 1) * panel_width() > CTL_MAP_WIDTH;
         if (band.count > 0 && (full || panel + 1 == map_panel_count())) {
-            print_band(out, policy, &band);
+            print_band(out, table, &band);
             band.count = 0;
         }
     }

@@ -3,7 +3,7 @@
 #ifndef QREMAP_CTL_MAP_H
 #define QREMAP_CTL_MAP_H
 
-#include "ctl/view/policy.h"
+#include "ctl/view/decisions.h"
 
 enum { MAP_NOTE_LINES = 3 };
 extern const char *const map_note[MAP_NOTE_LINES]; /* how to read the axes */
@@ -24,9 +24,9 @@ struct map_text {
 
 const struct map_mark *map_mark(const struct decision *decision);
 unsigned map_panel_count(void);
-struct decision map_cell(const struct policy *policy, unsigned panel, unsigned row,
+struct decision map_cell(const struct decision_table *table, unsigned panel, unsigned row,
                          unsigned column);
-bool map_panel_visited(const struct policy *policy, unsigned panel);
+bool map_panel_visited(const struct decision_table *table, unsigned panel);
 
 /* "Across", "Down" or "Panels". */
 const char *map_direction(unsigned axis);
@@ -36,6 +36,6 @@ struct map_text map_labels(uint64_t state, unsigned first_axis);
 struct map_text map_panel_title(unsigned panel);
 
 /* For a terminal. Panels and rows that no run has visited are left out. */
-void map_print(FILE *out, const struct policy *policy);
+void map_print(FILE *out, const struct decision_table *table);
 
 #endif

@@ -5,8 +5,8 @@
 
 #include "advisor/advisor.h"
 #include "advisor/state.h"
-#include "ctl/commands/jobs.h"
 #include "ctl/view/describe.h"
+#include "ctl/view/jobs.h"
 #include "ctl/view/map.h"
 #include "output/chart.h"
 #include "output/text.h"
@@ -167,12 +167,12 @@ static void write_cell(FILE *out, struct decision cell)
     const struct map_mark *mark = map_mark(&cell);
     fprintf(out, "<td class=\"%s\" title=\"%s; visits: %.0f", mark->style, mark->meaning,
             (double)cell.visits);
-    write_value(out, "stay", policy_entry(&cell, ADVISOR_STAY));
-    write_value(out, "remap", policy_entry(&cell, ADVISOR_REMAP));
+    write_value(out, "stay", decision_entry(&cell, ADVISOR_STAY));
+    write_value(out, "remap", decision_entry(&cell, ADVISOR_REMAP));
     fprintf(out, "\">%c</td>", mark->symbol);
 }
 
-static void write_panel(FILE *out, const struct policy *policy, unsigned panel)
+static void write_panel(FILE *out, const struct decision_table *table, unsigned panel)
 {
     fputs("<table>", out);
     write_element(out, "caption", map_panel_title(panel).text);
@@ -183,12 +183,12 @@ static void write_panel(FILE *out, const struct policy *policy, unsigned panel)
         fputs("</tr>\n<tr>", out);
         write_element(out, "th", advisor_axes[1].labels[row]);
         for (unsigned column = 0; column < advisor_axes[0].levels; column++)
-            write_cell(out, map_cell(policy, panel, row, column));
+            write_cell(out, map_cell(table, panel, row, column));
     }
     fputs("</tr></table>\n", out);
 }
 
-static void write_map(FILE *out, const struct policy *policy)
+static void write_map(FILE *out, const struct decision_table *table)
 {
     fputs("<h2>When to remap</h2>\n<p>", out);
     for (unsigned axis = 0; axis < ADVISOR_AXES; axis++) {
@@ -200,14 +200,14 @@ static void write_map(FILE *out, const struct policy *policy)
         fprintf(out, "%s\n", map_note[line]);
     fputs("</p>\n<div class=\"panels\">\n", out);
     for (unsigned panel = 0; panel < map_panel_count(); panel++)
-        if (map_panel_visited(policy, panel))
-            write_panel(out, policy, panel);
+        if (map_panel_visited(table, panel))
+            write_panel(out, table, panel);
     fputs("</div>\n<p class=\"key\">", out);
     for (const struct map_mark *mark = map_marks; mark < map_marks + MAP_MARKS; mark++)
         fprintf(out, "<b><span class=\"%s\">%c</span> %s</b>\n", mark->style, mark->symbol,
                 mark->meaning);
     fputs("</p>\n<p>", out);
-    describe_settled(out, policy);
+    describe_settled(out, table);
     fputs("Point at a cell to see its values.</p>\n", out);
 }
 
@@ -226,23 +226,24 @@ static void write_jobs(FILE *out, const json_t *jobs)
     fputs("</tr>\n</table></div>\n", out);
 }
 
-void page_write(FILE *out, const struct policy *policy, const json_t *jobs, const json_t *job)
+void page_write(FILE *out, const struct decision_table *table, const json_t *jobs,
+                const json_t *job)
 {
-    const char *name = member_text(policy->description, "profile");
+    const char *name = member_text(table->description, "profile");
     fputs(head, out);
     write_element(out, "title", name);
     fputs("\n</head>\n<body>\n<h1>Load balance of ", out);
     text_print_markup(out, name);
     fputs("</h1>\n", out);
-    write_facts(out, describe_fields, policy->description);
+    write_facts(out, describe_fields, table->description);
     if (job) {
         write_job(out, job);
         write_losses(out, jobs);
     } else {
         fputs("<p>No run of this profile is on record.</p>\n", out);
     }
-    if (policy->decision_count > 0)
-        write_map(out, policy);
+    if (table->decision_count > 0)
+        write_map(out, table);
     if (job)
         write_jobs(out, jobs);
     fputs("</body>\n</html>\n", out);

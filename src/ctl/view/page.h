@@ -2,9 +2,10 @@
 #ifndef QREMAP_CTL_PAGE_H
 #define QREMAP_CTL_PAGE_H
 
-#include "ctl/view/policy.h"
+#include "ctl/view/decisions.h"
 
 /* `jobs` are in the order of job.list. `job`, which has a series, may be NULL. */
-void page_write(FILE *out, const struct policy *policy, const json_t *jobs, const json_t *job);
+void page_write(FILE *out, const struct decision_table *table, const json_t *jobs,
+                const json_t *job);
 
 #endif

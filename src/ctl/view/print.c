@@ -1,34 +1,35 @@
-/* The session's side of src/output. */
+/* The invocation's side of src/output. */
 #include "ctl/view/print.h"
 
 #include <pwd.h>
 
-static void check(struct session *session, bool printed)
+static void check(struct invocation *invocation, bool printed)
 {
     if (!printed)
-        session_fail(session, CTL_FAILED, "out of memory");
+        invocation_fail(invocation, CTL_FAILED, "out of memory");
 }
 
-bool print_as_json(struct session *session, const json_t *value)
+bool print_as_json(struct invocation *invocation, const json_t *value)
 {
-    if (!session_flag(session, "json"))
+    if (!invocation_flag(invocation, "json"))
         return false;
-    check(session, table_print_json(session->out, value));
+    check(invocation, table_print_json(invocation->out, value));
     return true;
 }
 
-void print_table(struct session *session, const struct table_column *columns, const json_t *rows,
-                 const char *if_empty)
+void print_table(struct invocation *invocation, const struct table_column *columns,
+                 const json_t *rows, const char *if_empty)
 {
     if (json_array_size(rows) == 0)
-        fprintf(session->out, "%s\n", if_empty);
+        fprintf(invocation->out, "%s\n", if_empty);
     else
-        check(session, table_print(session->out, columns, rows));
+        check(invocation, table_print(invocation->out, columns, rows));
 }
 
-void print_record(struct session *session, const struct table_column *columns, const json_t *record)
+void print_record(struct invocation *invocation, const struct table_column *columns,
+                  const json_t *record)
 {
-    check(session, table_print_record(session->out, columns, record));
+    check(invocation, table_print_record(invocation->out, columns, record));
 }
 
 /* A look-up may go to a directory server, and a long list has few owners: ask once for each. */

@@ -1,17 +1,17 @@
-/* Prints a command's result to its session's output: as JSON with --json, else for people. */
+/* Prints a command's result to its invocation's output: as JSON with --json, else for people. */
 #ifndef QREMAP_CTL_PRINT_H
 #define QREMAP_CTL_PRINT_H
 
-#include "ctl/session.h"
+#include "ctl/invocation.h"
 #include "output/table.h"
 
 /* True if --json was given, and the value has been printed. */
-bool print_as_json(struct session *session, const json_t *value);
+bool print_as_json(struct invocation *invocation, const json_t *value);
 
 /* Prints `if_empty` in place of a table without rows. */
-void print_table(struct session *session, const struct table_column *columns, const json_t *rows,
-                 const char *if_empty);
-void print_record(struct session *session, const struct table_column *columns,
+void print_table(struct invocation *invocation, const struct table_column *columns,
+                 const json_t *rows, const char *if_empty);
+void print_record(struct invocation *invocation, const struct table_column *columns,
                   const json_t *record);
 
 /* Adds the name of a row's `owner` as `user`. */

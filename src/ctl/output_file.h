@@ -1,12 +1,12 @@
 /* Writes a command's finished output. */
-#ifndef QREMAP_CTL_DELIVER_H
-#define QREMAP_CTL_DELIVER_H
+#ifndef QREMAP_CTL_OUTPUT_FILE_H
+#define QREMAP_CTL_OUTPUT_FILE_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
 /* To standard output if the path is NULL or "-". A file is replaced whole and durably, or not at
  * all. On failure returns false, with errno set. */
-bool deliver(const char *path, bool owner_only, const char *data, size_t size);
+bool output_file_write(const char *path, bool owner_only, const char *data, size_t size);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef QREMAP_CTL_JOBS_H
 #define QREMAP_CTL_JOBS_H
 
-#include "ctl/session.h"
+#include "ctl/invocation.h"
 #include "output/table.h"
 
 /* For complete summaries, after jobs_prepare_table. An estimated imbalance is marked with ~. */

@@ -1,5 +1,5 @@
 /* Fetches a profile's entries and works out its decisions. */
-#include "ctl/view/policy.h"
+#include "ctl/view/decisions.h"
 
 #include <assert.h>
 #include <math.h>
@@ -12,8 +12,8 @@
 #include "ctl/view/print.h"
 
 struct fetch {
-    struct session *session;
-    struct policy *policy;
+    struct invocation *invocation;
+    struct decision_table *table;
     size_t capacity;
 };
 
@@ -32,21 +32,21 @@ static struct qlearn_entry read_entry(const json_t *entry)
 static bool take_page(json_t *page, void *context)
 {
     struct fetch *fetch = context;
-    struct policy *policy = fetch->policy;
+    struct decision_table *table = fetch->table;
     const json_t *entries = json_object_get(page, "entries");
-    size_t needed = policy->entry_count + json_array_size(entries);
+    size_t needed = table->entry_count + json_array_size(entries);
     if (needed >= fetch->capacity) {
         fetch->capacity = 2 * needed + 1;
-        void *grown = reallocarray(policy->entries, fetch->capacity, sizeof *policy->entries);
+        void *grown = reallocarray(table->entries, fetch->capacity, sizeof *table->entries);
         if (!grown)
-            return session_fail(fetch->session, CTL_FAILED, "out of memory");
-        policy->entries = grown;
+            return invocation_fail(fetch->invocation, CTL_FAILED, "out of memory");
+        table->entries = grown;
     }
     for (size_t i = 0; i < json_array_size(entries); i++)
-        policy->entries[policy->entry_count++] = read_entry(json_array_get(entries, i));
+        table->entries[table->entry_count++] = read_entry(json_array_get(entries, i));
     json_object_del(page, "entries");
-    json_decref(policy->description);
-    policy->description = json_incref(page);
+    json_decref(table->description);
+    table->description = json_incref(page);
     return true;
 }
 
@@ -69,7 +69,7 @@ static int most_visited_first(const void *first, const void *second)
     return a->visits != b->visits ? compare(b->visits, a->visits) : compare(a->state, b->state);
 }
 
-struct qlearn_entry policy_entry(const struct decision *decision, uint32_t action)
+struct qlearn_entry decision_entry(const struct decision *decision, uint32_t action)
 {
     for (size_t i = 0; i < decision->count; i++)
         if (decision->entries[i].action == action)
@@ -96,99 +96,99 @@ static void decide_among(struct decision *decision, const struct qlearn_entry *e
 }
 
 /* A custom profile's action sets are not known here, so only the actions it has tried compete. */
-static void decide(const struct policy *policy, struct decision *decision)
+static void decide(const struct decision_table *table, struct decision *decision)
 {
-    if (!policy->mapped) {
+    if (!table->mapped) {
         decide_among(decision, decision->entries, decision->count);
         return;
     }
-    struct qlearn_entry both[] = {policy_entry(decision, ADVISOR_STAY),
-                                  policy_entry(decision, ADVISOR_REMAP)};
+    struct qlearn_entry both[] = {decision_entry(decision, ADVISOR_STAY),
+                                  decision_entry(decision, ADVISOR_REMAP)};
     decide_among(decision, both, COUNT(both));
 
     /* The advisor tries no remap where it is plainly useless, so there it never gets a bar. */
     const struct qlearn_entry *stay = &both[0];
     const struct qlearn_entry *remap = &both[1];
     if (isinf(remap->error))
-        decision->settled = stay->q + stay->error < fmin(remap->q, policy->cheapest_remap);
+        decision->settled = stay->q + stay->error < fmin(remap->q, table->cheapest_remap);
 }
 
-static double find_cheapest_remap(const struct policy *policy)
+static double find_cheapest_remap(const struct decision_table *table)
 {
     double cheapest = INFINITY;
-    for (size_t i = 0; i < policy->entry_count; i++) {
-        const struct qlearn_entry *entry = &policy->entries[i];
+    for (size_t i = 0; i < table->entry_count; i++) {
+        const struct qlearn_entry *entry = &table->entries[i];
         if (entry->action == ADVISOR_REMAP && isfinite(entry->error))
             cheapest = fmin(cheapest, entry->q - entry->error);
     }
     return cheapest;
 }
 
-static void find_decisions(struct policy *policy)
+static void find_decisions(struct decision_table *table)
 {
     struct decision *last = NULL;
-    qsort(policy->entries, policy->entry_count, sizeof *policy->entries, by_state_and_action);
-    for (size_t i = 0; i < policy->entry_count; i++) {
-        const struct qlearn_entry *entry = &policy->entries[i];
+    qsort(table->entries, table->entry_count, sizeof *table->entries, by_state_and_action);
+    for (size_t i = 0; i < table->entry_count; i++) {
+        const struct qlearn_entry *entry = &table->entries[i];
         if (!last || last->state != entry->state) {
-            last = &policy->decisions[policy->decision_count++];
+            last = &table->decisions[table->decision_count++];
             *last = (struct decision){.state = entry->state, .entries = entry};
         }
         last->visits += entry->visits;
         last->count++;
     }
-    for (size_t i = 0; i < policy->decision_count; i++)
-        decide(policy, &policy->decisions[i]);
-    qsort(policy->decisions, policy->decision_count, sizeof *last, most_visited_first);
+    for (size_t i = 0; i < table->decision_count; i++)
+        decide(table, &table->decisions[i]);
+    qsort(table->decisions, table->decision_count, sizeof *last, most_visited_first);
 }
 
-static json_t *count_settled(const struct policy *policy)
+static json_t *count_settled(const struct decision_table *table)
 {
     json_int_t settled = 0;
     double visits = 0;
     double settled_visits = 0;
-    for (size_t i = 0; i < policy->decision_count; i++) {
-        const struct decision *decision = &policy->decisions[i];
+    for (size_t i = 0; i < table->decision_count; i++) {
+        const struct decision *decision = &table->decisions[i];
         settled += decision->settled;
         visits += (double)decision->visits;
         settled_visits += decision->settled ? (double)decision->visits : 0;
     }
-    return json_pack("{s:I, s:I, s:f}", "states", settled, "of", (json_int_t)policy->decision_count,
+    return json_pack("{s:I, s:I, s:f}", "states", settled, "of", (json_int_t)table->decision_count,
                      "share_of_visits", visits > 0 ? settled_visits / visits : 0);
 }
 
-bool policy_fetch(struct session *session, struct policy *policy)
+bool decision_table_fetch(struct invocation *invocation, struct decision_table *table)
 {
-    *policy = (struct policy){0};
-    struct fetch fetch = {session, policy, 0};
-    if (!link_pages(session, "profile.get", session->params, take_page, &fetch))
+    *table = (struct decision_table){0};
+    struct fetch fetch = {invocation, table, 0};
+    if (!link_pages(invocation, "profile.get", invocation->params, take_page, &fetch))
         return false;
-    policy->decisions = calloc(policy->entry_count + 1, sizeof *policy->decisions);
-    if (!policy->decisions)
-        return session_fail(session, CTL_FAILED, "out of memory");
-    policy->mapped = strcmp(member_text(policy->description, "kind"), "remap") == 0 &&
-                     member_number(policy->description, "encoding") == ADVISOR_ENCODING;
-    policy->cheapest_remap = find_cheapest_remap(policy);
-    find_decisions(policy);
-    print_name_owner(policy->description);
-    json_object_set_new(policy->description, "settled", count_settled(policy));
+    table->decisions = calloc(table->entry_count + 1, sizeof *table->decisions);
+    if (!table->decisions)
+        return invocation_fail(invocation, CTL_FAILED, "out of memory");
+    table->mapped = strcmp(member_text(table->description, "kind"), "remap") == 0 &&
+                    member_number(table->description, "encoding") == ADVISOR_ENCODING;
+    table->cheapest_remap = find_cheapest_remap(table);
+    find_decisions(table);
+    print_name_owner(table->description);
+    json_object_set_new(table->description, "settled", count_settled(table));
     return true;
 }
 
-void policy_free(struct policy *policy)
+void decision_table_free(struct decision_table *table)
 {
-    json_decref(policy->description);
-    free(policy->entries);
-    free(policy->decisions);
+    json_decref(table->description);
+    free(table->entries);
+    free(table->decisions);
 }
 
-struct decision policy_decision(const struct policy *policy, uint64_t state)
+struct decision decision_table_at(const struct decision_table *table, uint64_t state)
 {
-    assert(policy->mapped);
-    for (size_t i = 0; i < policy->decision_count; i++)
-        if (policy->decisions[i].state == state)
-            return policy->decisions[i];
+    assert(table->mapped);
+    for (size_t i = 0; i < table->decision_count; i++)
+        if (table->decisions[i].state == state)
+            return table->decisions[i];
     struct decision unvisited = {.state = state};
-    decide(policy, &unvisited);
+    decide(table, &unvisited);
     return unvisited;
 }

@@ -1,5 +1,5 @@
 /* Writes output so that nobody ever reads half a file, and a failure keeps the old one. */
-#include "ctl/deliver.h"
+#include "ctl/output_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -62,7 +62,7 @@ static mode_t new_file_mode(void)
     return DEFFILEMODE & ~mask;
 }
 
-bool deliver(const char *path, bool owner_only, const char *data, size_t size)
+bool output_file_write(const char *path, bool owner_only, const char *data, size_t size)
 {
     if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
         return write_all(stdout, data, size);

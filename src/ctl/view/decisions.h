@@ -1,8 +1,8 @@
 /* A profile's table, read as decisions: the best action in each state, and how sure that is. */
-#ifndef QREMAP_CTL_POLICY_H
-#define QREMAP_CTL_POLICY_H
+#ifndef QREMAP_CTL_DECISIONS_H
+#define QREMAP_CTL_DECISIONS_H
 
-#include "ctl/session.h"
+#include "ctl/invocation.h"
 #include "qlearn/qlearn.h"
 
 struct decision {
@@ -14,7 +14,7 @@ struct decision {
     size_t count;
 };
 
-struct policy {
+struct decision_table {
     json_t *description; /* the daemon's, with `user` and `settled` added */
     bool mapped;         /* a remap profile whose states this qremapctl understands */
     struct qlearn_entry *entries;
@@ -24,12 +24,13 @@ struct policy {
     double cheapest_remap; /* the lowest end of any remap's error bar, or INFINITY */
 };
 
-/* Of the profile that the session's parameters name. Call policy_free even after a failure. */
-bool policy_fetch(struct session *session, struct policy *policy);
-void policy_free(struct policy *policy);
+/* Of the profile that the invocation's parameters name. Call decision_table_free even after a
+ * failure. */
+bool decision_table_fetch(struct invocation *invocation, struct decision_table *table);
+void decision_table_free(struct decision_table *table);
 
-/* For a mapped policy. What was never visited has the advisor's starting value and no error bar. */
-struct decision policy_decision(const struct policy *policy, uint64_t state);
-struct qlearn_entry policy_entry(const struct decision *decision, uint32_t action);
+/* For a mapped table. What was never visited has the advisor's starting value and no error bar. */
+struct decision decision_table_at(const struct decision_table *table, uint64_t state);
+struct qlearn_entry decision_entry(const struct decision *decision, uint32_t action);
 
 #endif
