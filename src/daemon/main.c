@@ -1,13 +1,13 @@
 /* qremapd: starts the service and its sockets, follows signals, and stops in good order. */
-#include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sysexits.h>
-#include <unistd.h>
 
+#include "base/descriptors.h"
+#include "base/folders.h"
 #include "daemon/net/credential.h"
 #include "daemon/net/sockets.h"
 #include "daemon/options.h"
@@ -83,7 +83,7 @@ static bool listen_everywhere(const struct daemon *daemon, struct server *server
     for (int i = 0; i < daemon->activated; i++)
         if (!server_listen(server, SYSTEMD_FIRST_SOCKET + i))
             return false;
-    const struct settings_address *tcp = &daemon->initial.listen;
+    const struct address *tcp = &daemon->initial.listen;
     if (*tcp->port && !activated_with(daemon, false) && !listen_on_tcp(server, tcp))
         return false;
     return !daemon->claim || listen_on_unix(server, daemon->claim);
@@ -122,7 +122,10 @@ static int run(struct daemon *daemon)
         activated_with(daemon, true) ? CLAIM_OK : claim_create(options->socket, &daemon->claim);
     if (claimed != CLAIM_OK)
         return claimed == CLAIM_IN_USE ? EX_TEMPFAIL : EX_OSERR;
-    make_parents(options->database, 0700);
+    if (!folders_make_parents(options->database, 0700)) {
+        log_error("cannot make the folder of %s: %s", options->database, strerror(errno));
+        return EX_OSERR;
+    }
     enum store_status status =
         service_create(daemon->base, &daemon->initial, options->database, &daemon->service);
     if (status != STORE_OK)
@@ -137,12 +140,7 @@ static int run(struct daemon *daemon)
 
 static void prepare_process(void)
 {
-    /* A closed standard error must not be reused for the database. */
-    int fd;
-    while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
-        continue;
-    if (fd >= 0)
-        close(fd);
+    descriptors_occupy_standard();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 #ifdef __GLIBC__

@@ -11,7 +11,7 @@
 #include <strings.h>
 #include <sys/un.h>
 
-#include "base/address.h"
+#include "base/bom.h"
 #include "daemon/util.h"
 
 const struct settings settings_defaults = {
@@ -84,33 +84,20 @@ static bool parse_count(const char *text, uint64_t max, uint64_t *count)
     return isdigit((unsigned char)*text) && !*end && *count >= 1 && *count <= max;
 }
 
-/* HOST, HOST:PORT, [IPV6], [IPV6]:PORT or PORT, where * is any host; perhaps after tcp://. */
-static bool parse_address(const char *text, struct settings_address *address)
+/* Also a bare port, or * for any host; perhaps after tcp://. */
+static bool parse_address(const char *text, struct address *address)
 {
-    *address = (struct settings_address){0};
+    *address = (struct address){0};
     if (!*text)
         return true;
     const char *endpoint = address_tcp_endpoint(text);
-    if (endpoint)
-        text = endpoint;
-    bool bracketed = *text == '[';
-    bool port_only = strspn(text, "0123456789") == strlen(text);
-    const char *host = text + bracketed;
-    size_t length = port_only ? 0 : strcspn(host, bracketed ? "]" : ":");
-    const char *port = host + length;
-    if (bracketed && *port++ != ']')
-        return false;
-    if (!port_only && !*port)
-        port = ADDRESS_DEFAULT_PORT;
-    else if (!port_only && *port++ != ':')
-        return false;
-    uint64_t number;
-    if (!parse_count(port, UINT16_MAX, &number) || strcspn(host, " \t/\"'") < length)
-        return false;
-    snprintf(address->port, sizeof address->port, "%" PRIu16, (uint16_t)number);
-    if (length != 1 || *host != '*')
-        snprintf(address->host, sizeof address->host, "%.*s", (int)length, host);
-    return true;
+    text = endpoint ? endpoint : text;
+    if (!text[strspn(text, "0123456789")])
+        return address_parse_port(text, address);
+    bool parsed = address_parse(text, address);
+    if (strcmp(address->host, "*") == 0)
+        *address->host = '\0';
+    return parsed;
 }
 
 static void set_value(struct reader *reader, const struct key *key, const char *value)
@@ -172,9 +159,7 @@ static char *strip(char *text)
 /* inih would split a long line, join an indented one, and ignore what follows a section's name. */
 static void tidy_line(struct reader *reader, char *text, char *line, size_t size)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
+    text += bom_length(text, strlen(text));
     const char *carriage_return = strchr(text, '\r');
     if (carriage_return && carriage_return[strspn(carriage_return, "\r\n")])
         mistake(reader, "lines must end in LF or CRLF, not in CR alone");

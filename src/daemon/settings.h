@@ -5,18 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { SETTINGS_TEXT_SIZE = 200 }; /* the longest line that inih reads */
+#include "base/address.h"
 
-struct settings_address {
-    char host[SETTINGS_TEXT_SIZE]; /* empty: every address */
-    char port[sizeof "65535"];     /* empty: no TCP */
-};
+enum { SETTINGS_TEXT_SIZE = 200 }; /* the longest line that inih reads */
 
 struct settings {
     char socket[SETTINGS_TEXT_SIZE];
     char database[SETTINGS_TEXT_SIZE];
 
-    struct settings_address listen;
+    struct address listen; /* without a host: every address; without a port: no TCP */
     char munge_socket[SETTINGS_TEXT_SIZE]; /* empty: MUNGE's default */
     uint64_t auth_timeout;
     uint64_t peer_timeout;

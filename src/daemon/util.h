@@ -5,8 +5,8 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <sys/time.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "daemon/log.h"
 
 /* Only tables report a lack of memory to the client. Without a few bytes nothing can go on. */
@@ -29,13 +29,6 @@ static inline void *grow_array(void *items, size_t count, size_t size)
     if (count & (count - 1))
         return items;
     return must(reallocarray(items, count ? 2 * count : 1, size));
-}
-
-static inline double clock_seconds(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 static inline struct timeval milliseconds(long count)

@@ -12,6 +12,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/folders.h"
 #include "daemon/util.h"
 
 struct claim {
@@ -19,18 +20,6 @@ struct claim {
     char lock_path[sizeof(struct sockaddr_un) + sizeof ".lock"];
     int lock;
 };
-
-void make_parents(const char *path, unsigned mode)
-{
-    char *copy = must(strdup(path));
-    mode_t mask = umask(0);
-    for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(copy, mode);
-    }
-    umask(mask);
-    free(copy);
-}
 
 /* Returns an errno value. The file that was locked may be one that its last holder has removed. */
 static int take_lock(struct claim *claim)
@@ -100,9 +89,12 @@ enum claim_status claim_create(const char *path, struct claim **result)
     if (!error) {
         memcpy(claim->address.sun_path, path, strlen(path) + 1);
         snprintf(claim->lock_path, sizeof claim->lock_path, "%s.lock", claim->address.sun_path);
-        make_parents(path, 0755);
-        error = take_lock(claim);
+        mode_t mask = umask(0); /* every user has to get to the socket */
+        error = folders_make_parents(path, 0755) ? 0 : errno;
+        umask(mask);
     }
+    if (!error)
+        error = take_lock(claim);
     if (!error)
         error = clear_path(&claim->address);
     *result = error ? NULL : claim;
@@ -164,7 +156,7 @@ static int listen_on_each(struct server *server, const struct addrinfo *found)
     return error;
 }
 
-bool listen_on_tcp(struct server *server, const struct settings_address *address)
+bool listen_on_tcp(struct server *server, const struct address *address)
 {
     struct addrinfo hints = {.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM}, *found;
     const char *host = *address->host ? address->host : NULL;

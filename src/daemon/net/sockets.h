@@ -17,9 +17,6 @@ void claim_destroy(struct claim *claim);
 
 /* Any user may connect: each is known by its uid. */
 bool listen_on_unix(struct server *server, const struct claim *claim);
-bool listen_on_tcp(struct server *server, const struct settings_address *address);
-
-/* Creates the folders above a file. If that fails, so does creating the file, which says why. */
-void make_parents(const char *path, unsigned mode);
+bool listen_on_tcp(struct server *server, const struct address *address);
 
 #endif
