@@ -31,6 +31,8 @@ enum {
     MAX_IMPORT_ROWS = 2000,
     MAX_USER_SNAPSHOTS = 8,
 
+    MAX_USER_RANKS = 1 << 20, /* whose loads are followed, for `weights` */
+
     /* Profiles kept in memory while nothing uses them */
     IDLE_PROFILES = 1024,
     IDLE_PAIRS = 2 << 20,

@@ -38,7 +38,7 @@ static void test_totals_are_kept(void **state)
     for (uint64_t steps = 0; steps < 5000; steps++) {
         assert_totals(&series, steps, total, remaps);
         double time = random_uniform(&random);
-        series_add_step(&series, time, time / 2);
+        series_add_steps(&series, 1, time, time / 2);
         total += time;
         if (time > 0.9) {
             series_add_remap(&series);
@@ -48,12 +48,25 @@ static void test_totals_are_kept(void **state)
     series_free(&series);
 }
 
+static void test_a_report_of_many_steps_is_spread_over_them(void **state)
+{
+    (void)state;
+    struct series series = {0};
+    uint64_t steps = 0;
+    for (uint64_t count = 1; count < UINT64_C(1) << 52; count = 3 * count + 1) {
+        series_add_steps(&series, count, 0.5 * (double)count, 0);
+        steps += count;
+        assert_totals(&series, steps, 0.5 * (double)steps, 0);
+    }
+    series_free(&series);
+}
+
 static void test_extreme_values_stay_finite_and_not_negative(void **state)
 {
     (void)state;
     struct series series = {0};
     for (int i = 0; i < 1000; i++)
-        series_add_step(&series, DBL_MAX, i % 2 ? -1 : NAN);
+        series_add_steps(&series, 1, DBL_MAX, i % 2 ? -1 : NAN);
     struct store_job job;
     series_copy(&series, &job);
     for (size_t i = 0; i < job.point_count; i++)
@@ -66,6 +79,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_totals_are_kept),
+        cmocka_unit_test(test_a_report_of_many_steps_is_spread_over_them),
         cmocka_unit_test(test_extreme_values_stay_finite_and_not_negative),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

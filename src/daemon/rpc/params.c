@@ -41,19 +41,48 @@ json_t *param_value(struct params params, const char *name)
     return value;
 }
 
-double param_number(struct params params, const char *name, struct range range)
+static bool is_within(const json_t *value, struct range range)
 {
-    const json_t *value = param_value(params, name);
     double number = json_number_value(value);
-    if (json_is_number(value) && number >= range.min && number <= range.max)
-        return number;
+    return json_is_number(value) && number >= range.min && number <= range.max;
+}
+
+static void refuse_number(struct params params, const char *name, struct range range)
+{
     if (range.max < DBL_MAX)
         param_refuse(params, name, "must be a number from %g to %g", range.min, range.max);
     else if (range.min > -DBL_MAX)
         param_refuse(params, name, "must be a number, %g or more", range.min);
     else
         param_refuse(params, name, "must be a number");
+}
+
+double param_number(struct params params, const char *name, struct range range)
+{
+    const json_t *value = param_value(params, name);
+    if (is_within(value, range))
+        return json_number_value(value);
+    refuse_number(params, name, range);
     return 0;
+}
+
+const double *param_numbers(struct params params, const char *name, size_t count,
+                            struct range range)
+{
+    const json_t *array = param_array(params, name, 0, SIZE_MAX);
+    if (json_array_size(array) != count)
+        param_refuse(params, name, "must have %zu items", count);
+    double *numbers = request_allocate(params.request, count * sizeof *numbers);
+    for (size_t i = 0; i < count && !params.request->error; i++) {
+        const json_t *value = json_array_get(array, i);
+        numbers[i] = json_number_value(value);
+        if (!is_within(value, range)) {
+            char item[REASON_BYTES];
+            snprintf(item, sizeof item, "%s[%zu]", name, i);
+            refuse_number(params, item, range);
+        }
+    }
+    return numbers;
 }
 
 bool json_to_integer(const json_t *value, uint64_t max, uint64_t *integer)

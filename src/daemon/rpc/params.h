@@ -49,6 +49,10 @@ double param_number(struct params params, const char *name, struct range range);
 uint64_t param_integer(struct params params, const char *name, uint64_t min, uint64_t max);
 json_t *param_array(struct params params, const char *name, size_t min, size_t max);
 
+/* An array of exactly `count` numbers, which last as long as the request. */
+const double *param_numbers(struct params params, const char *name, size_t count,
+                            struct range range);
+
 /* Up to 255 bytes without control characters, and so safe in a log line. */
 const char *param_text(struct params params, const char *name, bool may_be_empty);
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <utlist.h>
 
+#include "daemon/limits.h"
 #include "daemon/util.h"
 
 static void note_learning(const struct job *job)
@@ -15,8 +16,8 @@ static void note_learning(const struct job *job)
 struct job *job_open(struct profile *profile, const struct job_options *options, struct job **list)
 {
     /* The seed depends on the profile's history alone, so the same runs get the same advice. */
-    struct advisor_options advice = {
-        .unit = options->unit, .remap_cost = options->remap_cost, .seed = profile->stored.runs};
+    struct advisor_options advice = options->advice;
+    advice.seed = profile->stored.runs;
     struct advisor_job *advisor = advisor_job_create(&profile->model->learned, &advice);
     if (!advisor)
         return NULL;
@@ -26,12 +27,12 @@ struct job *job_open(struct profile *profile, const struct job_options *options,
                         .list = list,
                         .advisor = advisor,
                         .model = profile->model,
-                        .unit = options->unit,
                         .service = service,
                         .user = profile->owner,
                         .profile_name = must(strdup(profile->stored.key.name)),
                         .label = must(strdup(options->label)),
                         .ranks = options->ranks,
+                        .rule = advice.rule,
                         .started = clock_seconds(CLOCK_REALTIME)};
     HASH_ADD(hh, service->jobs, id, sizeof job->id, job);
     DL_APPEND(*list, job);
@@ -56,22 +57,74 @@ struct job *job_newest(const struct service *service)
     return table ? ELMT_FROM_HH(table, table->tail) : NULL;
 }
 
-struct advisor_advice job_step(struct job *job, const struct advisor_report *report)
+static void drop_histories(struct job *job)
 {
-    bool measured = report->has_loads && job->unit == ADVISOR_SECONDS;
-    double before = measured ? 0 : advisor_summary(job->advisor).imbalance_time;
+    job->user->ranks -= job->histories ? job->loads_given : 0;
+    free(job->histories);
+    job->histories = NULL;
+}
+
+/* Returns how many of the loads have a history: all or none. Advice goes on without. */
+static size_t follow_ranks(struct job *job, struct rank_loads loads)
+{
+    if (loads.count == 0 || (job->histories && loads.count == job->loads_given))
+        return loads.count;
+    drop_histories(job);
+    job->loads_given = loads.count;
+    if (job->user->ranks + loads.count <= MAX_USER_RANKS)
+        job->histories = calloc(loads.count, sizeof *job->histories);
+    if (!job->histories)
+        return 0;
+    job->user->ranks += loads.count;
+    return loads.count;
+}
+
+struct advisor_advice job_step(struct job *job, const struct advisor_report *report,
+                               struct rank_loads loads)
+{
+    for (size_t i = 0, count = follow_ranks(job, loads); i < count; i++)
+        forecast_observe(&job->histories[i], loads.values[i], report->steps);
     struct advisor_advice advice = advisor_step(job->advisor, report);
-    series_add_step(&job->series, report->time,
-                    measured ? report->max - report->mean
-                             : advisor_summary(job->advisor).imbalance_time - before);
-    job->estimated |= !measured;
-    job->service->counters.steps++;
+    /* The advisor may revise an estimate. The series follows as far as this report allows. */
+    double missing = advisor_summary(job->advisor).imbalance_time - job->imbalance_in_series;
+    double imbalance = fmax(0, fmin(missing, report->time));
+    job->imbalance_in_series += imbalance;
+    series_add_steps(&job->series, report->steps, report->time, imbalance);
+    job->steps += report->steps;
+    job->service->counters.steps += report->steps;
     note_learning(job);
     return advice;
 }
 
+struct advisor_advice job_ask(struct job *job, const struct advisor_chance *chance,
+                              struct rank_loads loads)
+{
+    for (size_t i = 0, count = follow_ranks(job, loads); i < count; i++)
+        forecast_expect(&job->histories[i], loads.values[i]);
+    struct advisor_advice advice = advisor_ask(job->advisor, chance);
+    note_learning(job);
+    return advice;
+}
+
+void job_weights(struct job *job, double *factors)
+{
+    forecast_factors(job->model->learned.memory, job->histories, job->loads_given, factors);
+    advisor_expect_weights(job->advisor);
+    note_learning(job);
+}
+
+void job_gains(struct job *job, const double evidence[FORECAST_EVIDENCE],
+               double gains[FORECAST_GAINS])
+{
+    forecast_learn(job->model->learned.memory, evidence, gains);
+    advisor_expect_weights(job->advisor);
+    note_learning(job);
+}
+
 void job_remapped(struct job *job, double cost)
 {
+    for (size_t i = 0; job->histories && i < job->loads_given; i++)
+        forecast_remapped(&job->histories[i]);
     advisor_remapped(job->advisor, cost);
     series_add_remap(&job->series);
     job->service->counters.remaps++;
@@ -83,9 +136,9 @@ struct store_job job_summary(const struct job *job)
     struct store_job summary = {.id = job->id,
                                 .profile.owner = job->user->uid,
                                 .ranks = job->ranks,
-                                .estimated = job->estimated,
                                 .started = job->started,
                                 .summary = advisor_summary(job->advisor)};
+    rule_name(&job->rule, summary.rule);
     snprintf(summary.profile.name, sizeof summary.profile.name, "%s", job->profile_name);
     snprintf(summary.label, sizeof summary.label, "%s", job->label);
     return summary;
@@ -108,6 +161,7 @@ struct store_job job_close(struct job *job, bool vanished)
     job->user->jobs--;
     DL_DELETE(*job->list, job);
     HASH_DELETE(hh, job->service->jobs, job);
+    drop_histories(job);
     series_free(&job->series);
     free(job->profile_name);
     free(job->label);

@@ -12,9 +12,11 @@ struct job {
     struct job **list; /* of its connection */
     struct advisor_job *advisor;
     struct model *model;
-    enum advisor_unit unit;
-    bool estimated;
+    uint64_t steps;
+    double imbalance_in_series;
     struct series series;
+    size_t loads_given;                 /* in the latest array */
+    struct forecast_history *histories; /* one for each; NULL past the user's limit */
 
     struct service *service;
     struct user *user;
@@ -22,12 +24,18 @@ struct job {
     char *profile_name;
     char *label;
     uint32_t ranks;
+    struct remap_rule rule;
     double started;
 };
 
+/* A load for each rank, or a count of 0. */
+struct rank_loads {
+    const double *values;
+    size_t count;
+};
+
 struct job_options {
-    enum advisor_unit unit;
-    double remap_cost;
+    struct advisor_options advice; /* but for the seed */
     const char *label;
     uint32_t ranks;
 };
@@ -41,8 +49,17 @@ struct store_job job_close(struct job *job, bool vanished);
 struct job *job_find(const struct service *service, int64_t id);
 struct job *job_newest(const struct service *service); /* hh.prev leads to the older ones */
 
-struct advisor_advice job_step(struct job *job, const struct advisor_report *report);
+struct advisor_advice job_step(struct job *job, const struct advisor_report *report,
+                               struct rank_loads loads);
+struct advisor_advice job_ask(struct job *job, const struct advisor_chance *chance,
+                              struct rank_loads loads);
 void job_remapped(struct job *job, double cost);
+
+/* Both say that the next remap is weighted. The first needs histories, and fills a factor for each.
+ */
+void job_weights(struct job *job, double *factors);
+void job_gains(struct job *job, const double evidence[FORECAST_EVIDENCE],
+               double gains[FORECAST_GAINS]);
 
 /* Without the series, and with `ended` 0. */
 struct store_job job_summary(const struct job *job);

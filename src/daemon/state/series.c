@@ -41,13 +41,19 @@ static void close_point(struct series *series)
 }
 
 /* A full point stays open until the next step, for a remap that follows its last one. */
-void series_add_step(struct series *series, double time, double imbalance)
+void series_add_steps(struct series *series, uint64_t steps, double time, double imbalance)
 {
-    if (series->steps >> series->halvings)
-        close_point(series);
-    series->steps++;
-    series->time += time;
-    series->imbalance += fmax(imbalance, 0);
+    for (uint64_t left = steps; left > 0;) {
+        if (series->steps >> series->halvings)
+            close_point(series);
+        uint64_t room = (UINT64_C(1) << series->halvings) - series->steps;
+        uint64_t taken = left < room ? left : room;
+        double share = (double)taken / (double)steps;
+        series->steps += taken;
+        series->time += share * time;
+        series->imbalance += share * fmax(imbalance, 0);
+        left -= taken;
+    }
 }
 
 void series_add_remap(struct series *series)

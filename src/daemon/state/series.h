@@ -17,7 +17,8 @@ struct series {
     struct store_point *points;
 };
 
-void series_add_step(struct series *series, double time, double imbalance);
+/* The two sums are spread evenly over the steps. */
+void series_add_steps(struct series *series, uint64_t steps, double time, double imbalance);
 void series_add_remap(struct series *series);
 
 /* Sets the job's stride and points, which the caller frees. */

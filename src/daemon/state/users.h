@@ -16,6 +16,7 @@ struct user {
     bool admin;
     uint64_t connections;
     uint64_t jobs;
+    uint64_t ranks; /* with a history */
     uint64_t snapshots;
     size_t buffered_bytes;
     struct holdings stored; /* saved or not */

@@ -5,25 +5,40 @@
 #include "daemon/rpc/rpc.h"
 #include "daemon/state/jobs.h"
 
+/* Null for a job that was stored before such figures were kept. */
+static json_t *if_known(const struct store_job *job, json_t *figure)
+{
+    if (!job->basic_summary)
+        return figure;
+    json_decref(figure);
+    return json_null();
+}
+
 json_t *job_to_json(const struct store_job *job, bool live)
 {
+    const struct advisor_summary *summary = &job->summary;
     const char *ending = job->vanished ? "vanished" : "closed";
     /* clang-format off */
-    return json_pack("{sI so sI so sI ss so so sI sI so so so sb}",
-                     "job", (json_int_t)job->id,
-                     "profile", rpc_string(job->profile.name),
-                     "owner", (json_int_t)job->profile.owner,
-                     "label", rpc_string(job->label),
-                     "ranks", (json_int_t)job->ranks,
-                     "state", live ? "live" : ending,
-                     "started", json_finite(job->started),
-                     "ended", live ? json_null() : json_finite(job->ended),
-                     "steps", (json_int_t)job->summary.steps,
-                     "remaps", (json_int_t)job->summary.remaps,
-                     "step_time", json_finite(job->summary.step_time),
-                     "imbalance_time", json_finite(job->summary.imbalance_time),
-                     "remap_time", json_finite(job->summary.remap_time),
-                     "estimated", job->estimated);
+    return json_pack("{sI so sI so so sI ss so so sI sI so so so so so so so sb}",
+        "job", (json_int_t)job->id,
+        "profile", rpc_string(job->profile.name),
+        "owner", (json_int_t)job->profile.owner,
+        "label", rpc_string(job->label),
+        "rule", rpc_string(job->rule),
+        "ranks", (json_int_t)job->ranks,
+        "state", live ? "live" : ending,
+        "started", json_finite(job->started),
+        "ended", live ? json_null() : json_finite(job->ended),
+        "steps", (json_int_t)summary->steps,
+        "remaps", (json_int_t)summary->remaps,
+        "weighted_remaps", if_known(job, json_integer((json_int_t)summary->weighted_remaps)),
+        "step_time", json_finite(summary->step_time),
+        "imbalance_time", json_finite(summary->imbalance_time),
+        "residual_time", if_known(job, json_finite(summary->residual_time)),
+        "remap_time", json_finite(summary->remap_time),
+        "imbalance_before", if_known(job, json_finite(summary->imbalance_before)),
+        "imbalance_after", if_known(job, json_finite(summary->imbalance_after)),
+        "estimated", summary->estimated);
     /* clang-format on */
 }
 

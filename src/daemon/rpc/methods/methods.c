@@ -9,12 +9,17 @@
 
 /* The frequent ones first. */
 static const struct method methods[] = {
-    {"step", method_step, NAMES("job", "time", "max", "mean", "loads")},
+    {"step", method_step, NAMES("job", "time", "max", "mean", "loads", "steps", "can_remap")},
+    {"ask", method_ask,
+     NAMES("job", "max", "mean", "loads", "steps_to_next", "remap_cost", "planned_max",
+           "planning_time")},
     {"learn", method_learn, NAMES("profile", "state", "action", "cost", "next", "allowed")},
     {"choose", method_choose, NAMES("profile", "state", "allowed", "explore")},
     {"remapped", method_remapped, NAMES("job", "cost")},
+    {"weights", method_weights, NAMES("job", "evidence")},
     {"query", method_query, NAMES("job")},
-    {"open", method_open, NAMES("profile", "remap_cost", "unit", "label", "ranks")},
+    {"open", method_open,
+     NAMES("profile", "remap_cost", "unit", "label", "ranks", "steps", "rule")},
     {"close", method_close, NAMES("job")},
     {"sync", method_sync, NO_NAMES},
     {"status", method_status, NO_NAMES},

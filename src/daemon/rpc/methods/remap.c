@@ -1,8 +1,9 @@
-/* The methods that a job calls: open, step, remapped, query and close. */
+/* The methods that a job calls: open, step, ask, weights, remapped, query and close. */
 #include <inttypes.h>
 
 #include "daemon/rpc/methods/internal.h"
 #include "daemon/state/jobs.h"
+#include "daemon/util.h"
 
 static enum advisor_unit read_unit(struct params params)
 {
@@ -12,6 +13,14 @@ static enum advisor_unit read_unit(struct params params)
     if (unit && !json_equal(unit, json_string("seconds")))
         param_refuse(params, "unit", "must be \"seconds\" or \"work\"");
     return ADVISOR_SECONDS;
+}
+
+static struct remap_rule read_rule(struct params params)
+{
+    struct remap_rule rule = {.kind = RULE_NONE};
+    if (param_given(params, "rule") && !rule_parse(param_text(params, "rule", false), &rule))
+        param_refuse(params, "rule", "must be " RULE_FORMS);
+    return rule;
 }
 
 static bool ready_for_job(struct request *request, struct profile *profile)
@@ -35,8 +44,10 @@ void method_open(struct request *request)
     struct store_key key;
     param_key(params, &key);
     struct job_options options = {
-        .unit = read_unit(params),
-        .remap_cost = param_number_or(params, "remap_cost", FROM_ZERO, 0),
+        .advice.unit = read_unit(params),
+        .advice.remap_cost = param_number_or(params, "remap_cost", FROM_ZERO, 0),
+        .advice.steps = param_integer_or(params, "steps", 0, QLEARN_MAX_INTEGER, 0),
+        .advice.rule = read_rule(params),
         .label = param_given(params, "label") ? param_text(params, "label", true) : "",
         .ranks = (uint32_t)param_integer_or(params, "ranks", 0, UINT32_MAX, 0),
     };
@@ -62,57 +73,147 @@ static struct job *read_job(struct params params)
     return request->error ? NULL : job;
 }
 
-static void reduce_loads(struct params params, struct advisor_report *report)
+/* The ranks' workload, in whichever form it came. */
+struct workload {
+    bool given;
+    double max;
+    double mean;
+    struct rank_loads loads;
+};
+
+static void reduce_loads(struct params params, struct workload *workload)
 {
-    const json_t *loads = param_array(params, "loads", 1, SIZE_MAX);
-    size_t count = json_array_size(loads);
+    size_t count = json_array_size(param_array(params, "loads", 1, SIZE_MAX));
+    const double *loads = param_numbers(params, "loads", count, FROM_ZERO);
+    if (params.request->error)
+        return;
     long double sum = 0;
     for (size_t i = 0; i < count; i++) {
-        const json_t *value = json_array_get(loads, i);
-        double load = json_number_value(value);
-        if (!json_is_number(value) || load < 0) {
-            request_fail(params.request, ERROR_PARAMETER, "loads[%zu] must be a number, 0 or more",
-                         i);
-            return;
-        }
-        report->max = load > report->max ? load : report->max;
-        sum += load;
+        workload->max = loads[i] > workload->max ? loads[i] : workload->max;
+        sum += loads[i];
     }
-    report->mean = count ? fmin((double)(sum / count), report->max) : 0;
+    workload->mean = fmin((double)(sum / count), workload->max);
+    workload->loads = (struct rank_loads){loads, count};
 }
 
-static struct advisor_report read_report(struct params params)
+static struct workload read_workload(struct params params)
 {
-    struct advisor_report report = {.time = param_number(params, "time", FROM_ZERO)};
     bool listed = param_given(params, "loads");
     bool reduced = param_given(params, "max") || param_given(params, "mean");
-    report.has_loads = listed || reduced;
+    struct workload workload = {.given = listed || reduced};
     if (listed && reduced) {
         param_refuse(params, "loads", "cannot be given together with max or mean");
     } else if (listed) {
-        reduce_loads(params, &report);
+        reduce_loads(params, &workload);
     } else if (reduced) {
-        report.max = param_number(params, "max", FROM_ZERO);
-        report.mean = param_number(params, "mean", FROM_ZERO);
-        if (report.mean > report.max * MEAN_TOLERANCE)
+        workload.max = param_number(params, "max", FROM_ZERO);
+        workload.mean = param_number(params, "mean", FROM_ZERO);
+        if (workload.mean > workload.max * MEAN_TOLERANCE)
             param_refuse(params, "mean", "must not exceed max");
     }
-    return report;
+    return workload;
+}
+
+static void answer_advice(struct request *request, const struct job *job,
+                          const struct advisor_advice *advice)
+{
+    const char *warning = advice->warning;
+    if (warning)
+        log_warning("job %" PRId64 " of uid %" PRId64 ", profile '%s': %s", job->id, job->user->uid,
+                    job->profile_name, warning);
+    request_answer_format(request, "{\"remap\":%s,\"reason\":\"%s%s%s\"}",
+                          advice->remap ? "true" : "false", advice->reason,
+                          warning ? "\",\"warning\":\"" : "", warning ? warning : "");
 }
 
 void method_step(struct request *request)
 {
     struct params params = params_of(request);
     struct job *job = read_job(params);
-    struct advisor_report report = read_report(params);
+    double time = param_number(params, "time", FROM_ZERO);
+    struct workload workload = read_workload(params);
+    struct advisor_report report = {
+        .time = time,
+        .has_loads = workload.given,
+        .max = workload.max,
+        .mean = workload.mean,
+        .steps = param_integer_or(params, "steps", 1, QLEARN_MAX_INTEGER, 1),
+        .cannot_remap = !param_flag_or(params, "can_remap", true),
+    };
+    if (job && report.steps > QLEARN_MAX_INTEGER - job->steps)
+        param_refuse(params, "steps", "must not add up to more than 2^53 in a job");
     if (request->error)
         return;
-    struct advisor_advice advice = job_step(job, &report);
-    static const char yes[] = "{\"remap\":true,\"reason\":\"",
-                      no[] = "{\"remap\":false,\"reason\":\"";
-    char *text = request_allocate(request, sizeof no + strlen(advice.reason) + sizeof "\"}");
-    stpcpy(stpcpy(stpcpy(text, advice.remap ? yes : no), advice.reason), "\"}");
-    request_answer_text(request, text);
+    struct advisor_advice advice = job_step(job, &report, workload.loads);
+    answer_advice(request, job, &advice);
+}
+
+void method_ask(struct request *request)
+{
+    struct params params = params_of(request);
+    struct job *job = read_job(params);
+    struct workload workload = read_workload(params);
+    struct advisor_chance chance = {
+        .has_loads = workload.given,
+        .max = workload.max,
+        .mean = workload.mean,
+        .steps_to_next = param_integer_or(params, "steps_to_next", 0, QLEARN_MAX_INTEGER, 0),
+        .has_cost = param_given(params, "remap_cost"),
+        .remap_cost = param_number_or(params, "remap_cost", FROM_ZERO, 0),
+        .has_plan = param_given(params, "planned_max"),
+        .planned_max = param_number_or(params, "planned_max", FROM_ZERO, 0),
+        .planning_time = param_number_or(params, "planning_time", FROM_ZERO, 0),
+    };
+    if (request->error)
+        return;
+    struct advisor_advice advice = job_ask(job, &chance, workload.loads);
+    answer_advice(request, job, &advice);
+}
+
+static void answer_numbers(struct request *request, const char *name, const double *numbers,
+                           size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_finite(numbers[i]));
+    request_answer(request, json_pack("{so}", name, array));
+}
+
+/* The ranks keep their own histories, and send only sums. */
+static void answer_gains(struct params params, struct job *job)
+{
+    const double *evidence = param_numbers(params, "evidence", FORECAST_EVIDENCE, ANY_NUMBER);
+    if (params.request->error)
+        return;
+    double gains[FORECAST_GAINS];
+    job_gains(job, evidence, gains);
+    answer_numbers(params.request, "gains", gains, FORECAST_GAINS);
+}
+
+static void answer_weights(struct request *request, struct job *job)
+{
+    if (job->loads_given == 0) {
+        request_fail(request, ERROR_CONFLICT, "job %" PRId64 " has given no loads to weigh",
+                     job->id);
+    } else if (!job->histories) {
+        request_fail(request, ERROR_LIMIT,
+                     "there is no room to follow these ranks: a user's limit is %d",
+                     MAX_USER_RANKS);
+    } else {
+        double *factors = request_allocate(request, job->loads_given * sizeof *factors);
+        job_weights(job, factors);
+        answer_numbers(request, "weights", factors, job->loads_given);
+    }
+}
+
+void method_weights(struct request *request)
+{
+    struct params params = params_of(request);
+    struct job *job = read_job(params);
+    if (job && param_given(params, "evidence"))
+        answer_gains(params, job);
+    else if (job)
+        answer_weights(request, job);
 }
 
 void method_remapped(struct request *request)
