@@ -15,13 +15,13 @@ struct comparison {
     struct study *study;
     uint64_t runs;
     bool list;
-    const struct model *models[MAX_MODELS];
+    const struct workload_model *models[MAX_MODELS];
     size_t model_count;
 };
 
 static const struct {
     const char *name;
-    const struct model *models;
+    const struct workload_model *models;
 } SETS[] = {{"tuning", models_for_tuning}, {"held-out", models_held_out}};
 enum { SET_COUNT = sizeof SETS / sizeof *SETS };
 
@@ -40,7 +40,7 @@ static void print_help(void)
         study_options_help);
 }
 
-static void choose(struct comparison *comparison, const struct model *model)
+static void choose(struct comparison *comparison, const struct workload_model *model)
 {
     for (size_t i = 0; i < comparison->model_count; i++)
         if (comparison->models[i] == model)
@@ -54,7 +54,7 @@ static bool choose_named(struct comparison *comparison, const char *name)
 {
     bool found = false;
     for (size_t set = 0; set < SET_COUNT; set++) {
-        for (const struct model *model = SETS[set].models; model->name; model++) {
+        for (const struct workload_model *model = SETS[set].models; model->name; model++) {
             if (!name || strcmp(name, SETS[set].name) == 0 || strcmp(name, model->name) == 0) {
                 choose(comparison, model);
                 found = true;
@@ -78,7 +78,7 @@ static bool list_models(const struct comparison *comparison)
     };
     json_t *rows = memory_check(json_array());
     for (size_t i = 0; i < comparison->model_count; i++) {
-        const struct model *model = comparison->models[i];
+        const struct workload_model *model = comparison->models[i];
         json_array_append_new(
             rows, json_pack("{s:s, s:I, s:I, s:f, s:s}", "name", model->name, "steps",
                             (json_int_t)model->steps, "ranks", (json_int_t)model->ranks,
@@ -93,7 +93,7 @@ static bool list_models(const struct comparison *comparison)
 /* The scored runs stay the same however much training comes before them. */
 static uint64_t run_seed(const struct study *study, uint64_t number)
 {
-    struct random random = {(study->terms.seed << 32) + number - study->training_runs};
+    struct random random = {(study->options.seed << 32) + number - study->training_runs};
     return random_bits(&random);
 }
 
@@ -101,21 +101,21 @@ static bool score_model(const struct comparison *comparison, size_t index,
                         struct progress *progress)
 {
     struct study *study = comparison->study;
-    const struct model *model = comparison->models[index];
-    struct contest *contests[STUDY_MAX_PRICES];
-    size_t count = study_begin(study, model->step_seconds, model->steps, contests);
+    const struct workload_model *model = comparison->models[index];
+    struct evaluation *evaluations[STUDY_MAX_COSTS];
+    size_t count = study_begin(study, model->step_seconds, model->steps, evaluations);
     uint64_t runs = study->training_runs + comparison->runs;
     bool ok = true;
     for (uint64_t number = 0; number < runs; number++) {
         struct run *run = model_run_create(model, run_seed(study, number));
         for (size_t i = 0; i < count; i++) {
             if (number < study->training_runs)
-                contest_train(contests[i], run);
+                evaluation_train(evaluations[i], run);
             else
-                contest_score(contests[i], run, NULL);
+                evaluation_score(evaluations[i], run, NULL);
         }
         if (number + 1 == runs)
-            ok = study_record(study, model->name, model->step_seconds, run, contests, count);
+            ok = study_record(study, model->name, model->step_seconds, run, evaluations, count);
         model_run_destroy(run);
         progress_update(progress, ((double)index + (double)(number + 1) / (double)runs) /
                                       (double)comparison->model_count);

@@ -1,14 +1,15 @@
 noinst_LTLIBRARIES += src/sim/libsim.la
 src_sim_libsim_la_SOURCES = \
-	src/sim/contest.c src/sim/contest.h \
-	src/sim/hindsight.c src/sim/hindsight.h \
 	src/sim/memory.h \
 	src/sim/models/model.c src/sim/models/model.h \
 	src/sim/models/models_for_tuning.c \
 	src/sim/models/models_held_out.c \
-	src/sim/policy.c src/sim/policy.h \
 	src/sim/run.h \
 	src/sim/models/scene.c src/sim/models/scene.h \
+	src/sim/score/advised.c src/sim/score/advised.h \
+	src/sim/score/evaluation.c src/sim/score/evaluation.h \
+	src/sim/score/hindsight.c src/sim/score/hindsight.h \
+	src/sim/score/policy.c src/sim/score/policy.h \
 	src/sim/trace/trace.c src/sim/trace/trace.h \
 	src/sim/trace/trace_file.c src/sim/trace/trace_file.h \
 	src/sim/trace/trace_limits.h \

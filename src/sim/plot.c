@@ -12,56 +12,41 @@ static const double BRIEF_STEP_SECONDS = 0.1; /* shorter steps are drawn in mill
 enum { PANEL_HEIGHT = 62 };
 enum { IDEAL_SERIES, TIME_SERIES, REMAP_SERIES, SERIES };
 
-/* Follows a schedule and notes what happens. */
-struct recorder {
-    struct policy policy;
-    const bool *schedule;
-    double scale; /* from seconds to the unit of the plot */
+/* What the panel of one policy draws. */
+struct curves {
     double *times;
     double *remap_steps;
-    size_t remaps;
     char title[128];
     struct chart_series series[SERIES];
 };
 
-static bool note_step(struct policy *policy, const struct step *step)
+/* `scale` turns seconds into the unit of the plot. */
+static void fill_curves(struct curves *curves, const struct evaluation *evaluation,
+                        enum policy_id id, const struct run *run, const double *ideal, double scale)
 {
-    struct recorder *recorder = (struct recorder *)policy;
-    recorder->times[step->index] = recorder->scale * step_report(step, REPORT_TIME).time;
-    recorder->remap_steps[recorder->remaps] = (double)step->index + 1.5;
-    return recorder->schedule[step->index];
-}
+    const struct step_record *timeline = evaluation->timelines[id];
+    curves->times = memory_array(run->steps, sizeof(double));
+    curves->remap_steps = memory_array(run->steps, sizeof(double));
+    size_t remaps = 0;
+    double lost = 0;
+    for (size_t step = 0; step < run->steps; step++) {
+        curves->times[step] = scale * timeline[step].time;
+        lost += timeline[step].lost;
+        if (timeline[step].remap)
+            curves->remap_steps[remaps++] = (double)step + 1.5;
+    }
+    snprintf(curves->title, sizeof curves->title, "%s: %s lost, %zu remap%s",
+             policy_names[id].title, table_format(lost, TABLE_SECONDS).text, remaps,
+             remaps == 1 ? "" : "s");
 
-static void note_remap(struct policy *policy, double cost)
-{
-    (void)cost;
-    ((struct recorder *)policy)->remaps++;
-}
-
-static void record(struct recorder *recorder, const struct contest *contest,
-                   enum contestant contestant, const struct run *run, const double *ideal,
-                   double scale)
-{
-    *recorder = (struct recorder){.policy = {note_step, note_remap},
-                                  .schedule = contest->schedules[contestant],
-                                  .scale = scale,
-                                  .times = memory_array(run->steps, sizeof(double)),
-                                  .remap_steps = memory_array(run->steps, sizeof(double))};
-    struct outcome outcome = policy_play(&recorder->policy, run, contest->price, NULL);
-    snprintf(recorder->title, sizeof recorder->title, "%s: %s lost, %zu remap%s",
-             contestant_names[contestant].title, table_format(outcome.lost, TABLE_SECONDS).text,
-             outcome.remaps, outcome.remaps == 1 ? "" : "s");
-
-    bool legend = contestant == NEVER;
-    bool ours = contestant == FROZEN || contestant == COLD || contestant == WARM;
-    recorder->series[IDEAL_SERIES] = (struct chart_series){
+    bool legend = id == NEVER;
+    curves->series[IDEAL_SERIES] = (struct chart_series){
         legend ? "perfect balance" : NULL, CHART_LINE, CHART_GREY, NULL, ideal, run->steps};
-    recorder->series[TIME_SERIES] = (struct chart_series){
-        legend ? "step time" : NULL, CHART_LINE, ours ? CHART_GREEN : CHART_BLUE,
-        .y = recorder->times, .count = run->steps};
-    recorder->series[REMAP_SERIES] =
-        (struct chart_series){legend ? "remap" : NULL, CHART_EVENTS, CHART_ORANGE,
-                              recorder->remap_steps,   NULL,         recorder->remaps};
+    curves->series[TIME_SERIES] = (struct chart_series){
+        legend ? "step time" : NULL, CHART_LINE, policy_is_advised(id) ? CHART_GREEN : CHART_BLUE,
+        .y = curves->times, .count = run->steps};
+    curves->series[REMAP_SERIES] = (struct chart_series){
+        legend ? "remap" : NULL, CHART_EVENTS, CHART_ORANGE, curves->remap_steps, NULL, remaps};
 }
 
 /* Leaves room above the curves for the remaps' ticks. */
@@ -80,8 +65,8 @@ static void share_scale(struct chart_panel *panels, size_t count, size_t steps)
     }
 }
 
-bool plot_contest(const char *path, const char *workload, const struct contest *contest,
-                  const struct run *run)
+bool plot_evaluation(const char *path, const char *workload, const struct evaluation *evaluation,
+                     const struct run *run)
 {
     bool brief = run_total(run, run->balanced) < BRIEF_STEP_SECONDS * (double)run->steps;
     double scale = brief ? 1000 : 1;
@@ -89,29 +74,29 @@ bool plot_contest(const char *path, const char *workload, const struct contest *
     for (size_t step = 0; step < run->steps; step++)
         ideal[step] = scale * (run->balanced[step] + run->overhead[step]);
 
-    struct recorder recorders[CONTESTANTS];
-    struct chart_panel panels[CONTESTANTS];
-    for (enum contestant i = NEVER; i < CONTESTANTS; i++) {
-        record(&recorders[i], contest, i, run, ideal, scale);
-        panels[i] = (struct chart_panel){.title = recorders[i].title,
+    struct curves curves[POLICIES];
+    struct chart_panel panels[POLICIES];
+    for (enum policy_id i = NEVER; i < POLICIES; i++) {
+        fill_curves(&curves[i], evaluation, i, run, ideal, scale);
+        panels[i] = (struct chart_panel){.title = curves[i].title,
                                          .y_title = brief ? "ms" : "seconds",
                                          .height = PANEL_HEIGHT,
-                                         .series = recorders[i].series,
+                                         .series = curves[i].series,
                                          .series_count = SERIES};
     }
-    share_scale(&panels[PERIODIC], CONTESTANTS - PERIODIC, run->steps);
+    share_scale(&panels[PERIODIC], POLICIES - PERIODIC, run->steps);
 
     char title[128];
     snprintf(title, sizeof title, "%s: one run, where a remap costs %s", workload,
-             table_format(contest->price, TABLE_SECONDS).text);
+             table_format(evaluation->remap_cost, TABLE_SECONDS).text);
     bool ok = chart_save(path, &(struct chart){.title = title,
                                                .x_title = "step",
                                                .whole_x = true,
                                                .panels = panels,
-                                               .panel_count = CONTESTANTS});
-    for (enum contestant i = NEVER; i < CONTESTANTS; i++) {
-        free(recorders[i].times);
-        free(recorders[i].remap_steps);
+                                               .panel_count = POLICIES});
+    for (enum policy_id i = NEVER; i < POLICIES; i++) {
+        free(curves[i].times);
+        free(curves[i].remap_steps);
     }
     free(ideal);
     return ok;

@@ -1,14 +1,14 @@
-/* Draws a contest. */
+/* Draws an evaluation. */
 #ifndef QREMAP_SIM_PLOT_H
 #define QREMAP_SIM_PLOT_H
 
-#include "sim/contest.h"
+#include "sim/score/evaluation.h"
 
 /* Takes the value of --plot. On a bad one, says why and returns false. */
 bool plot_option(const char *text, const char **path);
 
 /* The step times and remaps of each policy in the latest scored run. On failure, says why. */
-bool plot_contest(const char *path, const char *workload, const struct contest *contest,
-                  const struct run *run);
+bool plot_evaluation(const char *path, const char *workload, const struct evaluation *evaluation,
+                     const struct run *run);
 
 #endif

@@ -87,20 +87,20 @@ static bool print_imbalance(const struct trace *trace, const struct run *run, bo
 
 static bool score_trace(struct study *study, const struct run *run, double step_seconds)
 {
-    struct contest *contests[STUDY_MAX_PRICES];
-    size_t count = study_begin(study, step_seconds, run->steps, contests);
+    struct evaluation *evaluations[STUDY_MAX_COSTS];
+    size_t count = study_begin(study, step_seconds, run->steps, evaluations);
     for (size_t i = 0; i < count; i++) {
         char label[64];
         snprintf(label, sizeof label, "Remap cost %zu of %zu", i + 1, count);
         struct progress progress = progress_start(label);
         for (uint64_t number = 0; number < study->training_runs; number++) {
             progress_update(&progress, 0);
-            contest_train(contests[i], run);
+            evaluation_train(evaluations[i], run);
         }
-        contest_score(contests[i], run, &progress);
+        evaluation_score(evaluations[i], run, &progress);
         progress_finish(&progress);
     }
-    return study_record(study, "trace", step_seconds, run, contests, count);
+    return study_record(study, "trace", step_seconds, run, evaluations, count);
 }
 
 static bool print_scores(struct study *study, const struct trace *trace, const struct run *run)

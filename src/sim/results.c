@@ -8,14 +8,14 @@
 
 enum { LEADING_COLUMNS = 3 };
 
-static json_t *policy_of(const json_t *row, enum contestant contestant)
+static json_t *policy_of(const json_t *row, enum policy_id id)
 {
-    return json_object_get(json_object_get(row, "policies"), contestant_names[contestant].key);
+    return json_object_get(json_object_get(row, "policies"), policy_names[id].key);
 }
 
-static double ratio_of(const json_t *row, enum contestant contestant)
+static double ratio_of(const json_t *row, enum policy_id id)
 {
-    const json_t *ratio = json_object_get(policy_of(row, contestant), "ratio");
+    const json_t *ratio = json_object_get(policy_of(row, id), "ratio");
     return json_is_number(ratio) ? json_number_value(ratio) : INFINITY;
 }
 
@@ -23,14 +23,14 @@ static json_t *summarise(const json_t *cases)
 {
     json_t *means = json_object(), *worsts = json_object();
     size_t count = json_array_size(cases);
-    for (enum contestant contestant = NEVER; contestant < CONTESTANTS; contestant++) {
+    for (enum policy_id id = NEVER; id < POLICIES; id++) {
         double logs = 0, worst = 0;
         for (size_t i = 0; i < count; i++) {
-            double ratio = ratio_of(json_array_get(cases, i), contestant);
+            double ratio = ratio_of(json_array_get(cases, i), id);
             logs += log(ratio);
             worst = fmax(worst, ratio);
         }
-        const char *key = contestant_names[contestant].key;
+        const char *key = policy_names[id].key;
         json_object_set_new(means, key,
                             json_pack("{s:o?}", "ratio", json_real(exp(logs / (double)count))));
         json_object_set_new(worsts, key, json_pack("{s:o?}", "ratio", json_real(worst)));
@@ -47,16 +47,16 @@ static void add_summary_row(json_t *rows, const char *title, const json_t *summa
 
 static bool print_ratios(json_t *cases, const json_t *summary)
 {
-    struct table_column columns[LEADING_COLUMNS + CONTESTANTS + 1] = {
+    struct table_column columns[LEADING_COLUMNS + POLICIES + 1] = {
         {"workload", "workload", TABLE_TEXT},
         {"remap_steps", "cost", TABLE_NUMBER},
         {"best_lost_share", "loss", TABLE_PERCENT},
     };
-    char keys[CONTESTANTS][32];
-    for (enum contestant i = NEVER; i < CONTESTANTS; i++) {
-        snprintf(keys[i], sizeof keys[i], "policies.%s.ratio", contestant_names[i].key);
+    char keys[POLICIES][32];
+    for (enum policy_id i = NEVER; i < POLICIES; i++) {
+        snprintf(keys[i], sizeof keys[i], "policies.%s.ratio", policy_names[i].key);
         columns[LEADING_COLUMNS + i] =
-            (struct table_column){keys[i], contestant_names[i].key, TABLE_RATIO};
+            (struct table_column){keys[i], policy_names[i].key, TABLE_RATIO};
     }
     json_t *rows = memory_check(json_copy(cases));
     if (json_array_size(cases) > 1) {
@@ -81,21 +81,15 @@ static bool print_details(const json_t *only_case)
         {0},
     };
     json_t *rows = memory_check(json_array());
-    for (enum contestant i = NEVER; i < CONTESTANTS; i++)
-        json_array_append_new(rows, json_pack("{s:s, s:s, s:O}", "key", contestant_names[i].key,
-                                              "title", contestant_names[i].title, "outcome",
-                                              policy_of(only_case, i)));
+    for (enum policy_id i = NEVER; i < POLICIES; i++)
+        json_array_append_new(rows,
+                              json_pack("{s:s, s:s, s:O}", "key", policy_names[i].key, "title",
+                                        policy_names[i].title, "outcome", policy_of(only_case, i)));
     puts("\nTotals over the scored runs:\n");
     bool ok = table_print(stdout, columns, rows);
     json_decref(rows);
-
-    json_int_t interval;
-    double threshold; /* null, and so not unpacked, where never remapping was best */
-    if (json_unpack(policy_of(only_case, TUNED), "{s:I, s:f}", "interval", &interval, "threshold",
-                    &threshold) == 0)
-        printf("\nThe tuned rule: every %" JSON_INTEGER_FORMAT
-               " step%s, remap if max/mean >= %g.\n",
-               interval, interval == 1 ? "" : "s", threshold);
+    printf("\nTo run under the tuned rule, set QREMAP_RULE=%s\n",
+           json_string_value(json_object_get(policy_of(only_case, TUNED), "rule")));
     return ok;
 }
 

@@ -17,16 +17,30 @@ struct load {
  */
 struct run {
     size_t steps;
+    size_t ranks;
     const double *balanced; /* [steps] the ranks' busy time under a perfect mapping */
     const double *overhead; /* [steps] communication and output, which no mapping changes */
     size_t remap_period;    /* the application can remap only after every so many steps */
-    double migration;       /* a remap costs (1 + migration * (max / mean - 1)) times its price */
+    double migration;       /* a remap's cost is multiplied by 1 + migration * (max / mean - 1) */
     size_t terms;           /* the cost of one pass of `busy` over all steps, in additions */
 
     struct load (*busy)(const struct run *run, size_t mapping, size_t step);
 
     /* What the application can count, such as particles: free of timing noise, in any unit. */
     struct load (*work)(const struct run *run, size_t mapping, size_t step);
+
+    /* The rest serves remaps with weights, and is NULL in a run that cannot use them. */
+
+    /* Sets loads[ranks] to what `work`, or else `busy`, sums up. */
+    void (*rank_loads)(const struct run *run, size_t mapping, size_t step, bool work,
+                       double *loads);
+
+    /*
+     * Remaps after `step`, with the work that rank r holds under `mapping` weighted by factors[r].
+     * Such a mapping depends on the whole past, so it is named `steps` and lasts until the next.
+     */
+    void (*remap_weighted)(const struct run *run, size_t mapping, size_t step,
+                           const double *factors);
 };
 
 /* What a policy paid. */
@@ -57,9 +71,9 @@ static inline bool run_can_remap_after(const struct run *run, size_t step)
 }
 
 /* Of a remap that follows a step with these loads. */
-static inline double run_remap_cost(const struct run *run, double price, struct load busy)
+static inline double run_remap_cost(const struct run *run, double base_cost, struct load busy)
 {
-    return price * (1 + run->migration * (load_imbalance(busy) - 1));
+    return base_cost * (1 + run->migration * (load_imbalance(busy) - 1));
 }
 
 static inline double run_total(const struct run *run, const double *per_step)

@@ -5,20 +5,20 @@
 #include <getopt.h>
 #include <jansson.h>
 
-#include "sim/contest.h"
+#include "sim/score/evaluation.h"
 
-enum { STUDY_MAX_PRICES = 16 };
+enum { STUDY_MAX_COSTS = 16 };
 
-/* The price of a remap. */
-struct price {
+/* What a remap costs, as the user gave it. */
+struct given_cost {
     double amount;
     bool in_steps; /* average balanced steps, or else seconds */
 };
 
 struct study {
-    struct price prices[STUDY_MAX_PRICES];
-    size_t price_count;
-    struct contest_terms terms;
+    struct given_cost costs[STUDY_MAX_COSTS];
+    size_t cost_count;
+    struct evaluation_options options;
     uint64_t training_runs;
     bool help;
     bool json;
@@ -32,7 +32,7 @@ struct study {
     {"report", required_argument, NULL, 'r'}, {"no-guess", no_argument, NULL, 'g'},                \
     {"training", required_argument, NULL, 't'}, {"seed", required_argument, NULL, 's'},            \
     {"json", no_argument, NULL, 'j'}, {"plot", required_argument, NULL, 'p'},                      \
-    {"help", no_argument, NULL, 'h'}
+    {"basic-calls", no_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}
 /* clang-format on */
 
 extern const char study_options_help[];
@@ -44,12 +44,12 @@ void study_destroy(struct study *study);
  * wrong. */
 bool study_option(struct study *study, int option, const char *argument);
 
-/* One contest for each price; returns how many. */
+/* One evaluation for each remap cost; returns how many. */
 size_t study_begin(const struct study *study, double step_seconds, size_t steps,
-                   struct contest *contests[STUDY_MAX_PRICES]);
+                   struct evaluation *evaluations[STUDY_MAX_COSTS]);
 
-/* Records and destroys the contests, given their latest scored run. False if a plot fails. */
+/* Records and destroys the evaluations, given their latest scored run. False if a plot fails. */
 bool study_record(struct study *study, const char *workload, double step_seconds,
-                  const struct run *run, struct contest **contests, size_t count);
+                  const struct run *run, struct evaluation **evaluations, size_t count);
 
 #endif

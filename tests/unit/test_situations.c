@@ -16,7 +16,7 @@
 #define STEP_SECONDS 0.1
 #define CLOCK_READING 1.8e9
 
-enum { STEPS = 1000, PRICE = 3 };
+enum { STEPS = 1000, REMAP_COST = 3 };
 
 static const char *const REPORTINGS[] = {"seconds", "work units", "step times"};
 
@@ -103,20 +103,20 @@ static void growing_work(struct scene *scene)
         scene->work[cell] *= growth;
 }
 
-static struct model model_of(void (*paint)(struct scene *scene))
+static struct workload_model model_of(void (*paint)(struct scene *scene))
 {
-    return (struct model){.paint = paint,
-                          .steps = STEPS,
-                          .ranks = 8,
-                          .side = 32,
-                          .step_seconds = STEP_SECONDS,
-                          .jitter = 0.01,
-                          .overhead = 0.1};
+    return (struct workload_model){.paint = paint,
+                                   .steps = STEPS,
+                                   .ranks = 8,
+                                   .side = 32,
+                                   .step_seconds = STEP_SECONDS,
+                                   .jitter = 0.01,
+                                   .overhead = 0.1};
 }
 
-static struct model model_named(const char *name)
+static struct workload_model model_named(const char *name)
 {
-    const struct model *model = models_for_tuning;
+    const struct workload_model *model = models_for_tuning;
     while (strcmp(model->name, name) != 0)
         model++;
     return *model;
@@ -185,7 +185,7 @@ static void expect_undisturbed(enum reporting reporting,
                                void (*disturb)(struct advisor_report *report, size_t step),
                                double bound, const char *what)
 {
-    struct trial plain = trial_plain(&drifting, PRICE);
+    struct trial plain = trial_plain(&drifting, REMAP_COST);
     plain.reporting = reporting;
     struct trial trial = plain;
     trial.disturb = disturb;
@@ -213,7 +213,7 @@ static void every_20th_step_writes_output(void)
 static void the_flow_settles_and_moves_again(void)
 {
     struct workload workload = workload_create(model_of(drift_rest_drift));
-    struct trial trial = trial_plain(&workload, PRICE);
+    struct trial trial = trial_plain(&workload, REMAP_COST);
     expect_near_best(trial, 1.25, 1.2, "whole run");
     trial.count_from = 400;
     trial.count_to = 700;
@@ -223,19 +223,19 @@ static void the_flow_settles_and_moves_again(void)
 
 static void a_restart_begins_badly_balanced(void)
 {
-    struct model model = model_of(rest);
+    struct workload_model model = model_of(rest);
     model.even_start = true;
     struct workload workload = workload_create(model);
-    struct trial trial = trial_plain(&workload, PRICE);
+    struct trial trial = trial_plain(&workload, REMAP_COST);
     expect_near_best(trial, 1.5, 1.4, "nothing moves");
     trial.guess = 0;
     expect_near_best(trial, 1.5, 1.4, "without a guess");
     trial.reporting = REPORT_TIME;
     expect_near_best(trial, 3, 3, "step times, without a guess");
 
-    struct advisor_profile profile = trial_trained_profile(trial_plain(&drifting, PRICE));
+    struct advisor_profile profile = trial_trained_profile(trial_plain(&drifting, REMAP_COST));
     double lost = 0;
-    trial = trial_plain(&workload, PRICE);
+    trial = trial_plain(&workload, REMAP_COST);
     for (size_t run = 0; run < TRIAL_RUNS; run++)
         lost += trial_play(trial, &profile, run).lost;
     expect(lost / trial_best(trial), 1.5, "trained on balanced starts: warm / best");
@@ -246,26 +246,26 @@ static void a_restart_begins_badly_balanced(void)
 static void one_object_is_too_heavy(void)
 {
     struct workload workload = workload_create(model_of(heavy_object));
-    expect_near_best(trial_plain(&workload, PRICE), 1.1, 1.1, "a third of all work");
+    expect_near_best(trial_plain(&workload, REMAP_COST), 1.1, 1.1, "a third of all work");
     workload_destroy(&workload);
 }
 
 static void a_remap_does_nothing(void)
 {
-    struct model model = model_of(drift);
+    struct workload_model model = model_of(drift);
     model.blindness = 1;
     struct workload workload = workload_create(model);
-    expect_near_best(trial_plain(&workload, PRICE), 1.05, 1.03, "drifting load");
+    expect_near_best(trial_plain(&workload, REMAP_COST), 1.05, 1.03, "drifting load");
     workload_destroy(&workload);
 }
 
 /* No remap brings the first mapping back, so only a trained profile can know to keep it. */
 static void a_remap_makes_things_worse(void)
 {
-    struct model model = model_of(rest);
+    struct workload_model model = model_of(rest);
     model.remap_error = 0.2;
     struct workload workload = workload_create(model);
-    struct trial trial = trial_plain(&workload, PRICE);
+    struct trial trial = trial_plain(&workload, REMAP_COST);
     expect_few_remaps(trial, 10, 3, "nothing moves");
     expect(trial_warm(trial).lost / trial_best(trial), 2, "nothing moves: warm / best");
     workload_destroy(&workload);
@@ -278,7 +278,7 @@ static void a_remap_costs_25_steps(void)
 
 static void the_cost_grows_with_the_imbalance(void)
 {
-    struct model model = model_of(drift);
+    struct workload_model model = model_of(drift);
     model.migration = 20;
     struct workload workload = workload_create(model);
     expect_near_best(trial_plain(&workload, 1), 1.2, 1.2, "1 step, plus 1 for every 5%");
@@ -287,10 +287,10 @@ static void the_cost_grows_with_the_imbalance(void)
 
 static void the_guess_is_wrong(void)
 {
-    struct trial plain = trial_plain(&drifting, PRICE), trial = plain;
-    trial.guess = PRICE / 100.0;
+    struct trial plain = trial_plain(&drifting, REMAP_COST), trial = plain;
+    trial.guess = REMAP_COST / 100.0;
     expect_near(trial, plain, 1.05, 1.05, "100 times too low");
-    trial.guess = PRICE * 100;
+    trial.guess = REMAP_COST * 100;
     expect_near(trial, plain, 3, 1.05, "100 times too high");
     trial.guess = 0;
     expect_near(trial, plain, 1.05, 1.05, "no guess");
@@ -299,7 +299,7 @@ static void the_guess_is_wrong(void)
 static void the_work_grows_tenfold(void)
 {
     struct workload workload = workload_create(model_of(growing_work));
-    struct trial trial = trial_plain(&workload, PRICE);
+    struct trial trial = trial_plain(&workload, REMAP_COST);
     expect_near_best(trial, 1.2, 1.15, "seconds");
     trial.reporting = REPORT_WORK;
     expect_near_best(trial, 1.2, 1.15, "work units");
@@ -311,10 +311,11 @@ static void the_work_grows_tenfold(void)
 static void only_every_50th_step_can_remap(void)
 {
     for (int slow = 0; slow < 2; slow++) {
-        struct model model = model_of(slow ? slow_drift : drift);
+        struct workload_model model = model_of(slow ? slow_drift : drift);
         model.remap_period = 50;
         struct workload workload = workload_create(model);
-        expect_near_best(trial_plain(&workload, PRICE), 1.15, 1.15, slow ? "slow drift" : "drift");
+        expect_near_best(trial_plain(&workload, REMAP_COST), 1.15, 1.15,
+                         slow ? "slow drift" : "drift");
         workload_destroy(&workload);
     }
 }
@@ -330,7 +331,7 @@ static double lost_after(struct trial first, struct trial plain, struct advisor_
 
 static void expect_unspoiled(struct trial trial, const char *what)
 {
-    struct trial plain = trial_plain(&drifting, PRICE);
+    struct trial plain = trial_plain(&drifting, REMAP_COST);
     plain.reporting = trial.reporting;
     struct advisor_profile clean = trial_trained_profile(plain);
     struct advisor_profile hit = trial_trained_profile(plain);
@@ -343,7 +344,7 @@ static void expect_unspoiled(struct trial trial, const char *what)
 
 static void one_report_holds_a_clock_reading(void)
 {
-    struct trial trial = trial_plain(&drifting, PRICE);
+    struct trial trial = trial_plain(&drifting, REMAP_COST);
     for (trial.reporting = REPORT_SECONDS; trial.reporting <= REPORT_TIME; trial.reporting++) {
         trial.disturb = trial.reporting == REPORT_SECONDS ? clock_in_one_load : clock_in_time;
         expect_unspoiled(trial, "in a step");
@@ -374,12 +375,12 @@ static void expect_adapts(struct trial before, struct trial after, const char *w
 
 static void the_problem_size_changes(void)
 {
-    struct model model = model_of(drift);
+    struct workload_model model = model_of(drift);
     model.ranks = 32;
     model.side = 64;
     model.step_seconds = 100 * STEP_SECONDS;
     struct workload large = workload_create(model);
-    struct trial small = trial_plain(&drifting, PRICE);
+    struct trial small = trial_plain(&drifting, REMAP_COST);
     expect_adapts(small, trial_plain(&large, 10), "4 times the ranks, steps 100 times as long");
     expect_adapts(trial_plain(&large, 10), small, "and back");
     workload_destroy(&large);
@@ -389,15 +390,17 @@ static void another_workload_takes_over(void)
 {
     struct workload spiky = workload_create(model_named("stiff-chemistry"));
     struct workload jumpy = workload_create(model_named("throttling"));
-    expect_adapts(trial_plain(&spiky, PRICE), trial_plain(&jumpy, PRICE), "spikes, then jumps");
-    expect_adapts(trial_plain(&jumpy, PRICE), trial_plain(&spiky, PRICE), "jumps, then spikes");
+    expect_adapts(trial_plain(&spiky, REMAP_COST), trial_plain(&jumpy, REMAP_COST),
+                  "spikes, then jumps");
+    expect_adapts(trial_plain(&jumpy, REMAP_COST), trial_plain(&spiky, REMAP_COST),
+                  "jumps, then spikes");
     workload_destroy(&spiky);
     workload_destroy(&jumpy);
 }
 
 static void reports_are_partial(void)
 {
-    struct trial full = trial_plain(&drifting, PRICE), trial = full;
+    struct trial full = trial_plain(&drifting, REMAP_COST), trial = full;
     trial.reporting = REPORT_WORK;
     expect_near(trial, full, 1.05, 1.05, "beside full reports");
     trial.reporting = REPORT_TIME;
@@ -407,9 +410,9 @@ static void reports_are_partial(void)
 static void learning_beats_learning_off(void)
 {
     double logs = 0, count = 0;
-    for (const struct model *model = models_for_tuning; model->name; model++, count++) {
+    for (const struct workload_model *model = models_for_tuning; model->name; model++, count++) {
         struct workload workload = workload_create(*model);
-        struct trial learning = trial_plain(&workload, PRICE), frozen = learning;
+        struct trial learning = trial_plain(&workload, REMAP_COST), frozen = learning;
         frozen.frozen = true;
         logs += log(trial_warm(learning).lost / trial_warm(frozen).lost);
         workload_destroy(&workload);

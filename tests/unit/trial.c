@@ -1,18 +1,16 @@
 /* Plays the trials of test_situations.c. */
 #include "trial.h"
 
-#include "sim/hindsight.h"
-#include "sim/memory.h"
+#include "sim/score/hindsight.h"
 
 struct application {
-    struct policy policy;
+    struct advised advised;
     struct trial trial;
-    struct advisor_job *job;
     size_t step;
     size_t counted_remaps;
 };
 
-struct workload workload_create(struct model model)
+struct workload workload_create(struct workload_model model)
 {
     struct workload workload = {.model = model};
     struct random seeds = {1};
@@ -31,26 +29,26 @@ void workload_destroy(struct workload *workload)
     }
 }
 
-struct trial trial_plain(const struct workload *workload, double price)
+struct trial trial_plain(const struct workload *workload, double remap_cost)
 {
-    return (struct trial){.workload = workload, .price = price, .guess = price};
+    return (struct trial){.workload = workload, .remap_cost = remap_cost, .guess = remap_cost};
 }
 
-static bool report_step(struct policy *policy, const struct step *step)
+static bool report_step(struct remap_policy *policy, const struct step *step)
 {
     struct application *application = (struct application *)policy;
-    struct advisor_report report = step_report(step, application->trial.reporting);
+    struct advisor_report report = advised_report(&application->advised, step);
     if (application->trial.disturb)
         application->trial.disturb(&report, step->index);
     application->step = step->index;
-    return advisor_step(application->job, &report).remap;
+    return advised_send(&application->advised, step, &report);
 }
 
-static void report_remap(struct policy *policy, double cost)
+static void report_remap(struct remap_policy *policy, double cost)
 {
     struct application *application = (struct application *)policy;
     struct trial *trial = &application->trial;
-    advisor_remapped(application->job, trial->first_cost > 0 ? trial->first_cost : cost);
+    advised_remapped(&application->advised, trial->first_cost > 0 ? trial->first_cost : cost);
     trial->first_cost = 0;
     if (application->step >= trial->count_from &&
         (trial->count_to == 0 || application->step < trial->count_to))
@@ -61,24 +59,25 @@ static struct outcome play(struct trial trial, struct advisor_profile *profile,
                            const struct run *run, uint64_t seed)
 {
     double step_seconds = trial.workload->model.step_seconds;
-    struct advisor_options options = {.unit = trial.reporting == REPORT_WORK ? ADVISOR_WORK
-                                                                             : ADVISOR_SECONDS,
+    struct advised_options options = {.reporting = trial.reporting,
+                                      .basic_calls = !trial.all_calls,
+                                      .frozen = trial.frozen,
                                       .remap_cost = trial.guess * step_seconds,
-                                      .seed = seed,
-                                      .frozen = trial.frozen};
-    struct application application = {.policy = {report_step, report_remap},
-                                      .trial = trial,
-                                      .job = memory_check(advisor_job_create(profile, &options))};
-    struct outcome outcome =
-        policy_play(&application.policy, run, trial.price * step_seconds, NULL);
-    advisor_job_destroy(application.job);
+                                      .seed = seed};
+    struct application application = {.advised = advised_open(profile, options, run),
+                                      .trial = trial};
+    struct remap_policy *policy = &application.advised.policy;
+    policy->wants_remap = report_step;
+    policy->remapped = report_remap;
+    struct outcome outcome = policy_play(policy, run, trial.remap_cost * step_seconds, NULL);
+    advised_close(&application.advised);
     outcome.remaps = application.counted_remaps;
     return outcome;
 }
 
 struct advisor_profile trial_trained_profile(struct trial trial)
 {
-    struct advisor_profile profile = policy_new_profile();
+    struct advisor_profile profile = advised_new_profile();
     for (size_t i = 0; i < TRIAL_RUNS; i++)
         play(trial, &profile, trial.workload->training[i], TRIAL_RUNS + i);
     return profile;
@@ -93,7 +92,7 @@ struct outcome trial_cold(struct trial trial)
 {
     struct outcome total = {0};
     for (size_t i = 0; i < TRIAL_RUNS; i++) {
-        struct advisor_profile profile = policy_new_profile();
+        struct advisor_profile profile = advised_new_profile();
         outcome_add(&total, trial_play(trial, &profile, i));
         qlearn_destroy(profile.table);
     }
@@ -116,7 +115,7 @@ double trial_best(struct trial trial)
     for (size_t i = 0; i < TRIAL_RUNS; i++) {
         const struct run *run = trial.workload->scored[i];
         struct hindsight hindsight;
-        hindsight_search(run, trial.price * trial.workload->model.step_seconds, run->steps,
+        hindsight_search(run, trial.remap_cost * trial.workload->model.step_seconds, run->steps,
                          &hindsight, NULL, NULL);
         lost += hindsight.best.lost;
     }

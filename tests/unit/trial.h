@@ -3,25 +3,26 @@
 #define QREMAP_TESTS_TRIAL_H
 
 #include "sim/models/model.h"
-#include "sim/policy.h"
+#include "sim/score/advised.h"
 
 enum { TRIAL_RUNS = 6 };
 
 struct workload {
-    struct model model;
+    struct workload_model model;
     struct run *training[TRIAL_RUNS];
     struct run *scored[TRIAL_RUNS];
 };
 
-struct workload workload_create(struct model model);
+struct workload workload_create(struct workload_model model);
 void workload_destroy(struct workload *workload);
 
 /* How an application behaves. */
 struct trial {
     const struct workload *workload;
-    double price; /* of a remap, in balanced steps */
-    double guess; /* of that price, likewise; 0 for none */
+    double remap_cost; /* in balanced steps */
+    double guess;      /* of that cost, likewise; 0 for none */
     enum reporting reporting;
+    bool all_calls; /* it tells the run's length, and when a remap is possible */
     bool frozen;
     void (*disturb)(struct advisor_report *report, size_t step); /* may be NULL */
     double first_cost;           /* unless 0, what it reports for the run's first remap */
@@ -29,7 +30,7 @@ struct trial {
 };
 
 /* With seconds as loads, and the right guess. */
-struct trial trial_plain(const struct workload *workload, double price);
+struct trial trial_plain(const struct workload *workload, double remap_cost);
 
 struct advisor_profile trial_trained_profile(struct trial trial);
 

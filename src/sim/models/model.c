@@ -77,8 +77,8 @@ static void fill(double *values, size_t count, double value)
         values[i] = value;
 }
 
-static void record_step(struct model_run *self, const struct model *model, struct scene *scene,
-                        const size_t *curve)
+static void record_step(struct model_run *self, const struct workload_model *model,
+                        struct scene *scene, const size_t *curve)
 {
     float *sums = self->sums + scene->step * (self->cells + 1);
     double total = 0, speed = 0;
@@ -97,7 +97,7 @@ static void record_step(struct model_run *self, const struct model *model, struc
     self->overhead[scene->step] = (model->overhead + scene->overhead) * model->step_seconds;
 }
 
-static void paint_steps(struct model_run *self, const struct model *model, uint64_t seed)
+static void paint_steps(struct model_run *self, const struct workload_model *model, uint64_t seed)
 {
     struct scene scene = {.side = model->side,
                           .ranks = self->ranks,
@@ -160,7 +160,7 @@ static void cut(struct model_run *self, size_t mapping, size_t step, const doubl
     cuts[self->ranks] = (uint32_t)self->cells;
 }
 
-static void cut_mappings(struct model_run *self, const struct model *model, uint64_t seed)
+static void cut_mappings(struct model_run *self, const struct workload_model *model, uint64_t seed)
 {
     struct random random = {~seed};
     double *shares = memory_array(self->ranks, sizeof *shares);
@@ -176,7 +176,7 @@ static void cut_mappings(struct model_run *self, const struct model *model, uint
     free(shares);
 }
 
-struct run *model_run_create(const struct model *model, uint64_t seed)
+struct run *model_run_create(const struct workload_model *model, uint64_t seed)
 {
     struct model_run *self = memory_array(1, sizeof *self);
     self->ranks = model->ranks;
@@ -188,6 +188,7 @@ struct run *model_run_create(const struct model *model, uint64_t seed)
     self->pace = memory_array(model->steps * self->ranks, sizeof(float));
     self->cuts = memory_array(model->steps * (self->ranks + 1), sizeof(uint32_t));
     self->run = (struct run){.steps = model->steps,
+                             .ranks = model->ranks,
                              .balanced = self->balanced,
                              .overhead = self->overhead,
                              .remap_period = model->remap_period ? model->remap_period : 1,

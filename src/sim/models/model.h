@@ -10,7 +10,7 @@
 #include "sim/models/scene.h"
 #include "sim/run.h"
 
-struct model {
+struct workload_model {
     const char *name;
     const char *description;
     void (*paint)(struct scene *scene);
@@ -28,10 +28,10 @@ struct model {
 };
 
 /* Both lists end with {0}. The advisor is tuned without a look at the held-out models. */
-extern const struct model models_for_tuning[];
-extern const struct model models_held_out[];
+extern const struct workload_model models_for_tuning[];
+extern const struct workload_model models_held_out[];
 
-struct run *model_run_create(const struct model *model, uint64_t seed);
+struct run *model_run_create(const struct workload_model *model, uint64_t seed);
 void model_run_destroy(struct run *run);
 
 #endif

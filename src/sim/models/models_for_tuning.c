@@ -129,7 +129,7 @@ static void steady_state(struct scene *scene)
 }
 
 /* clang-format off */
-const struct model models_for_tuning[] = {
+const struct workload_model models_for_tuning[] = {
     {"shock-front", "a refined band of mesh crosses the box and is reflected", shock_front,
      .steps = 1200, .ranks = 24, .side = 64, .step_seconds = 0.4, .jitter = 0.01, .overhead = 0.1,
      .remap_period = 2},

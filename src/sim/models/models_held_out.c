@@ -106,7 +106,7 @@ static void fuel_spray(struct scene *scene)
 }
 
 /* clang-format off */
-const struct model models_held_out[] = {
+const struct workload_model models_held_out[] = {
     {"vortex-street", "refined vortices are shed and carried out of the box", vortex_street,
      .steps = 2000, .ranks = 12, .side = 32, .step_seconds = 0.01, .jitter = 0.025,
      .overhead = 0.15},

@@ -153,6 +153,7 @@ struct run *trace_run_create(const struct trace *trace)
 
     bool one_cast = self->cast[trace->steps - 1] == 0;
     self->run = (struct run){.steps = trace->steps,
+                             .ranks = trace->ranks,
                              .balanced = self->balanced,
                              .overhead = self->overhead,
                              .remap_period = 1,

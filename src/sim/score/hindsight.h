@@ -3,7 +3,7 @@
 #define QREMAP_SIM_HINDSIGHT_H
 
 #include "output/progress.h"
-#include "sim/policy.h"
+#include "sim/score/policy.h"
 
 enum {
     HINDSIGHT_INTERVALS = 30,
@@ -18,13 +18,17 @@ struct hindsight {
     struct outcome settings[HINDSIGHT_SETTINGS];
 };
 
-struct setting hindsight_setting(size_t index);
+/* Its interval and ratio are set whatever its kind. */
+struct remap_rule hindsight_setting(size_t index);
 
 /* How many mappings the search can afford to follow at once: all, unless the run is very long. */
 size_t hindsight_width(const struct run *run);
 
-/* Time grows with the width times run->terms. `schedule` is as in policy_play, for the best one. */
-void hindsight_search(const struct run *run, double price, size_t width,
+/*
+ * Time grows with the width times run->terms. Unless `schedule` is NULL, it is set to the best one,
+ * for policy_play_schedule.
+ */
+void hindsight_search(const struct run *run, double remap_cost, size_t width,
                       struct hindsight *hindsight, bool *schedule, struct progress *progress);
 
 #endif

@@ -3,7 +3,7 @@
  * the least, over the mappings it could end, of the time lost before that mapping and under it:
  * dynamic programming. The threshold rules share the same mappings, each evaluated once a step.
  */
-#include "sim/hindsight.h"
+#include "sim/score/hindsight.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,7 +30,7 @@ struct mapping {
 
 struct search {
     const struct run *run;
-    double price;
+    double remap_cost;
     struct mapping **live; /* spare mappings come after the live ones */
     size_t live_count;
     size_t *previous; /* [steps] the mapping before this one, in the best schedule that has it */
@@ -38,10 +38,11 @@ struct search {
     struct hindsight *result;
 };
 
-struct setting hindsight_setting(size_t index)
+struct remap_rule hindsight_setting(size_t index)
 {
-    return (struct setting){INTERVALS[index / HINDSIGHT_THRESHOLDS],
-                            THRESHOLDS[index % HINDSIGHT_THRESHOLDS]};
+    double ratio = THRESHOLDS[index % HINDSIGHT_THRESHOLDS];
+    enum rule_kind kind = ratio == 1 ? RULE_EVERY : isinf(ratio) ? RULE_NEVER : RULE_THRESHOLD;
+    return (struct remap_rule){kind, INTERVALS[index / HINDSIGHT_THRESHOLDS], ratio};
 }
 
 size_t hindsight_width(const struct run *run)
@@ -53,7 +54,7 @@ size_t hindsight_width(const struct run *run)
 
 static double exit_cost(const struct search *search, const struct mapping *mapping)
 {
-    return run_remap_cost(search->run, search->price, mapping->busy);
+    return run_remap_cost(search->run, search->remap_cost, mapping->busy);
 }
 
 /* Takes the step under every live mapping. Returns the one to leave it by, or to end on. */
@@ -76,15 +77,23 @@ static struct mapping take_step(struct search *search, size_t step, double *leas
     return *leader;
 }
 
+static bool interval_ended(const struct search *search, size_t interval, size_t steps)
+{
+    struct remap_rule every = {.kind = RULE_EVERY, .interval = interval};
+    struct rule_progress progress = {.steps = steps, .checked = steps - search->run->remap_period};
+    return rule_due(&every, &progress, 0, 0, 0);
+}
+
+/* Answers for each setting as rule_due would, but looks at each interval only once. */
 static void move_followers(struct search *search, struct mapping *fresh)
 {
     for (size_t row = 0; row < HINDSIGHT_INTERVALS; row++) {
-        if (fresh->first_step % INTERVALS[row] != 0)
+        if (!interval_ended(search, INTERVALS[row], fresh->first_step))
             continue;
         for (size_t column = 0; column < HINDSIGHT_THRESHOLDS; column++) {
             size_t index = row * HINDSIGHT_THRESHOLDS + column;
             struct mapping *old = search->followed[index];
-            if (load_imbalance(old->busy) < THRESHOLDS[column])
+            if (THRESHOLDS[column] > 1 && load_imbalance(old->busy) <= THRESHOLDS[column])
                 continue;
             search->result->settings[index].lost += old->waited + exit_cost(search, old);
             search->result->settings[index].remaps++;
@@ -99,7 +108,7 @@ static void move_followers(struct search *search, struct mapping *fresh)
  * Large for a mapping that is far behind the leader. Old ones are thinned as well, the roundest
  * step numbers last, so that long cycles stay in the search beside short ones.
  */
-static double expendability(const struct mapping *mapping, size_t step, double leading)
+static double drop_priority(const struct mapping *mapping, size_t step, double leading)
 {
     double behind = mapping->before + mapping->waited - leading;
     size_t roundness = mapping->first_step & -mapping->first_step;
@@ -115,7 +124,7 @@ static bool drop_one(struct search *search, size_t width, size_t step, double le
         if (search->live[i]->followers)
             continue;
         unfollowed++;
-        double score = expendability(search->live[i], step, leading);
+        double score = drop_priority(search->live[i], step, leading);
         if (score >= most) {
             most = score;
             worst = i;
@@ -163,13 +172,13 @@ static void sweep(struct search *search, size_t width, bool *schedule, struct pr
     conclude(search, leader.first_step, schedule);
 }
 
-void hindsight_search(const struct run *run, double price, size_t width,
+void hindsight_search(const struct run *run, double remap_cost, size_t width,
                       struct hindsight *hindsight, bool *schedule, struct progress *progress)
 {
     size_t capacity = width + HINDSIGHT_SETTINGS + 1;
     struct mapping *mappings = memory_array(capacity, sizeof *mappings);
     struct search search = {.run = run,
-                            .price = price,
+                            .remap_cost = remap_cost,
                             .live = memory_array(capacity, sizeof(struct mapping *)),
                             .live_count = 1,
                             .previous = memory_array(run->steps, sizeof(size_t)),

@@ -1,0 +1,77 @@
+/* Makes the calls that an application would make. */
+#include "sim/score/advised.h"
+
+#include "sim/memory.h"
+
+struct advisor_profile advised_new_profile(void)
+{
+    return (struct advisor_profile){.table = memory_check(qlearn_create(&advisor_params))};
+}
+
+static bool asks_at_chances(const struct advised *advised, const struct run *run)
+{
+    return run->remap_period > 1 && !advised->options.basic_calls;
+}
+
+struct advisor_report advised_report(const struct advised *advised, const struct step *step)
+{
+    const struct run *run = step->run;
+    enum reporting reporting = advised->options.reporting;
+    struct advisor_report report = {.time = step_time(step),
+                                    .cannot_remap = asks_at_chances(advised, run)};
+    if (reporting != REPORT_TIME) {
+        struct load load =
+            reporting == REPORT_WORK ? run->work(run, step->mapping, step->index) : step->busy;
+        report.has_loads = true;
+        report.max = load.max;
+        report.mean = load.mean;
+    }
+    return report;
+}
+
+bool advised_send(struct advised *advised, const struct step *step,
+                  const struct advisor_report *report)
+{
+    bool remap = advisor_step(advised->job, report).remap;
+    if (!asks_at_chances(advised, step->run))
+        return remap;
+    struct advisor_chance chance = {.steps_to_next = step->run->remap_period};
+    return run_can_remap_after(step->run, step->index) && advisor_ask(advised->job, &chance).remap;
+}
+
+void advised_remapped(struct advised *advised, double cost)
+{
+    advisor_remapped(advised->job, cost);
+}
+
+static bool ask_advisor(struct remap_policy *policy, const struct step *step)
+{
+    struct advised *advised = (struct advised *)policy;
+    struct advisor_report report = advised_report(advised, step);
+    return advised_send(advised, step, &report);
+}
+
+static void tell_advisor(struct remap_policy *policy, double cost)
+{
+    advised_remapped((struct advised *)policy, cost);
+}
+
+struct advised advised_open(struct advisor_profile *profile, struct advised_options options,
+                            const struct run *run)
+{
+    struct advisor_options job = {
+        .unit = options.reporting == REPORT_WORK ? ADVISOR_WORK : ADVISOR_SECONDS,
+        .remap_cost = options.remap_cost,
+        .steps = options.basic_calls ? 0 : run->steps,
+        .seed = options.seed,
+        .frozen = options.frozen,
+    };
+    return (struct advised){.policy = {.wants_remap = ask_advisor, .remapped = tell_advisor},
+                            .options = options,
+                            .job = memory_check(advisor_job_create(profile, &job))};
+}
+
+void advised_close(struct advised *advised)
+{
+    advisor_job_destroy(advised->job);
+}

@@ -1,0 +1,39 @@
+/* The policy of an application that follows the real advisor. */
+#ifndef QREMAP_SIM_ADVISED_H
+#define QREMAP_SIM_ADVISED_H
+
+#include "advisor/advisor.h"
+#include "sim/score/policy.h"
+
+enum reporting { REPORT_SECONDS, REPORT_WORK, REPORT_TIME };
+
+/* How the application talks to the advisor. */
+struct advised_options {
+    enum reporting reporting;
+    bool basic_calls; /* it tells neither the run's length nor when a remap is possible */
+    bool frozen;      /* as in struct advisor_options, like the rest */
+    double remap_cost;
+    uint64_t seed;
+};
+
+struct advised {
+    struct remap_policy policy;
+    struct advised_options options;
+    struct advisor_job *job;
+};
+
+/* The caller destroys its table. */
+struct advisor_profile advised_new_profile(void);
+
+/* Opens a job of the profile, for one play of the run. */
+struct advised advised_open(struct advisor_profile *profile, struct advised_options options,
+                            const struct run *run);
+void advised_close(struct advised *advised);
+
+/* The parts of the policy, for a test that disturbs what is reported. */
+struct advisor_report advised_report(const struct advised *advised, const struct step *step);
+bool advised_send(struct advised *advised, const struct step *step,
+                  const struct advisor_report *report);
+void advised_remapped(struct advised *advised, double cost);
+
+#endif
