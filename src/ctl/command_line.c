@@ -4,17 +4,30 @@
 #include <string.h>
 
 extern const struct command run_command, status_command, profiles_command, show_command,
-    jobs_command, watch_command, report_command, metrics_command, reset_command, restore_command,
-    delete_command, export_command, import_command, backup_command, create_command, learn_command,
-    choose_command;
+    compare_command, jobs_command, watch_command, report_command, metrics_command, reset_command,
+    restore_command, delete_command, export_command, import_command, backup_command, create_command,
+    learn_command, choose_command;
 
 static const struct command *const commands[] = {
-    &run_command,     &status_command,  &profiles_command,
-    &show_command,    &jobs_command,    &watch_command,
-    &report_command,  &metrics_command, &reset_command,
-    &restore_command, &delete_command,  &export_command,
-    &import_command,  &backup_command,  &create_command,
-    &learn_command,   &choose_command,  NULL,
+    &run_command,
+    &show_command,
+    &compare_command,
+    &report_command,
+    &jobs_command,
+    &watch_command,
+    &profiles_command,
+    &status_command,
+    &metrics_command,
+    &reset_command,
+    &restore_command,
+    &delete_command,
+    &export_command,
+    &import_command,
+    &backup_command,
+    &create_command,
+    &learn_command,
+    &choose_command,
+    NULL,
 };
 
 /* clang-format off */
@@ -40,8 +53,8 @@ static const char overview[] =
     "\n"
     "Examples:\n"
     "  qremapctl run -- mpirun ./solver     advise a job, with no daemon installed\n"
-    "  qremapctl jobs                       how much time did the last runs lose?\n"
-    "  qremapctl show solver                what has been learned about it?\n"
+    "  qremapctl show solver                where does it lose time, and what would help?\n"
+    "  qremapctl compare solver             what did qremap save against other rules?\n"
     "  qremapctl show --help                more about one command\n"
     "\n"
     "Exit status: 0 done, 1 failed, 2 bad arguments, 3 no daemon or database to ask,\n"

@@ -2,6 +2,8 @@
 #ifndef QREMAP_CTL_CTL_H
 #define QREMAP_CTL_CTL_H
 
+#include "ctl/member.h"
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum ctl_status {
@@ -32,7 +34,6 @@ enum {
     CTL_JOBS_SHOWN = 20,       /* by `jobs` and `watch`, unless --limit is given */
     CTL_STATES_SHOWN = 10,     /* by `show`, unless --all is given */
     CTL_CHART_POINTS = 256,    /* steps or runs in a chart of `report`; the daemon keeps no more */
-    CTL_MAP_WIDTH = 80,        /* columns of the terminal */
 };
 
 #endif

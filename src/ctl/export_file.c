@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/bom.h"
 #include "ctl/ctl.h"
 
 static json_t *fail(struct export_file *file, const char *fault)
@@ -61,7 +62,8 @@ static json_t *read_page(struct export_file *file)
 static bool read_opening(struct export_file *file)
 {
     int byte = next_token(file);
-    if (byte == 0xef && next_byte(file) == 0xbb && next_byte(file) == 0xbf) /* a byte order mark */
+    unsigned char start[3] = {(unsigned char)byte};
+    if (byte != '[' && bom_length(start, 1 + fread(start + 1, 1, sizeof start - 1, file->in)))
         byte = next_token(file);
     return byte == '[';
 }

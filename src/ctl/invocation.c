@@ -7,7 +7,7 @@
 
 bool invocation_flag(const struct invocation *invocation, const char *option)
 {
-    return json_is_true(json_object_get(invocation->options, option));
+    return member_flag(invocation->options, option);
 }
 
 const char *invocation_text(const struct invocation *invocation, const char *option)
@@ -40,15 +40,4 @@ json_t *invocation_profile_name(struct invocation *invocation, const char *text)
     if (!name)
         invocation_fail(invocation, CTL_USAGE, "the name '%s' is not UTF-8", text);
     return name;
-}
-
-const char *member_text(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-double member_number(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
 }

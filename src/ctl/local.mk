@@ -5,15 +5,14 @@ src_ctl_libexportfile_la_LIBADD = $(JANSSON_LIBS)
 
 bin_PROGRAMS += qremapctl
 qremapctl_SOURCES = \
+	src/ctl/analysis/comparison.c src/ctl/analysis/comparison.h \
+	src/ctl/analysis/diagnosis.c src/ctl/analysis/diagnosis.h \
+	src/ctl/analysis/runs.c src/ctl/analysis/runs.h \
+	src/ctl/analysis/statistics.c src/ctl/analysis/statistics.h \
 	src/ctl/command.c src/ctl/command.h \
 	src/ctl/command_line.c src/ctl/command_line.h \
-	src/ctl/ctl.h \
-	src/ctl/invocation.c src/ctl/invocation.h \
-	src/ctl/link.c src/ctl/link.h \
-	src/ctl/main.c \
-	src/ctl/output_file.c src/ctl/output_file.h \
-	src/ctl/session.h \
 	src/ctl/commands/backup.c \
+	src/ctl/commands/compare.c \
 	src/ctl/commands/jobs.c \
 	src/ctl/commands/learn.c \
 	src/ctl/commands/metrics.c \
@@ -23,12 +22,24 @@ qremapctl_SOURCES = \
 	src/ctl/commands/show.c \
 	src/ctl/commands/status.c \
 	src/ctl/commands/transfer.c \
+	src/ctl/ctl.h \
+	src/ctl/invocation.c src/ctl/invocation.h \
+	src/ctl/link.c src/ctl/link.h \
+	src/ctl/main.c \
+	src/ctl/member.c src/ctl/member.h \
+	src/ctl/output_file.c src/ctl/output_file.h \
+	src/ctl/page/charts.c src/ctl/page/charts.h \
+	src/ctl/page/html.c src/ctl/page/html.h \
+	src/ctl/page/page.c src/ctl/page/page.h \
+	src/ctl/session.h \
 	src/ctl/view/decisions.c src/ctl/view/decisions.h \
 	src/ctl/view/describe.c src/ctl/view/describe.h \
 	src/ctl/view/jobs.c src/ctl/view/jobs.h \
 	src/ctl/view/map.c src/ctl/view/map.h \
-	src/ctl/view/page.c src/ctl/view/page.h \
-	src/ctl/view/print.c src/ctl/view/print.h
+	src/ctl/view/print.c src/ctl/view/print.h \
+	src/ctl/view/savings.c src/ctl/view/savings.h \
+	src/ctl/view/sentence.h \
+	src/ctl/view/summary.c src/ctl/view/summary.h
 qremapctl_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS) -DQREMAP_SBINDIR='"$(sbindir)"'
 qremapctl_LDADD = src/ctl/libexportfile.la src/output/liboutput.la src/client/libclient.la \
 	src/options/liboptions.la src/store/libstore.la src/advisor/libadvisor.la \

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/descriptors.h"
 #include "ctl/command_line.h"
 #include "ctl/link.h"
 #include "ctl/output_file.h"
@@ -49,6 +50,7 @@ static void execute(const struct command *command, struct invocation *invocation
 
 int main(int argc, char **argv)
 {
+    descriptors_occupy_standard();
     setlocale(LC_CTYPE, "");
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, children's exit statuses would be lost */
     struct invocation invocation = {.params = json_object(), .options = json_object()};

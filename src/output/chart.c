@@ -215,10 +215,10 @@ static struct axis fit_x(const struct chart *chart)
         const struct chart_panel *panel = &chart->panels[p];
         for (size_t s = 0; s < panel->series_count; s++) {
             const struct chart_series *series = &panel->series[s];
-            double reach = series->style == CHART_BARS ? BAR_WIDTH / 2 : 0;
+            double half_width = series->style == CHART_BARS ? BAR_WIDTH / 2 : 0;
             for (size_t i = 0; i < series->count; i++) {
-                axis_cover(&axis, x_at(series, i) - reach);
-                axis_cover(&axis, x_at(series, i) + reach);
+                axis_cover(&axis, x_at(series, i) - half_width);
+                axis_cover(&axis, x_at(series, i) + half_width);
             }
         }
     }

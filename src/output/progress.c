@@ -3,37 +3,31 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "base/clock.h"
 
 static const double FIRST_DRAW_SECONDS = 0.3;
 static const double REDRAW_SECONDS = 0.1;
 static const char FULL_BAR[] = "##############################";
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 struct progress progress_start(const char *label)
 {
     return (struct progress){.label = label,
                              .on_terminal = isatty(STDERR_FILENO),
-                             .next_draw = now() + FIRST_DRAW_SECONDS};
+                             .next_draw = clock_now() + FIRST_DRAW_SECONDS};
 }
 
 void progress_update(struct progress *progress, double fraction)
 {
-    if (!progress || !progress->on_terminal || now() < progress->next_draw)
+    if (!progress || !progress->on_terminal || clock_now() < progress->next_draw)
         return;
     int width = sizeof FULL_BAR - 1;
     fraction = fmax(0, fmin(fraction, 1));
     fprintf(stderr, "\r%s [%-*.*s] %3.0f%%", progress->label, width, (int)(fraction * width),
             FULL_BAR, 100 * fraction);
     progress->drawn = true;
-    progress->next_draw = now() + REDRAW_SECONDS;
+    progress->next_draw = clock_now() + REDRAW_SECONDS;
 }
 
 void progress_finish(struct progress *progress)

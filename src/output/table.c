@@ -48,6 +48,9 @@ struct table_buffer table_format(double value, enum table_format format)
     case TABLE_COUNT:
         snprintf(buffer.text, sizeof buffer.text, "%.0f", value);
         break;
+    case TABLE_ROUGH:
+        snprintf(buffer.text, sizeof buffer.text, fabs(value) < 10 ? "%.2g" : "%.0f", value);
+        break;
     case TABLE_RATIO:
         snprintf(buffer.text, sizeof buffer.text, "%.3f", value);
         break;
@@ -91,6 +94,11 @@ const char *table_cell(const json_t *row, const struct table_column *column,
     return buffer->text;
 }
 
+bool table_aligns_left(const struct table_column *column)
+{
+    return column->format == TABLE_TEXT || column->format == TABLE_DATE;
+}
+
 static bool add_row(struct libscols_table *table, const struct table_column *columns,
                     const json_t *row)
 {
@@ -116,10 +124,9 @@ bool table_print(FILE *out, const struct table_column *columns, const json_t *ro
 {
     struct libscols_table *table = scols_new_table();
     bool ok = table;
-    for (const struct table_column *column = columns; ok && column->key; column++) {
-        bool left = column->format == TABLE_TEXT || column->format == TABLE_DATE;
-        ok = scols_table_new_column(table, column->title, 0, left ? 0 : SCOLS_FL_RIGHT);
-    }
+    for (const struct table_column *column = columns; ok && column->key; column++)
+        ok = scols_table_new_column(table, column->title, 0,
+                                    table_aligns_left(column) ? 0 : SCOLS_FL_RIGHT);
     for (size_t i = 0; ok && i < json_array_size(rows); i++)
         ok = add_row(table, columns, json_array_get(rows, i));
     return print_and_free(out, table, ok);

@@ -12,6 +12,7 @@ enum table_format {
     TABLE_TEXT,    /* as TABLE_NUMBER, but aligned left */
     TABLE_COUNT,   /* 12345 */
     TABLE_NUMBER,  /* 26.244, 1.5e-07: five significant digits */
+    TABLE_ROUGH,   /* 2, 3.5, 26: for a count that is a mean */
     TABLE_RATIO,   /* 1.071 */
     TABLE_PERCENT, /* 0.125 as 12.5% */
     TABLE_SECONDS, /* 17.0 us, 2.90 s, 3.5 h */
@@ -25,6 +26,8 @@ struct table_column {
     const char *title;
     enum table_format format;
 };
+
+bool table_aligns_left(const struct table_column *column);
 
 struct table_buffer {
     char text[32];

@@ -7,9 +7,8 @@
 #include <wchar.h>
 #include <wctype.h>
 
-void text_print(FILE *out, const char *text)
+static void print_range(FILE *out, const char *text, const char *end)
 {
-    const char *end = text + strlen(text);
     while (text < end) {
         mbstate_t state = {0};
         wchar_t character;
@@ -22,6 +21,30 @@ void text_print(FILE *out, const char *text)
             fprintf(out, "\\x%02x", (unsigned char)*text++);
         }
     }
+}
+
+void text_print(FILE *out, const char *text)
+{
+    print_range(out, text, text + strlen(text));
+}
+
+void text_print_paragraph(FILE *out, const char *text)
+{
+    do {
+        const char *end = text + strlen(text);
+        if (end - text > TEXT_WIDTH) {
+            const char *space = memrchr(text, ' ', TEXT_WIDTH + 1);
+            end = space ? space : strchrnul(text, ' ');
+        }
+        print_range(out, text, end);
+        fputc('\n', out);
+        text = end + (*end == ' ');
+    } while (*text);
+}
+
+const char *text_plural(double count)
+{
+    return count == 1 ? "" : "s";
 }
 
 void text_print_markup(FILE *out, const char *text)

@@ -7,6 +7,14 @@
 /* For a terminal: what the locale cannot print becomes \xNN. */
 void text_print(FILE *out, const char *text);
 
+enum { TEXT_WIDTH = 80 }; /* columns of a terminal */
+
+/* The same, broken at spaces into lines that fit a terminal, and with a line end. */
+void text_print_paragraph(FILE *out, const char *text);
+
+/* "s", or nothing for a count of 1. */
+const char *text_plural(double count);
+
 /* For the content or a quoted attribute of SVG and HTML. The text is UTF-8. */
 void text_print_markup(FILE *out, const char *text);
 

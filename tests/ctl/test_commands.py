@@ -1,6 +1,7 @@
 """qremapctl against a running daemon: its commands, messages and exit statuses."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from ctl_harness import QREMAPCTL, Ctl
-from harness import TOP, free_port, needs_root
+from harness import PATIENCE, TOP, free_port, needs_root
 
 ODD_NAME = "a \"b\" \\ <script>alert('é')</script> %s"
 
@@ -31,7 +32,7 @@ def commands(ctl):
 
 def test_help_and_the_manual_cover_every_command_and_option(offline):
     manual = (TOP / "src/ctl/qremapctl.1").read_text().replace("\\-", "-")
-    assert len(commands(offline)) == 17
+    assert len(commands(offline)) == 18
     for command in commands(offline):
         text = offline(command, "--help")
         assert (
@@ -52,7 +53,8 @@ def test_help_and_the_manual_cover_every_command_and_option(offline):
         (["show"], "show needs PROFILE"),
         (["show", "a", "b"], "unexpected argument 'b'"),
         (["show", "\udcff"], "not UTF-8"),
-        (["status", "--limit", "1"], "--limit"),
+        (["status", "--limit", "1"], "unknown option '--limit'"),
+        (["status", "--\x1b[2J"], r"unknown option '--\x1b[2J'"),
         (["status", "--socket", "s", "--user"], "--socket excludes"),
         (["status", "--database", ""], "--database is empty"),
         (["jobs", "--limit", "-1"], "--limit needs a whole number"),
@@ -107,7 +109,7 @@ def test_profiles_over_several_pages(ctl, client):
 def test_reset_and_delete(ctl, client):
     client.train(ODD_NAME)
     assert ctl("reset", ODD_NAME) == f"Reset {ODD_NAME}.\n"
-    assert "Nothing has been learned" in ctl("show", ODD_NAME)
+    assert "Nothing has been learned" in ctl("show", ODD_NAME, "--details")
     assert ctl.json("delete", ODD_NAME) == {}
     for command in "show", "delete", "reset", "restore", "report", "export":
         assert "qremapctl profiles" in ctl.fails(4, command, ODD_NAME)
@@ -192,7 +194,7 @@ def test_the_map_shows_the_cheaper_action_of_every_state_met(ctl, client):
         labels = [a["labels"][i] for a, i in zip(shown["map"]["axes"], decision["levels"])]
         marks = "rR" if decision["remap"]["q"] < decision["stay"]["q"] else "-="
         expected[labels[0], labels[1], " / ".join(labels[2:])] = marks[decision["settled"]]
-    text = ctl("show", "flow")
+    text = ctl("show", "flow", "--details")
     assert read_map(text) == expected
     assert set(expected.values()) & set("rR") and set(expected.values()) & set("-=")
     assert "Truncations (sigma)" in text and "Bound on Q-values" in text and "Settled:" in text
@@ -217,7 +219,7 @@ def test_jobs(ctl, client):
     client.call("step", job=job, time=3, max=3, mean=2)
     client.call("remapped", job=job, cost=1)
     _, live, finished = ctl("jobs").splitlines()
-    assert re.search(r"flow .* slurm 7 +live .* 1 +1 +4 s +1 s +1 s +50.0%$", live)
+    assert re.search(r"flow .* slurm 7 +live .* 1 +1 +4 s +1 s +1 s +50.0% +qremap *$", live)
     assert "closed" in finished and "~" in finished
     assert [j["profile"] for j in ctl.json("jobs", "other")["jobs"]] == ["other"]
     assert [j["lost_share"] for j in ctl.json("jobs", "--live")["jobs"]] == [0.5]
@@ -261,6 +263,27 @@ def test_output_that_cannot_be_written_is_an_error(ctl):
         assert "No space" in ctl.finish(ctl.spawn("status", stdout=full), 1)[1]
 
 
+@pytest.mark.parametrize("closed", [(0,), (1,), (2,), (1, 2), (0, 1, 2)])
+def test_closed_standard_descriptors_harm_no_database(make_folder, closed):
+    ctl = Ctl(make_folder(), "--user")
+    ctl("create", "grid", "--actions", 2)
+    ctl("learn", "grid", "--state", 1, "--action", 0, "--cost", 3, "--next", "none")
+    export = ctl("export")
+
+    def status(*arguments):
+        process = ctl.spawn(*arguments, preexec_fn=lambda: [os.close(fd) for fd in closed])
+        process.communicate(timeout=PATIENCE)
+        return process.returncode
+
+    assert status("show", "missing") == 4
+    assert status("create", "grid", "--actions", 2) == 1
+    assert status("import", "-") == 1
+    assert status("watch", "--count", 2, "--interval", 0.01) == (1 in closed)
+    assert status("export") == (1 in closed)
+    assert status("export", "-o", "copy.json") == 0
+    assert ctl("export") == (ctl.folder / "copy.json").read_text() == export
+
+
 @needs_root
 def test_users_see_their_own_and_admins_all(ctl, daemon):
     daemon.connect(4001).train("flow", steps=3)
@@ -294,6 +317,9 @@ BASH_COMPLETION = Path("/usr/share/bash-completion/bash_completion")
     "line, offers",
     [
         ("re", ["report", "reset", "restore"]),
+        ("comp", ["compare"]),
+        ("compare --socket qremap.sock o", ["other"]),
+        ("show --de", ["--details"]),
         ("--json sh", ["show"]),
         ("jobs --li", ["--live", "--limit"]),
         ("jobs --limit ", []),

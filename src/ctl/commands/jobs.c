@@ -56,7 +56,7 @@ static double rows_that_fit(void)
 static void print_frame(struct invocation *invocation, const json_t *result)
 {
     if (invocation_flag(invocation, "json")) {
-        json_dumpf(result, invocation->out, JSON_COMPACT | JSON_ENSURE_ASCII);
+        print_json_item(invocation, result);
         fputc('\n', invocation->out);
         return;
     }

@@ -47,6 +47,8 @@ static const struct metric profile_metrics[] = {
     {"profile_live_step_seconds", "live", "step_time", "Time its live jobs have spent in steps."},
     {"profile_live_imbalance_seconds", "live", "imbalance_time",
      "Time its live jobs have lost to imbalance."},
+    {"profile_live_residual_seconds", "live", "residual_time",
+     "Time its live jobs have lost to imbalance that remaps leave."},
     {"profile_live_remap_seconds", "live", "remap_time",
      "Time its live jobs have spent remapping."},
 };
@@ -111,7 +113,8 @@ static json_t *live_times(json_t *sums, const json_t *row, bool make)
 
 static void add_live_times(json_t *profiles, const json_t *jobs)
 {
-    static const char *const times[] = {"step_time", "imbalance_time", "remap_time"};
+    static const char *const times[] = {"step_time", "imbalance_time", "residual_time",
+                                        "remap_time"};
     json_t *sums = json_object();
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *job = json_array_get(jobs, i);

@@ -1,20 +1,12 @@
 /* The command `report`: gathers what the page shows. */
-#include <stdint.h>
-
 #include "ctl/command.h"
 #include "ctl/link.h"
+#include "ctl/page/page.h"
 #include "ctl/view/describe.h"
 #include "ctl/view/jobs.h"
-#include "ctl/view/page.h"
 #include "ctl/view/print.h"
-
-static const json_t *find_job(const json_t *jobs, double number)
-{
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        if (member_number(json_array_get(jobs, i), "job") == number)
-            return json_array_get(jobs, i);
-    return NULL;
-}
+#include "ctl/view/savings.h"
+#include "ctl/view/summary.h"
 
 /* The newest finished job, else a live one that has made a step. NULL if there is neither. */
 static const json_t *recent_job(const json_t *jobs)
@@ -30,17 +22,11 @@ static const json_t *recent_job(const json_t *jobs)
     return live;
 }
 
-/* The job to draw, with its series. Or NULL. */
-static json_t *fetch_job(struct invocation *invocation, const json_t *jobs)
+/* With its series, if it has one. The daemon of a run under way is not the one that answers. */
+static json_t *fetch_job(struct invocation *invocation, const json_t *summary)
 {
-    double wanted = invocation_number(invocation, "job", -1);
-    const json_t *summary = wanted < 0 ? recent_job(jobs) : find_job(jobs, wanted);
-    if (!summary) {
-        if (jobs && wanted >= 0)
-            invocation_fail(invocation, CTL_NOT_FOUND,
-                            "the profile has no job %.0f; 'qremapctl jobs' lists its jobs", wanted);
+    if (!summary)
         return NULL;
-    }
     json_t *params = json_pack("{s:O}", "job", json_object_get(summary, "job"));
     json_t *job = link_call(invocation, "job.get", params);
     json_decref(params);
@@ -51,17 +37,22 @@ static json_t *fetch_job(struct invocation *invocation, const json_t *jobs)
 
 static void report(struct invocation *invocation, const struct decision_table *table)
 {
-    /* Without an owner, an admin would get every user's jobs on profiles of this name. */
-    json_object_set(invocation->params, "owner", json_object_get(table->description, "owner"));
-    json_t *jobs = link_list(invocation, "job.list", invocation->params, "jobs", SIZE_MAX);
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        jobs_complete(json_array_get(jobs, i));
-    json_t *job = fetch_job(invocation, jobs);
-    json_t *data = json_pack("{s:O, s:o, s:o?, s:o?}", "profile", table->description, "map",
-                             describe_map(table), "jobs", jobs, "job", job);
+    json_t *jobs = jobs_of_profile(invocation, table->description);
+    const json_t *named = jobs_find_named(invocation, jobs);
+    json_t *job = fetch_job(invocation, named ? named : recent_job(jobs));
+    /* clang-format off */
+    json_t *data = json_pack("{s:O, s:o, s:o, s:o, s:O?, s:o?}",
+                             "profile", table->description,
+                             "summary", summary_create(jobs),
+                             "comparison", savings_create(jobs, named),
+                             "map", describe_map(table),
+                             "jobs", jobs,
+                             "job", job);
+    /* clang-format on */
     if (invocation->status == CTL_OK && !print_as_json(invocation, data))
-        page_write(invocation->out, table, jobs, job);
+        page_write(invocation->out, data, table);
     json_decref(data);
+    json_decref(jobs);
 }
 
 static void run_report(struct invocation *invocation)
@@ -81,15 +72,16 @@ const struct command report_command = {
     .name = "report",
     ONE_PROFILE,
     .summary = "Write a self-contained HTML page about a profile",
-    .help = "The page shows a recent job's step times and remaps, the time lost run over run, and\n"
-            "the policy map.\n"
-            "\n"
-            "Example:\n"
-            "  qremapctl report solver -o solver.html\n",
+    .help =
+        "The page begins with what `show` and `compare` say. It goes on to a recent job's step\n"
+        "times and remaps, the time lost run over run, and what the advisor has learned.\n"
+        "\n"
+        "Example:\n"
+        "  qremapctl report solver -o solver.html\n",
     .options =
         (const struct option_spec[]){
             OUTPUT_OPTION,
-            {"job", VALUE_COUNT, NULL, "draw this job in place of the newest finished one"},
+            {"job", VALUE_COUNT, NULL, "draw this job, and compare the runs of its size"},
             OWNER_OPTION,
             {0},
         },

@@ -1,8 +1,11 @@
 /* The command `show`. */
 #include "ctl/command.h"
 #include "ctl/view/describe.h"
+#include "ctl/view/jobs.h"
 #include "ctl/view/map.h"
 #include "ctl/view/print.h"
+#include "ctl/view/summary.h"
+#include "output/text.h"
 
 static const struct table_column parameter_fields[] = {
     {"parameters.actions", "Actions", TABLE_COUNT},
@@ -91,9 +94,33 @@ static void print_details(struct invocation *invocation, const struct decision_t
     print_values(invocation, table);
 }
 
-/* Entry by entry: a million of them would take a gigabyte as one JSON value. */
-static void print_json(FILE *out, const struct decision_table *table)
+static void print_summary(struct invocation *invocation, const json_t *description, bool brief)
 {
+    FILE *out = invocation->out;
+    const json_t *sentences = json_object_get(json_object_get(description, "summary"), "sentences");
+    for (size_t i = 0; i < json_array_size(sentences); i++) {
+        text_print_paragraph(out, json_string_value(json_array_get(sentences, i)));
+        fputc('\n', out);
+    }
+    if (brief)
+        fputs("'qremapctl compare' measures what qremap saves against other rules.\n"
+              "--details adds what the advisor has learned.\n",
+              out);
+}
+
+static void print_profile(struct invocation *invocation, const struct decision_table *table)
+{
+    bool brief = table->mapped && !invocation_flag(invocation, "details") &&
+                 !invocation_flag(invocation, "all");
+    print_summary(invocation, table->description, brief);
+    if (!brief)
+        print_details(invocation, table);
+}
+
+/* Entry by entry: a million of them would take a gigabyte as one JSON value. */
+static void print_json(struct invocation *invocation, const struct decision_table *table)
+{
+    FILE *out = invocation->out;
     if (table->mapped)
         json_object_set_new(table->description, "map", describe_map(table));
     fputc('{', out);
@@ -103,20 +130,29 @@ static void print_json(FILE *out, const struct decision_table *table)
     for (size_t i = 0; i < table->entry_count; i++) {
         json_t *entry = describe_entry(&table->entries[i]);
         fputs(i ? ",\n    " : "\n    ", out);
-        json_dumpf(entry, out, 0);
+        print_json_item(invocation, entry);
         json_decref(entry);
     }
     fputs("\n  ]\n}\n", out);
 }
 
+static bool add_summary(struct invocation *invocation, json_t *description)
+{
+    json_t *jobs = jobs_of_profile(invocation, description);
+    json_object_set_new(description, "summary", summary_create(jobs));
+    json_decref(jobs);
+    return invocation->status == CTL_OK;
+}
+
 static void run_show(struct invocation *invocation)
 {
     struct decision_table table;
-    if (decision_table_fetch(invocation, &table)) {
+    if (decision_table_fetch(invocation, &table) &&
+        (!table.mapped || add_summary(invocation, table.description))) {
         if (invocation_flag(invocation, "json"))
-            print_json(invocation->out, &table);
+            print_json(invocation, &table);
         else
-            print_details(invocation, &table);
+            print_profile(invocation, &table);
     }
     decision_table_free(&table);
 }
@@ -124,15 +160,20 @@ static void run_show(struct invocation *invocation)
 const struct command show_command = {
     .name = "show",
     ONE_PROFILE,
-    .summary = "Show what a profile has learned, and how settled that is",
-    .help = "Prints a map of when to remap, and Q-values with their 95% error bars. An error bar\n"
-            "of - is not known yet.\n"
+    .summary = "Say where a program loses time, and what would help",
+    .help = "The figures are those of its latest runs. The details, which are all that a custom\n"
+            "profile has, are a map of when to remap and Q-values with their 95% error bars.\n"
+            "An error bar of - is not known yet.\n"
             "\n"
             "Examples:\n"
             "  qremapctl show solver\n"
-            "  qremapctl show solver --json | jq .settled\n",
-    .options = (const struct option_spec[]){{"all", VALUE_FLAG, NULL, "list every state"},
-                                            OWNER_OPTION,
-                                            {0}},
+            "  qremapctl show solver --json | jq .summary\n",
+    .options =
+        (const struct option_spec[]){
+            {"details", VALUE_FLAG, NULL, "add what the advisor has learned"},
+            {"all", VALUE_FLAG, NULL, "the same, with every state in place of the commonest"},
+            OWNER_OPTION,
+            {0},
+        },
     .run = run_show,
 };

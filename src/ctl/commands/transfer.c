@@ -8,6 +8,7 @@
 #include "ctl/export_file.h"
 #include "ctl/link.h"
 #include "ctl/view/print.h"
+#include "output/text.h"
 
 struct exporter {
     struct invocation *invocation;
@@ -25,11 +26,9 @@ static bool write_page(json_t *page, void *context)
     exporter->needs_header = false;
     fputs(exporter->separator, exporter->invocation->out);
     exporter->separator = ",\n";
-    bool written =
-        json_object_update(named, page) == 0 &&
-        json_dumpf(named, exporter->invocation->out, JSON_COMPACT | JSON_ENSURE_ASCII) == 0;
+    print_json_item(exporter->invocation, json_object_update(named, page) == 0 ? named : NULL);
     json_decref(named);
-    return written || invocation_fail(exporter->invocation, CTL_FAILED, "out of memory");
+    return exporter->invocation->status == CTL_OK;
 }
 
 /* One owner's, even for an admin: names are unique only among those. */
@@ -116,7 +115,7 @@ static void commit(struct invocation *invocation)
     json_t *result = link_call(invocation, "import.commit", params);
     double count = member_number(result, "profiles");
     if (result && !print_as_json(invocation, result))
-        fprintf(invocation->out, "Imported %.0f profile%s.\n", count, count == 1 ? "" : "s");
+        fprintf(invocation->out, "Imported %.0f profile%s.\n", count, text_plural(count));
     json_decref(result);
     json_decref(params);
 }

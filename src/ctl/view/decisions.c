@@ -124,22 +124,27 @@ static double find_cheapest_remap(const struct decision_table *table)
     return cheapest;
 }
 
+/* Of the state whose entries begin at `first`. */
+static struct decision read_decision(const struct decision_table *table,
+                                     const struct qlearn_entry *first)
+{
+    struct decision decision = {.state = first->state, .entries = first};
+    const struct qlearn_entry *end = table->entries + table->entry_count;
+    for (const struct qlearn_entry *entry = first; entry < end && entry->state == first->state;
+         entry++) {
+        decision.visits += entry->visits;
+        decision.count++;
+    }
+    decide(table, &decision);
+    return decision;
+}
+
 static void find_decisions(struct decision_table *table)
 {
-    struct decision *last = NULL;
     qsort(table->entries, table->entry_count, sizeof *table->entries, by_state_and_action);
-    for (size_t i = 0; i < table->entry_count; i++) {
-        const struct qlearn_entry *entry = &table->entries[i];
-        if (!last || last->state != entry->state) {
-            last = &table->decisions[table->decision_count++];
-            *last = (struct decision){.state = entry->state, .entries = entry};
-        }
-        last->visits += entry->visits;
-        last->count++;
-    }
-    for (size_t i = 0; i < table->decision_count; i++)
-        decide(table, &table->decisions[i]);
-    qsort(table->decisions, table->decision_count, sizeof *last, most_visited_first);
+    for (size_t i = 0; i < table->entry_count; i += table->decisions[table->decision_count++].count)
+        table->decisions[table->decision_count] = read_decision(table, &table->entries[i]);
+    qsort(table->decisions, table->decision_count, sizeof *table->decisions, most_visited_first);
 }
 
 static json_t *count_settled(const struct decision_table *table)
@@ -185,9 +190,13 @@ void decision_table_free(struct decision_table *table)
 struct decision decision_table_at(const struct decision_table *table, uint64_t state)
 {
     assert(table->mapped);
-    for (size_t i = 0; i < table->decision_count; i++)
-        if (table->decisions[i].state == state)
-            return table->decisions[i];
+    for (uint32_t action = 0; action < ADVISOR_ACTIONS; action++) {
+        const struct qlearn_entry *first =
+            bsearch(&(struct qlearn_entry){.state = state, .action = action}, table->entries,
+                    table->entry_count, sizeof *first, by_state_and_action);
+        if (first)
+            return read_decision(table, first);
+    }
     struct decision unvisited = {.state = state};
     decide(table, &unvisited);
     return unvisited;

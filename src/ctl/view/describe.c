@@ -1,7 +1,5 @@
-/* Puts a policy into rows and words. */
+/* Puts a table of decisions into rows and words. */
 #include "ctl/view/describe.h"
-
-#include <math.h>
 
 #include "advisor/advisor.h"
 #include "advisor/state.h"
@@ -34,7 +32,7 @@ json_t *describe_entry(const struct qlearn_entry *entry)
 {
     return json_pack("{s:I, s:I, s:f, s:I, s:o}", "state", (json_int_t)entry->state, "action",
                      (json_int_t)entry->action, "q", entry->q, "visits", (json_int_t)entry->visits,
-                     "error", isfinite(entry->error) ? json_real(entry->error) : json_null());
+                     "error", member_real(entry->error));
 }
 
 json_t *describe_decision(const struct decision *decision)

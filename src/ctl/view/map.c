@@ -2,18 +2,14 @@
 #include "ctl/view/map.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "advisor/advisor.h"
 #include "advisor/state.h"
+#include "output/text.h"
 
 enum { ACROSS, DOWN, FIRST_PANEL_AXIS };
 enum { PANEL_GAP = 2 };
-
-const char *const map_note[MAP_NOTE_LINES] = {
-    "The going rate is the time a step is expected to lose, remaps included.",
-    "+0% is that rate, and -100% is the loss that no remap removes.",
-    "A percentage marks where its range begins.",
-};
 
 const struct map_mark map_marks[MAP_MARKS] = {
     {'R', "remap", "remap, settled"}, {'r', "remap open", "remap, not settled"},
@@ -70,7 +66,8 @@ bool map_panel_visited(const struct decision_table *table, unsigned panel)
 
 const char *map_direction(unsigned axis)
 {
-    return axis == ACROSS ? "Across" : axis == DOWN ? "Down" : "Panels";
+    static const char *const directions[] = {"Across", "Down", "Panels", "After the /"};
+    return directions[MIN(axis, COUNT(directions) - 1)];
 }
 
 struct map_text map_labels(uint64_t state, unsigned first_axis)
@@ -91,32 +88,44 @@ struct map_text map_panel_title(unsigned panel)
 
 /* Panels that stand side by side. */
 struct band {
-    unsigned panels[CTL_MAP_WIDTH];
+    unsigned panels[TEXT_WIDTH];
     unsigned count;
+    int margin, panel_width;
 };
 
-/* A space and the longest label. */
-static int cell_width(unsigned axis)
+/* A space and the label. */
+static int label_width(unsigned axis, unsigned level)
 {
-    size_t longest = 1;
-    for (unsigned level = 0; level < advisor_axes[axis].levels; level++)
-        if (strlen(advisor_axes[axis].labels[level]) > longest)
-            longest = strlen(advisor_axes[axis].labels[level]);
-    return 1 + (int)longest;
+    return 1 + MAX((int)strlen(advisor_axes[axis].labels[level]), 1);
 }
 
+static int margin_width(void)
+{
+    int width = 0;
+    for (unsigned row = 0; row < advisor_axes[DOWN].levels; row++)
+        width = MAX(width, label_width(DOWN, row));
+    return width;
+}
+
+/* Of the columns, or of the longest title if that is wider. */
 static int panel_width(void)
 {
-    return PANEL_GAP + (int)advisor_axes[ACROSS].levels * cell_width(ACROSS);
+    int width = 0;
+    for (unsigned column = 0; column < advisor_axes[ACROSS].levels; column++)
+        width += label_width(ACROSS, column);
+    for (unsigned panel = 0; panel < map_panel_count(); panel++)
+        width = MAX(width, (int)(strlen(map_panel_title(panel).text) + strlen(" []")));
+    return PANEL_GAP + width;
 }
 
 static void print_titles(FILE *out, const struct band *band)
 {
-    int indent = cell_width(DOWN) + PANEL_GAP + 1;
-    for (unsigned i = 0; i < band->count; i++)
-        indent =
-            panel_width() -
-            (fprintf(out, "%*s[%s]", indent, "", map_panel_title(band->panels[i]).text) - indent);
+    int column = 0;
+    for (unsigned i = 0; i < band->count; i++) {
+        int start = band->margin + (int)i * band->panel_width + PANEL_GAP + 1;
+        column +=
+            fprintf(out, "%*s[%s]", start - column, "", map_panel_title(band->panels[i]).text);
+    }
     fputc('\n', out);
 }
 
@@ -124,15 +133,17 @@ static void print_titles(FILE *out, const struct band *band)
 static void print_row(FILE *out, const struct decision_table *table, const struct band *band,
                       unsigned row)
 {
-    fprintf(out, "%*s", cell_width(DOWN), table ? advisor_axes[DOWN].labels[row] : "");
+    int used = fprintf(out, "%*s", band->margin, table ? advisor_axes[DOWN].labels[row] : "");
     for (unsigned i = 0; i < band->count; i++) {
-        fprintf(out, "%*s", PANEL_GAP, "|");
+        used +=
+            fprintf(out, "%*s", band->margin + (int)i * band->panel_width + PANEL_GAP - used, "|");
         for (unsigned column = 0; column < advisor_axes[ACROSS].levels; column++) {
+            int width = label_width(ACROSS, column);
             if (table) {
                 struct decision cell = map_cell(table, band->panels[i], row, column);
-                fprintf(out, "%*c", cell_width(ACROSS), map_mark(&cell)->symbol);
+                used += fprintf(out, "%*c", width, map_mark(&cell)->symbol);
             } else {
-                fprintf(out, "%*s", cell_width(ACROSS), advisor_axes[ACROSS].labels[column]);
+                used += fprintf(out, "%*s", width, advisor_axes[ACROSS].labels[column]);
             }
         }
     }
@@ -156,15 +167,16 @@ static void print_band(FILE *out, const struct decision_table *table, const stru
 
 void map_print(FILE *out, const struct decision_table *table)
 {
-    for (unsigned axis = 0; axis < ADVISOR_AXES; axis++)
-        fprintf(out, "  %-8s%s\n", map_direction(axis), advisor_axes[axis].title);
-    for (unsigned line = 0; line < MAP_NOTE_LINES; line++)
-        fprintf(out, "  %s\n", map_note[line]);
-    struct band band = {0};
+    for (unsigned axis = 0; axis < ADVISOR_AXES; axis++) {
+        char line[512];
+        snprintf(line, sizeof line, "%s: %s", map_direction(axis), advisor_axes[axis].title);
+        text_print_paragraph(out, line);
+    }
+    struct band band = {.margin = margin_width(), .panel_width = panel_width()};
     for (unsigned panel = 0; panel < map_panel_count(); panel++) {
         if (map_panel_visited(table, panel))
             band.panels[band.count++] = panel;
-        bool full = cell_width(DOWN) + (int)(band.count + 1) * panel_width() > CTL_MAP_WIDTH;
+        bool full = band.margin + (int)(band.count + 1) * band.panel_width > TEXT_WIDTH;
         if (band.count > 0 && (full || panel + 1 == map_panel_count())) {
             print_band(out, table, &band);
             band.count = 0;

@@ -5,9 +5,6 @@
 
 #include "ctl/view/decisions.h"
 
-enum { MAP_NOTE_LINES = 3 };
-extern const char *const map_note[MAP_NOTE_LINES]; /* how to read the axes */
-
 /* What a cell says. */
 struct map_mark {
     char symbol;
@@ -28,7 +25,7 @@ struct decision map_cell(const struct decision_table *table, unsigned panel, uns
                          unsigned column);
 bool map_panel_visited(const struct decision_table *table, unsigned panel);
 
-/* "Across", "Down" or "Panels". */
+/* Where on the map an axis is, such as "Across". */
 const char *map_direction(unsigned axis);
 
 /* The state's labels from `first_axis` on, as "0.5 / 2-3". */

@@ -3,6 +3,8 @@
 
 #include <pwd.h>
 
+#include "output/text.h"
+
 static void check(struct invocation *invocation, bool printed)
 {
     if (!printed)
@@ -15,6 +17,13 @@ bool print_as_json(struct invocation *invocation, const json_t *value)
         return false;
     check(invocation, table_print_json(invocation->out, value));
     return true;
+}
+
+void print_json_item(struct invocation *invocation, const json_t *value)
+{
+    /* A stream that fails is reported once, when the command ends. */
+    check(invocation, json_dumpf(value, invocation->out, JSON_COMPACT | JSON_ENSURE_ASCII) == 0 ||
+                          ferror(invocation->out));
 }
 
 void print_table(struct invocation *invocation, const struct table_column *columns,
@@ -30,6 +39,12 @@ void print_record(struct invocation *invocation, const struct table_column *colu
                   const json_t *record)
 {
     check(invocation, table_print_record(invocation->out, columns, record));
+}
+
+void print_sentences(FILE *out, const json_t *sentences)
+{
+    for (size_t i = 0; i < json_array_size(sentences); i++)
+        text_print_paragraph(out, json_string_value(json_array_get(sentences, i)));
 }
 
 /* A look-up may go to a directory server, and a long list has few owners: ask once for each. */

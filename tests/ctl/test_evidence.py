@@ -1,0 +1,270 @@
+"""What `compare`, `show` and the report say about a program's runs."""
+
+import random
+import re
+import statistics
+import time
+
+import pytest
+
+from ctl_harness import Ctl
+
+ADVISORS_TERMS = r"(?i)sigma|Q-value|truncation|\bstate\b|settled|policy"
+
+
+@pytest.fixture
+def ctl(daemon):
+    return Ctl(daemon.folder, "--socket", daemon.socket)
+
+
+def run(client, rule, seconds=10.0, steps=10, work=0.5, remaps=0, weights=False, **options):
+    """A run of `seconds` in all, whose balanced step takes `work`. Returns the job's number."""
+    close, loads = options.pop("close", True), options.pop("loads", True)
+    job = client.call("open", profile=options.pop("profile", "flow"), rule=rule, **options)["job"]
+    step = (seconds - 0.1 * remaps) / steps
+    report = {
+        "job": job,
+        "time": step,
+        **({"loads": [step, max(0, 2 * work - step)]} if loads else {}),
+    }
+    client.call_many("step", [report] * steps)
+    for _ in range(remaps):
+        if weights:
+            client.call("weights", job=job)
+        client.call("remapped", job=job, cost=0.1)
+    if close:
+        client.call("close", job=job)
+    return job
+
+
+def runs(client, rule, times, **options):
+    return [run(client, rule, seconds, **options) for seconds in times]
+
+
+def methods(ctl, *arguments):
+    return {row["method"]: row for row in ctl.json("compare", "flow", *arguments)["methods"]}
+
+
+def words(ctl, *arguments):
+    """The output, without its line breaks."""
+    return " ".join(ctl(*arguments).split())
+
+
+def to_run(ctl):
+    return {item["method"]: item["runs"] for item in ctl.json("compare", "flow")["to_run"]}
+
+
+def test_a_saving_comes_with_welchs_interval(ctl, client):
+    runs(client, "qremap", [7.9, 8.0, 8.1])
+    runs(client, "SAR", [9.9, 10.0, 10.1])
+    rows = methods(ctl)
+    assert list(rows) == ["qremap", "sar"] and rows["qremap"]["saving"] is None
+    assert [rows["sar"][key] for key in ("runs", "run_time", "spread", "lost_time")] == (
+        pytest.approx([3, 10, 0.1, 5])
+    )
+    saving = rows["sar"]["saving"]
+    margin = 2.776 * 0.1 * (2 / 3) ** 0.5  # four degrees of freedom
+    assert [saving[key] for key in ("seconds", "share", "margin")] == pytest.approx(
+        [2, 0.2, margin]
+    )
+    text = words(ctl, "compare", "flow")
+    assert text.startswith(
+        "Against sar, qremap saves 20.0% of the run time: 2 s a run, give or take 227 ms."
+    )
+    assert "sar 3 10 s 100 ms 5 s 0 20.0% +/- 2.3%" in text
+    assert to_run(ctl) == {} and "same input" not in text
+
+
+def test_a_loss_is_told_as_plainly(ctl, client):
+    runs(client, "qremap", [9.9, 10.0, 10.1])
+    runs(client, "every:5", [7.9, 8.0, 8.1])
+    assert methods(ctl)["every:5"]["saving"]["verdict"] == "slower"
+    assert "qremap loses 25.0% of the run time" in words(ctl, "compare", "flow")
+
+
+def test_equal_rules_and_noisy_ones_claim_no_saving(ctl, client):
+    runs(client, "qremap", [10, 10, 10])
+    runs(client, "sar", [10, 10, 10])
+    assert methods(ctl)["sar"]["saving"]["verdict"] == "equal" and to_run(ctl) == {}
+    runs(client, "never", [9, 11, 13])
+    assert methods(ctl)["never"]["saving"]["verdict"] == "unclear"
+    assert to_run(ctl) == {"never": 3, "qremap": 3}
+    text = words(ctl, "compare", "flow")
+    assert "may be chance" in text and "saves" not in text
+
+
+def test_the_interval_holds_the_true_saving_19_times_in_20(ctl, client):
+    rng, misses = random.Random(1), 0
+    for trial in range(100):
+        for rule, count, mean, spread in ("qremap", 2 + trial % 3, 8, 0.1), ("sar", 3, 9, 0.3):
+            times = [rng.gauss(mean, spread) for _ in range(count)]
+            runs(client, rule, times, steps=1, work=5, profile=f"p{trial}")
+        saving = ctl.json("compare", f"p{trial}")["methods"][1]["saving"]
+        misses += abs(saving["seconds"] - 1) > saving["margin"]
+    assert 1 <= misses <= 9
+
+
+def test_too_few_runs_say_what_to_run(ctl, client):
+    client.call("open", profile="flow")
+    assert "no run has ended" in words(ctl, "compare", "flow")
+    assert to_run(ctl) == {"sar": 3, "qremap": 3}
+    run(client, "qremap", 8)
+    assert "every run of 10 steps on 2 ranks was under qremap" in words(ctl, "compare", "flow")
+    assert to_run(ctl) == {"sar": 3, "qremap": 2}
+    runs(client, "never", [10, 10])
+    saving = methods(ctl)["never"]["saving"]
+    assert saving["seconds"] == pytest.approx(2) and saving["margin"] is None
+    text = words(ctl, "compare", "flow")
+    assert "took 20.0% less time, but the runs are too few" in text and "saves" not in text
+    assert text.endswith("1 with QREMAP_RULE=never 2 with QREMAP_RULE=qremap")
+
+
+def test_rivals_alone_ask_for_qremap(ctl, client):
+    runs(client, "never", [10] * 3)
+    runs(client, "sar", [9] * 3)
+    assert [row["saving"] for row in methods(ctl).values()] == [None, None]
+    assert "was under qremap" in words(ctl, "compare", "flow") and to_run(ctl) == {"qremap": 3}
+
+
+def test_unlike_runs_are_left_out_and_named(ctl, daemon, client):
+    runs(client, "qremap", [8] * 3)
+    runs(client, "sar", [10] * 3)
+    with daemon.connect() as killed:
+        run(killed, "sar", 6, close=False)
+    while ctl.json("jobs", "--live")["jobs"]:
+        time.sleep(0.01)
+    run(client, "sar", 6, close=False)
+    run(client, "sar", 6, ranks=64, loads=False)
+    longer = run(client, "never", 20, steps=20)
+    comparison = ctl.json("compare", "flow")
+    assert [row["run_time"] for row in comparison["methods"]] == pytest.approx([8, 10])
+    assert [j["reason"] for j in comparison["left_out"]] == ["live", "size", "size", "vanished"]
+    text = words(ctl, "compare", "flow")
+    assert f"2 runs of another size, such as job {longer}, with 20 steps on 2 ranks" in text
+    assert "1 run that vanished" in text and "1 run still running" in text
+    assert list(methods(ctl, "--job", longer)) == ["never"]
+    assert "no job 99" in ctl.fails(4, "compare", "flow", "--job", 99)
+
+
+def test_a_few_steps_fewer_are_no_saving(ctl, client):
+    runs(client, "qremap", [199] * 3, steps=199)
+    runs(client, "sar", [200] * 3, steps=200)
+    assert methods(ctl)["sar"]["saving"]["verdict"] in ("equal", "unclear")
+
+
+def test_another_input_of_the_same_size_is_suspected(ctl, client):
+    runs(client, "qremap", [6] * 3, work=0.5)
+    runs(client, "sar", [9] * 3, work=0.8)
+    assert "took 3 s longer. Check that they had the same input" in words(ctl, "compare", "flow")
+
+
+def test_weights_and_a_programs_own_rule_have_rows_of_their_own(ctl, client):
+    run(client, "qremap", remaps=2)
+    run(client, "never")
+    run(client, "never", remaps=2)
+    run(client, "qremap", remaps=2, weights=True)
+    assert list(methods(ctl)) == ["qremap with weights", "its own rule", "never", "qremap"]
+    text = words(ctl, "compare", "flow")
+    assert "QREMAP_RULE=never, with the program's own rule" in text
+    assert "QREMAP_RULE=qremap, with weights" in text and "QREMAP_RULE=qremap, without" in text
+
+
+def test_run_times_need_no_loads(ctl, client):
+    runs(client, "qremap", [8] * 3, loads=False)
+    runs(client, "sar", [10] * 3, loads=False)
+    text = words(ctl, "compare", "flow")
+    assert "saves 20.0%" in text and "~ marks an estimate" in text and "same input" not in text
+
+
+def test_time_left_out_of_the_reports_counts_as_on_a_stopwatch(ctl, client):
+    stopwatch = {}
+    for rule, unreported in ("qremap", 0), ("sar", 0.5):
+        start = time.monotonic()
+        job = run(client, rule, 1e-6, steps=1, work=1e-6, close=False)
+        time.sleep(unreported)
+        client.call("close", job=job)
+        stopwatch[rule] = time.monotonic() - start
+    comparison = ctl.json("compare", "flow")
+    assert comparison["clock"] == "wall" and "by the clock" in words(ctl, "compare", "flow")
+    ours, rival = (row["run_time"] for row in comparison["methods"])
+    assert ours <= stopwatch["qremap"] and 0.5 <= rival <= stopwatch["sar"]
+
+
+def test_compare_needs_a_remap_profile(ctl):
+    ctl("create", "grid", "--actions", 2)
+    assert "custom profile" in ctl.fails(1, "compare", "grid")
+    assert "qremapctl profiles" in ctl.fails(4, "compare", "flow")
+
+
+def cycles(client, rule="qremap", length=10, growth=0.02, left=0.0, cost=1.0, weights=False):
+    """Twenty cycles of a steady drift, whatever the advice. A balanced step takes a second."""
+    job = client.call("open", profile="flow", rule=rule)["job"]
+    excesses = [left + growth * age for age in range(length)]
+    for _ in range(20):
+        reports = ({"job": job, "time": 1 + x, "loads": [1 + x, 1 - x]} for x in excesses)
+        client.call_many("step", reports)
+        if weights:
+            client.call("weights", job=job)
+        client.call("remapped", job=job, cost=cost)
+    client.call("close", job=job)
+    return statistics.mean(excesses)
+
+
+def test_show_leads_with_plain_sentences(ctl, client):
+    for _ in range(2):
+        excess = cycles(client, left=0.03, cost=2)
+    text = words(ctl, "show", "flow")
+    assert text.startswith(
+        "In the latest 2 runs (200 steps on 2 ranks, under qremap), the program remapped about "
+        "every 10 steps, when the busiest rank had 21.0% more load than the mean. A remap takes "
+        "2 s, as long as 1.8 steps. It leaves the busiest rank 3.0% above the mean. "
+        f"{(excess + 0.2) / (1.2 + excess):.1%} of the run time is lost: "
+    )
+    summary = ctl.json("show", "flow")["summary"]
+    assert summary["residual_share"] == pytest.approx(0.03 / (1.2 + excess), rel=0.1)
+    assert not re.search(ADVISORS_TERMS, text)
+    assert max(map(len, ctl("show", "flow").splitlines())) <= 80
+    assert words(ctl, "show", "flow", "--details").startswith(" ".join(summary["sentences"]))
+    page = ctl("report", "flow")
+    assert all(sentence in page for sentence in summary["sentences"])
+    assert not re.search(ADVISORS_TERMS, page.split("<body>")[1].split("<details>")[0])
+
+
+@pytest.mark.parametrize(
+    "remedy, program",
+    [
+        ("nothing", dict(growth=0.001, cost=0.05)),
+        ("finer objects", dict(left=0.5)),
+        ("weights", {}),
+        ("cheaper remap", dict(weights=True)),
+        ("cheaper remap", dict(length=2, growth=0.5, cost=0.5)),
+        ("timing", dict(rule="every:1", length=1)),
+    ],
+)
+def test_show_names_what_would_help_most(ctl, client, remedy, program):
+    cycles(client, **program)
+    summary = ctl.json("show", "flow")["summary"]
+    assert summary["remedy"] == remedy and remedy in summary["sentences"][-1][:45]
+
+
+def test_show_describes_qremaps_runs_after_a_comparison(ctl, client):
+    cycles(client)
+    cycles(client, rule="sar", cost=5)
+    summary = ctl.json("show", "flow")["summary"]
+    assert (summary["method"], summary["remap_seconds"]) == ("qremap", 1)
+
+
+def test_show_without_remaps_loads_or_an_end(ctl, client):
+    client.call("open", profile="flow")
+    assert ctl("show", "flow").startswith("No run of this profile")
+    run(client, "never", close=False)
+    text = words(ctl, "show", "flow")
+    assert "run under way" in text and "never remapped" in text and "QREMAP_RULE unset" in text
+    assert "50.0% of the run time is lost to imbalance." in text
+    run(client, "qremap", remaps=2, loads=False)
+    text = words(ctl, "show", "flow")
+    assert "an estimate" in text and "the latest run (10 steps, under qremap)" in text
+    run(client, "qremap", seconds=0, steps=3, loads=False)
+    assert "took no time" in words(ctl, "show", "flow")
+    for command in "show", "compare", "report":
+        assert not re.search(r"\b(nan|inf)\b", ctl(command, "flow"))
