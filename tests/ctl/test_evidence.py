@@ -17,10 +17,10 @@ def ctl(daemon):
     return Ctl(daemon.folder, "--socket", daemon.socket)
 
 
-def run(client, rule, seconds=10.0, steps=10, work=0.5, remaps=0, weights=False, **options):
+def run(client, rule, seconds=10.0, steps=10, work=0.6, remaps=0, weights=False, **options):
     """A run of `seconds` in all, whose balanced step takes `work`. Returns the job's number."""
     close, loads = options.pop("close", True), options.pop("loads", True)
-    job = client.call("open", profile=options.pop("profile", "flow"), rule=rule, **options)["job"]
+    job = client.call("open", **{"profile": "flow", "rule": rule, "ranks": 2, **options})["job"]
     step = (seconds - 0.1 * remaps) / steps
     report = {
         "job": job,
@@ -60,7 +60,7 @@ def test_a_saving_comes_with_welchs_interval(ctl, client):
     rows = methods(ctl)
     assert list(rows) == ["qremap", "sar"] and rows["qremap"]["saving"] is None
     assert [rows["sar"][key] for key in ("runs", "run_time", "spread", "lost_time")] == (
-        pytest.approx([3, 10, 0.1, 5])
+        pytest.approx([3, 10, 0.1, 4])
     )
     saving = rows["sar"]["saving"]
     margin = 2.776 * 0.1 * (2 / 3) ** 0.5  # four degrees of freedom
@@ -71,7 +71,7 @@ def test_a_saving_comes_with_welchs_interval(ctl, client):
     assert text.startswith(
         "Against sar, qremap saves 20.0% of the run time: 2 s a run, give or take 227 ms."
     )
-    assert "sar 3 10 s 100 ms 5 s 0 20.0% +/- 2.3%" in text
+    assert "sar 3 10 s 100 ms 4 s 0 20.0% +/- 2.3%" in text
     assert to_run(ctl) == {} and "same input" not in text
 
 
@@ -198,7 +198,7 @@ def test_compare_needs_a_remap_profile(ctl):
 
 def cycles(client, rule="qremap", length=10, growth=0.02, left=0.0, cost=1.0, weights=False):
     """Twenty cycles of a steady drift, whatever the advice. A balanced step takes a second."""
-    job = client.call("open", profile="flow", rule=rule)["job"]
+    job = client.call("open", profile="flow", rule=rule, ranks=2)["job"]
     excesses = [left + growth * age for age in range(length)]
     for _ in range(20):
         reports = ({"job": job, "time": 1 + x, "loads": [1 + x, 1 - x]} for x in excesses)
@@ -260,10 +260,10 @@ def test_show_without_remaps_loads_or_an_end(ctl, client):
     run(client, "never", close=False)
     text = words(ctl, "show", "flow")
     assert "run under way" in text and "never remapped" in text and "QREMAP_RULE unset" in text
-    assert "50.0% of the run time is lost to imbalance." in text
+    assert "40.0% of the run time is lost to imbalance." in text
     run(client, "qremap", remaps=2, loads=False)
     text = words(ctl, "show", "flow")
-    assert "an estimate" in text and "the latest run (10 steps, under qremap)" in text
+    assert "an estimate" in text and "the latest run (10 steps on 2 ranks, under qremap)" in text
     run(client, "qremap", seconds=0, steps=3, loads=False)
     assert "took no time" in words(ctl, "show", "flow")
     for command in "show", "compare", "report":

@@ -1,6 +1,8 @@
 /* The commands `jobs` and `watch`. */
+#include <errno.h>
 #include <poll.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -78,9 +80,11 @@ static void run_watch(struct invocation *invocation)
         if (result)
             print_frame(invocation, result);
         json_decref(result);
+        if (fflush(stdout) != 0)
+            invocation_fail(invocation, CTL_FAILED, "cannot write the output: %s", strerror(errno));
         bool hopeless =
             invocation->status != CTL_OK && (frame == 1 || invocation->status != CTL_UNREACHABLE);
-        if (hopeless || fflush(stdout) != 0 || frame == frames)
+        if (hopeless || frame == frames)
             break;
         invocation->status = CTL_OK;
         poll(NULL, 0, (int)(1000 * invocation_number(invocation, "interval", 2)));
