@@ -20,9 +20,8 @@ from harness import (
     wait_for,
 )
 
-pytestmark = pytest.mark.skipif(
-    not built_with("SYSTEMD") or not shutil.which("systemd-analyze"), reason="needs systemd"
-)
+pytestmark = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
+needs_libsystemd = pytest.mark.skipif(not built_with("SYSTEMD"), reason="needs libsystemd")
 
 
 def run(*command):
@@ -33,10 +32,11 @@ def run(*command):
 
 @pytest.fixture
 def units(tmp_path):
-    service = (BUILD / "systemd/qremapd.service").read_text()
-    (tmp_path / "qremapd.service").write_text(re.sub(r"=/\S*/qremapd ", f"={QREMAPD} ", service))
-    for unit in (TOP / "systemd").glob("*.socket"):
-        shutil.copy(unit, tmp_path)
+    """The units that `make install` installs, naming the daemon that is under test."""
+    targets = [f"install-{kind}_systemdsystemunitDATA" for kind in ("dist", "nodist")]
+    run("make", "-C", BUILD, "-o", "Makefile", f"systemdsystemunitdir={tmp_path}", *targets)
+    service = tmp_path / "qremapd.service"
+    service.write_text(re.sub(r"=/\S*/qremapd ", f"={QREMAPD} ", service.read_text()))
     return tmp_path
 
 
@@ -46,7 +46,19 @@ def test_units_verify_cleanly(units):
 
 def test_exposure_is_low(units):
     report = run("systemd-analyze", "security", "--offline=true", units / "qremapd.service")
-    assert float(re.search(r"Overall exposure level for \S+ ([\d.]+)", report)[1]) <= 1.5
+    exposure = float(re.search(r"Overall exposure level for \S+ ([\d.]+)", report)[1])
+    assert exposure <= (1.5 if built_with("SYSTEMD") else 2), "only the plain unit has a network"
+
+
+def test_the_unit_expects_only_what_this_build_can_do(units):
+    """Or systemd would wait for a READY=1 that never comes, and hold the daemon's socket."""
+    settings = dict(re.findall(r"(?m)^(\w+)=(.*)", (units / "qremapd.service").read_text()))
+    sockets = sorted(unit.name for unit in units.glob("*.socket"))
+    if built_with("SYSTEMD"):
+        assert settings["Type"] == "notify" and settings["Requires"] in sockets
+    else:
+        assert (settings["Type"], settings["RuntimeDirectory"], sockets) == ("simple", "qremap", [])
+        assert not {"Requires", "Also", "WatchdogSec", "PrivateNetwork"} & set(settings)
 
 
 @needs_root
@@ -67,6 +79,7 @@ def activated(daemon, *addresses):
     wait_for(lambda: daemon.log().count("Listening on") == len(addresses))
 
 
+@needs_libsystemd
 def test_socket_activation(make_daemon):
     daemon = make_daemon()
     given = daemon.folder / "given.sock"
@@ -78,6 +91,7 @@ def test_socket_activation(make_daemon):
     assert given.exists() and not daemon.socket.exists()
 
 
+@needs_libsystemd
 def test_activated_tcp_socket_demands_munge(make_daemon, make_munged):
     munged, port = make_munged(), free_port()
     daemon = make_daemon(f"[tcp]\nmunge_socket = {munged.socket}\n")
@@ -100,6 +114,7 @@ def manager(make_folder):
         yield notify
 
 
+@needs_libsystemd
 def test_readiness_reload_and_stop_are_announced(make_daemon, manager):
     daemon = make_daemon(env={"NOTIFY_SOCKET": manager.getsockname()}).spawn()
     assert manager.recv(4096) == b"READY=1"
@@ -114,6 +129,7 @@ def test_readiness_reload_and_stop_are_announced(make_daemon, manager):
     assert manager.recv(4096) == b"STOPPING=1"
 
 
+@needs_libsystemd
 def test_daemon_that_cannot_start_is_never_ready(make_daemon, manager):
     daemon = make_daemon(env={"NOTIFY_SOCKET": manager.getsockname()})
     daemon.database.write_text("not a database")
@@ -123,6 +139,7 @@ def test_daemon_that_cannot_start_is_never_ready(make_daemon, manager):
         manager.recv(4096)
 
 
+@needs_libsystemd
 def test_watchdog_is_fed(make_daemon, manager):
     make_daemon(env={"NOTIFY_SOCKET": manager.getsockname(), "WATCHDOG_USEC": "200000"}).spawn()
     assert [manager.recv(4096) for _ in range(4)] == [b"READY=1"] + [b"WATCHDOG=1"] * 3
