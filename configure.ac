@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([qremap], [0.1.0])
+AC_INIT([qremap], [0.2.0])
 AC_CONFIG_SRCDIR([src/advisor/advisor.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
@@ -12,8 +12,12 @@ AC_USE_SYSTEM_EXTENSIONS
 # Only qremap-lammps needs C++. This goes on where there is no such compiler.
 AC_PROG_CXX
 AM_PROG_AR
-AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
-LT_INIT([disable-static])
+
+# src/lib/link.mk makes the archives itself, so libtool need not compile everything twice.
+AM_CONDITIONAL([BUILD_ARCHIVES], [test "$enable_static" != no])
+enable_static=no
+LT_INIT
+
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
@@ -29,13 +33,14 @@ AC_ARG_ENABLE([daemon],
 AM_CONDITIONAL([BUILD_DAEMON], [test "$enable_daemon" != no])
 
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
+AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
+QREMAP_PARTIAL_LINK
 AS_IF([test "$enable_daemon" != no], [
   PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1])
   PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.26])
   PKG_CHECK_MODULES([INIH], [inih])
   PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
   PKG_CHECK_MODULES([BROTLI], [libbrotlidec])
-  AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
   AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
     [AC_MSG_ERROR([libcsv is missing (Debian: libcsv-dev)])])
 ], [with_systemd=no])

@@ -1,8 +1,8 @@
 qremapincludedir = $(includedir)/qremap
 qremapinclude_HEADERS = include/qremap/qremap.h include/qremap/learner.h
 pkgconfig_DATA = src/lib/qremap.pc
-EXTRA_DIST += src/lib/qremap.map bench/library.py
-LIBRARY_LDFLAGS = -version-info 0:0:0 -no-undefined \
+EXTRA_DIST += src/lib/qremap.map
+LIBRARY_LDFLAGS = -version-info 1:0:1 -no-undefined \
 	-Wl,--version-script=$(srcdir)/src/lib/qremap.map
 
 lib_LTLIBRARIES += src/lib/libqremap.la
@@ -22,3 +22,35 @@ src_lib_libqremap_mpi_la_LIBADD = src/lib/libqremap.la $(MPI_LIBS) -lm
 src_lib_libqremap_mpi_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 EXTRA_src_lib_libqremap_mpi_la_DEPENDENCIES = src/lib/qremap.map
 endif
+
+# The archives. Each holds one object in which only the public names are global. Libtool's own
+# would mix our inner names with the application's.
+ARCHIVES =
+if BUILD_ARCHIVES
+ARCHIVES += src/lib/libqremap.a
+noinst_LTLIBRARIES += src/lib/libqremap-whole.la
+src_lib_libqremap_whole_la_SOURCES =
+src_lib_libqremap_whole_la_LIBADD = $(src_lib_libqremap_la_OBJECTS) $(src_lib_libqremap_la_LIBADD)
+src_lib_libqremap_whole_la_DEPENDENCIES = src/lib/libqremap.la
+if HAVE_MPI
+ARCHIVES += src/lib/libqremap-mpi.a
+noinst_LTLIBRARIES += src/lib/libqremap-mpi-whole.la
+src_lib_libqremap_mpi_whole_la_SOURCES =
+src_lib_libqremap_mpi_whole_la_LIBADD = $(src_lib_libqremap_mpi_la_OBJECTS) \
+	$(filter $(noinst_LTLIBRARIES),$(src_lib_libqremap_mpi_la_LIBADD))
+src_lib_libqremap_mpi_whole_la_DEPENDENCIES = src/lib/libqremap-mpi.la
+endif
+endif
+noinst_DATA += $(ARCHIVES)
+CLEANFILES += $(ARCHIVES) $(ARCHIVES:.a=.o)
+
+$(ARCHIVES): src/lib/%.a: src/lib/%-whole.la
+	$(AM_V_GEN)$(CC) $(CFLAGS) $(PARTIAL_LINK_FLAGS) -o src/lib/$*.o \
+		-Wl,--whole-archive src/lib/.libs/$*-whole.a -Wl,--no-whole-archive $(JANSSON_ARCHIVE)
+	$(AM_V_at)$(OBJCOPY) --wildcard --keep-global-symbol='qremap_*' src/lib/$*.o
+	$(AM_V_at)rm -f $@ && $(AR) crs $@ src/lib/$*.o
+
+# A hook, since with --disable-shared it has to replace what libtool installed.
+install-exec-hook: $(ARCHIVES)
+	test -z '$(ARCHIVES)' || $(INSTALL_DATA) $(ARCHIVES) '$(DESTDIR)$(libdir)'
+UNINSTALL_ALSO += $(ARCHIVES:src/lib/%='$(DESTDIR)$(libdir)/%')

@@ -1,81 +1,72 @@
-"""The examples, and programs outside the tree that build against an installed copy."""
+"""The examples in each language, built outside the tree against an installed copy."""
 
 import re
 import shutil
-import sys
 
 import pytest
 
-from harness import BUILD, TOP
-from library_harness import environment, mpi_environment, mpirun, needs_mpi, run
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """The variables with which to build and run against the libraries, installed in a folder."""
-    root = tmp_path_factory.mktemp("installed")
-    targets = ["install-qremapincludeHEADERS", "install-pkgconfigDATA"]
-    run(["make", "-C", BUILD, "-o", "Makefile", f"DESTDIR={root}", *targets], None)
-    libdir = next(root.rglob("pkgconfig")).parent
-    # libtool's install relinks in the build tree, which would disturb tests that run meanwhile.
-    for library in (BUILD / "src/lib/.libs").glob("libqremap*.so*"):
-        shutil.copy(library, libdir, follow_symlinks=False)
-    for module in root.rglob("*.pc"):
-        module.write_text(re.sub(r"(?m)^(\w+)=/", rf"\1={root}/", module.read_text()))
-    flags = re.search(r"(?m)^CFLAGS = (.*)", (BUILD / "Makefile").read_text())[1]
-    return {
-        "PKG_CONFIG_PATH": str(libdir / "pkgconfig"),
-        "LD_LIBRARY_PATH": str(libdir),
-        "LDFLAGS": " ".join(flag for flag in flags.split() if flag.startswith("-fsanitize")),
-    }
-
-
-def build(command, sources, folder, installed):
-    """Builds in a copy of the sources, with a shell command whose tool must be there."""
-    if not shutil.which(command.split()[0]):
-        pytest.skip(f"needs {command.split()[0]}")
-    for source in sources:
-        shutil.copy(TOP / "examples" / source, folder)
-    run(command, environment(folder / "unused", **installed), shell=True, cwd=folder)
-
+from harness import BUILD
+from library_harness import mpi_environment, mpirun, needs_mpi, run
 
 FLAGS = "-Wall -Werror $LDFLAGS -o solver"
 MODULE = "$(pkg-config --cflags --libs qremap-mpi)"
 FORTRAN = (
-    f"mpif90 {FLAGS} -std=f2008 -ffpe-trap=invalid,zero,overflow"
+    f"mpif90{{mpi}} {FLAGS} -std=f2008 -ffpe-trap=invalid,zero,overflow"
     " $(pkg-config --variable=fortran_source qremap-mpi) %s $(pkg-config --libs qremap-mpi)"
 )
+CMAKE = ["cmake/solver.cpp", "cmake/CMakeLists.txt"]
 SOLVERS = {
-    "C": (f"mpicc {FLAGS} solver.c {MODULE}", ["solver.c"]),
-    "C++": (f"mpicxx {FLAGS} solver.cpp {MODULE}", ["cmake/solver.cpp"]),
-    "CMake": ("cmake . && make", ["cmake/solver.cpp", "cmake/CMakeLists.txt"]),
-    "mpi_f08": (FORTRAN % "solver.f90", ["solver.f90"]),
+    "C": (f"mpicc{{mpi}} {FLAGS} solver.c {MODULE}", "solver.c"),
+    "C++": (f"mpicxx{{mpi}} {FLAGS} solver.cpp {MODULE}", "cmake/solver.cpp"),
+    "CMake": ("cmake -DMPI_CXX_COMPILER=mpicxx{mpi} . && make", *CMAKE),
+    "mpi_f08": (FORTRAN % "solver.f90", "solver.f90"),
     "mpi": (
         FORTRAN % "$(sed 's/use mpi_f08/use mpi/' solver.f90 >old.f90; echo old.f90)",
-        ["solver.f90"],
+        "solver.f90",
     ),
 }
 
 
-@needs_mpi
-@pytest.mark.parametrize("name", SOLVERS)
-def test_a_solver_builds_against_the_installed_copy_and_runs(name, installed, tmp_path, daemon):
-    if name.startswith("mpi") and not shutil.which("gfortran"):
+def check_solver(name, installed, daemon):
+    fortran = name.startswith("mpi")
+    if fortran and not shutil.which("gfortran"):
         pytest.skip("needs gfortran")
-    build(*SOLVERS[name], tmp_path, installed)
-    env = mpi_environment(daemon.socket, QREMAP_TIMEOUT="60", **installed)
-    remaps = re.findall(r"(\d+) remaps", run(mpirun(2, tmp_path / "solver"), env))
+    command, *sources = SOLVERS[name]
+    installed.build(command.format(mpi=installed.suffix), *sources)
+    remaps = re.findall(r"(\d+) remaps", installed.output("./solver", ranks=2, daemon=daemon))
     (job,) = daemon.connect().collect("job.list", "jobs")
     assert remaps == [str(job["remaps"])] * 2 and job["remaps"] > 0
     assert (job["profile"], job["state"], job["ranks"]) == ("solver", "closed", 2)
-    assert job["steps"] == (100 if name.startswith("mpi") else 200)
+    assert job["steps"] == (100 if fortran else 200)
 
 
-def test_the_plain_library_needs_no_mpi_and_its_headers_are_c99(installed, tmp_path):
+@needs_mpi
+@pytest.mark.parametrize("name", SOLVERS)
+def test_a_solver_builds_and_runs(name, installed, daemon):
+    check_solver(name, installed, daemon)
+
+
+@pytest.mark.parametrize("name", ["C", "CMake", "mpi_f08"])
+def test_a_solver_builds_and_runs_with_mpich(name, installed_mpich, daemon):
+    check_solver(name, installed_mpich, daemon)
+
+
+@pytest.mark.parametrize("program, library", [("openmpi", "mpich"), ("mpich", "openmpi")])
+def test_the_build_for_the_other_mpi_says_so(program, library, installed, installed_mpich):
+    builds = {"openmpi": installed, "mpich": installed_mpich}
+    builds[program].build(f"mpicc.{program} {FLAGS} solver.c {MODULE}", "solver.c")
+    done = builds[program].run(
+        "./solver", ranks=2, LD_LIBRARY_PATH=str(builds[library].prefix / "lib")
+    )
+    assert done.returncode == 0 and done.stdout.count(" 0 remaps") == 2, done.stderr
+    assert re.search(r"qremap: .*(Open MPI|MPICH)", done.stderr)
+
+
+def test_the_plain_library_needs_no_mpi_and_its_headers_are_c99(installed):
     flags = "-std=c99 -pedantic $(pkg-config --cflags --libs qremap)"
-    build(f"cc {FLAGS} regrid.c {flags}", ["regrid.c"], tmp_path, installed)
-    libraries = run(["ldd", tmp_path / "solver"], environment(tmp_path / "unused", **installed))
-    assert installed["LD_LIBRARY_PATH"] in libraries and "libmpi" not in libraries
+    installed.build(f"cc {FLAGS} regrid.c {flags}", "regrid.c")
+    libraries = installed.output("ldd", "solver")
+    assert str(installed.prefix) in libraries and "libmpi" not in libraries
 
 
 @needs_mpi
@@ -88,10 +79,3 @@ def test_remapping_changes_no_particle(daemon, client):
     _, checksum = result(1, "never")
     assert result(2, "always") == (200, checksum)
     assert result(3, "qremap") == (client.collect("job.list", "jobs")[0]["remaps"], checksum)
-
-
-def test_the_python_client_in_the_guide_works(daemon, client):
-    (code,) = re.findall(r"```python\n(.*?)```", (TOP / "docs/integration.md").read_text(), re.S)
-    assert run([sys.executable, "-c", code], environment(daemon.socket)) in ("True\n", "False\n")
-    (job,) = client.collect("job.list", "jobs")
-    assert job["imbalance_time"] == pytest.approx(0.2)

@@ -1,0 +1,17 @@
+qremappythondir = $(pythondir)/qremap
+dist_qremappython_DATA = \
+	python/qremap/__init__.py \
+	python/qremap/_c.py \
+	python/qremap/_job.py \
+	python/qremap/_learner.py \
+	python/qremap/py.typed
+
+# The way from the module to the libraries, so that it needs no LD_LIBRARY_PATH.
+nodist_qremappython_DATA = python/qremap/libdir
+CLEANFILES += python/qremap/libdir
+python/qremap/libdir: Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(call RELATIVE_PATH,$(qremappythondir),$(libdir)) >$@
+
+UNINSTALL_ALSO += '$(DESTDIR)$(qremappythondir)'/__pycache__/*.pyc
+
+EXTRA_DIST += examples/python/solver.py
