@@ -3,18 +3,42 @@
 #include <math.h>
 
 enum { DRIFT_XY, DRIFT_XX };
-enum { TOTAL_RANKS, TOTAL_LEVEL, TOTAL_CHANGE };
+enum { TOTAL_RANKS, TOTAL_LEVEL, TOTAL_SLOPE, TOTAL_BEND, TOTAL_LAST, TOTAL_COMING };
+enum { GAIN_DRIFT };
+
+/* Means over ranks of products of drifts. BEFORE is the previous cycle's drift. */
+enum {
+    BEFORE_SQUARED,
+    BEFORE_TIMES_DRIFT,
+    TAUGHT_SQUARED, /* DRIFT_SQUARED, the first time that a cycle is seen */
+    DRIFT_SQUARED,
+    BEND_SQUARED,
+    JUMP_TIMES_DRIFT,
+    STRAIGHT_SQUARED, /* DRIFT_SQUARED, if the cycle is long enough to show a bend */
+};
 
 const char *const forecast_memory_names[FORECAST_MEMORY] = {"drift_xy", "drift_xx"};
 
-static const double greatest_load = 1e100;
-static const double retention = 0.85; /* of the evidence, at each remap */
-static const double prior_weight = 1e-4;
+static const double greatest_load = 1e100; /* keeps all sums finite */
+static const double greatest_drift = 1e3;  /* the same */
+static const double greatest_rise = 0.2;   /* in one step; more counts once it has lasted */
+static const double least_drift = 1e-3;    /* less says little about persistence */
+static const double retention = 0.9;       /* of what was learned, at each cycle */
+static const double no_trust = 0.15;       /* at this persistence or less */
+static const double full_trust = 0.55;     /* at this or more */
+static const double falling_share = 0.5;   /* extra work delays all ranks, and a lack only one */
 
 /* NaN gives `low`. */
 static double clamp(double value, double low, double high)
 {
-    return fmin(fmax(value, low), high);
+    return value > low ? (value < high ? value : high) : low;
+}
+
+/* 0 unless the divisor is positive and the result finite. */
+static double ratio(double dividend, double divisor)
+{
+    double result = divisor > 0 ? dividend / divisor : 0;
+    return isfinite(result) ? result : 0;
 }
 
 static double usable(double load)
@@ -27,97 +51,178 @@ void forecast_observe(struct forecast_history *history, double load, uint64_t st
     if (steps == 0)
         return;
     double count = (double)steps;
-    double age = history->steps + count / 2;
-    double weight = age * age;
-    for (int k = 0; k < 3; k++) {
-        history->weight[k] += weight * count;
-        if (k < 2)
-            history->moment[k] += weight * usable(load);
-        weight *= age;
-    }
+    double step_load = usable(load) / count;
+    double headroom = 1 + greatest_rise * count;
+
+    /* One slow step is no trend. Each report is capped by the one before, the first by the next. */
+    double sum = count * step_load;
+    if (history->reports > 0)
+        sum = count * clamp(step_load, 0, headroom * history->last_load);
+    if (history->reports == 1 && history->last_load > headroom * step_load)
+        for (int k = 0; k < 3; k++)
+            history->moments[k] *= headroom * step_load / history->last_load;
+
+    double middle = history->steps + count / 2;
+    history->moments[0] += sum;
+    history->moments[1] += sum * middle;
+    history->moments[2] += sum * (middle * middle + (count * count - 1) / 12);
     history->steps += count;
-    history->has_coming = false;
+    history->reports++;
+    history->last_load = step_load;
+    history->has_coming_load = false;
 }
 
 void forecast_expect(struct forecast_history *history, double load)
 {
-    history->has_coming = true;
-    history->coming = usable(load);
+    history->coming_load = usable(load);
+    history->has_coming_load = true;
+}
+
+/* How long the next cycle will be, going by this one and those before. */
+static double expected_steps(const struct forecast_history *history)
+{
+    if (history->steps == 0 || history->usual_steps == 0)
+        return history->steps + history->usual_steps;
+    return fmin(sqrt(history->steps * history->usual_steps), 2 * history->steps);
 }
 
 void forecast_remapped(struct forecast_history *history)
 {
-    *history = (struct forecast_history){.previous_drift = history->drift};
+    *history = (struct forecast_history){.previous_slope = history->slope,
+                                         .usual_steps = expected_steps(history)};
 }
 
-struct trend {
-    double level;  /* now */
-    double change; /* over half a cycle */
+/* The least-squares parabola through a cycle's loads. */
+struct parabola {
+    double level; /* its mean */
+    double slope; /* in the middle, per step */
+    double bend;  /* what the slope gains in a quarter of the cycle */
 };
 
-static struct trend fit_trend(const struct forecast_history *history)
+static struct parabola fit_parabola(const struct forecast_history *history)
 {
-    struct forecast_history seen = *history;
-    if (seen.has_coming)
-        forecast_observe(&seen, seen.coming, 1);
-    if (seen.steps == 0)
-        return (struct trend){0};
-    double age = seen.weight[1] / seen.weight[0];
-    double load = seen.moment[0] / seen.weight[0];
-    double spread = seen.weight[2] / seen.weight[0] - age * age;
-    double slope =
-        spread > 1e-6 * age * age ? (seen.moment[1] / seen.weight[0] - age * load) / spread : 0;
-    return (struct trend){fmax(load + slope * (seen.steps - age), 0), slope * seen.steps / 2};
-}
-
-/* The trend of the rank's load over the mean. */
-static struct trend relative_trend(const struct forecast_history *history,
-                                   const double totals[FORECAST_TOTALS])
-{
-    double mean = totals[TOTAL_LEVEL] / totals[TOTAL_RANKS];
-    if (!(mean > 0))
-        return (struct trend){.level = 1};
-    struct trend own = fit_trend(history);
-    double change = own.change - own.level / totals[TOTAL_LEVEL] * totals[TOTAL_CHANGE];
-    return (struct trend){own.level / mean, clamp(change / mean, -4, 4)};
+    const double *sums = history->moments;
+    double n = history->steps;
+    double variance = (n * n - 1) / 12;
+    double linear = sums[1] - n / 2 * sums[0];
+    double quadratic = sums[2] - n * sums[1] + (n * n / 4 - variance) * sums[0];
+    return (struct parabola){.level = ratio(sums[0], n),
+                             .slope = ratio(linear, n * variance),
+                             .bend = ratio(7.5 * quadratic, variance * (n * n - 4))};
 }
 
 void forecast_add_totals(const struct forecast_history *history, double totals[FORECAST_TOTALS])
 {
-    struct trend own = fit_trend(history);
+    struct parabola fit = fit_parabola(history);
     totals[TOTAL_RANKS] += 1;
-    totals[TOTAL_LEVEL] += own.level;
-    totals[TOTAL_CHANGE] += own.change;
+    totals[TOTAL_LEVEL] += fit.level;
+    totals[TOTAL_SLOPE] += fit.slope;
+    totals[TOTAL_BEND] += fit.bend;
+    totals[TOTAL_LAST] += history->last_load;
+    totals[TOTAL_COMING] += history->has_coming_load ? history->coming_load : 0;
+}
+
+/* How a rank's load moves against the others', in mean loads and over half of the cycle. */
+struct motion {
+    double drift;
+    double bend; /* the cycle's halves have drift - bend and drift + bend */
+    double jump; /* the part of the drift that lies between the last step and the coming one */
+};
+
+static double in_mean_loads(double share, const double totals[FORECAST_TOTALS])
+{
+    return clamp(share * totals[TOTAL_RANKS], -greatest_drift, greatest_drift);
+}
+
+static struct motion measure_motion(const struct forecast_history *history,
+                                    const double totals[FORECAST_TOTALS])
+{
+    double total = totals[TOTAL_LEVEL];
+    struct parabola fit = fit_parabola(history);
+    double share = ratio(fit.level, total);
+    if (total > 0 && totals[TOTAL_COMING] > 0) {
+        double coming = ratio(history->coming_load, totals[TOTAL_COMING]);
+        double last = ratio(history->last_load, totals[TOTAL_LAST]);
+        return (struct motion){.drift = in_mean_loads(coming - share, totals),
+                               .jump = in_mean_loads(coming - last, totals)};
+    }
+    /* What all ranks gain or lose in proportion leaves their shares as they are. */
+    double slope = ratio(fit.slope - share * totals[TOTAL_SLOPE], total);
+    double bend = ratio(fit.bend - share * totals[TOTAL_BEND], total);
+    return (struct motion){.drift = in_mean_loads(slope * history->steps / 2, totals),
+                           .bend = in_mean_loads(bend * history->steps / 2, totals)};
 }
 
 void forecast_add_evidence(const struct forecast_history *history,
                            const double totals[FORECAST_TOTALS], double evidence[FORECAST_EVIDENCE])
 {
-    if (history->has_taught)
-        return;
-    double before = history->previous_drift / totals[TOTAL_RANKS];
-    evidence[DRIFT_XY] += before * relative_trend(history, totals).change;
-    evidence[DRIFT_XX] += before * history->previous_drift;
+    struct motion now = measure_motion(history, totals);
+    double part = ratio(1, totals[TOTAL_RANKS]);
+    double squared = part * now.drift * now.drift;
+    evidence[DRIFT_SQUARED] += squared;
+    evidence[JUMP_TIMES_DRIFT] += part * now.jump * now.drift;
+    if (history->reports > 2) {
+        evidence[STRAIGHT_SQUARED] += squared;
+        evidence[BEND_SQUARED] += part * now.bend * now.bend;
+    }
+    if (!history->has_factor && history->reports + history->has_coming_load > 1) {
+        double before = history->previous_slope * history->steps / 2;
+        evidence[TAUGHT_SQUARED] += squared;
+        evidence[BEFORE_SQUARED] += part * before * before;
+        evidence[BEFORE_TIMES_DRIFT] += part * before * now.drift;
+    }
+}
+
+/* Regresses each cycle's drift on the one before. A violent cycle has no more say than another. */
+static void learn_persistence(double memory[FORECAST_MEMORY],
+                              const double evidence[FORECAST_EVIDENCE])
+{
+    double most = 2 / (1 - retention);
+    double xy = clamp(memory[DRIFT_XY], -most, most);
+    double xx = clamp(memory[DRIFT_XX], 0, most);
+    if (evidence[BEFORE_SQUARED] > 0) {
+        double size = evidence[BEFORE_SQUARED] / 2 + evidence[TAUGHT_SQUARED] / 2;
+        double scale = size + least_drift * least_drift;
+        double kept = 1 - (1 - retention) * clamp(ratio(size, scale), 0, 1);
+        xy = kept * xy + clamp(ratio(evidence[BEFORE_TIMES_DRIFT], scale), -1, 1);
+        xx = kept * xx + clamp(ratio(evidence[BEFORE_SQUARED], scale), 0, 2);
+    }
+    memory[DRIFT_XY] = xy;
+    memory[DRIFT_XX] = xx;
 }
 
 void forecast_learn(double memory[FORECAST_MEMORY], const double evidence[FORECAST_EVIDENCE],
                     double gains[FORECAST_GAINS])
 {
-    if (evidence[DRIFT_XX] > 0)
-        for (int i = 0; i < FORECAST_MEMORY; i++)
-            memory[i] = clamp(retention * memory[i] + evidence[i], -1e6, 1e6);
-    gains[0] = clamp(
-        (memory[DRIFT_XY] + prior_weight / 2) / (fabs(memory[DRIFT_XX]) + prior_weight), 0, 1);
+    learn_persistence(memory, evidence);
+
+    /* How this cycle's halves agree counts as one more cycle, and is all that a new profile has. */
+    double straight = evidence[STRAIGHT_SQUARED];
+    double agreement = ratio(straight - evidence[BEND_SQUARED], straight + evidence[BEND_SQUARED]);
+    double persistence = (memory[DRIFT_XY] + clamp(agreement, -1, 1)) / (memory[DRIFT_XX] + 1);
+    double trust = clamp((persistence - no_trust) / (full_trust - no_trust), 0, 1);
+
+    /* The balancer already sees the jump to the coming loads, which then hold for a while. */
+    double seen = clamp(ratio(evidence[JUMP_TIMES_DRIFT], evidence[DRIFT_SQUARED]), 0, 1);
+    gains[GAIN_DRIFT] = trust * (1 - seen);
 }
 
 double forecast_factor(struct forecast_history *history, const double totals[FORECAST_TOTALS],
                        const double gains[FORECAST_GAINS])
 {
-    struct trend trend = relative_trend(history, totals);
-    history->has_taught = true;
-    history->drift = trend.change;
-    double factor = 1 + gains[0] * trend.change / trend.level;
-    return isfinite(factor) ? clamp(factor, FORECAST_MIN_FACTOR, FORECAST_MAX_FACTOR) : 1;
+    history->has_factor = true;
+    history->slope = ratio(measure_motion(history, totals).drift, history->steps / 2);
+
+    /* The balancer sees the last step, which is (n + 1) / 2 before the middle of the next n. */
+    double lead = (expected_steps(history) + !(totals[TOTAL_COMING] > 0)) / 2;
+    double rise = clamp(gains[GAIN_DRIFT], 0, 1) * history->slope * lead;
+
+    /*
+     * Work mostly arrives across a boundary, so whoever inherits that gets the whole rise however
+     * little it holds. It is to start at 1 - rise of the mean, and weights give the inverse.
+     */
+    double start = 1 - (rise > 0 ? rise : falling_share * rise);
+    return 1 / clamp(start, 1 / FORECAST_MAX_FACTOR, 1 / FORECAST_MIN_FACTOR);
 }
 
 void forecast_factors(double memory[FORECAST_MEMORY], struct forecast_history *histories,

@@ -17,25 +17,30 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { FORECAST_MEMORY = 2, FORECAST_TOTALS = 3, FORECAST_EVIDENCE = 2, FORECAST_GAINS = 1 };
+enum { FORECAST_MEMORY = 2, FORECAST_TOTALS = 6, FORECAST_EVIDENCE = 7, FORECAST_GAINS = 1 };
 
 /* Every factor lies within these, whatever is passed in. */
-#define FORECAST_MIN_FACTOR 0.4
-#define FORECAST_MAX_FACTOR 1.6
+#define FORECAST_MIN_FACTOR 0.5
+#define FORECAST_MAX_FACTOR 2.0
 
 /* The names under which a profile stores what the forecast has learned. All zero when new. */
 extern const char *const forecast_memory_names[FORECAST_MEMORY];
 
 /* One rank's past. Start it at zero, and again if the rank count changes. Members are private. */
 struct forecast_history {
+    /* Since the last remap */
     double steps;
-    double weight[3];
-    double moment[2];
-    bool has_coming;
-    double coming;
-    bool has_taught;
-    double drift;
-    double previous_drift;
+    double moments[3]; /* sums of load * step^k */
+    double last_load;
+    uint64_t reports;
+    double coming_load;
+    bool has_coming_load;
+    bool has_factor;
+    double slope; /* behind that factor */
+
+    /* Before it */
+    double previous_slope;
+    double usual_steps;
 };
 
 /*
