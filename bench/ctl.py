@@ -14,7 +14,7 @@ from pathlib import Path
 from ctl_harness import Ctl
 from harness import Client, Daemon, request
 
-# "flow" is a trained remap profile, and "grid" a custom one with all the pairs.
+# "flow" is a remap profile with a full history, and "grid" a custom one with all the pairs.
 THROUGH_DAEMON = [
     "status",
     "profiles",
@@ -23,6 +23,7 @@ THROUGH_DAEMON = [
     "watch --count 1",
     "metrics",
     "show flow",
+    "compare flow",
     "report flow",
     "show grid",
     "show grid --json",
@@ -51,8 +52,8 @@ Figures = dict[str, tuple[float, float]]
 
 def add_profiles(client: Client, count: int) -> None:
     """Copies of a trained profile, each with one finished job."""
-    for _ in range(10):
-        client.train("flow", steps=500)
+    for rule in ["qremap", "sar"] * 50:
+        client.train("flow", steps=200, rule=rule)
     page = client.call("profile.export", profile="flow")
     names = [f"app-{i}" for i in range(count - 1)]
     client.call_many("import.add", ({**page, "profile": name} for name in names))

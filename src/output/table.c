@@ -10,16 +10,22 @@
 struct unit {
     const char *name;
     double size;
+    double from; /* the least value that is shown in it */
 };
 
-static const struct unit time_units[] = {{"d", 86400}, {"h", 3600},  {"min", 60}, {"s", 1},
-                                         {"ms", 1e-3}, {"us", 1e-6}, {0}};
+static const struct unit time_units[] = {{"d", 86400, 86400},
+                                         {"h", 3600, 3600},
+                                         {"min", 60, 600},
+                                         {"s", 1, 1},
+                                         {"ms", 1e-3, 1e-3},
+                                         {"us", 1e-6, 0},
+                                         {0}};
 static const struct unit size_units[] = {
-    {"GiB", 0x1p30}, {"MiB", 0x1p20}, {"KiB", 0x1p10}, {"B", 1}, {0}};
+    {"GiB", 0x1p30, 0x1p30}, {"MiB", 0x1p20, 0x1p20}, {"KiB", 0x1p10, 0x1p10}, {"B", 1, 0}, {0}};
 
 static void format_with_unit(struct table_buffer *buffer, double value, const struct unit *unit)
 {
-    while (unit[1].name && (value == 0 ? unit->size > 1 : fabs(value) < unit->size))
+    while (unit[1].name && (value == 0 ? unit->size > 1 : fabs(value) < unit->from))
         unit++;
     double scaled = value / unit->size;
     bool whole = fabs(scaled) >= 999.5 && fabs(scaled) < 1e9; /* where %.3g turns to exponents */

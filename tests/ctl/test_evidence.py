@@ -159,11 +159,11 @@ def test_another_input_of_the_same_size_is_suspected(ctl, client):
 
 
 def test_weights_and_a_programs_own_rule_have_rows_of_their_own(ctl, client):
-    run(client, "qremap", remaps=2)
-    run(client, "never")
-    run(client, "never", remaps=2)
+    run(client, "qremap", 8, remaps=2)
+    run(client, "never", 11)
+    run(client, "never", 9, remaps=2)
     run(client, "qremap", remaps=2, weights=True)
-    assert list(methods(ctl)) == ["qremap with weights", "its own rule", "never", "qremap"]
+    assert list(methods(ctl)) == ["qremap with weights", "qremap", "its own rule", "never"]
     text = words(ctl, "compare", "flow")
     assert "QREMAP_RULE=never, with the program's own rule" in text
     assert "QREMAP_RULE=qremap, with weights" in text and "QREMAP_RULE=qremap, without" in text

@@ -27,6 +27,10 @@ static void numbers_get_fitting_units(void **state)
     assert_string_equal(table_format(0, TABLE_SECONDS).text, "0 s");
     assert_string_equal(table_format(17.04e-6, TABLE_SECONDS).text, "17 us");
     assert_string_equal(table_format(0.9999, TABLE_SECONDS).text, "1000 ms");
+    assert_string_equal(table_format(105, TABLE_SECONDS).text, "105 s");
+    assert_string_equal(table_format(630, TABLE_SECONDS).text, "10.5 min");
+    assert_string_equal(table_format(2.46, TABLE_ROUGH).text, "2.5");
+    assert_string_equal(table_format(123.4, TABLE_ROUGH).text, "123");
     assert_string_equal(table_format(5400, TABLE_SECONDS).text, "1.5 h");
     assert_string_equal(table_format(1536, TABLE_BYTES).text, "1.5 KiB");
     assert_string_equal(table_format(0.125, TABLE_PERCENT).text, "12.5%");
@@ -57,6 +61,18 @@ static void text_stays_text(void **state)
     text_print_markup(out, "<b a='1'>&\"\001");
     fclose(out);
     assert_string_equal(written, "a\\x1b]0;\\x9b\\xff &#60;b a=&#39;1&#39;&#62;&#38;&#34;\\x01");
+}
+
+static void a_paragraph_breaks_only_at_spaces(void **state)
+{
+    (void)state;
+    char text[256], expected[256];
+    snprintf(text, sizeof text, "a %078d b %090d c", 0, 0);
+    snprintf(expected, sizeof expected, "a %078d\nb\n%090d\nc\n", 0, 0);
+    FILE *out = capture();
+    text_print_paragraph(out, text);
+    fclose(out);
+    assert_string_equal(written, expected);
 }
 
 static void assert_ticks(bool log, double low, double high, unsigned count, double last)
@@ -138,6 +154,7 @@ int main(void)
         cmocka_unit_test(numbers_get_fitting_units),
         cmocka_unit_test(a_table_aligns_and_escapes),
         cmocka_unit_test(text_stays_text),
+        cmocka_unit_test(a_paragraph_breaks_only_at_spaces),
         cmocka_unit_test(ticks_are_round),
         cmocka_unit_test(thinning_keeps_a_lone_spike),
         cmocka_unit_test(odd_values_are_left_out),

@@ -15,7 +15,16 @@ static const double NEGLIGIBLE = 0.0005; /* would be printed as 0.0% */
 static const double SLIGHT = 0.01;
 static const double OTHER_WORK = 0.05;
 
-/* A new array of arrays, each the runs of one method. The advisor's latest method comes first. */
+static size_t place_by_time(const json_t *groups, const json_t *group)
+{
+    size_t place = 0;
+    while (place < json_array_size(groups) &&
+           runs_mean(json_array_get(groups, place), "run_time") <= runs_mean(group, "run_time"))
+        place++;
+    return place;
+}
+
+/* A new array of arrays, each the runs of one method: the advisor's latest, then the fastest. */
 static json_t *group_by_method(const json_t *runs)
 {
     json_t *groups = json_array();
@@ -23,12 +32,14 @@ static json_t *group_by_method(const json_t *runs)
     const json_t *advised = runs_find_advised(runs);
     for (size_t i = 0; i < json_array_size(runs); i++) {
         const json_t *run = json_array_get(runs, i);
-        if (json_object_get(seen, member_text(run, "method")))
-            continue;
+        if (run != advised && !json_object_get(seen, member_text(run, "method"))) {
+            json_t *group = runs_of_method(runs, run);
+            json_array_insert_new(groups, place_by_time(groups, group), group);
+        }
         json_object_set_new(seen, member_text(run, "method"), json_true());
-        json_array_insert_new(groups, run == advised ? 0 : json_array_size(groups),
-                              runs_of_method(runs, run));
     }
+    if (advised)
+        json_array_insert_new(groups, 0, runs_of_method(runs, advised));
     json_decref(seen);
     return groups;
 }

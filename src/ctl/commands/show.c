@@ -65,7 +65,7 @@ static void print_values(struct invocation *invocation, const struct decision_ta
     json_t *rows = json_array();
     for (size_t i = 0; i < (all ? table->decision_count : CTL_STATES_SHOWN); i++)
         (table->mapped ? add_remap_row : add_custom_rows)(rows, &table->decisions[i]);
-    fprintf(invocation->out, "\n%s. Q is the cost to expect: the lowest wins.\n",
+    fprintf(invocation->out, "\n%s. Q is the cost to expect.\n",
             all ? "Every state met so far" : "The commonest states (--all shows the rest)");
     print_table(invocation, table->mapped ? remap_columns : custom_columns, rows, "");
     json_decref(rows);

@@ -58,11 +58,14 @@ static void say_saving(json_t *findings, const char *ours, const json_t *row)
             SECONDS(margin));
     else if (strcmp(verdict, "equal") == 0)
         SAY(findings, "Against %s, %s takes the same time, to within 1%%.", rival, ours);
+    else if (strcmp(verdict, "unclear") == 0)
+        SAY(findings, "Against %s, %s took %s %s time, give or take %s, so that may be chance.",
+            rival, ours, PERCENT(share), seconds < 0 ? "more" : "less",
+            PERCENT(margin / member_number(row, "run_time")));
     else
-        SAY(findings, "Against %s, %s took %s %s time, but %s.", rival, ours, PERCENT(share),
-            seconds < 0 ? "more" : "less",
-            strcmp(verdict, "unclear") == 0 ? "the runs vary so much that this may be chance"
-                                            : "the runs are too few to tell that from chance");
+        SAY(findings,
+            "Against %s, %s took %s %s time, but the runs are too few to tell that from chance.",
+            rival, ours, PERCENT(share), seconds < 0 ? "more" : "less");
     if (member_known(saving, "work_difference"))
         SAY(findings,
             "Apart from lost time, the runs under %s took %s %s. Check that they had the same "
@@ -111,8 +114,8 @@ static void say_left_out(json_t *notes, const json_t *comparison)
     const json_t *run = count_left_out(comparison, "size", &count);
     if (run)
         SAY(notes,
-            "Left out: %.0f run%s of another size, %s job %.0f, with %s under %s. To compare "
-            "runs of that size, give compare or report --job %.0f.",
+            "Left out: %.0f run%s of another size, %s job %.0f, with %s under %s. The option "
+            "--job %.0f picks that size.",
             count, text_plural(count), count == 1 ? "namely" : "such as", member_number(run, "job"),
             run_size_text(run).text, member_text(run, "method"), member_number(run, "job"));
     if (count_left_out(comparison, "vanished", &count))
@@ -129,7 +132,7 @@ static json_t *list_notes(const json_t *comparison)
     if (member_known(json_array_get(rows, 1), "saving"))
         SAY(notes,
             "Times are means over runs of %s, and the spread is their standard deviation. The "
-            "saving is that of the first row against each other, with its 95%% confidence "
+            "saving is what the first row gains over each of the others, with its 95%% confidence "
             "interval.",
             run_size_text(comparison).text);
     if (strcmp(member_text(comparison, "clock"), "wall") == 0)
