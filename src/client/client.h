@@ -1,4 +1,7 @@
-/* A connection to qremapd: JSON-RPC calls that never outlast their deadline and raise no signal. */
+/*
+ * A connection to qremapd: JSON-RPC calls that never outlast their deadline and raise no signal.
+ * A deadline is clock_now() plus a timeout, or INFINITY.
+ */
 #ifndef QREMAP_CLIENT_CLIENT_H
 #define QREMAP_CLIENT_CLIENT_H
 
@@ -6,12 +9,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/clock.h"
 #include "client/error.h"
 
 struct client;
 
-/* Monotonic seconds. A deadline is client_now() plus a timeout, or INFINITY. */
-double client_now(void);
+#define client_now clock_now
 
 /* `requested` if not NULL, else QREMAP_SOCKET if set and not empty, else the system socket. */
 const char *client_address(const char *requested);
@@ -37,15 +40,8 @@ bool client_send(struct client *client, const char *method, json_t *params, doub
                  struct client_error *error);
 json_t *client_receive(struct client *client, double deadline, struct client_error *error);
 
-/* A parameter that is finite and not negative. A list of them ends with a NULL name. */
-struct client_number {
-    const char *name;
-    double value;
-};
-
-/* A quicker client_send for a few numbers. The result that then comes must not be modified. */
-bool client_send_numbers(struct client *client, const char *method,
-                         const struct client_number *params, double deadline,
-                         struct client_error *error);
+/* A call without an answer. It waits to leave with the next call, unless many are waiting. */
+bool client_notify(struct client *client, const char *method, json_t *params, double deadline,
+                   struct client_error *error);
 
 #endif

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/address.h"
+#include "base/descriptors.h"
 #include "client/limits.h"
 #include "client/socket.h"
 #include "client/tcp.h"
@@ -69,7 +70,7 @@ static bool start_thread(struct client_dial *dial)
     const char *munge_socket = getenv("QREMAP_MUNGE_SOCKET");
     if (munge_socket && *munge_socket && !(dial->munge_socket = strdup(munge_socket)))
         return false;
-    dial->wakeup = eventfd(0, EFD_CLOEXEC);
+    dial->wakeup = descriptors_avoid_standard(eventfd(0, EFD_CLOEXEC));
     if (dial->wakeup < 0)
         return false;
 

@@ -22,19 +22,19 @@ static void decode_refusal(json_t *refusal, struct client_error *error)
 
 static json_t *take_result(json_t *reply, json_int_t id, struct client_error *error)
 {
-    json_t *answered = json_object_get(reply, "id");
-    json_t *result = json_object_get(reply, "result");
+    json_t *answered = client_member(reply, "id");
+    json_t *result = client_member(reply, "result");
     /* A daemon that turns the whole connection away has no id to quote. */
     bool turned_away = json_is_null(answered) && !result;
 
-    if (id == CLIENT_NO_REQUEST && json_object_get(reply, "params"))
-        return json_incref(json_object_get(reply, "params"));
+    if (id == CLIENT_NO_REQUEST && client_member(reply, "params"))
+        return json_incref(client_member(reply, "params"));
     if (!turned_away && (!json_is_integer(answered) || json_integer_value(answered) != id)) {
         client_fail(error, CLIENT_NONSENSE, "the reply does not match the request");
         return NULL;
     }
     if (!result)
-        decode_refusal(json_object_get(reply, "error"), error);
+        decode_refusal(client_member(reply, "error"), error);
     return json_incref(result);
 }
 

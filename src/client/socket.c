@@ -8,7 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "client/client.h"
+#include "base/clock.h"
+#include "base/descriptors.h"
 
 static bool fail_with(struct client_error *error, int number)
 {
@@ -19,13 +20,13 @@ bool client_socket_wait(int fd, short events, double deadline, struct client_err
 {
     struct pollfd watched = {.fd = fd, .events = events};
     do {
-        double milliseconds = ceil(1e3 * (deadline - client_now()));
+        double milliseconds = ceil(1e3 * (deadline - clock_now()));
         int ready = poll(&watched, 1, (int)fmax(0, fmin(milliseconds, INT_MAX)));
         if (ready > 0)
             return true;
         if (ready < 0 && errno != EINTR)
             return fail_with(error, errno);
-    } while (client_now() < deadline);
+    } while (clock_now() < deadline);
     return client_fail(error, CLIENT_TIMEOUT, "no answer in time");
 }
 
@@ -49,7 +50,7 @@ static bool connect_by(int fd, const struct sockaddr *address, socklen_t length,
         if (errno != EAGAIN)
             return fail_with(error, errno);
         /* A Unix socket's backlog is full, and poll cannot tell when it has room again. */
-        if (client_now() >= deadline)
+        if (clock_now() >= deadline)
             return client_fail(error, CLIENT_UNREACHABLE, "the daemon accepts no connections");
         poll(NULL, 0, 1);
     }
@@ -59,7 +60,8 @@ static bool connect_by(int fd, const struct sockaddr *address, socklen_t length,
 int client_socket_connect(const struct sockaddr *address, socklen_t length, double deadline,
                           struct client_error *error)
 {
-    int fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int fd = descriptors_avoid_standard(
+        socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     if (fd < 0) {
         fail_with(error, errno);
         return -1;

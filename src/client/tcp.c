@@ -18,37 +18,19 @@ enum { NONCE_DIGITS = 32 };
 
 static double handshake_deadline(void)
 {
-    return client_now() + CLIENT_HANDSHAKE_SECONDS;
-}
-
-/* Returns the port, or NULL. */
-static const char *split_endpoint(const char *endpoint, char host[NI_MAXHOST])
-{
-    bool bracketed = *endpoint == '[';
-    size_t length = strcspn(endpoint + bracketed, bracketed ? "]" : ":");
-    const char *rest = endpoint + bracketed + length;
-    if (length == 0 || length >= NI_MAXHOST || (bracketed && *rest++ != ']'))
-        return NULL;
-    snprintf(host, NI_MAXHOST, "%.*s", (int)length, endpoint + bracketed);
-    if (!*rest)
-        return ADDRESS_DEFAULT_PORT;
-    if (*rest++ != ':' || rest[strspn(rest, "0123456789")])
-        return NULL;
-    long port = strtol(rest, NULL, 10);
-    return port >= 1 && port <= 65535 ? rest : NULL;
+    return clock_now() + CLIENT_HANDSHAKE_SECONDS;
 }
 
 static struct addrinfo *resolve(const char *endpoint, struct client_error *error)
 {
-    char host[NI_MAXHOST];
-    const char *port = split_endpoint(endpoint, host);
-    if (!port) {
+    struct address address;
+    if (!address_parse(endpoint, &address) || !*address.host) {
         client_fail(error, CLIENT_UNREACHABLE, "expected tcp://HOST:PORT or tcp://[IPV6]:PORT");
         return NULL;
     }
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *found = NULL;
-    int failure = getaddrinfo(host, port, &hints, &found);
+    int failure = getaddrinfo(address.host, address.port, &hints, &found);
     if (failure)
         client_fail(error, CLIENT_UNREACHABLE, "cannot resolve the host: %s",
                     gai_strerror(failure));

@@ -3,8 +3,6 @@
 
 #include <fenv.h>
 #include <locale.h>
-#include <math.h>
-#include <stdlib.h>
 
 /* Affects this thread only. The C library keeps a "C" locale ready, so this allocates nothing. */
 static locale_t enter_c_locale(void)
@@ -28,31 +26,10 @@ json_t *client_parse(const char *text, size_t length)
     return value;
 }
 
-size_t client_dump(char *text, size_t capacity, const json_t *value)
+bool client_dump(const json_t *value, json_dump_callback_t append, void *destination)
 {
     locale_t previous = enter_c_locale();
-    size_t length = json_dumpb(value, text, capacity, JSON_COMPACT);
+    int failure = json_dump_callback(value, append, destination, JSON_COMPACT);
     leave_c_locale(previous);
-    return length;
-}
-
-static char *put_digits(char *text, long long number)
-{
-    char *end = text + 1;
-    for (long long rest = number / 10; rest > 0; rest /= 10)
-        end++;
-    for (char *digit = end; digit > text; number /= 10)
-        *--digit = (char)('0' + number % 10);
-    return end;
-}
-
-char *client_put_number(char *text, double value)
-{
-    if (value == floor(value) && value <= 0x1p53)
-        return put_digits(text, (long long)value);
-    int exponent = (int)fmax(floor(log10(value)) - 9, -300);
-    text = put_digits(text, llround(value / pow(10, exponent)));
-    *text++ = 'e';
-    *text++ = exponent < 0 ? '-' : '+';
-    return put_digits(text, abs(exponent));
+    return !failure;
 }

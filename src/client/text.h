@@ -1,21 +1,23 @@
-/* JSON to and from text, whatever the application's locale. */
+/* Uses jansson inside an application, whatever its locale and its other libraries. */
 #ifndef QREMAP_CLIENT_TEXT_H
 #define QREMAP_CLIENT_TEXT_H
 
 #include <jansson.h>
+#include <stdbool.h>
 
 /* NULL unless the text is a JSON object or array. */
 json_t *client_parse(const char *text, size_t length);
 
-/* Returns the length of the whole text, which is cut off if that exceeds the capacity. */
-size_t client_dump(char *text, size_t capacity, const json_t *value);
-
-enum { CLIENT_LONGEST_NUMBER = 24 };
+/* Passes the text to `append` in pieces. False if that fails, or if `value` is NULL. */
+bool client_dump(const json_t *value, json_dump_callback_t append, void *destination);
 
 /*
- * Writes a finite number from 0 up, and returns its end. Whole numbers up to 2^53 are exact, and
- * others keep 10 digits. Several times quicker than printf.
+ * In place of json_object_get. json-c exports that name and json_object_iter_next too, and an
+ * application's json-c would get our calls to them.
  */
-char *client_put_number(char *text, double value);
+static inline json_t *client_member(json_t *object, const char *name)
+{
+    return json_object_iter_value(json_object_iter_at(object, name));
+}
 
 #endif

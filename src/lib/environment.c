@@ -1,13 +1,15 @@
 /* What users and schedulers tell the library through environment variables. */
 #include "lib/environment.h"
 
-#include <errno.h>
 #include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
+#include "lib/amount.h"
 #include "lib/warning.h"
-#include "lib/window.h"
 
 /* NULL if unset or empty. */
 static const char *variable(const char *name)
@@ -23,12 +25,35 @@ bool environment_disables(void)
            strcasecmp(value, "false") != 0;
 }
 
-const char *environment_profile(const char *requested)
+bool environment_note_profile(const char *requested)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char first[PROFILE_NAME_SIZE];
+    pthread_mutex_lock(&lock);
+    if (!*first)
+        snprintf(first, sizeof first, "%s", requested);
+    bool is_first = strcmp(first, requested) == 0;
+    pthread_mutex_unlock(&lock);
+    return is_first;
+}
+
+void environment_profile(const char *requested, bool is_first, char name[PROFILE_NAME_SIZE])
 {
     const char *value = variable("QREMAP_PROFILE");
-    if (value)
-        return value;
-    return requested ? requested : program_invocation_short_name;
+    if (value && !is_first)
+        snprintf(name, PROFILE_NAME_SIZE, "%s.%s", value, requested);
+    else
+        snprintf(name, PROFILE_NAME_SIZE, "%s", value ? value : requested);
+}
+
+struct remap_rule environment_rule(void)
+{
+    struct remap_rule rule = {RULE_NONE, 0, 0};
+    const char *value = variable("QREMAP_RULE");
+    if (value && !rule_parse(value, &rule))
+        warning("ignoring QREMAP_RULE, which must be " RULE_FORMS
+                ", such as threshold:10:1.1; qremap's own advice applies");
+    return rule;
 }
 
 /* 0 unless all of the text is a number. */
@@ -59,15 +84,23 @@ double environment_timeout(double requested)
     return is_timeout(requested) ? requested : DEFAULT_TIMEOUT;
 }
 
+/* Slurm lists a task of an array as ARRAY_TASK, not under the job id that the task also has. */
+static json_t *slurm_label(const char *job)
+{
+    const char *array = variable("SLURM_ARRAY_JOB_ID");
+    const char *task = array ? variable("SLURM_ARRAY_TASK_ID") : NULL;
+    const char *step = variable("SLURM_STEP_ID");
+    return json_sprintf("slurm %.*s%s%.*s%s%.*s", LONGEST_JOB_ID, task ? array : job,
+                        task ? "_" : "", LONGEST_JOB_ID / 2, task ? task : "", step ? "." : "",
+                        LONGEST_JOB_ID / 2, step ? step : "");
+}
+
 json_t *environment_label(void)
 {
     const char *flux = variable("FLUX_JOB_ID");
     const char *slurm = variable("SLURM_JOB_ID");
-    const char *step = variable("SLURM_STEP_ID");
     /* Flux first: it often runs inside a Slurm allocation. */
     if (flux)
         return json_sprintf("flux %.*s", LONGEST_JOB_ID, flux);
-    if (slurm && step)
-        return json_sprintf("slurm %.*s.%.*s", LONGEST_JOB_ID, slurm, LONGEST_JOB_ID, step);
-    return slurm ? json_sprintf("slurm %.*s", LONGEST_JOB_ID, slurm) : NULL;
+    return slurm ? slurm_label(slurm) : NULL;
 }

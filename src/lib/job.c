@@ -1,206 +1,358 @@
 /*
- * One run of an application. The daemon advises it when it can. A shadow advisor in the process
- * sees every report too, so that it can take over in the middle of a cycle.
+ * The calls of a job, as each process of its group makes them. Most short steps are only noted. In
+ * an exchange the ranks' measurements are reduced to the root, whose verdict is broadcast.
+ *
+ * Applications trap floating-point exceptions to find their own bugs, so ours are held back in all
+ * but the noting of a step, which raises none.
  */
+#include <errno.h>
 #include <fenv.h>
-#include <qremap/qremap.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "advisor/advisor.h"
+#include "base/clock.h"
+#include "lib/amount.h"
 #include "lib/environment.h"
-#include "lib/link.h"
-#include "lib/window.h"
+#include "lib/root.h"
+#include "lib/warning.h"
 
-struct qremap_job {
-    struct link *link; /* NULL when switched off */
-    double id;
-    bool daemon_advises;
-    bool mid_cycle; /* a step has been reported since the latest remap */
-    struct advisor_profile shadow_profile;
-    struct advisor_job *shadow;
-    struct window window;
+struct stopwatch {
+    double started;
+    double counted; /* before `started` */
+    bool stopped;
 };
 
-static void fall_back(qremap_job *job, const char *nonsense)
+struct qremap_job {
+    const struct group *group;
+    struct root *root; /* NULL on the other ranks */
+    struct verdict verdict;
+    struct stopwatch stopwatch;
+    double exchange_time; /* of the latest one */
+
+    /* With `every`, that many calls make one step. */
+    int every;
+    int calls;
+    struct step step;
+    struct window window;
+
+    /* Of the workers whose loads this process passes: in an MPI job, only its own. */
+    struct forecast_history *histories;
+    size_t workers;
+};
+
+static const struct group ALONE = {.is_root = true, .now = clock_now};
+
+enum qremap_source qremap_source(const qremap_job *job)
 {
-    link_drop(job->link, nonsense);
-    job->daemon_advises = false;
+    return job ? job->verdict.source : QREMAP_OFF;
 }
 
-/* A new connection has missed the cycle's earlier steps, so it takes over only between cycles. */
-static void seek_daemon(qremap_job *job)
+static bool is_on(const qremap_job *job)
 {
-    const json_t *opened = job->daemon_advises ? NULL : link_poll(job->link);
-    if (!opened || job->mid_cycle)
-        return;
-    json_t *id = json_object_get(opened, "job");
-    job->id = json_number_value(id);
-    job->daemon_advises = true;
-    if (!json_is_number(id) || !is_amount(job->id))
-        fall_back(job, "the reply names no job");
+    return qremap_source(job) != QREMAP_OFF;
 }
 
-/* A name that is not UTF-8 becomes null, so that the daemon's refusal says what is wrong. */
-static json_t *open_params(const char *profile, const struct qremap_options *options,
-                           const struct advisor_options *advisor)
+/* Timing */
+
+static double read_stopwatch(const struct stopwatch *stopwatch, double now)
 {
-    return json_pack("{s:o?, s:s, s:o*, s:o*, s:o*}", "profile", json_string(profile), "unit",
-                     advisor->unit == ADVISOR_WORK ? "work" : "seconds", "remap_cost",
-                     advisor->remap_cost > 0 ? json_real(advisor->remap_cost) : NULL, "ranks",
-                     options->ranks > 0 ? json_integer(options->ranks) : NULL, "label",
-                     environment_label());
+    return stopwatch->counted + (stopwatch->stopped ? 0 : fmax(now - stopwatch->started, 0));
 }
 
-static bool start(qremap_job *job, const char *profile, const struct qremap_options *options)
+double qremap_internal_elapsed(const qremap_job *job)
 {
-    struct advisor_options advisor = {
-        .unit = options->unit == QREMAP_SECONDS ? ADVISOR_SECONDS : ADVISOR_WORK,
-        .remap_cost = is_amount(options->remap_cost) ? options->remap_cost : 0};
-    job->shadow_profile.table = qlearn_create(&advisor_params);
-    if (job->shadow_profile.table)
-        job->shadow = advisor_job_create(&job->shadow_profile, &advisor);
-    if (job->shadow)
-        job->link = link_create(options, "open", open_params(profile, options, &advisor),
-                                "advising from within this process meanwhile");
-    if (!job->link)
-        return false;
-    seek_daemon(job);
-    job->window.length = options->every;
-    window_restart(&job->window, client_now());
-    return true;
+    return is_on(job) ? read_stopwatch(&job->stopwatch, job->group->now()) : 0;
 }
 
-static void send_step(qremap_job *job, const struct advisor_report *report)
+void qremap_set_elapsed(qremap_job *job, double seconds)
 {
-    struct client_number params[] = {{"job", job->id},
-                                     {"time", report->time},
-                                     {"max", report->max},
-                                     {"mean", report->mean},
-                                     {0}};
-    if (!report->has_loads)
-        params[2].name = NULL;
-    link_send_numbers(job->link, "step", params);
+    if (job && is_amount(seconds))
+        job->stopwatch = (struct stopwatch){.counted = seconds, .stopped = true};
 }
 
-static bool receive_advice(qremap_job *job, bool shadow_advice)
+void qremap_pause(qremap_job *job)
 {
-    json_t *result = link_receive(job->link);
-    json_t *remap = json_object_get(result, "remap");
-    bool advice = json_is_boolean(remap) ? json_is_true(remap) : shadow_advice;
-    if (!json_is_boolean(remap))
-        fall_back(job, result ? "the reply holds no advice" : NULL);
-    json_decref(result);
-    return advice;
+    qremap_set_elapsed(job, qremap_internal_elapsed(job));
 }
 
-static bool advise(qremap_job *job, double time, double max_load, double mean_load)
+void qremap_resume(qremap_job *job)
 {
-    struct advisor_report report = {.time = time};
-    if (is_amount(max_load) && is_amount(mean_load))
-        report = (struct advisor_report){
-            .time = time, .has_loads = true, .max = max_load, .mean = fmin(mean_load, max_load)};
-    seek_daemon(job);
-    job->mid_cycle = true;
-    if (job->daemon_advises)
-        send_step(job, &report);
-    bool shadow_advice = advisor_step(job->shadow, &report).remap; /* while the daemon works */
-    return job->daemon_advises ? receive_advice(job, shadow_advice) : shadow_advice;
+    if (is_on(job))
+        job->stopwatch = (struct stopwatch){job->group->now(), job->stopwatch.counted, false};
 }
 
-static void end_cycle(qremap_job *job, double cost)
+/* Exchanges */
+
+static void broadcast(const struct group *group, void *bytes, size_t size)
 {
-    advisor_remapped(job->shadow, cost);
-    job->mid_cycle = false;
-    seek_daemon(job);
-    if (!job->daemon_advises)
-        return;
-    link_send_numbers(job->link, "remapped",
-                      (struct client_number[]){{"job", job->id}, {"cost", cost}, {0}});
-    json_t *result = link_receive(job->link);
-    if (!result)
-        fall_back(job, NULL);
-    json_decref(result);
+    if (group->broadcast)
+        group->broadcast(group, bytes, size);
 }
 
-/* Applications trap floating-point exceptions to find their own bugs, so ours are held back. */
-
-qremap_job *qremap_open(const char *profile, const struct qremap_options *options)
+static void sum_to_all(const struct group *group, double *values, size_t count)
 {
-    qremap_job *job = calloc(1, sizeof *job);
-    if (!job || environment_disables())
-        return job;
+    if (group->sum_to_all)
+        group->sum_to_all(group, values, count);
+}
+
+struct measurements {
+    struct statistic values[MEASURED_WINDOW + WINDOW_STATISTICS];
+};
+
+/* All ranks leave together, so what follows is timed from here. */
+static bool exchange(qremap_job *job, enum occasion occasion, struct measurements *measured)
+{
     fenv_t traps;
     feholdexcept(&traps);
-    bool started =
-        start(job, environment_profile(profile), options ? options : &(struct qremap_options){0});
+    const struct group *group = job->group;
+    double start = group->now();
+    struct statistic *values = measured->values;
+    values[MEASURED_EXCHANGE_RATE] =
+        statistic_of(1 / fmax(job->exchange_time, LEAST_EXCHANGE_COST), 0);
+    size_t count = MEASURED_WINDOW + window_statistics(&job->window, &values[MEASURED_WINDOW]);
+    if (group->reduce)
+        group->reduce(group, values, count);
+    job->verdict.answer = false;
+    if (job->root)
+        job->verdict = root_decide(job->root, occasion, &job->window, values);
+    broadcast(group, &job->verdict, sizeof job->verdict);
+    job->window.steps = 0;
+    job->stopwatch = (struct stopwatch){.started = group->now()};
+    job->exchange_time = job->stopwatch.started - start;
     fesetenv(&traps);
-    if (started)
+    return job->verdict.answer;
+}
+
+static bool report_window(qremap_job *job, enum occasion occasion)
+{
+    return exchange(job, occasion, &(struct measurements){0});
+}
+
+/* Opening and closing */
+
+static void free_job(qremap_job *job)
+{
+    if (job)
+        free(job->histories);
+    free(job);
+}
+
+/* Memory for every rank or for none. */
+static qremap_job *allocate(const struct group *group)
+{
+    qremap_job *job = malloc(sizeof *job);
+    if (job)
+        *job = (qremap_job){
+            .group = group, .histories = calloc(1, sizeof *job->histories), .workers = 1};
+    double failures = !job || !job->histories;
+    sum_to_all(group, &failures, 1);
+    if (failures == 0)
         return job;
-    qremap_close(job);
+    free_job(job);
     return NULL;
 }
 
-int qremap_report_step(qremap_job *job, double time, double max_load, double mean_load)
+/* Every rank notes the profile, since any may be the root of the program's next job. */
+static void start(qremap_job *job, const char *profile, const struct qremap_options *options)
 {
-    if (qremap_source(job) == QREMAP_OFF)
-        return 0;
-    fenv_t traps;
-    feholdexcept(&traps);
-    bool remap = is_amount(time) && advise(job, time, max_load, mean_load);
-    fesetenv(&traps);
-    return remap;
+    const struct group *group = job->group;
+    char requested[PROFILE_NAME_SIZE] = "";
+    if (group->is_root)
+        snprintf(requested, sizeof requested, "%s",
+                 profile ? profile : program_invocation_short_name);
+    broadcast(group, requested, sizeof requested);
+    char name[PROFILE_NAME_SIZE];
+    environment_profile(requested, environment_note_profile(requested), name);
+
+    if (group->is_root && !environment_disables())
+        job->root = root_open(name, options);
+    job->every = options->every;
+    job->verdict = root_verdict(job->root);
+    broadcast(group, &job->every, sizeof job->every);
+    broadcast(group, &job->verdict, sizeof job->verdict);
+    job->stopwatch.started = group->now();
 }
 
-void qremap_report_remap(qremap_job *job, double cost)
+qremap_job *qremap_internal_open(const struct group *group, const char *profile,
+                                 const struct qremap_options *options)
 {
-    if (qremap_source(job) == QREMAP_OFF)
-        return;
     fenv_t traps;
     feholdexcept(&traps);
-    end_cycle(job, is_amount(cost) ? cost : 0);
+    qremap_job *job = allocate(group);
+    if (job)
+        start(job, profile, options ? options : &(struct qremap_options){0});
     fesetenv(&traps);
+    return job;
+}
+
+qremap_job *qremap_open(const char *profile, const struct qremap_options *options)
+{
+    return qremap_internal_open(&ALONE, profile, options);
 }
 
 int qremap_close(qremap_job *job)
 {
-    if (!job)
-        return -1;
-    fenv_t traps;
-    feholdexcept(&traps);
-    bool saved =
-        job->daemon_advises && link_finish(job->link, "close", json_pack("{s:f}", "job", job->id));
-    link_destroy(job->link);
-    advisor_job_destroy(job->shadow);
-    qlearn_destroy(job->shadow_profile.table);
-    free(job);
-    fesetenv(&traps);
+    bool saved = is_on(job) && report_window(job, ON_CLOSE);
+    free_job(job);
     return saved ? 0 : -1;
+}
+
+/* Steps */
+
+/* Returns whether the call completes a step. */
+static bool note_call(qremap_job *job, double max_load, double mean_load)
+{
+    double now = job->group->now();
+    struct step call = {read_stopwatch(&job->stopwatch, now), max_load, mean_load};
+    job->stopwatch = (struct stopwatch){.started = now};
+    if (job->calls++ == 0)
+        job->step = call;
+    else
+        step_add(&job->step, &call);
+    if (job->calls < job->every)
+        return false;
+    job->calls = 0;
+    window_add(&job->window, &job->step);
+    return true;
+}
+
+/* Only a process on its own can go by its clock: ranks would disagree. */
+static bool is_due(const qremap_job *job, unsigned steps)
+{
+    return job->window.steps >= steps || (job->group == &ALONE && job->step.time >= LONG_STEP);
 }
 
 int qremap_step(qremap_job *job, double max_load, double mean_load)
 {
-    if (!job || !window_add(&job->window, client_now(), max_load, mean_load))
+    if (!is_on(job) || !note_call(job, max_load, mean_load))
         return 0;
-    struct window *window = &job->window;
-    int remap = qremap_report_step(job, window->step_start - window->start, window->max_load,
-                                   window->mean_load);
-    window_restart(window, client_now());
-    return remap;
+    if (is_due(job, job->verdict.steps_to_advice))
+        return report_window(job, ON_STEP);
+    return job->verdict.standing_answer;
+}
+
+void qremap_step_only(qremap_job *job, double max_load, double mean_load)
+{
+    if (is_on(job) && note_call(job, max_load, mean_load) &&
+        is_due(job, job->verdict.steps_to_report))
+        report_window(job, ON_STEP_ONLY);
+}
+
+int qremap_report_step(qremap_job *job, double time, double max_load, double mean_load)
+{
+    if (!is_on(job) || !is_amount(time))
+        return 0;
+    window_add(&job->window, &(struct step){time, max_load, mean_load});
+    return report_window(job, ON_TIMED_STEP);
+}
+
+/* Without the memory for new histories there are none, and all weights are 1. */
+static void set_workers(qremap_job *job, size_t workers)
+{
+    if (workers == job->workers)
+        return;
+    free(job->histories);
+    job->histories = workers > 0 ? calloc(workers, sizeof *job->histories) : NULL;
+    job->workers = job->histories ? workers : 0;
+}
+
+int qremap_step_loads(qremap_job *job, const double *loads, int count, int can_remap)
+{
+    if (!is_on(job))
+        return 0;
+    size_t workers = loads && count > 0 ? (size_t)count : 0;
+    set_workers(job, workers);
+    struct statistic all = {0};
+    for (size_t worker = 0; worker < workers; worker++) {
+        struct statistic load = statistic_of(loads[worker], loads[worker]);
+        statistic_add(&all, &load);
+        if (worker < job->workers)
+            forecast_observe(&job->histories[worker], load.max, 1);
+    }
+    double max_load = all.ranks > 0 ? all.max : QREMAP_NO_LOAD;
+    if (can_remap)
+        return qremap_step(job, max_load, statistic_mean(&all));
+    qremap_step_only(job, max_load, statistic_mean(&all));
+    return 0;
+}
+
+/* Remaps */
+
+int qremap_ask(qremap_job *job, double max_load, double mean_load, int steps_to_next,
+               double remap_cost)
+{
+    if (!is_on(job))
+        return 0;
+    if (job->group != &ALONE && is_amount(max_load))
+        forecast_expect(job->histories, max_load);
+    return exchange(job, ON_ASK,
+                    &(struct measurements){{
+                        [MEASURED_LOAD] = statistic_of(max_load, mean_load),
+                        [MEASURED_COST] = statistic_of(remap_cost, 0),
+                        [MEASURED_STEPS_TO_NEXT] = statistic_of(steps_to_next, 0),
+                    }});
+}
+
+int qremap_ask_plan(qremap_job *job, double planned_max)
+{
+    return is_on(job) &&
+           exchange(job, ON_PLAN,
+                    &(struct measurements){{
+                        [MEASURED_TIME] = statistic_of(qremap_internal_elapsed(job), 0),
+                        [MEASURED_LOAD] = statistic_of(planned_max, 0),
+                    }});
+}
+
+static void forecast_weights(qremap_job *job, double *weights)
+{
+    double totals[FORECAST_TOTALS] = {0};
+    for (size_t worker = 0; worker < job->workers; worker++)
+        forecast_add_totals(&job->histories[worker], totals);
+    sum_to_all(job->group, totals, FORECAST_TOTALS);
+
+    double evidence[FORECAST_EVIDENCE] = {0};
+    for (size_t worker = 0; worker < job->workers; worker++)
+        forecast_add_evidence(&job->histories[worker], totals, evidence);
+    sum_to_all(job->group, evidence, FORECAST_EVIDENCE);
+
+    double gains[FORECAST_GAINS] = {0};
+    if (job->root)
+        root_gains(job->root, evidence, gains);
+    broadcast(job->group, gains, sizeof gains);
+    for (size_t worker = 0; worker < job->workers; worker++)
+        weights[worker] = forecast_factor(&job->histories[worker], totals, gains);
+}
+
+void qremap_weights(qremap_job *job, double *weights, int count)
+{
+    for (int worker = 0; weights && worker < count; worker++)
+        weights[worker] = 1;
+    if (!is_on(job) || !weights || count <= 0 || (size_t)count != job->workers)
+        return;
+    fenv_t traps;
+    feholdexcept(&traps);
+    forecast_weights(job, weights);
+    fesetenv(&traps);
+}
+
+void qremap_report_remap(qremap_job *job, double cost)
+{
+    if (!is_on(job))
+        return;
+    job->calls = 0;
+    for (size_t worker = 0; worker < job->workers; worker++)
+        forecast_remapped(&job->histories[worker]);
+    exchange(job, ON_REMAP, &(struct measurements){{[MEASURED_TIME] = statistic_of(cost, 0)}});
 }
 
 void qremap_remapped(qremap_job *job)
 {
-    if (!job)
-        return;
-    qremap_report_remap(job, client_now() - job->window.step_start);
-    window_restart(&job->window, client_now());
+    qremap_report_remap(job, qremap_internal_elapsed(job));
 }
 
-enum qremap_source qremap_source(const qremap_job *job)
+void qremap_internal_warn(const char *message)
 {
-    if (!job || !job->link)
-        return QREMAP_OFF;
-    return job->daemon_advises ? QREMAP_DAEMON : QREMAP_LOCAL;
+    warning("%s", message);
 }
 
 const char *qremap_version(void)

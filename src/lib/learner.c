@@ -12,6 +12,7 @@ struct qremap_learner {
     struct link *link; /* NULL if it could not start, and then `error` stays set */
     json_t *profile;
     int actions;
+    unsigned first_update; /* the connection that took it, counted from 1, or 0 */
     const char *error;
 };
 
@@ -70,7 +71,7 @@ static json_t *call(qremap_learner *learner, const char *method, json_t *params,
         link_send(learner->link, method, json_incref(params));
         result = link_receive(learner->link);
     }
-    json_t *value = json_incref(json_object_get(result, member));
+    json_t *value = json_incref(client_member(result, member));
     if (result && !value)
         link_drop(learner->link, "the reply lacks its answer");
     learner->error = value ? NULL : link_error(learner->link);
@@ -121,6 +122,8 @@ int qremap_learner_learn(qremap_learner *learner, int64_t state, int action, dou
                                "allowed", action_list(allowed, count));
     json_t *truncated = call(learner, "learn", params, "truncated");
     int outcome = truncated ? json_is_true(truncated) : -1;
+    if (truncated && !learner->first_update)
+        learner->first_update = link_connections(learner->link);
     json_decref(truncated);
     return outcome;
 }
@@ -136,6 +139,9 @@ int qremap_learner_close(qremap_learner *learner)
         return -1;
     struct link *link = learner->link;
     bool saved = link && link_poll(link) && link_finish(link, "sync", NULL);
+    /* Only the daemon that took an update can vouch for it. */
+    if (learner->first_update && learner->first_update != link_connections(link))
+        saved = false;
     link_destroy(link);
     json_decref(learner->profile);
     free(learner);

@@ -8,8 +8,8 @@
 #define DISK_TIMEOUTS 10
 
 /* In the long run a call may wait for this share of the timeout plus that of the caller's work. */
-#define PATIENCE_PER_CALL 0.01
-#define PATIENCE_PER_WORK 0.05
+#define ALLOWANCE_PER_CALL 0.01
+#define ALLOWANCE_PER_WORK 0.05
 
 #define FIRST_RETRY 0.25
 #define LONGEST_RETRY 30.0
@@ -20,6 +20,21 @@
 /* Larger times and loads are garbage, and their sums could overflow. */
 #define LARGEST_AMOUNT 1e100
 
-enum { LONGEST_JOB_ID = 100, LONGEST_WARNING = 1024 };
+/* Short steps are gathered until an exchange takes no more than this share of their time. */
+#define EXCHANGE_SHARE 0.012
+
+/* Steps of this length are never gathered, whatever an exchange costs. */
+#define LONG_STEP 0.01
+
+/* Even without a daemon an exchange synchronises the ranks, at a cost that no clock shows. */
+#define LEAST_EXCHANGE_COST 5e-6
+#define FIRST_EXCHANGE_COST 30e-6
+
+enum {
+    MOST_GATHERED_STEPS = 256,
+    LONGEST_JOB_ID = 100,
+    LONGEST_WARNING = 1024,
+    PROFILE_NAME_SIZE = 512 /* more than the daemon accepts, so that no name is cut to fit */
+};
 
 #endif

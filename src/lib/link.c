@@ -22,6 +22,7 @@ struct link {
     struct client_dial *dial;
     struct client *client;
     json_t *welcome;
+    unsigned connections;
     double connected_at;
     double retry_at;
     double pause;
@@ -30,7 +31,7 @@ struct link {
      * The seconds that the next call may wait. Waiting uses them up and they come back slowly, so
      * a daemon that always answers just in time cannot slow every step.
      */
-    double patience;
+    double allowance;
     double call_start;
     double call_end;
 
@@ -58,7 +59,7 @@ static void disconnect(struct link *link)
 
 static void back_off(struct link *link)
 {
-    double now = client_now();
+    double now = clock_now();
     /* Only a connection that lasted earns a prompt retry: a daemon may greet and then hang. */
     if (link->welcome && now - link->connected_at > LONGEST_RETRY)
         link->pause = FIRST_RETRY;
@@ -78,7 +79,7 @@ static bool connect_and_greet(struct link *link, double deadline)
     link->client = client_dial_wait(link->dial, deadline, &link->error);
     if (!link->client)
         return link->error.kind == CLIENT_TIMEOUT;
-    link->connected_at = client_now();
+    link->connected_at = clock_now();
     return client_send(link->client, link->greeting, json_incref(link->greeting_params), deadline,
                        &link->error);
 }
@@ -89,9 +90,10 @@ static bool await_welcome(struct link *link, double deadline)
     /* A greeting that creates something has served its purpose if the thing is there. */
     if (!link->welcome && strcmp(link->error.cause, "exists") == 0)
         link->welcome = json_object();
-    link->patience = link->timeout;
+    link->connections += link->welcome != NULL;
+    link->allowance = link->timeout;
     return link->welcome || (link->error.kind == CLIENT_TIMEOUT &&
-                             client_now() < link->connected_at + GREETING_TIMEOUT);
+                             clock_now() < link->connected_at + GREETING_TIMEOUT);
 }
 
 static void advance(struct link *link, double deadline)
@@ -103,7 +105,7 @@ static void advance(struct link *link, double deadline)
 
 static double disk_deadline(const struct link *link)
 {
-    return client_now() + DISK_TIMEOUTS * link->timeout;
+    return clock_now() + DISK_TIMEOUTS * link->timeout;
 }
 
 struct link *link_create(const struct qremap_options *options, const char *greeting, json_t *params,
@@ -140,9 +142,9 @@ void link_destroy(struct link *link)
     free(link);
 }
 
-const json_t *link_poll(struct link *link)
+json_t *link_poll(struct link *link)
 {
-    if (!link->welcome && client_now() >= link->retry_at)
+    if (!link->welcome && clock_now() >= link->retry_at)
         advance(link, 0);
     return link->welcome;
 }
@@ -150,11 +152,17 @@ const json_t *link_poll(struct link *link)
 /* Returns the call's deadline. */
 static double begin_call(struct link *link)
 {
-    link->call_start = client_now();
-    double earned =
-        PATIENCE_PER_CALL * link->timeout + PATIENCE_PER_WORK * (link->call_start - link->call_end);
-    link->patience = fmin(link->patience + earned, link->timeout);
-    return link->call_start + link->patience;
+    link->call_start = clock_now();
+    double earned = ALLOWANCE_PER_CALL * link->timeout +
+                    ALLOWANCE_PER_WORK * (link->call_start - link->call_end);
+    link->allowance = fmin(link->allowance + earned, link->timeout);
+    return link->call_start + link->allowance;
+}
+
+static void end_call(struct link *link)
+{
+    link->call_end = clock_now();
+    link->allowance = fmax(link->allowance - (link->call_end - link->call_start), 0);
 }
 
 void link_send(struct link *link, const char *method, json_t *params)
@@ -163,20 +171,20 @@ void link_send(struct link *link, const char *method, json_t *params)
         back_off(link);
 }
 
-void link_send_numbers(struct link *link, const char *method, const struct client_number *params)
+bool link_notify(struct link *link, const char *method, json_t *params)
 {
-    if (!client_send_numbers(link->client, method, params, begin_call(link), &link->error))
+    if (!client_notify(link->client, method, params, begin_call(link), &link->error))
         back_off(link);
+    end_call(link);
+    return link->welcome != NULL;
 }
 
 json_t *link_receive(struct link *link)
 {
     if (!link->welcome)
         return NULL;
-    double deadline = link->call_start + link->patience;
-    json_t *result = client_receive(link->client, deadline, &link->error);
-    link->call_end = client_now();
-    link->patience = fmax(deadline - link->call_end, 0);
+    json_t *result = client_receive(link->client, link->call_start + link->allowance, &link->error);
+    end_call(link);
     if (!result && link->error.kind != CLIENT_REFUSED)
         back_off(link);
     return result;
@@ -198,6 +206,11 @@ void link_drop(struct link *link, const char *nonsense)
         client_fail(&link->error, CLIENT_NONSENSE, "%s", nonsense);
     if (link->welcome)
         back_off(link);
+}
+
+unsigned link_connections(const struct link *link)
+{
+    return link->connections;
 }
 
 const char *link_error(const struct link *link)

@@ -23,13 +23,13 @@ struct link *link_create(const struct qremap_options *options, const char *greet
 void link_destroy(struct link *link);
 
 /* Takes a reconnection further without waiting. Returns the greeting's result, or NULL if down. */
-const json_t *link_poll(struct link *link);
+json_t *link_poll(struct link *link);
 
 /* Starts a call on a link that is up. Steals `params`. */
 void link_send(struct link *link, const char *method, json_t *params);
 
-/* The same, but quicker. */
-void link_send_numbers(struct link *link, const char *method, const struct client_number *params);
+/* The same for a call that needs no answer, and leaves with the next one. False on failure. */
+bool link_notify(struct link *link, const char *method, json_t *params);
 
 /* Ends the call: its result, which the caller owns, or NULL. A refusal leaves the link up. */
 json_t *link_receive(struct link *link);
@@ -39,6 +39,9 @@ bool link_finish(struct link *link, const char *method, json_t *params);
 
 /* Gives up the connection because of a result that makes no sense or, with NULL, a refusal. */
 void link_drop(struct link *link, const char *nonsense);
+
+/* How many connections have been up. What a daemon held in memory may be lost with each. */
+unsigned link_connections(const struct link *link);
 
 /* The latest failure. */
 const char *link_error(const struct link *link);

@@ -1,85 +1,110 @@
-/* The collective calls. The ranks' reports are reduced to rank 0, which alone has a qremap_job. */
+/* The collective calls: those of libqremap, with a communicator for their group. */
 #include <qremap/qremap-mpi.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "lib/window.h"
+#include "base/clock.h"
+#include "lib/group.h"
 
 enum { ROOT = 0 };
 
-/* What some ranks measured. Those without a usable load do not count towards the loads. */
-struct measure {
-    double time;
-    double max_load;
-    double total_load;
-    double loaded_ranks;
-};
-
-/* What rank 0 tells the others. */
-struct verdict {
-    int value;
-    int source;
-};
-
 struct qremap_mpi {
-    MPI_Comm comm; /* a duplicate, so that no message can meet one of the application's */
-    MPI_Datatype measure_type;
-    MPI_Op combine;
+    struct group group; /* first, so that the collectives find the rest */
+    MPI_Comm comm;      /* a duplicate, so that no message can meet one of the application's */
+    MPI_Datatype statistic_type;
+    MPI_Op add_statistics;
     qremap_job *job;
-    enum qremap_source source;
-    struct window window;
 };
+
+/* The group */
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): MPI dictates the signature. */
-static void combine(void *inputs, void *outputs, int *count, MPI_Datatype *type)
+static void add_statistics(void *inputs, void *outputs, int *count, MPI_Datatype *type)
 {
     (void)type;
-    const struct measure *from = inputs;
-    struct measure *into = outputs;
-    for (int i = 0; i < *count; i++) {
-        into[i].time = fmax(into[i].time, from[i].time);
-        into[i].max_load = fmax(into[i].max_load, from[i].max_load);
-        into[i].total_load += from[i].total_load;
-        into[i].loaded_ranks += from[i].loaded_ranks;
-    }
+    for (int i = 0; i < *count; i++)
+        statistic_add((struct statistic *)outputs + i, (const struct statistic *)inputs + i);
 }
 
-/* All zero except on rank 0. */
-static struct measure reduce(const qremap_mpi *mpi, double time, double load)
+static void reduce(const struct group *group, struct statistic *values, size_t count)
 {
-    struct measure own = {.time = time};
-    struct measure all = {0};
-    if (is_amount(load))
-        own = (struct measure){time, load, load, 1};
-    MPI_Reduce(&own, &all, 1, mpi->measure_type, mpi->combine, ROOT, mpi->comm);
-    return all;
+    const qremap_mpi *mpi = (const qremap_mpi *)group;
+    MPI_Reduce(group->is_root ? MPI_IN_PLACE : values, group->is_root ? values : NULL, (int)count,
+               mpi->statistic_type, mpi->add_statistics, ROOT, mpi->comm);
 }
 
-/* Returns rank 0's value. All ranks leave together, so the next step starts here. */
-static int announce(qremap_mpi *mpi, int value)
+static void sum_to_all(const struct group *group, double *values, size_t count)
 {
-    struct verdict verdict = {value, (int)qremap_source(mpi->job)};
-    MPI_Bcast(&verdict, 2, MPI_INT, ROOT, mpi->comm);
-    mpi->source = (enum qremap_source)verdict.source;
-    window_restart(&mpi->window, MPI_Wtime());
-    return verdict.value;
+    MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM,
+                  ((const qremap_mpi *)group)->comm);
 }
 
-static bool mpi_is_running(void)
+static void broadcast(const struct group *group, void *bytes, size_t size)
+{
+    MPI_Bcast(bytes, (int)size, MPI_BYTE, ROOT, ((const qremap_mpi *)group)->comm);
+}
+
+/* Whether MPI can be used */
+
+/*
+ * The two families of MPI share their functions' names, but not their handles. The program's own
+ * MPI gets our calls, and this one needs no handle.
+ */
+static bool is_other_mpi(void)
+{
+    char version[16384] = ""; /* more than either family writes */
+    int length = 0;
+    MPI_Get_library_version(version, &length);
+#ifdef OPEN_MPI
+    const char *message = "libqremap-mpi was built for Open MPI, but this program runs with an MPI "
+                          "of the MPICH family; no remap is advised until it is rebuilt with yours";
+    bool other =
+        strstr(version, "MPICH") || strstr(version, "MVAPICH") || strstr(version, "Intel(R) MPI");
+#else
+    const char *message =
+        "libqremap-mpi was built for the MPICH family, but this program runs with "
+        "Open MPI; no remap is advised until it is rebuilt with yours";
+    bool other = strstr(version, "Open MPI") != NULL;
+#endif
+    if (other)
+        qremap_internal_warn(message);
+    return other;
+}
+
+static bool is_initialized(void)
 {
     int initialized = 0;
-    int finalized = 0;
     MPI_Initialized(&initialized);
+    return initialized;
+}
+
+static bool is_finalized(void)
+{
+    int finalized = 0;
     MPI_Finalized(&finalized);
-    return initialized && !finalized;
+    return finalized;
+}
+
+/* Without MPI_Init, a communicator that is not predefined can only have come from a session. */
+static bool is_alive(bool is_predefined)
+{
+#ifdef MPI_SESSION_NULL
+    if (!is_initialized())
+        return !is_predefined;
+#endif
+    (void)is_predefined;
+    return is_initialized() && !is_finalized();
 }
 
 static bool is_usable(MPI_Comm comm)
 {
     int is_inter = 1;
-    if (mpi_is_running() && comm != MPI_COMM_NULL)
+    if (comm != MPI_COMM_NULL && is_alive(comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF))
         MPI_Comm_test_inter(comm, &is_inter);
     return !is_inter;
 }
+
+/* Opening and closing */
 
 /* Memory for every rank or for none. */
 static qremap_mpi *allocate(MPI_Comm comm)
@@ -93,74 +118,128 @@ static qremap_mpi *allocate(MPI_Comm comm)
     return NULL;
 }
 
-qremap_mpi *qremap_mpi_open(MPI_Comm comm, const char *profile,
+static qremap_mpi *open_job(MPI_Comm comm, const char *profile,
                             const struct qremap_options *options)
 {
     qremap_mpi *mpi = is_usable(comm) ? allocate(comm) : NULL;
-    if (!mpi)
+    if (!mpi) {
+        qremap_internal_warn("cannot open a job: it needs a running MPI, an intracommunicator and "
+                             "a little memory; no remap is advised");
         return NULL;
+    }
     MPI_Comm_dup(comm, &mpi->comm);
-    MPI_Type_contiguous(sizeof(struct measure) / sizeof(double), MPI_DOUBLE, &mpi->measure_type);
-    MPI_Type_commit(&mpi->measure_type);
-    MPI_Op_create(combine, true, &mpi->combine);
+    MPI_Type_contiguous(sizeof(struct statistic) / sizeof(double), MPI_DOUBLE,
+                        &mpi->statistic_type);
+    MPI_Type_commit(&mpi->statistic_type);
+    MPI_Op_create(add_statistics, true, &mpi->add_statistics);
 
     struct qremap_options chosen = options ? *options : (struct qremap_options){0};
     int rank = 0;
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &chosen.ranks);
-    if (rank == ROOT)
-        mpi->job = qremap_open(profile, &chosen);
-    int every = announce(mpi, chosen.every);
-    mpi->window.length = every;
-    return mpi;
+    mpi->group = (struct group){rank == ROOT, MPI_Wtime, reduce, sum_to_all, broadcast};
+    mpi->job = qremap_internal_open(&mpi->group, profile, &chosen);
+    if (mpi->job)
+        return mpi;
+    qremap_mpi_close(mpi);
+    return NULL;
+}
+
+/* A null communicator is how a rank stands aside, so it gets no message. */
+qremap_mpi *qremap_mpi_open(MPI_Comm comm, const char *profile,
+                            const struct qremap_options *options)
+{
+    return is_other_mpi() || comm == MPI_COMM_NULL ? NULL : open_job(comm, profile, options);
 }
 
 qremap_mpi *qremap_mpi_open_fortran(int comm, const char *profile,
                                     const struct qremap_options *options)
 {
-    return mpi_is_running() ? qremap_mpi_open(MPI_Comm_f2c(comm), profile, options) : NULL;
-}
-
-int qremap_mpi_step(qremap_mpi *mpi, double load)
-{
-    if (qremap_mpi_source(mpi) == QREMAP_OFF || !window_add(&mpi->window, MPI_Wtime(), load, load))
-        return 0;
-    const struct window *window = &mpi->window;
-    struct measure all = reduce(mpi, window->step_start - window->start, window->max_load);
-    double mean_load = all.loaded_ranks > 0 ? all.total_load / all.loaded_ranks : QREMAP_NO_LOAD;
-    return announce(mpi, qremap_report_step(mpi->job, all.time, all.max_load, mean_load));
-}
-
-void qremap_mpi_remapped(qremap_mpi *mpi)
-{
-    if (qremap_mpi_source(mpi) == QREMAP_OFF)
-        return;
-    qremap_report_remap(mpi->job, reduce(mpi, qremap_mpi_elapsed(mpi), QREMAP_NO_LOAD).time);
-    announce(mpi, 0);
+    if (is_other_mpi())
+        return NULL;
+    /* Open MPI aborts on converting its predefined handles, 0 to 2, while it is not running. */
+    if (!is_alive(comm >= 0 && comm <= 2))
+        return open_job(MPI_COMM_NULL, profile, options);
+    return qremap_mpi_open(MPI_Comm_f2c(comm), profile, options);
 }
 
 int qremap_mpi_close(qremap_mpi *mpi)
 {
     if (!mpi)
         return -1;
+    bool finalized = is_finalized(); /* a C++ destructor may well run that late */
+    if (finalized)
+        mpi->group = (struct group){.is_root = mpi->group.is_root, .now = clock_now};
     int outcome = qremap_close(mpi->job);
-    mpi->job = NULL;
-    if (mpi_is_running()) { /* a C++ destructor may well run after MPI_Finalize */
-        outcome = announce(mpi, outcome);
-        MPI_Op_free(&mpi->combine);
-        MPI_Type_free(&mpi->measure_type);
+    if (!finalized) {
+        MPI_Op_free(&mpi->add_statistics);
+        MPI_Type_free(&mpi->statistic_type);
         MPI_Comm_free(&mpi->comm);
     }
     free(mpi);
     return outcome;
 }
 
+/* The other calls. Each rank is a process with one worker. */
+
+static qremap_job *job_of(const qremap_mpi *mpi)
+{
+    return mpi ? mpi->job : NULL;
+}
+
+int qremap_mpi_step(qremap_mpi *mpi, double load)
+{
+    return qremap_step_loads(job_of(mpi), &load, 1, true);
+}
+
+void qremap_mpi_step_only(qremap_mpi *mpi, double load)
+{
+    qremap_step_loads(job_of(mpi), &load, 1, false);
+}
+
+int qremap_mpi_ask(qremap_mpi *mpi, double coming_load, int steps_to_next, double remap_cost)
+{
+    return qremap_ask(job_of(mpi), coming_load, coming_load, steps_to_next, remap_cost);
+}
+
+int qremap_mpi_ask_plan(qremap_mpi *mpi, double planned_load)
+{
+    return qremap_ask_plan(job_of(mpi), planned_load);
+}
+
+double qremap_mpi_weight(qremap_mpi *mpi)
+{
+    double weight = 1;
+    qremap_weights(job_of(mpi), &weight, 1);
+    return weight;
+}
+
+void qremap_mpi_remapped(qremap_mpi *mpi)
+{
+    qremap_remapped(job_of(mpi));
+}
+
+void qremap_mpi_pause(qremap_mpi *mpi)
+{
+    qremap_pause(job_of(mpi));
+}
+
+void qremap_mpi_resume(qremap_mpi *mpi)
+{
+    qremap_resume(job_of(mpi));
+}
+
 double qremap_mpi_elapsed(const qremap_mpi *mpi)
 {
-    return qremap_mpi_source(mpi) == QREMAP_OFF ? 0 : MPI_Wtime() - mpi->window.step_start;
+    return qremap_internal_elapsed(job_of(mpi));
+}
+
+void qremap_mpi_set_elapsed(qremap_mpi *mpi, double seconds)
+{
+    qremap_set_elapsed(job_of(mpi), seconds);
 }
 
 enum qremap_source qremap_mpi_source(const qremap_mpi *mpi)
 {
-    return mpi ? mpi->source : QREMAP_OFF;
+    return qremap_source(job_of(mpi));
 }

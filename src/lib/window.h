@@ -1,45 +1,49 @@
-/* Times the steps that make up one report, and adds up their loads. */
+/* The steps that one rank has seen since its latest report. */
 #ifndef QREMAP_LIB_WINDOW_H
 #define QREMAP_LIB_WINDOW_H
 
-#include <math.h>
-#include <qremap/qremap.h>
-#include <stdbool.h>
+#include "advisor/advisor.h"
+#include "lib/group.h"
 
-#include "lib/limits.h"
-
-struct window {
-    int length; /* steps in a report */
-    int steps;
-    double start;
-    double step_start;
-    double max_load; /* sums, or QREMAP_NO_LOAD once a step had none */
+/* A load that is no amount is not known. */
+struct step {
+    double time;
+    double max_load;
     double mean_load;
 };
 
-/* These comparisons raise no floating-point exception on NaN, which the application may trap. */
-static inline bool is_amount(double value)
-{
-    return isgreaterequal(value, 0) && islessequal(value, LARGEST_AMOUNT);
-}
+/*
+ * A step loses what its own busiest rank does, so the ranks compare their loads step by step. Where
+ * there are more steps than slots, they share the slots in turn.
+ */
+enum { WINDOW_SLOTS = 64, WINDOW_STATISTICS = 3 + WINDOW_SLOTS };
 
-static inline void window_restart(struct window *window, double now)
-{
-    *window = (struct window){.length = window->length, .start = now, .step_start = now};
-}
+/* Setting `steps` to 0 empties it. */
+struct window {
+    unsigned steps;
+    double time;
+    struct step latest;
+    struct step earlier[WINDOW_SLOTS];
+};
 
-static inline double window_sum(double sum, double load)
-{
-    return is_amount(sum) && is_amount(load) ? sum + load : QREMAP_NO_LOAD;
-}
+void step_add(struct step *sum, const struct step *step);
 
-/* Whether a report is due. */
-static inline bool window_add(struct window *window, double now, double max_load, double mean_load)
-{
-    window->step_start = now;
-    window->max_load = window_sum(window->max_load, max_load);
-    window->mean_load = window_sum(window->mean_load, mean_load);
-    return ++window->steps >= window->length;
-}
+/* A rank's part in a statistic. Either value may be unknown. */
+struct statistic statistic_of(double max, double mean);
+double statistic_mean(const struct statistic *statistic);
+
+void window_add(struct window *window, const struct step *step);
+
+/* Writes the rank's part in the group's statistics, and returns their number. */
+size_t window_statistics(const struct window *window, struct statistic values[WINDOW_STATISTICS]);
+
+/* The reports that the group's statistics amount to. `earlier` may cover no step at all. */
+struct window_reports {
+    struct advisor_report all;
+    struct advisor_report earlier;
+    struct advisor_report latest;
+};
+
+struct window_reports window_reports(const struct window *window, const struct statistic *values);
 
 #endif

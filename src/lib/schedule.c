@@ -1,0 +1,63 @@
+/* Gathers just enough short steps to keep the exchanges within their share of the run time. */
+#include "lib/schedule.h"
+
+#include <math.h>
+
+#include "lib/limits.h"
+
+struct schedule schedule_start(uint64_t interval)
+{
+    return (struct schedule){.interval = interval,
+                             .exchange_cost = FIRST_EXCHANGE_COST,
+                             .step_time = LONG_STEP,
+                             .length = 1};
+}
+
+/* A moving average, clipped so that one stall of the machine does not hold up later advice. */
+void schedule_note_cost(struct schedule *schedule, double cost)
+{
+    double clipped = fmin(fmax(cost, LEAST_EXCHANGE_COST), 2 * schedule->exchange_cost);
+    schedule->exchange_cost += (clipped - schedule->exchange_cost) / 4;
+}
+
+/*
+ * The ranks cannot notice together that steps have become long until the report is due. So it takes
+ * two short reports in a row to gather more, and the length at most doubles.
+ */
+void schedule_note_steps(struct schedule *schedule, uint64_t steps, double time, bool gathers)
+{
+    double step_time = fmax(time / (double)steps, schedule->step_time);
+    double affordable = ceil(schedule->exchange_cost / EXCHANGE_SHARE / step_time);
+    double allowed = fmin(2 * schedule->length, MOST_GATHERED_STEPS);
+    schedule->length = gathers && step_time < LONG_STEP ? (unsigned)fmin(affordable, allowed) : 1;
+    schedule->step_time = time / (double)steps;
+    schedule->steps += steps;
+}
+
+void schedule_note_advice(struct schedule *schedule, bool made_round_trip)
+{
+    schedule->advised_at = schedule->steps;
+    if (made_round_trip)
+        schedule->round_trip_at = schedule->steps;
+}
+
+bool schedule_affords_round_trip(const struct schedule *schedule)
+{
+    return schedule->steps >= schedule->round_trip_at + schedule->length;
+}
+
+unsigned schedule_steps_to_advice(const struct schedule *schedule)
+{
+    uint64_t due = schedule->round_trip_at + schedule->length;
+    if (schedule->interval > 0) {
+        uint64_t rule_due = (schedule->advised_at / schedule->interval + 1) * schedule->interval;
+        due = rule_due < due ? rule_due : due;
+    }
+    return due > schedule->steps ? (unsigned)(due - schedule->steps) : 1;
+}
+
+/* Nobody waits for such a report, and a request for advice may soon take its steps along. */
+unsigned schedule_steps_to_report(const struct schedule *schedule)
+{
+    return schedule->length > 1 ? 2 * schedule->length : 1;
+}
