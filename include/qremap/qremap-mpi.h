@@ -77,6 +77,9 @@ double qremap_mpi_elapsed(const qremap_mpi *mpi);
 /* Gives the seconds of the step, plan or remap that the next call ends, in place of the clock's. */
 void qremap_mpi_set_elapsed(qremap_mpi *mpi, double seconds);
 
+/* qremap_mpi_close for a rank that cannot count on the others, as when an exception unwinds. */
+int qremap_mpi_close_local(qremap_mpi *mpi);
+
 /* Who gave the latest advice. */
 enum qremap_source qremap_mpi_source(const qremap_mpi *mpi);
 

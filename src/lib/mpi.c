@@ -163,19 +163,25 @@ qremap_mpi *qremap_mpi_open_fortran(int comm, const char *profile,
     return qremap_mpi_open(MPI_Comm_f2c(comm), profile, options);
 }
 
-int qremap_mpi_close(qremap_mpi *mpi)
+/* Leaves MPI's objects to MPI, since freeing a communicator is collective. */
+int qremap_mpi_close_local(qremap_mpi *mpi)
 {
     if (!mpi)
         return -1;
-    bool finalized = is_finalized(); /* a C++ destructor may well run that late */
-    if (finalized)
-        mpi->group = (struct group){.is_root = mpi->group.is_root, .now = clock_now};
+    mpi->group = (struct group){.is_root = mpi->group.is_root, .now = clock_now};
     int outcome = qremap_close(mpi->job);
-    if (!finalized) {
-        MPI_Op_free(&mpi->add_statistics);
-        MPI_Type_free(&mpi->statistic_type);
-        MPI_Comm_free(&mpi->comm);
-    }
+    free(mpi);
+    return outcome;
+}
+
+int qremap_mpi_close(qremap_mpi *mpi)
+{
+    if (!mpi || is_finalized()) /* a C++ destructor may well run that late */
+        return qremap_mpi_close_local(mpi);
+    int outcome = qremap_close(mpi->job);
+    MPI_Op_free(&mpi->add_statistics);
+    MPI_Type_free(&mpi->statistic_type);
+    MPI_Comm_free(&mpi->comm);
     free(mpi);
     return outcome;
 }

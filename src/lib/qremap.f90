@@ -7,6 +7,8 @@ module qremap
   private
 
   public :: qremap_mpi_open, qremap_mpi_step, qremap_mpi_remapped, qremap_mpi_close
+  public :: qremap_mpi_step_only, qremap_mpi_ask, qremap_mpi_ask_plan, qremap_mpi_weight
+  public :: qremap_mpi_pause, qremap_mpi_resume, qremap_mpi_set_elapsed
   public :: qremap_mpi_elapsed, qremap_mpi_source
 
   integer, parameter, public :: QREMAP_WORK = 0, QREMAP_SECONDS = 1
@@ -22,7 +24,7 @@ module qremap
   type, bind(c), public :: qremap_options
     type(c_ptr) :: socket = c_null_ptr
     real(c_double) :: timeout = 0, remap_cost = 0
-    integer(c_int) :: unit = QREMAP_WORK, every = 1, ranks = 0, reserved(15) = 0
+    integer(c_int) :: unit = QREMAP_WORK, every = 0, ranks = 0, steps = 0, reserved(14) = 0
   end type
 
   interface qremap_mpi_open
@@ -46,6 +48,46 @@ module qremap
     subroutine c_remapped(handle) bind(c, name="qremap_mpi_remapped")
       import
       type(c_ptr), value :: handle
+    end subroutine
+
+    subroutine c_step_only(handle, load) bind(c, name="qremap_mpi_step_only")
+      import
+      type(c_ptr), value :: handle
+      real(c_double), value :: load
+    end subroutine
+
+    integer(c_int) function c_ask(handle, load, steps, cost) bind(c, name="qremap_mpi_ask")
+      import
+      type(c_ptr), value :: handle
+      real(c_double), value :: load, cost
+      integer(c_int), value :: steps
+    end function
+
+    integer(c_int) function c_ask_plan(handle, load) bind(c, name="qremap_mpi_ask_plan")
+      import
+      type(c_ptr), value :: handle
+      real(c_double), value :: load
+    end function
+
+    real(c_double) function c_weight(handle) bind(c, name="qremap_mpi_weight")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    subroutine c_pause(handle) bind(c, name="qremap_mpi_pause")
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+
+    subroutine c_resume(handle) bind(c, name="qremap_mpi_resume")
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+
+    subroutine c_set_elapsed(handle, seconds) bind(c, name="qremap_mpi_set_elapsed")
+      import
+      type(c_ptr), value :: handle
+      real(c_double), value :: seconds
     end subroutine
 
     integer(c_int) function c_close(handle) bind(c, name="qremap_mpi_close")
@@ -84,7 +126,7 @@ contains
     call open_mpi(job, comm%MPI_VAL, profile, options)
   end subroutine
 
-  ! A subroutine, because Fortran may skip a function in an expression, and this call is collective.
+  ! Collective calls are subroutines, because Fortran may skip a function in an expression.
   subroutine qremap_mpi_step(job, load, remap)
     type(qremap_mpi), intent(in) :: job
     real(c_double), intent(in) :: load
@@ -95,6 +137,57 @@ contains
   subroutine qremap_mpi_remapped(job)
     type(qremap_mpi), intent(in) :: job
     call c_remapped(job%handle)
+  end subroutine
+
+  subroutine qremap_mpi_step_only(job, load)
+    type(qremap_mpi), intent(in) :: job
+    real(c_double), intent(in) :: load
+    call c_step_only(job%handle, load)
+  end subroutine
+
+  subroutine qremap_mpi_ask(job, remap, coming_load, steps_to_next, remap_cost)
+    type(qremap_mpi), intent(in) :: job
+    logical, intent(out) :: remap
+    real(c_double), intent(in), optional :: coming_load, remap_cost
+    integer, intent(in), optional :: steps_to_next
+    real(c_double) :: load, cost
+    integer(c_int) :: steps
+    load = -1
+    steps = -1
+    cost = -1
+    if (present(coming_load)) load = coming_load
+    if (present(steps_to_next)) steps = int(steps_to_next, c_int)
+    if (present(remap_cost)) cost = remap_cost
+    remap = c_ask(job%handle, load, steps, cost) /= 0
+  end subroutine
+
+  subroutine qremap_mpi_ask_plan(job, planned_load, remap)
+    type(qremap_mpi), intent(in) :: job
+    real(c_double), intent(in) :: planned_load
+    logical, intent(out) :: remap
+    remap = c_ask_plan(job%handle, planned_load) /= 0
+  end subroutine
+
+  subroutine qremap_mpi_weight(job, weight)
+    type(qremap_mpi), intent(in) :: job
+    real(c_double), intent(out) :: weight
+    weight = c_weight(job%handle)
+  end subroutine
+
+  subroutine qremap_mpi_pause(job)
+    type(qremap_mpi), intent(in) :: job
+    call c_pause(job%handle)
+  end subroutine
+
+  subroutine qremap_mpi_resume(job)
+    type(qremap_mpi), intent(in) :: job
+    call c_resume(job%handle)
+  end subroutine
+
+  subroutine qremap_mpi_set_elapsed(job, seconds)
+    type(qremap_mpi), intent(in) :: job
+    real(c_double), intent(in) :: seconds
+    call c_set_elapsed(job%handle, seconds)
   end subroutine
 
   subroutine qremap_mpi_close(job, saved)
