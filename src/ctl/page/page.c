@@ -24,11 +24,12 @@ static const char head[] =
     "h1, dd { overflow-wrap: anywhere; }\n"
     "h2 { margin-top: 1.8em; border-bottom: 1px solid #ddd; }\n"
     "svg { max-width: 100%; height: auto; }\n"
-    "dl, .panels { display: flex; flex-wrap: wrap; gap: .8em 2em; }\n"
+    "dl, .panels { display: flex; flex-wrap: wrap; align-items: start; gap: .8em 2em; }\n"
     "dt, th, caption { color: #555; font-size: 13px; font-weight: normal; }\n"
     "dd { margin: 0; }\n"
     ".panels, .table { overflow-x: auto; }\n"
     ".panels td, .key span { min-width: 2.4em; text-align: center; }\n"
+    ".panels th { padding: 0 .2em; white-space: nowrap; }\n"
     ".key span { display: inline-block; }\n"
     ".key b { font-weight: normal; margin-right: 1em; white-space: nowrap; }\n"
     ".remap { background: #b84a00; color: #fff; }\n"
@@ -143,6 +144,8 @@ static void write_panel(FILE *out, const struct decision_table *table, unsigned 
     for (unsigned column = 0; column < advisor_axes[0].levels; column++)
         html_element(out, "th", advisor_axes[0].labels[column]);
     for (unsigned row = 0; row < advisor_axes[1].levels; row++) {
+        if (!map_row_visited(table, panel, row))
+            continue;
         fputs("</tr>\n<tr>", out);
         html_element(out, "th", advisor_axes[1].labels[row]);
         for (unsigned column = 0; column < advisor_axes[0].levels; column++)

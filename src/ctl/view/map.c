@@ -48,7 +48,7 @@ struct decision map_cell(const struct decision_table *table, unsigned panel, uns
     return decision_table_at(table, state_at(panel, row, column));
 }
 
-static bool row_visited(const struct decision_table *table, unsigned panel, unsigned row)
+bool map_row_visited(const struct decision_table *table, unsigned panel, unsigned row)
 {
     for (unsigned column = 0; column < advisor_axes[ACROSS].levels; column++)
         if (map_cell(table, panel, row, column).visits > 0)
@@ -59,7 +59,7 @@ static bool row_visited(const struct decision_table *table, unsigned panel, unsi
 bool map_panel_visited(const struct decision_table *table, unsigned panel)
 {
     for (unsigned row = 0; row < advisor_axes[DOWN].levels; row++)
-        if (row_visited(table, panel, row))
+        if (map_row_visited(table, panel, row))
             return true;
     return false;
 }
@@ -159,7 +159,7 @@ static void print_band(FILE *out, const struct decision_table *table, const stru
     for (unsigned row = 0; row < advisor_axes[DOWN].levels; row++) {
         bool visited = false;
         for (unsigned i = 0; i < band->count; i++)
-            visited = visited || row_visited(table, band->panels[i], row);
+            visited = visited || map_row_visited(table, band->panels[i], row);
         if (visited)
             print_row(out, table, band, row);
     }

@@ -23,6 +23,7 @@ const struct map_mark *map_mark(const struct decision *decision);
 unsigned map_panel_count(void);
 struct decision map_cell(const struct decision_table *table, unsigned panel, unsigned row,
                          unsigned column);
+bool map_row_visited(const struct decision_table *table, unsigned panel, unsigned row);
 bool map_panel_visited(const struct decision_table *table, unsigned panel);
 
 /* Where on the map an axis is, such as "Across". */
