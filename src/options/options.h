@@ -61,7 +61,8 @@ option_reader options_set_flag, options_set_text, options_set_number, options_se
     options_set_word;
 
 /* clang-format off */
-#define OPTION_TARGET(type, pointer) .target = _Generic(pointer, type: pointer)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot stand in them */
+#define OPTION_TARGET(type, pointer) .target = _Generic((pointer), type: (pointer))
 #define OPTION_FLAG(name, flag, ...)                                                               \
     {name, NULL, options_set_flag, OPTION_TARGET(bool *, flag), .help = __VA_ARGS__}
 #define OPTION_TEXT(name, value, text, ...)                                                        \
