@@ -23,7 +23,7 @@ learned() {
 }
 
 systemctl start multi-user.target
-apt-get install --yes --no-install-recommends /opt/*.deb gcc libc6-dev man-db munge
+apt-get install --yes --no-install-recommends /opt/*.deb gcc libc6-dev man-db munge python3-mpi4py
 useradd --create-home alice
 
 : "Installing starts the service, confined and without TCP."
@@ -33,7 +33,7 @@ fails systemctl is-active qremapd-tcp.socket
 [[ $(stat --format=%U "/proc/$(daemon_pid)") == qremap ]]
 grep -P '^Seccomp:\t2' "/proc/$(daemon_pid)/status"
 fails as_alice cat /var/lib/qremap/qremap.db
-man --where 8 qremapd 5 qremapd.conf 1 qremapctl qremap-sim 3 qremap_mpi_step
+man --where 8 qremapd 5 qremapd.conf 1 qremapctl qremap-sim qremap-lammps 3 qremap_mpi_step
 
 : "The main job, over the system socket and then over TCP."
 as_alice mpicc -O2 -o particles /usr/share/doc/libqremap-dev/examples/particles.c -lqremap-mpi -lm
@@ -41,7 +41,8 @@ as_alice mpirun -np 2 ./particles qremap 300
 systemctl stop qremapd
 systemctl enable --now qremapd-tcp.socket
 as_alice QREMAP_SOCKET=tcp://127.0.0.1 mpirun -np 2 ./particles qremap 300
-[[ $(as_alice qremapctl jobs | grep -c closed) == 2 ]]
+as_alice mpirun -np 2 python3 /usr/share/doc/python3-qremap/examples/solver.py
+[[ $(as_alice qremapctl jobs | grep -c closed) == 3 ]]
 as_alice qremapctl backup copy.db
 before=$(learned)
 

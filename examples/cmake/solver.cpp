@@ -13,11 +13,12 @@ static int solve(int rank)
     int cells = 200;
     int remaps = 0;
     for (int step = 0; step < 200; step++) {
-        cells += rank == 0 ? 20 : 0;
+        cells += rank == 0 ? 100 : 0;
         std::this_thread::sleep_for(std::chrono::microseconds(cells)); // compute
+        MPI_Barrier(MPI_COMM_WORLD);                                   // exchange boundaries
         if (qremap_mpi_step(advice.get(), cells)) {
             cells = 200;
-            std::this_thread::sleep_for(std::chrono::milliseconds(1)); // move data
+            std::this_thread::sleep_for(std::chrono::milliseconds(5)); // move data
             qremap_mpi_remapped(advice.get());
             remaps++;
         }

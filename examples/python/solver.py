@@ -7,7 +7,6 @@ from mpi4py import MPI
 
 comm = MPI.COMM_WORLD
 cells, remaps = 200, 0
-start = time.monotonic()
 with qremap.open("solver", comm) as advice:
     for _ in range(200):
         cells += 100 if comm.rank == 0 else 0
@@ -18,4 +17,4 @@ with qremap.open("solver", comm) as advice:
             time.sleep(5e-3)  # move data
             advice.remapped()
             remaps += 1
-print(f"rank {comm.rank}: {remaps} remaps in {time.monotonic() - start:.3f} s\n", end="")
+print(f"rank {comm.rank}: {remaps} remaps\n", end="")
