@@ -2,12 +2,15 @@
 
 import random
 import re
+import sqlite3
 import statistics
 import time
+from contextlib import closing
 
 import pytest
 
 from ctl_harness import Ctl
+from harness import TOP
 
 ADVISORS_TERMS = r"(?i)sigma|Q-value|truncation|\bstate\b|settled|policy"
 
@@ -188,6 +191,19 @@ def test_time_left_out_of_the_reports_counts_as_on_a_stopwatch(ctl, client):
     assert comparison["clock"] == "wall" and "by the clock" in words(ctl, "compare", "flow")
     ours, rival = (row["run_time"] for row in comparison["methods"])
     assert ours <= stopwatch["qremap"] and 0.5 <= rival <= stopwatch["sar"]
+
+
+def test_runs_of_the_first_version_are_not_taken_for_todays(make_daemon):
+    daemon = make_daemon()
+    with closing(sqlite3.connect(daemon.database)) as database:
+        database.executescript((TOP / "tests/format-1.sql").read_text())
+    ctl = Ctl(daemon.start().folder, "--socket", daemon.socket)
+    old = ctl.json("jobs")["jobs"][0]
+    profile = old["profile"], "--owner", old["owner"]
+    assert old["method"] == "qremap 0.1"
+    assert ctl.json("show", *profile)["summary"]["remedy"] == "unknown"
+    comparison = ctl.json("compare", *profile)
+    assert [item["method"] for item in comparison["to_run"]] == ["qremap"]
 
 
 def test_compare_needs_a_remap_profile(ctl):

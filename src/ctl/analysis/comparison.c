@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "ctl/analysis/runs.h"
-#include "ctl/ctl.h"
 #include "ctl/member.h"
 
 enum { RUNS_WANTED = 3 };
@@ -72,26 +71,19 @@ static const json_t *choose_model(const json_t *runs)
     return latest;
 }
 
-/* The mean of one figure less another, over the rival's runs, less the same over ours. */
 struct difference {
     double value;
     double margin; /* NaN: too few runs to tell */
 };
 
+/* By how much that figure is larger in the rival's runs than in ours. */
 static struct difference difference_of(const json_t *rival, const json_t *ours, const char *key,
                                        const char *less)
 {
-    const json_t *groups[] = {rival, ours};
-    struct sample samples[COUNT(groups)] = {0};
-    for (size_t g = 0; g < COUNT(groups); g++) {
-        for (size_t i = 0; i < json_array_size(groups[g]); i++) {
-            const json_t *run = json_array_get(groups[g], i);
-            sample_add(&samples[g],
-                       member_number(run, key) - (less ? member_number(run, less) : 0));
-        }
-    }
-    return (struct difference){samples[0].mean - samples[1].mean,
-                               sample_margin(&samples[0], &samples[1])};
+    struct sample minuend = runs_sample(rival, key, less);
+    struct sample subtrahend = runs_sample(ours, key, less);
+    return (struct difference){minuend.mean - subtrahend.mean,
+                               sample_margin(&minuend, &subtrahend)};
 }
 
 static bool exceeds(struct difference difference, double least)
@@ -156,7 +148,7 @@ static json_t *measure_saving(const json_t *rival, const json_t *ours, const cha
 
 static json_t *describe_group(const json_t *group, const char *clock)
 {
-    struct sample time = runs_sample(group, clock);
+    struct sample time = runs_sample(group, clock, NULL);
     double lost = runs_mean(group, "imbalance_time") + runs_mean(group, "remap_time");
     json_t *runs = json_array();
     for (size_t i = 0; i < json_array_size(group); i++) {

@@ -84,6 +84,8 @@ static void consider(struct remedy *best, const char *name, double gain)
 static struct remedy choose_remedy(const json_t *runs, struct losses lost)
 {
     const json_t *latest = json_array_get(runs, 0);
+    if (!member_known(latest, "residual_time"))
+        return (struct remedy){"unknown", 0};
     double remaps = runs_mean(runs, "remaps");
     double timed = lost.growth + lost.remapping;
     double halving = (1 - M_SQRT1_2) * timed;
@@ -92,7 +94,7 @@ static struct remedy choose_remedy(const json_t *runs, struct losses lost)
                          lost.growth >= lost.remapping / 2 &&
                          !isnan(mean_over_remaps(runs, "imbalance_before"));
     struct remedy best = {"nothing", WORTH_THE_WORK};
-    if (!run_advised(latest) && member_known(latest, "weighted_remaps"))
+    if (!run_advised(latest))
         consider(&best, "timing", timed - 2 * sqrt(lost.growth * lost.remapping));
     if (remaps == 0) {
         consider(&best, "remapping", timed);

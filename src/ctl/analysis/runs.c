@@ -76,23 +76,25 @@ const json_t *runs_find_advised(const json_t *runs)
     return NULL;
 }
 
-struct sample runs_sample(const json_t *runs, const char *key)
+struct sample runs_sample(const json_t *runs, const char *key, const char *less)
 {
     struct sample sample = {0};
-    for (size_t i = 0; i < json_array_size(runs); i++)
-        sample_add(&sample, member_number(json_array_get(runs, i), key));
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const json_t *run = json_array_get(runs, i);
+        sample_add(&sample, member_number(run, key) - (less ? member_number(run, less) : 0));
+    }
     return sample;
 }
 
 double runs_mean(const json_t *runs, const char *key)
 {
-    return runs_sample(runs, key).mean;
+    return runs_sample(runs, key, NULL).mean;
 }
 
 bool runs_estimated(const json_t *runs)
 {
     for (size_t i = 0; i < json_array_size(runs); i++)
-        if (json_is_true(json_object_get(json_array_get(runs, i), "estimated")))
+        if (member_flag(json_array_get(runs, i), "estimated"))
             return true;
     return false;
 }

@@ -34,7 +34,8 @@ json_t *runs_of_method(const json_t *runs, const json_t *model);
 /* The newest that the advisor advised, or NULL. */
 const json_t *runs_find_advised(const json_t *runs);
 
-struct sample runs_sample(const json_t *runs, const char *key);
+/* Of each run's `key`, minus its `less` unless that is NULL. */
+struct sample runs_sample(const json_t *runs, const char *key, const char *less);
 double runs_mean(const json_t *runs, const char *key);
 
 /* Whether the imbalance of any of them is an estimate. */

@@ -97,11 +97,12 @@ static const struct {
      "nothing. Neither a cheaper remap, finer objects nor weights are likely to save 1% of the "
      "run time.",
      NULL},
-    {"timing", "better timing. Running with QREMAP_RULE unset could save up to",
+    {"unknown", "the next run will tell. That version did not record what a remap leaves.", NULL},
+    {"timing", "better timing. Following qremap's advice, with QREMAP_RULE unset, could save up to",
      "of the run time."},
     {"remapping",
-     "a cheaper remap, if the program follows the advice: so far none seemed worth its cost. "
-     "Check too that it reports its remaps, and that any guess of their cost is not too high.",
+     "a remap that is cheaper or balances better, since none seemed worth its cost. If you "
+     "expected remaps, check that the program follows the advice and reports them.",
      NULL},
     {"finer objects",
      "finer objects, or a partitioner that cuts more evenly. Halving what a remap leaves would "
