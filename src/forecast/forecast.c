@@ -4,28 +4,20 @@
 
 enum { DRIFT_XY, DRIFT_XX };
 enum { TOTAL_RANKS, TOTAL_LEVEL, TOTAL_SLOPE, TOTAL_BEND, TOTAL_LAST, TOTAL_COMING };
-enum { GAIN_DRIFT };
+enum { GAIN_DRIFT, GAIN_PREVIOUS };
 
-/* Means over ranks of products of drifts. BEFORE is the previous cycle's drift. */
-enum {
-    BEFORE_SQUARED,
-    BEFORE_TIMES_DRIFT,
-    TAUGHT_SQUARED, /* DRIFT_SQUARED, the first time that a cycle is seen */
-    DRIFT_SQUARED,
-    BEND_SQUARED,
-    JUMP_TIMES_DRIFT,
-    STRAIGHT_SQUARED, /* DRIFT_SQUARED, if the cycle is long enough to show a bend */
-};
+/* Means over ranks of the products of a motion's parts, and of the previous cycle's drift. */
+enum { DRIFT_SQUARED, BEND_SQUARED, JUMP_TIMES_DRIFT, PREVIOUS_SQUARED, PREVIOUS_TIMES_DRIFT };
 
 const char *const forecast_memory_names[FORECAST_MEMORY] = {"drift_xy", "drift_xx"};
 
 static const double greatest_load = 1e100; /* keeps all sums finite */
 static const double greatest_drift = 1e3;  /* the same */
-static const double greatest_rise = 0.2;   /* in one step; more counts once it has lasted */
+static const double greatest_rise = 0.3;   /* in one step; more counts once it has lasted */
 static const double least_drift = 1e-3;    /* less says little about persistence */
 static const double retention = 0.9;       /* of what was learned, at each cycle */
-static const double no_trust = 0.15;       /* at this persistence or less */
-static const double full_trust = 0.55;     /* at this or more */
+static const double no_trust = 0.1;        /* at this persistence or less */
+static const double full_trust = 0.5;      /* at this or more */
 static const double falling_share = 0.5;   /* extra work delays all ranks, and a lack only one */
 
 /* NaN gives `low`. */
@@ -137,20 +129,25 @@ static double in_mean_loads(double share, const double totals[FORECAST_TOTALS])
 static struct motion measure_motion(const struct forecast_history *history,
                                     const double totals[FORECAST_TOTALS])
 {
-    double total = totals[TOTAL_LEVEL];
     struct parabola fit = fit_parabola(history);
+    double total = totals[TOTAL_LEVEL];
     double share = ratio(fit.level, total);
-    if (total > 0 && totals[TOTAL_COMING] > 0) {
-        double coming = ratio(history->coming_load, totals[TOTAL_COMING]);
-        double last = ratio(history->last_load, totals[TOTAL_LAST]);
-        return (struct motion){.drift = in_mean_loads(coming - share, totals),
-                               .jump = in_mean_loads(coming - last, totals)};
-    }
+
     /* What all ranks gain or lose in proportion leaves their shares as they are. */
     double slope = ratio(fit.slope - share * totals[TOTAL_SLOPE], total);
     double bend = ratio(fit.bend - share * totals[TOTAL_BEND], total);
-    return (struct motion){.drift = in_mean_loads(slope * history->steps / 2, totals),
-                           .bend = in_mean_loads(bend * history->steps / 2, totals)};
+    struct motion motion = {.drift = in_mean_loads(slope * history->steps / 2, totals),
+                            .bend = in_mean_loads(bend * history->steps / 2, totals)};
+    if (total > 0 && totals[TOTAL_COMING] > 0) {
+        double coming = ratio(history->coming_load, totals[TOTAL_COMING]);
+        double last = ratio(history->last_load, totals[TOTAL_LAST]);
+        motion.drift = in_mean_loads(coming - share, totals);
+        motion.jump = in_mean_loads(coming - last, totals);
+    }
+    /* Two reports cannot show that the halves agree. */
+    if (history->reports < 3)
+        motion.bend = motion.drift;
+    return motion;
 }
 
 void forecast_add_evidence(const struct forecast_history *history,
@@ -158,18 +155,13 @@ void forecast_add_evidence(const struct forecast_history *history,
 {
     struct motion now = measure_motion(history, totals);
     double part = ratio(1, totals[TOTAL_RANKS]);
-    double squared = part * now.drift * now.drift;
-    evidence[DRIFT_SQUARED] += squared;
+    evidence[DRIFT_SQUARED] += part * now.drift * now.drift;
+    evidence[BEND_SQUARED] += part * now.bend * now.bend;
     evidence[JUMP_TIMES_DRIFT] += part * now.jump * now.drift;
-    if (history->reports > 2) {
-        evidence[STRAIGHT_SQUARED] += squared;
-        evidence[BEND_SQUARED] += part * now.bend * now.bend;
-    }
     if (!history->has_factor && history->reports + history->has_coming_load > 1) {
-        double before = history->previous_slope * history->steps / 2;
-        evidence[TAUGHT_SQUARED] += squared;
-        evidence[BEFORE_SQUARED] += part * before * before;
-        evidence[BEFORE_TIMES_DRIFT] += part * before * now.drift;
+        double previous = history->previous_slope * history->steps / 2;
+        evidence[PREVIOUS_SQUARED] += part * previous * previous;
+        evidence[PREVIOUS_TIMES_DRIFT] += part * previous * now.drift;
     }
 }
 
@@ -180,12 +172,12 @@ static void learn_persistence(double memory[FORECAST_MEMORY],
     double most = 2 / (1 - retention);
     double xy = clamp(memory[DRIFT_XY], -most, most);
     double xx = clamp(memory[DRIFT_XX], 0, most);
-    if (evidence[BEFORE_SQUARED] > 0) {
-        double size = evidence[BEFORE_SQUARED] / 2 + evidence[TAUGHT_SQUARED] / 2;
+    if (evidence[PREVIOUS_SQUARED] > 0) {
+        double size = evidence[PREVIOUS_SQUARED] / 2 + evidence[DRIFT_SQUARED] / 2;
         double scale = size + least_drift * least_drift;
         double kept = 1 - (1 - retention) * clamp(ratio(size, scale), 0, 1);
-        xy = kept * xy + clamp(ratio(evidence[BEFORE_TIMES_DRIFT], scale), -1, 1);
-        xx = kept * xx + clamp(ratio(evidence[BEFORE_SQUARED], scale), 0, 2);
+        xy = kept * xy + clamp(ratio(evidence[PREVIOUS_TIMES_DRIFT], scale), -1, 1);
+        xx = kept * xx + clamp(ratio(evidence[PREVIOUS_SQUARED], scale), 0, 2);
     }
     memory[DRIFT_XY] = xy;
     memory[DRIFT_XX] = xx;
@@ -196,22 +188,29 @@ void forecast_learn(double memory[FORECAST_MEMORY], const double evidence[FORECA
 {
     learn_persistence(memory, evidence);
 
+    double drift = evidence[DRIFT_SQUARED];
+    double bend = evidence[BEND_SQUARED];
+
     /* How this cycle's halves agree counts as one more cycle, and is all that a new profile has. */
-    double straight = evidence[STRAIGHT_SQUARED];
-    double agreement = ratio(straight - evidence[BEND_SQUARED], straight + evidence[BEND_SQUARED]);
-    double persistence = (memory[DRIFT_XY] + clamp(agreement, -1, 1)) / (memory[DRIFT_XX] + 1);
+    double agreement = clamp(ratio(drift - bend, drift + bend), 0, 1);
+    double persistence = (memory[DRIFT_XY] + agreement) / (memory[DRIFT_XX] + 1);
     double trust = clamp((persistence - no_trust) / (full_trust - no_trust), 0, 1);
 
     /* The balancer already sees the jump to the coming loads, which then hold for a while. */
-    double seen = clamp(ratio(evidence[JUMP_TIMES_DRIFT], evidence[DRIFT_SQUARED]), 0, 1);
-    gains[GAIN_DRIFT] = trust * (1 - seen);
+    gains[GAIN_DRIFT] = trust * (1 - clamp(ratio(evidence[JUMP_TIMES_DRIFT], drift), 0, 1));
+
+    /* White noise puts 4/15 as much variance into the drift as into the bend. */
+    double noise_share = ratio(bend * 4 / 15, drift + least_drift * least_drift);
+    gains[GAIN_PREVIOUS] = clamp(noise_share, 0, 0.5);
 }
 
 double forecast_factor(struct forecast_history *history, const double totals[FORECAST_TOTALS],
                        const double gains[FORECAST_GAINS])
 {
+    double slope = ratio(measure_motion(history, totals).drift, history->steps / 2);
+    double blend = history->previous_slope != 0 ? clamp(gains[GAIN_PREVIOUS], 0, 1) : 0;
+    history->slope = slope + blend * (history->previous_slope - slope);
     history->has_factor = true;
-    history->slope = ratio(measure_motion(history, totals).drift, history->steps / 2);
 
     /* The balancer sees the last step, which is (n + 1) / 2 before the middle of the next n. */
     double lead = (expected_steps(history) + !(totals[TOTAL_COMING] > 0)) / 2;

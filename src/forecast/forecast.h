@@ -17,7 +17,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { FORECAST_MEMORY = 2, FORECAST_TOTALS = 6, FORECAST_EVIDENCE = 7, FORECAST_GAINS = 1 };
+enum { FORECAST_MEMORY = 2, FORECAST_TOTALS = 6, FORECAST_EVIDENCE = 5, FORECAST_GAINS = 2 };
 
 /* Every factor lies within these, whatever is passed in. */
 #define FORECAST_MIN_FACTOR 0.5
