@@ -1,12 +1,13 @@
-"""Times LAMMPS on 2 ranks: no balancing, a sweep of `fix balance`, and the qremap driver.
+"""Times LAMMPS on 2 ranks: no balancing, a sweep of `fix balance`, and qremap-lammps.
 
 Usage: lammps.py [CASE...]
 
-One pass over the sweep finds its three fastest settings. These are then timed again, in turns with
-the other policies, so that the best of the sweep is not just its luckiest run.
+One pass over the sweep finds its fastest settings. These are then timed again, in turns with the
+other rows, so that the best of the sweep is not just its luckiest run.
 """
 
 import itertools
+import math
 import re
 import statistics
 import subprocess
@@ -15,92 +16,102 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness import BUILD, Daemon
+from harness import Daemon
+from lammps_harness import QREMAP_LAMMPS, remaps
 from library_harness import LAMMPS_EXAMPLES, mpi_environment, mpirun
 
 ROUNDS = 7
-INTERVALS = (1, 10, 50, 200, 1000)
-THRESHOLDS = (1.0, 1.05, 1.2)
+STUDENT_T = 2.447  # for 95% and that many rounds
+FINALISTS = 2
+
+# An interval of 0 means every rebuild of the neighbour lists.
+SWEEP = [
+    f"{interval} {threshold} rcb"
+    for interval, threshold in itertools.product((0, 10, 50, 200, 1000), (1.0, 1.05, 1.2))
+] + [f"{interval} 1.0 rcb weight {by} 1" for interval in (50, 1000) for by in ("time", "neigh")]
 
 
 @dataclass
 class Case:
     example: str
-    variables: dict[str, int]
-    setup: str
+    changes: str
     steps: int
+    variables: dict[str, int] = field(default_factory=dict)
 
 
 CASES = {
-    "disc": Case("balance/in.balance", {"x": 250, "y": 100, "d": 70}, "timestep 0.0025", 6000),
-    "bonds": Case(
-        "balance/in.balance.bond.fast", {"x": 150, "y": 60, "d": 50}, "timestep 0.0025", 6000
-    ),
-    "pour": Case("pour/in.pour.2d", {}, "comm_style tiled", 40000),
+    "disc": Case("balance/in.balance", "timestep 0.0025", 2500, {"x": 300, "y": 130, "d": 106}),
+    "pour": Case("pour/in.pour.2d", "comm_style tiled", 25000),
 }
 
 
 @dataclass
-class Policy:
+class Row:
     name: str
-    fix: str = ""
-    qremap: bool = False
-    warm: bool = False
+    setting: str = ""
+    advised: bool = False
+    trained: bool = False
     seconds: list[float] = field(default_factory=list)
+    remaps: list[int] = field(default_factory=list)
 
 
-def input_text(case: Case, fix: str) -> str:
+def input_text(case: Case, setting: str) -> str:
     """The example without its own balancing and length. Two files' dates time the run."""
     text = (LAMMPS_EXAMPLES / case.example).read_text()
     text = re.sub(r"(?m)^(fix\s+\S+\s+all\s+balance|run|thermo_style)\s.*$", "", text)
     return f"""{text}
-{case.setup}
-{fix}
+{case.changes}
+{f"fix lb all balance {setting}" if setting else ""}
 print start file started
 run {case.steps}
 print $(atoms) file finished
 """
 
 
-def run(case: Case, policy: Policy, folder: Path) -> int:
-    """Adds one time to the policy, and returns the number of atoms at the end."""
-    (folder / "in").write_text(input_text(case, policy.fix))
-    command = mpirun(2, BUILD / "examples/qremap-lammps" if policy.qremap else "lmp")
-    command += ["-in", "in", "-screen", "none"]
+def run(case: Case, row: Row, folder: Path) -> int:
+    """Adds one run to the row, and returns the number of atoms at the end."""
+    (folder / "in").write_text(input_text(case, row.setting))
+    command = mpirun(2, QREMAP_LAMMPS if row.advised else "lmp", "-in", "in", "-screen", "none")
     for name, value in case.variables.items():
         command += ["-var", name, str(value)]
     env = mpi_environment(folder / "qremap.sock", OMPI_MCA_mpi_yield_when_idle="0")
-    if not policy.warm:
-        env["QREMAP_PROFILE"] = f"new-{len(policy.seconds)}"
+    if not row.trained:
+        env["QREMAP_PROFILE"] = f"new-{len(row.seconds)}"
     subprocess.run(command, cwd=folder, env=env, check=True, timeout=120)
     finished = folder / "finished"
-    policy.seconds.append(finished.stat().st_mtime - (folder / "started").stat().st_mtime)
+    row.seconds.append(finished.stat().st_mtime - (folder / "started").stat().st_mtime)
+    row.remaps.append(remaps((folder / "log.lammps").read_text()))
     return int(finished.read_text())
 
 
+def difference(row: Row, best: Row) -> str:
+    """The mean over the rounds, with its 95% confidence interval."""
+    shares = [own / other - 1 for own, other in zip(row.seconds, best.seconds)]
+    margin = STUDENT_T * statistics.stdev(shares) / math.sqrt(ROUNDS)
+    return f"{statistics.mean(shares):+.1%} ± {margin:.1%}"
+
+
 def measure(case: Case, folder: Path) -> None:
-    sweep = [
-        Policy(f"fix balance {every} {limit}", f"fix lb all balance {every} {limit} rcb")
-        for every, limit in itertools.product(INTERVALS, THRESHOLDS)
-    ]
-    atoms = {run(case, policy, folder) for policy in sweep}
-    sweep.sort(key=lambda policy: policy.seconds[0])
-    print("One run each:", ", ".join(f"{p.name[12:]}: {p.seconds[0]:.2f} s" for p in sweep))
+    sweep = [Row(setting, setting) for setting in SWEEP]
+    atoms = {run(case, row, folder) for row in sweep}
+    sweep.sort(key=lambda row: row.seconds[0])
+    print("One run each:", ", ".join(f"{row.name}: {row.seconds[0]:.2f} s" for row in sweep))
 
-    finalists = [Policy(policy.name, policy.fix) for policy in sweep[:3]]
-    warm = Policy("qremap, later runs", qremap=True, warm=True)
-    policies = [Policy("no balancing"), *finalists, Policy("qremap, first run", qremap=True), warm]
-    run(case, warm, folder)
-    warm.seconds.clear()
-    atoms |= {run(case, policy, folder) for _ in range(ROUNDS) for policy in policies}
+    rivals = [Row("No balancing")]
+    rivals += [Row(f"`fix balance {row.setting}`", row.setting) for row in sweep[:FINALISTS]]
+    any_setting = "1000 1.1 rcb"
+    trained = Row("qremap, later runs", any_setting, advised=True, trained=True)
+    rows = [*rivals, Row("qremap, first run", any_setting, advised=True), trained]
+    run(case, Row("training", any_setting, advised=True, trained=True), folder)
+    atoms |= {run(case, row, folder) for _ in range(ROUNDS) for row in rows}
 
-    best = min(statistics.median(policy.seconds) for policy in finalists)
-    print(f"{'policy':24} {'median s':>8} {'x best':>7}   range of {ROUNDS}")
-    for policy in policies:
-        median = statistics.median(policy.seconds)
-        spread = f"{min(policy.seconds):.2f} to {max(policy.seconds):.2f}"
-        print(f"{policy.name:24} {median:8.3f} {median / best:7.3f}   {spread}")
-    print("Atoms at the end, over all runs:", *sorted(atoms))
+    best = min(rivals[1:], key=lambda row: statistics.mean(row.seconds))
+    print("\n| | Seconds | Against the best setting | Remaps |\n|---|--:|--:|--:|")
+    for row in rows:
+        against = "" if row is best else difference(row, best)
+        count = f"{statistics.mean(row.remaps):.0f}" if row.advised else ""
+        print(f"| {row.name} | {statistics.mean(row.seconds):.3f} | {against} | {count} |")
+    print("\nAtoms at the end, over all runs:", *sorted(atoms))
 
 
 def main() -> None:

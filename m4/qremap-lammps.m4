@@ -1,13 +1,42 @@
-# QREMAP_LAMMPS: the driver needs MPI, liblammps, and a compiler that can read its C++ headers.
+# QREMAP_LAMMPS_LINKS(prologue, body, variable): sets it to whether that C++ program builds.
+AC_DEFUN([QREMAP_LAMMPS_LINKS], [
+  qremap_cppflags=$CPPFLAGS qremap_libs=$LIBS
+  CPPFLAGS="$CPPFLAGS $LAMMPS_CPPFLAGS" LIBS="$LAMMPS_LIBS $MPI_LIBS $LIBS"
+  AC_LANG_PUSH([C++])
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <lammps/fix.h>
+$1]], [[$2]])], [$3=yes], [$3=no])
+  AC_LANG_POP([C++])
+  CPPFLAGS=$qremap_cppflags LIBS=$qremap_libs
+])
+
+# QREMAP_LAMMPS: qremap-lammps needs MPI, a C++ compiler, and liblammps with its C++ headers.
+# The plugin also needs LAMMPS's PLUGIN package.
 AC_DEFUN([QREMAP_LAMMPS], [
-  QREMAP_OPTIONAL([lammps], [LAMMPS], [liblammps], [the LAMMPS driver])
-  AC_SUBST([LAMMPS_CXXFLAGS], ["-fno-exceptions -DOMPI_SKIP_MPICXX $LAMMPS_CFLAGS $MPI_CFLAGS"])
-  AC_MSG_CHECKING([whether the LAMMPS driver can be built])
-  AS_IF([test "$have_lammps$have_mpi" = yesyes && $CC $LAMMPS_CXXFLAGS -I"$srcdir/examples/lammps" \
-      -fsyntax-only "$srcdir/examples/lammps/internals.cpp" 2>&AS_MESSAGE_LOG_FD],
-    [], [have_lammps=no])
+  AS_IF([test "$enable_daemon" = no], [: "${with_lammps:=no}"])
+  QREMAP_OPTIONAL([lammps], [LAMMPS], [liblammps], [qremap-lammps])
+  # As system headers, whose warnings are not ours. Naming /usr/include so would break <cstdlib>.
+  LAMMPS_CPPFLAGS="-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -iquote$srcdir/src/lammps"
+  for qremap_word in $LAMMPS_CFLAGS $MPI_CFLAGS; do
+    AS_CASE([$qremap_word], [-I/usr/include], [],
+      [-I*], [LAMMPS_CPPFLAGS="$LAMMPS_CPPFLAGS -isystem${qremap_word@%:@-I}"],
+      [LAMMPS_CPPFLAGS="$LAMMPS_CPPFLAGS $qremap_word"])
+  done
+  AC_SUBST([LAMMPS_CPPFLAGS])
+
+  have_lammps_plugins=no
+  AC_MSG_CHECKING([whether qremap-lammps can be built])
+  AS_IF([test "$have_lammps$have_mpi" = yesyes],
+    [QREMAP_LAMMPS_LINKS([], [LAMMPS_NS::LAMMPS lmp(0, 0, MPI_COMM_WORLD);], [have_lammps])],
+    [have_lammps=no])
   AC_MSG_RESULT([$have_lammps])
-  AS_IF([test "$have_lammps:$with_lammps" = no:yes],
-    [AC_MSG_ERROR([--with-lammps needs MPI and a C++ compiler; see config.log])])
-  AM_CONDITIONAL([BUILD_LAMMPS_DRIVER], [test "$have_lammps" = yes])
+  AS_IF([test "$have_lammps" = yes], [
+    AC_MSG_CHECKING([whether LAMMPS has the PLUGIN package])
+    QREMAP_LAMMPS_LINKS([namespace LAMMPS_NS { void plugin_clear(LAMMPS *); }],
+      [LAMMPS_NS::plugin_clear(0);], [have_lammps_plugins])
+    AC_MSG_RESULT([$have_lammps_plugins])
+  ], [test "$with_lammps" = yes], [
+    AC_MSG_ERROR([--with-lammps needs a C++ compiler, LAMMPS's C++ headers (Debian: liblammps-dev),
+and the MPI that LAMMPS was built with; see config.log])])
+  AM_CONDITIONAL([BUILD_LAMMPS], [test "$have_lammps" = yes])
+  AM_CONDITIONAL([BUILD_LAMMPS_PLUGIN], [test "$have_lammps_plugins" = yes])
 ])

@@ -1,20 +1,40 @@
-EXTRA_DIST += bench/lammps.py examples/lammps/internals.cpp
+EXTRA_DIST += bench/lammps.py src/lammps/qremap-lammps.1
 
-if BUILD_LAMMPS_DRIVER
-noinst_PROGRAMS += examples/qremap-lammps
-examples_qremap_lammps_SOURCES = \
-	examples/lammps/driver.c examples/lammps/input.c examples/lammps/input.h \
-	examples/lammps/internals.h examples/lammps/fmt/format.h
-examples_qremap_lammps_CFLAGS = $(AM_CFLAGS) $(LAMMPS_CFLAGS) $(MPI_CFLAGS)
-examples_qremap_lammps_LDADD = \
-	examples/lammps/internals.o src/lib/libqremap-mpi.la $(LAMMPS_LIBS) $(MPI_LIBS)
+if BUILD_LAMMPS
+noinst_LTLIBRARIES += src/lammps/libfix.la
+src_lammps_libfix_la_SOURCES = \
+	src/lammps/balancer.cpp src/lammps/balancer.h \
+	src/lammps/fix_advised_balance.cpp src/lammps/fix_advised_balance.h \
+	src/lammps/fmt/format.h \
+	src/lammps/install.cpp src/lammps/install.h \
+	src/lammps/load_timer.cpp src/lammps/load_timer.h
+src_lammps_libfix_la_CPPFLAGS = $(AM_CPPFLAGS) $(LAMMPS_CPPFLAGS)
+src_lammps_libfix_la_LIBADD = src/lib/libqremap-mpi.la $(MPI_LIBS)
 
-# The one C++ file needs no C++ library, so the C compiler's driver can take it, with its flags.
-CLEANFILES += examples/lammps/internals.o
-examples/lammps/internals.o: examples/lammps/internals.cpp examples/lammps/internals.h
-	$(AM_V_CC)$(CC) $(LAMMPS_CXXFLAGS) -I$(<D) $(CFLAGS) -fno-sanitize=vptr -c -o $@ $<
+bin_PROGRAMS += qremap-lammps
+dist_man_MANS += src/lammps/qremap-lammps.1
+qremap_lammps_SOURCES = src/lammps/main.cpp
+qremap_lammps_CPPFLAGS = $(src_lammps_libfix_la_CPPFLAGS)
+qremap_lammps_LDADD = src/lammps/libfix.la $(LAMMPS_LIBS)
 
+# It takes LAMMPS's symbols from the lmp that loads it, which may be linked statically.
+# LAMMPS_PLUGIN_PATH finds only names that end in plugin.so.
+if BUILD_LAMMPS_PLUGIN
+lammpsplugindir = $(pkglibdir)/lammps
+lammpsplugin_LTLIBRARIES = src/lammps/qremapplugin.la
+src_lammps_qremapplugin_la_SOURCES = src/lammps/plugin.cpp
+src_lammps_qremapplugin_la_CPPFLAGS = $(src_lammps_libfix_la_CPPFLAGS)
+src_lammps_qremapplugin_la_LIBADD = src/lammps/libfix.la
+src_lammps_qremapplugin_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete
+endif
+
+if BUILD_DAEMON
 BENCHMARKS += bench-lammps
 bench-lammps: all
 	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py $(CASES)
+
+SOAKS += soak-lammps
+soak-lammps: all
+	cd $(srcdir) && $(PYTHON_WITH_HARNESS) -m pytest -q tests/lammps/sweep.py $(PYTEST_FLAGS)
+endif
 endif

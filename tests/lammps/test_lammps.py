@@ -1,152 +1,346 @@
-"""The LAMMPS driver gives the results of plain LAMMPS, however often it remaps."""
+"""qremap-lammps and the plugin give the results of plain LAMMPS, however often they remap."""
 
 import re
-import shutil
-import subprocess
 
 import pytest
 
-from harness import BUILD
-from library_harness import LAMMPS_EXAMPLES, impostor, mpi_environment, mpirun, reply, run
+from lammps_harness import PLUGIN, QREMAP_LAMMPS, launch, needs_lammps, remaps, thermo
+from library_harness import mpi_environment
 
-DRIVER = BUILD / "examples/qremap-lammps"
+pytestmark = needs_lammps
 
-pytestmark = pytest.mark.skipif(
-    not (DRIVER.exists() and shutil.which("lmp") and LAMMPS_EXAMPLES.exists()),
-    reason="needs LAMMPS and its examples",
-)
+NOTICE = "qremap: nothing was advised"
 
-STATE = 'print "state $(step) $(atoms) $(pe) $(ke) $(press)"\n'
-MELT = """
-lattice fcc 0.8442
-region box block 0 8 0 4 0 4
-region left block 0 3 0 4 0 4
-create_box 1 box
-create_atoms 1 region left
-mass 1 1
-velocity all create 1.5 1 loop geom
-pair_style lj/cut 2.5
+# A slab at the low end of a long box.
+SLAB = """
+atom_modify map array
+lattice fcc 0.8
+region box block 0 10 0 4 0 4
+region slab block 0 3.9 0 4 0 4
+create_box 2 box
+create_atoms 1 region slab
+mass * 1
+velocity all create 1.2 7 loop geom
+pair_style lj/cut 2.2
 pair_coeff * * 1 1
 neigh_modify delay 0
+thermo 20
 """
+NVE = "fix move all nve\n"
+FLYING = SLAB + NVE + "velocity all set 3 0 0 sum yes\n"
+SHIFT = "fix lb all balance 1000 1.5 shift x 10 1.05\n"
+RCB = "comm_style tiled\nfix lb all balance 0 1.5 rcb\n"
+STATE = 'print "state $(step) $(atoms) $(pe) $(ke) $(press) $(vol)"\n'
+RUN = "run 60\n" + STATE
 
-
-@pytest.fixture
-def simulate(make_folder):
-    """Runs an input, against a daemon that always says remap. Returns the states and the output."""
-    folder = make_folder()
-    env = mpi_environment(folder / "qremap.sock", QREMAP_TIMEOUT="60")
-
-    def simulate(program, text, **variables):
-        (folder / "in").write_text(text)
-        output = run(mpirun(2, program, "-in", "in"), env | variables, cwd=folder)
-        states = re.findall(r"(?m)^state (.*)", output)
-        return [float(number) for state in states for number in state.split()], output
-
-    with impostor(folder / "qremap.sock", lambda request: reply(request, {"remap": True})):
-        yield simulate
-
-
-def example(name, steps):
-    text = (LAMMPS_EXAMPLES / name).read_text()
-    return re.sub(r"(?m)^(thermo_style|run)\s.*", "", text) + f"run {steps}\n" + STATE
-
-
-def remaps(output):
-    return int(re.search(r"qremap advised (\d+) remaps", output)[1])
-
-
-def imbalance(output):
-    """Of the atoms, at the end of the last run."""
-    mean, most = re.findall(r"Nlocal: +(\S+) ave +(\S+) max", output)[-1]
-    return float(most) / float(mean)
-
-
-INPUTS = {
-    "own fix balance": lambda: example("balance/in.balance", 200),
-    "pouring into an empty box": lambda: "comm_style tiled\n" + example("pour/in.pour.2d", 200),
-    "ramps, variables and several runs": lambda: MELT
-    + f"""fix heat all nvt temp 1.5 0.5 0.1
-variable n equal 30
-run $(v_n + 60) &
-    post no # a comment
-{STATE}run 150 upto start 0 stop 300
-{STATE}print \"\"\"
-run 1000
-\"\"\"
-run 20 every 10 "print hello"
-{STATE}""",
-    "elapsed steps, a minimization and a replica": lambda: MELT
-    + f"""fix 1 all nve
-variable push equal 0.01*elapsed
-fix 2 all addforce v_push 0 0
-run 100
-{STATE}unfix 2
-minimize 0 0 3 10
-replicate 1 2 1
-comm_style tiled
-fix 3 all balance 50 1.1 rcb weight neigh 0.5
-run 30
-run 30 pre no
-unfix 3
-run 30
-{STATE}""",
-    "rigid bodies after a run": lambda: MELT
-    + f"""fix 1 all nve
-run 60
-unfix 1
+GCMC = """
+compute_modify thermo_temp dynamic/dof yes
+fix exchange all gcmc 4 3 3 1 77 1.2 -0.5 0.3 full_energy
+"""
+SRD = """
+dimension 2
+atom_style sphere
+atom_modify first colloid
+region box block 0 24 0 12 -0.5 0.5
+create_box 2 box
+create_atoms 1 single 3 3 0
+create_atoms 1 single 5 8 0
+create_atoms 1 single 8 5 0
+group colloid type 1
+lattice sq 8
+create_atoms 2 box
+group solvent type 2
+set type 1 mass 1
+set type 2 mass 0.05
+set type 2 diameter 0
+velocity all create 1 5 loop geom
+pair_style zero 1.5
+pair_coeff * *
+delete_atoms overlap 0.5 solvent colloid
+neigh_modify include colloid
+comm_modify group colloid vel yes
+timestep 0.001
+fix move colloid nve
+fix fluid solvent srd 10 colloid 1 0.5 3 shift yes 3 collision slip inside ignore
+fix flat all enforce2d
+"""
+POUR = """
+dimension 2
+atom_style sphere
+boundary p f p
+newton off
+comm_modify vel yes
+region box block 0 20 0 20 -0.5 0.5
+region hopper block 1 9 10 14 -0.5 0.5
+create_box 1 box
+neighbor 0.2 bin
+neigh_modify delay 0
+pair_style gran/hertz/history 4000 NULL 100 NULL 0.5 0
+pair_coeff * *
+timestep 0.002
+fix move all nve/sphere
+fix fall all gravity 20 vector 0 -1 0
+fix floor all wall/gran hertz/history 4000 NULL 100 NULL 0 1 yplane 0 NULL
+fix grains all pour 30 1 11 vol 0.4 50 region hopper
+fix flat all enforce2d
+"""
+RIGID = """
 region corner block 0 1 0 1 0 1
 group body region corner
 group loose subtract all body
-fix 1 loose nve
-fix 2 body rigid/nve single
-run 60
+fix move loose nve
+fix body body rigid/nve single
+"""
+
+INCLUDED = {"shift.inc": SHIFT, "rigid.inc": RIGID, "double.inc": "replicate 1 2 1\n"}
+
+UNBALANCED = {
+    "Monte Carlo": SLAB + NVE + GCMC + "run 20\n",
+    "SRD": SRD + "run 60\n",
+    "a weighted static balance, and back to bricks": FLYING
+    + "region hot block 0 1 0 4 0 4\ngroup hot region hot\n"
+    + "balance 1.0 shift x 10 1.0 weight group 1 hot 8\nrun 20\n"
+    + "comm_style tiled\nrun 20\ncomm_style brick\nrun 20\n",
+    "a shrink-wrapped box, includes and jumps": "boundary s p p\n"
+    + SLAB
+    + 'label again\nvariable i loop 2\nrun 10\nprint "jump $i"\nnext i\njump SELF again\n'
+    + "include double.inc\ninclude rigid.inc\nrun 40\n",
+}
+
+BALANCED = {
+    "an included fix, and runs in if, loops and pieces": FLYING
+    + f"""variable i loop 2
+include shift.inc
+if "1 > 0" then "run 30"
+label again
+run 30 post no
+next i
+jump SELF again
+run 60 pre no
+{STATE}run 30 pre no post no every 1 NULL
 {STATE}""",
-    "replica dynamics after a run": lambda: "atom_modify map array"
-    + MELT
-    + f"""fix 1 all nve
-run 100
-{STATE}compute event all event/displace 100
-prd 20 10 1 5 10 event 1 min 0.1 0.1 2 5
-""",
+    "a style from a variable, ramps and a minimization": SLAB
+    + f"""variable style string balance
+fix lb all ${{style}} 50 1.1 shift xy 10 1.05
+fix heat all nvt temp 1.2 0.5 0.1
+run 60 start 0 stop 100
+{STATE}minimize 0 0 3 10
+{RUN}""",
+    "respa without timers": FLYING + SHIFT + "timer off\nrun_style respa 2 2\n" + RUN,
+    "replicas of the box, and the fix replaced": FLYING
+    + SHIFT
+    + RUN
+    + "include double.inc\n"
+    + RUN
+    + SHIFT
+    + RUN
+    + "unfix lb\ninclude double.inc\n"
+    + RUN,
+    "rigid bodies in a tilted box": SLAB
+    + "change_box all triclinic xy final 1 remap units box\ninclude rigid.inc\n"
+    + RCB
+    + RUN,
+    "pouring into an empty box": POUR + RCB + "run 600\n" + STATE,
+    "lists that go stale between the input's own rebuilds": FLYING
+    + "neigh_modify every 1000 check no\nfix lb all balance 15 1.0 shift x 10 1.0\n"
+    + RUN,
+    "a shrink-wrapped box": "boundary s p p\n"
+    + SLAB
+    + NVE
+    + "fix lb all balance 7 1.0 shift x 10 1.0\n"
+    + RUN,
+    "weights that exist only at the input's intervals": FLYING
+    + f"""compute energy all pe/atom
+fix mean all ave/atom 20 1 20 c_energy
+variable cost atom 1+abs(f_mean)
+run 0
+fix lb all balance 20 1.0 shift x 10 1.0 weight var cost
+{RUN}""",
+    "long-range forces": "atom_style charge\n"
+    + FLYING
+    + f"""set type 1 charge 0.1
+pair_style lj/cut/coul/long 2.2
+pair_coeff * * 1 1
+kspace_style pppm 1e-3
+{SHIFT}{RUN}""",
 }
 
 
-@pytest.mark.parametrize("name", INPUTS)
-def test_atoms_energies_and_pressure_are_those_of_plain_lammps(simulate, name):
-    expected, _ = simulate("lmp", INPUTS[name]())
-    states, output = simulate(DRIVER, INPUTS[name]())
-    assert states and states == pytest.approx(expected, rel=1e-8)
-    assert remaps(output) >= 4
+class Lab:
+    """A folder, and a daemon that is told to remap at every chance."""
+
+    def __init__(self, folder, daemon, way):
+        self.folder, self.way = folder, way
+        self.env = mpi_environment(daemon.socket, QREMAP_TIMEOUT="60", QREMAP_RULE="every:1")
+        for name, text in INCLUDED.items():
+            (folder / name).write_text(text)
+
+    def start(self, program, text, status=0, standard_input=False, **options):
+        (self.folder / "in.test").write_text(text)
+        arguments = [] if standard_input else ["-in", self.folder / "in.test"]
+        options |= {"env": self.env, "cwd": self.folder, "input": text if standard_input else ""}
+        done = launch(program, *arguments, **options)
+        assert done.returncode == status, done.stdout[-3000:] + done.stderr
+        return done.stdout + done.stderr
+
+    def plain(self, text, **options):
+        return self.start("lmp", text, **options)
+
+    def advised(self, text, **options):
+        if self.way == "plugin":
+            return self.start("lmp", f"plugin load {PLUGIN}\n{text}", **options)
+        return self.start(QREMAP_LAMMPS, text, **options)
 
 
-def test_a_remap_evens_out_the_atoms(simulate):
-    """The atoms fly to the right, out of the domains that the run's setup made for them."""
-    _, output = simulate(DRIVER, MELT + "velocity all set 2 0 0 sum yes\nfix 1 all nve\nrun 210\n")
-    assert imbalance(output) < 1.15
+@pytest.fixture(params=["program", "plugin"] if PLUGIN.exists() else ["program"])
+def lab(request, make_folder, daemon):
+    return Lab(make_folder(), daemon, request.param)
 
 
-def test_a_run_that_cannot_be_advised_keeps_its_own_balancing(simulate):
-    text = MELT + "velocity all set 2 0 0 sum yes\nfix 1 all nve\n"
-    text += "fix 2 all balance 10 1.0 shift x 10 1.0\nrun 0\nrun_style respa 2 2\nrun 210\n"
-    _, output = simulate(DRIVER, text)
-    assert remaps(output) == 0 and imbalance(output) < 1.15
+def states(output):
+    return [float(word) for line in re.findall(r"(?m)^state (.*)", output) for word in line.split()]
 
 
-@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
-def test_a_file_from_another_system_runs_as_in_plain_lammps_when_switched_off(simulate, line_end):
-    text = example("balance/in.balance", 100)
-    states, output = simulate(DRIVER, "\ufeff" + text.replace("\n", line_end), QREMAP_DISABLE="1")
-    assert states == simulate("lmp", text)[0] and remaps(output) == 0
+def atoms_per_rank(output):
+    """The most and the fewest, at the end of the last run."""
+    return tuple(map(float, re.findall(r"Nlocal: +\S+ ave +(\S+) max +(\S+) min", output)[-1]))
+
+
+@pytest.mark.parametrize("name", UNBALANCED)
+def test_an_input_without_fix_balance_runs_exactly_as_under_lmp(lab, client, name):
+    expected, output = lab.plain(UNBALANCED[name]), lab.advised(UNBALANCED[name])
+    assert thermo(expected) and thermo(output) == thermo(expected)
+    assert atoms_per_rank(output) == atoms_per_rank(expected)
+    assert output.count(NOTICE) == 1
+    assert client.call("status")["counters"]["jobs"] == 0
+
+
+@pytest.mark.parametrize("name", BALANCED)
+def test_atoms_energies_and_pressure_are_those_of_lmp(lab, name):
+    expected, output = lab.plain(BALANCED[name]), lab.advised(BALANCED[name])
+    assert states(expected) and states(output) == pytest.approx(states(expected), rel=1e-8)
+    assert remaps(output) >= 2 and NOTICE not in output
 
 
 @pytest.mark.parametrize(
-    "text, cause",
-    [(None, "No such file"), (b"r\0u\0n\0", "character"), (b"label a\njump SELF a", "jump SELF a")],
+    "text, ranks, variables, reason",
+    [
+        (SLAB + NVE + SHIFT + GCMC, 2, {}, "a remap can break fix gcmc"),
+        (SRD + "fix lb all balance 20 3 shift x 10 1.1\n", 2, {}, "a remap can break fix srd"),
+        (FLYING + SHIFT, 1, {}, "there is only one rank"),
+        (FLYING + "fix lb all balance 20 1.0 shift x 10 1.0\n", 2, {"QREMAP_DISABLE": "1"}, None),
+    ],
+    ids=["gcmc", "srd", "one rank", "disabled"],
 )
-def test_an_input_that_cannot_be_run_is_refused(tmp_path, text, cause):
-    if text:
-        (tmp_path / "in").write_bytes(text)
-    env = mpi_environment(tmp_path / "unused")
-    done = subprocess.run([DRIVER, "-in", "in"], env=env, cwd=tmp_path, capture_output=True)
-    assert done.returncode == 1 and cause in done.stderr.decode()
+def test_where_it_cannot_be_advised_the_fix_acts_as_written(lab, text, ranks, variables, reason):
+    lab.env |= variables
+    text += "thermo_style custom step atoms pe ke f_lb f_lb[1] f_lb[2] f_lb[3]\nrun 20\nrun 20\n"
+    expected, output = lab.plain(text, ranks=ranks), lab.advised(text, ranks=ranks)
+    assert thermo(expected) and thermo(output) == thermo(expected)
+    assert re.findall("acts as written, because (.*)", output) == ([reason] if reason else [])
+
+
+def test_the_advice_takes_the_place_of_the_interval_and_threshold(lab):
+    """The slab flies out of the domains that the run's setup made for it."""
+    text = FLYING + "timer loop\nfix lb all balance {} shift x 10 1.0\nrun 150\n"
+    most, fewest = atoms_per_rank(lab.advised(text.format("100000 9")))
+    assert most < 2 * fewest
+    lab.env["QREMAP_RULE"] = "never"
+    most, fewest = atoms_per_rank(lab.advised(text.format("10 1.0")))
+    assert most > 4 * fewest
+
+
+def test_the_inputs_weights_and_other_keywords_are_kept(lab):
+    output = lab.advised(
+        SLAB
+        + NVE
+        + """region heavy block 0 0.9 0 4 0 4
+group heavy region heavy
+fix saved all property/atom d_weight
+compute weight all property/atom d_weight
+compute total all reduce sum c_weight
+fix lb all balance 1000 1.0 shift y 10 1.0 weight group 1 heavy 5 weight store weight out cuts
+thermo_style custom step c_total
+run 40
+print "state $(c_total) $(atoms + 4*count(heavy))"
+"""
+    )
+    stored, expected = states(output)
+    assert stored == expected
+    frames = (lab.folder / "cuts").read_text().count("ITEM: NUMBER OF NODES")
+    assert frames == 1 + remaps(output) > 1
+
+
+def test_a_rank_with_heavy_atoms_gets_fewer(lab):
+    """The low quarter of the slab weighs as much as all the rest, three times over."""
+    text = SLAB + "region heavy block 0 0.9 0 4 0 4\ngroup heavy region heavy\n"
+    text += "fix lb all balance 10 1.0 shift x 10 1.0 weight group 1 heavy 9\n"
+    most, fewest = atoms_per_rank(lab.advised(text + NVE + "run 40\n"))
+    assert most > 3 * fewest
+
+
+def test_without_weights_the_timers_find_the_costly_atoms(lab):
+    """An atom of type 2 has some hundred neighbours, and one of type 1 has none."""
+    output = lab.advised(
+        """lattice sc 1
+region box block 0 40 0 10 0 10
+region costly block 0 19.5 0 10 0 10
+create_box 2 box
+create_atoms 1 box
+set region costly type 2
+mass * 1
+pair_style lj/cut 0.5
+pair_coeff * * 1 1
+pair_coeff 2 2 1 1 4.5
+neigh_modify delay 0 every 50 check no
+fix lb all balance 1000 1.0 shift x 10 1.0
+run 450
+"""
+    )
+    most, fewest = atoms_per_rank(output)
+    assert most > 1.5 * fewest
+
+
+def test_the_daemon_hears_of_every_step_and_remap(lab, client):
+    """Also after `clear`, which makes LAMMPS forget added styles, by each way to make a box."""
+    style = "pair_style lj/cut 2.2\npair_coeff * * 1 1\n"
+    again = f"neigh_modify delay 0\n{NVE}{SHIFT}run 50\nclear\n"
+    output = lab.advised(
+        f"""clear
+{FLYING}write_data slab.data nocoeff
+write_restart slab.restart
+{again}read_data slab.data
+{style}{again}read_restart slab.restart
+{again}"""
+    )
+    jobs = client.collect("job.list", "jobs", profile="lammps-in.test")
+    assert [job["steps"] for job in jobs] == [50] * 3
+    assert sum(job["remaps"] for job in jobs) == remaps(output) > 3
+
+
+def test_the_advisor_follows_a_moving_load_with_weights(lab, client):
+    del lab.env["QREMAP_RULE"]
+    output = lab.advised(FLYING + SHIFT + "run 1500\n")
+    [job] = client.collect("job.list", "jobs")
+    assert job["weighted_remaps"] == job["remaps"] == remaps(output) > 0
+
+
+def test_standard_input_is_read_and_advised_without_a_daemon(lab):
+    lab.env["QREMAP_SOCKET"] = str(lab.folder / "absent.sock")
+    assert remaps(lab.advised(FLYING + SHIFT + "run 60\n", standard_input=True)) >= 2
+
+
+@pytest.mark.parametrize(
+    "command, status",
+    [
+        ("fix heat all langevn 1 1 1 1", 1),
+        ("fix lb all balance 10 1.0 shift x 10", 1),
+        ("include absent.inc", 1),
+        ("quit 3", 3),
+    ],
+)
+def test_an_error_ends_the_run_as_under_lmp(lab, command, status):
+    text = FLYING + SHIFT + f"run 10\n{command}\nwrite_data late.data\n"
+    expected, output = lab.plain(text, status=status), lab.advised(text, status=status)
+    assert set(re.findall("ERROR[: ].*", output)) == set(re.findall("ERROR[: ].*", expected))
+    assert not (lab.folder / "late.data").exists()

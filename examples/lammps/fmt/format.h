@@ -1,1 +1,0 @@
-/* LAMMPS's headers include this one, which Debian leaves out. internals.cpp needs nothing of it. */
