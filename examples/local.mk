@@ -2,11 +2,24 @@
 EXTRA_DIST += examples/cmake/CMakeLists.txt examples/cmake/solver.cpp \
 	examples/solver.c examples/solver.f90
 
-noinst_PROGRAMS += examples/regrid
-examples_regrid_LDADD = src/lib/libqremap.la
+noinst_PROGRAMS += examples/learner
+examples_learner_LDADD = src/lib/libqremap.la
 
 if HAVE_MPI
 noinst_PROGRAMS += examples/particles
 examples_particles_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
 examples_particles_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) -lm
+endif
+
+EXTRA_DIST += bench/mesh.py
+if HAVE_P4EST
+noinst_PROGRAMS += examples/mesh/mesh
+examples_mesh_mesh_SOURCES = examples/mesh/main.c examples/mesh/heat.c examples/mesh/heat.h
+examples_mesh_mesh_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
+examples_mesh_mesh_LDADD = src/lib/libqremap-mpi.la -lp4est -lsc $(MPI_LIBS) -lm
+if BUILD_DAEMON
+BENCHMARKS += bench-mesh
+bench-mesh: all
+	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/mesh.py $(MESH_FLAGS)
+endif
 endif

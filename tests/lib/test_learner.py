@@ -99,5 +99,5 @@ def test_the_environment_switches_learners_off(daemon, client):
 
 def test_the_example_learns_to_leave_a_fresh_grid_and_replace_a_worn_one(daemon):
     env = environment(daemon.socket, QREMAP_TIMEOUT="60")
-    lines = run([BUILD / "examples/regrid"], env).splitlines()
+    lines = run([BUILD / "examples/learner"], env).splitlines()
     assert (lines[0], lines[-1]) == ("wear 1: nothing", "wear 7: regrid")

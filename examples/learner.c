@@ -24,7 +24,7 @@ static double step(int *wear, int action)
 
 int main(void)
 {
-    qremap_learner *learner = qremap_learner_open("regrid", ACTIONS, "{\"discount\": 0.8}", NULL);
+    qremap_learner *learner = qremap_learner_open("repair", ACTIONS, "{\"discount\": 0.8}", NULL);
     int wear = 0;
     for (int i = 0; i < STEPS && !qremap_learner_error(learner); i++) {
         int before = wear;
@@ -40,6 +40,6 @@ int main(void)
             printf("wear %d: %s\n", wear, names[action]);
     }
     if (qremap_learner_error(learner))
-        fprintf(stderr, "regrid: %s\n", qremap_learner_error(learner));
+        fprintf(stderr, "learner: %s\n", qremap_learner_error(learner));
     return qremap_learner_close(learner) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
