@@ -14,4 +14,9 @@ python/qremap/libdir: Makefile
 
 UNINSTALL_ALSO += '$(DESTDIR)$(qremappythondir)'/__pycache__/*.pyc
 
-EXTRA_DIST += examples/python/solver.py
+EXTRA_DIST += examples/python/solver.py bench/python.py
+if HAVE_MPI
+BENCHMARKS += bench-python
+bench-python: all
+	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/python.py
+endif
