@@ -10,8 +10,10 @@ AC_DEFUN([QREMAP_PARTIAL_LINK], [
   done
 
   # jansson shares two names with json-c, so the archive takes a hidden copy if there is one to take.
+  # That copy may not be position-independent.
   JANSSON_ARCHIVE=`$PKG_CONFIG --variable=libdir jansson`/libjansson.a
-  AS_IF([test -f "$JANSSON_ARCHIVE"], [], [JANSSON_ARCHIVE= JANSSON_LIBS_PRIVATE=$JANSSON_LIBS])
+  AS_IF([test -f "$JANSSON_ARCHIVE" && test "$with_pic" != yes], [],
+    [JANSSON_ARCHIVE= JANSSON_LIBS_PRIVATE=$JANSSON_LIBS])
   AC_SUBST([JANSSON_ARCHIVE])
   AC_SUBST([JANSSON_LIBS_PRIVATE])
 ])

@@ -52,5 +52,5 @@ $(ARCHIVES): src/lib/%.a: src/lib/%-whole.la
 
 # A hook, since with --disable-shared it has to replace what libtool installed.
 install-exec-hook: $(ARCHIVES)
-	test -z '$(ARCHIVES)' || $(INSTALL_DATA) $(ARCHIVES) '$(DESTDIR)$(libdir)'
+	$(if $^,$(INSTALL_DATA) $^ '$(DESTDIR)$(libdir)')
 UNINSTALL_ALSO += $(ARCHIVES:src/lib/%='$(DESTDIR)$(libdir)/%')

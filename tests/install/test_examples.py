@@ -64,7 +64,7 @@ def test_the_build_for_the_other_mpi_says_so(program, library, installed, instal
 
 def test_the_plain_library_needs_no_mpi_and_its_headers_are_c99(installed):
     flags = "-std=c99 -pedantic $(pkg-config --cflags --libs qremap)"
-    installed.build(f"cc {FLAGS} regrid.c {flags}", "regrid.c")
+    installed.build(f"cc {FLAGS} learner.c {flags}", "learner.c")
     libraries = installed.output("ldd", "solver")
     assert str(installed.prefix) in libraries and "libmpi" not in libraries
 
