@@ -35,18 +35,11 @@ def main(rule: str, *words: str) -> None:
         subprocess.run([*qremapctl, "compare", "timed"], check=True)
         comparison = json.loads(subprocess.check_output([*qremapctl, "compare", "timed", "--json"]))
     ours, rival = comparison["methods"]
-    saving = rival["saving"]
-    print(
-        f"Saved against {rule}: {stopwatch:.3f} s by stopwatch, {saving['seconds']:.3f} s by compare"
-    )
-    if (ours["runs"], rival["runs"], rival["rule"], saving["verdict"]) != (
-        RUNS,
-        RUNS,
-        rule,
-        "faster",
-    ):
+    saved, verdict = rival["saving"]["seconds"], rival["saving"]["verdict"]
+    print(f"Saved against {rule}: {stopwatch:.3f} s by stopwatch, {saved:.3f} s by compare")
+    if (ours["runs"], rival["runs"], rival["rule"], verdict) != (RUNS, RUNS, rule, "faster"):
         sys.exit(f"compare does not show qremap as faster over {RUNS} runs each")
-    if abs(saving["seconds"] - stopwatch) > TOLERANCE * stopwatch:
+    if abs(saved - stopwatch) > TOLERANCE * stopwatch:
         sys.exit("compare and the stopwatch disagree")
 
 

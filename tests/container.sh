@@ -67,4 +67,13 @@ dpkg --purge qremap qremap-dbgsym
 fails systemctl is-active qremapd qremapd.socket qremapd-tcp.socket
 dpkg --install /opt/qremap_*.deb
 [[ $(learned) == "$before" ]]
+
+: "The unit of a build without libsystemd starts too, and serves users and TCP."
+dpkg --purge qremap
+cp -a /opt/plain/usr/local/{bin,sbin,etc,lib} /usr/local
+printf '[tcp]\nlisten = 127.0.0.1:7347\n' >/usr/local/etc/qremap/qremapd.conf
+systemctl enable --now qremapd
+timeout 60 sh -c 'until /usr/local/bin/qremapctl --socket tcp://127.0.0.1 status; do sleep 1; done'
+[[ $(readlink "/proc/$(daemon_pid)/exe") == /usr/local/sbin/qremapd ]]
+[[ $(learned) == "$before" ]]
 touch /opt/passed

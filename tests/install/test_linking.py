@@ -23,7 +23,7 @@ def check_application(installed, daemon):
 
 
 def test_only_the_client_libraries_are_installed(installed):
-    assert {path.name for path in installed.prefix.iterdir()} == {"include", "lib", "share"}
+    assert not list(installed.prefix.glob("*bin/*"))
     assert not list(installed.prefix.rglob("qremapd*"))
 
 

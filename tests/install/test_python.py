@@ -255,7 +255,8 @@ def test_every_call_in_the_headers_is_bound_with_its_own_types(installed):
         from qremap import _c
         for prefix, table in ("qremap_", _c.PLAIN), ("qremap_mpi_", _c.MPI):
             for name, types in table.items():
-                show(prefix + name, "".join(getattr(t, "_type_", "v") if t is not _c.OPTIONS else "P" for t in types))
+                codes = ("P" if t is _c.OPTIONS else getattr(t, "_type_", "v") for t in types)
+                show(prefix + name, "".join(codes))
     """
     codes = {"void": "v", "double": "d", "int64_t": "l", "int": "i", "enum": "i", "MPI_Comm": "?"}
     declared = {}

@@ -46,8 +46,7 @@ def test_units_verify_cleanly(units):
 
 def test_exposure_is_low(units):
     report = run("systemd-analyze", "security", "--offline=true", units / "qremapd.service")
-    exposure = float(re.search(r"Overall exposure level for \S+ ([\d.]+)", report)[1])
-    assert exposure <= (1.5 if built_with("SYSTEMD") else 2), "only the plain unit has a network"
+    assert float(re.search(r"Overall exposure level for \S+ ([\d.]+)", report)[1]) <= 1.5
 
 
 def test_the_unit_expects_only_what_this_build_can_do(units):
