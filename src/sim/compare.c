@@ -2,7 +2,6 @@
 #include <assert.h>
 #include <string.h>
 
-#include "output/option.h"
 #include "output/table.h"
 #include "sim/commands.h"
 #include "sim/memory.h"
@@ -25,20 +24,12 @@ static const struct {
 } SETS[] = {{"tuning", models_for_tuning}, {"held-out", models_held_out}};
 enum { SET_COUNT = sizeof SETS / sizeof *SETS };
 
-static void print_help(void)
-{
-    printf(
-        "Usage: qremap-sim compare [OPTION...] [MODEL... | tuning | held-out]\n"
-        "Score qremap and the published remap rules on built-in workload models (default: all).\n"
-        "\n"
-        "  --list                describe the models\n"
-        "  --runs N              scored runs of each model (default: 5)\n"
-        "%s\n"
-        "Examples:\n"
-        "  qremap-sim compare\n"
-        "  qremap-sim compare dam-break --remap-steps 3 --plot dam-break.svg\n",
-        study_options_help);
-}
+static const char USAGE[] =
+    "Usage: qremap-sim compare [OPTION...] [MODEL... | tuning | held-out]\n"
+    "Score qremap and the published remap rules on built-in workload models (default: all).\n";
+static const char EXAMPLES[] =
+    "  qremap-sim compare\n"
+    "  qremap-sim compare dam-break --remap-steps 3 --plot dam-break.svg\n";
 
 static void choose(struct comparison *comparison, const struct workload_model *model)
 {
@@ -139,23 +130,18 @@ static bool score_models(const struct comparison *comparison)
 
 static bool parse(struct comparison *comparison, int argc, char **argv)
 {
-    static const struct option options[] = {STUDY_OPTIONS,
-                                            {"list", no_argument, NULL, 'l'},
-                                            {"runs", required_argument, NULL, 'n'},
-                                            {0}};
-    bool ok = true;
-    for (int option; ok && (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option == 'l')
-            comparison->list = true;
-        else if (option == 'n')
-            ok = option_count("--runs", optarg, 1, MAX_RUNS, &comparison->runs);
-        else
-            ok = study_option(comparison->study, option, optarg);
-    }
-    if (optind == argc)
+    const struct option_spec options[] = {
+        OPTION_FLAG("list", &comparison->list, "describe the models"),
+        OPTION_COUNT("runs", "N", &comparison->runs, 1, MAX_RUNS,
+                     "scored runs of each model (default: 5)"),
+        {0},
+    };
+    struct option_parser parser = {.options = options};
+    bool ok = study_parse(comparison->study, &parser, argc, argv, USAGE, EXAMPLES);
+    if (parser.operand_count == 0)
         choose_named(comparison, NULL);
-    for (int i = optind; ok && i < argc; i++)
-        ok = choose_named(comparison, argv[i]);
+    for (int i = 0; ok && i < parser.operand_count; i++)
+        ok = choose_named(comparison, parser.operands[i]);
     return ok;
 }
 
@@ -165,9 +151,8 @@ int compare_command(int argc, char **argv)
     int status = EXIT_SUCCESS;
     if (!parse(&comparison, argc, argv))
         status = EXIT_USAGE;
-    else if (comparison.study->help)
-        print_help();
-    else if (!(comparison.list ? list_models(&comparison) : score_models(&comparison)))
+    else if (!comparison.study->help &&
+             !(comparison.list ? list_models(&comparison) : score_models(&comparison)))
         status = EXIT_FAILURE;
     study_destroy(comparison.study);
     return status;

@@ -1,22 +1,32 @@
 noinst_LTLIBRARIES += src/sim/libsim.la
 src_sim_libsim_la_SOURCES = \
+	src/sim/cli.c src/sim/cli.h \
+	src/sim/failure.h \
+	src/sim/mapper.c src/sim/mapper.h \
 	src/sim/memory.h \
+	src/sim/run.h \
 	src/sim/models/model.c src/sim/models/model.h \
+	src/sim/models/scene.c src/sim/models/scene.h \
 	src/sim/models/models_for_tuning.c \
 	src/sim/models/models_held_out.c \
-	src/sim/run.h \
-	src/sim/models/scene.c src/sim/models/scene.h \
 	src/sim/score/advised.c src/sim/score/advised.h \
 	src/sim/score/evaluation.c src/sim/score/evaluation.h \
 	src/sim/score/hindsight.c src/sim/score/hindsight.h \
 	src/sim/score/policy.c src/sim/score/policy.h \
+	src/sim/trace/builder.c src/sim/trace/builder.h \
+	src/sim/trace/fields.c src/sim/trace/fields.h \
+	src/sim/trace/header.c src/sim/trace/header.h \
+	src/sim/trace/input.c src/sim/trace/input.h \
+	src/sim/trace/read.c src/sim/trace/read.h \
+	src/sim/trace/table.c src/sim/trace/table.h \
 	src/sim/trace/trace.c src/sim/trace/trace.h \
-	src/sim/trace/trace_file.c src/sim/trace/trace_file.h \
-	src/sim/trace/trace_limits.h \
-	src/sim/trace/trace_run.c src/sim/trace/trace_run.h
-src_sim_libsim_la_LIBADD = $(CSV_LIBS) -lm
-SIM_LIBS = src/sim/libsim.la src/output/liboutput.la src/advisor/libadvisor.la \
-	src/qlearn/libqlearn.la
+	src/sim/trace/trace_run.c src/sim/trace/trace_run.h \
+	src/sim/trace/vt.c src/sim/trace/vt.h \
+	src/sim/trace/warpx.c src/sim/trace/warpx.h
+src_sim_libsim_la_CPPFLAGS = $(AM_CPPFLAGS) $(BROTLI_CFLAGS)
+src_sim_libsim_la_LIBADD = $(BROTLI_LIBS) $(CSV_LIBS) $(JANSSON_LIBS) -lm
+SIM_LIBS = src/sim/libsim.la src/options/liboptions.la src/output/liboutput.la \
+	src/advisor/libadvisor.la src/qlearn/libqlearn.la
 
 bin_PROGRAMS += qremap-sim
 qremap_sim_SOURCES = \

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/option.h"
 #include "output/text.h"
+#include "sim/cli.h"
 #include "sim/commands.h"
 #include "sim/mdp/commands.h"
 
-static const struct command {
+static const struct sim_command {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *summary;
@@ -25,7 +25,7 @@ static void print_help(FILE *out)
     fputs("Usage: qremap-sim COMMAND [OPTION...]\n"
           "Try qremap's advice and its learner without a daemon.\n\n",
           out);
-    for (const struct command *command = COMMANDS; command->name; command++)
+    for (const struct sim_command *command = COMMANDS; command->name; command++)
         fprintf(out, "  %-8s %s\n", command->name, command->summary);
     fputs("\nEach command takes --help. See also qremap-sim(1).\n", out);
 }
@@ -44,14 +44,9 @@ static int dispatch(int argc, char **argv)
         puts("qremap-sim " PACKAGE_VERSION);
         return EXIT_SUCCESS;
     }
-    for (const struct command *command = COMMANDS; command->name; command++) {
-        if (strcmp(argv[1], command->name) == 0) {
-            static char name[32]; /* getopt's messages begin with it */
-            snprintf(name, sizeof name, "qremap-sim %s", command->name);
-            argv[1] = name;
+    for (const struct sim_command *command = COMMANDS; command->name; command++)
+        if (strcmp(argv[1], command->name) == 0)
             return command->run(argc - 1, argv + 1);
-        }
-    }
     text_error("there is no command '%s'; see qremap-sim --help", argv[1]);
     return EXIT_USAGE;
 }

@@ -2,7 +2,6 @@
 #include "sim/plot.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "output/chart.h"
 #include "output/table.h"
@@ -100,15 +99,4 @@ bool plot_evaluation(const char *path, const char *workload, const struct evalua
     }
     free(ideal);
     return ok;
-}
-
-/* Otherwise `--plot rank*.csv` would overwrite a trace. */
-bool plot_option(const char *text, const char **path)
-{
-    const char *suffix = strrchr(text, '.');
-    *path = text;
-    if (suffix && strcasecmp(suffix, ".svg") == 0)
-        return true;
-    text_error("--plot needs a file name that ends in .svg, not '%s'", text);
-    return false;
 }

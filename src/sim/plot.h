@@ -4,9 +4,6 @@
 
 #include "sim/score/evaluation.h"
 
-/* Takes the value of --plot. On a bad one, says why and returns false. */
-bool plot_option(const char *text, const char **path);
-
 /* The step times and remaps of each policy in the latest scored run. On failure, says why. */
 bool plot_evaluation(const char *path, const char *workload, const struct evaluation *evaluation,
                      const struct run *run);

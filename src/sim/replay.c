@@ -2,46 +2,46 @@
 #include <errno.h>
 #include <string.h>
 
-#include "output/option.h"
 #include "output/table.h"
 #include "sim/commands.h"
 #include "sim/memory.h"
 #include "sim/results.h"
-#include "sim/trace/trace_limits.h"
+#include "sim/trace/read.h"
 #include "sim/trace/trace_run.h"
+
+#define NO_INTERVAL UINT64_MAX
 
 struct replay {
     struct study *study;
     struct trace_options trace_options;
+    unsigned mapper;
+    uint64_t remap_period;
     bool imbalance;
+    char **paths;
 };
 
-static void print_help(void)
-{
-    printf("Usage: qremap-sim replay [OPTION...] FILE...\n"
-           "Score qremap and the published remap rules on your application's measured loads.\n"
-           "\n"
-           "A row of a file is: step, object, seconds, and optionally the object's first rank.\n"
-           "Several files without ranks are one rank each. The file - is standard input.\n"
-           "\n"
-           "  --ranks N             how many ranks there are, if the files do not tell\n"
-           "  --local-ids           each rank numbers its own objects\n"
-           "  --imbalance           only print each step's loads under the first mapping\n"
-           "%s\n"
-           "Examples:\n"
-           "  qremap-sim replay --ranks 64 --remap-cost 0.8 loads.csv\n"
-           "  qremap-sim replay --remap-steps 2 --plot replay.svg rank*.csv\n",
-           study_options_help);
-}
+static const char *const MAPPERS[] = {[TRACE_GREEDY] = "greedy", [TRACE_CURVE] = "curve", NULL};
 
-static bool add_file(struct trace_reader *reader, const char *path, struct trace_error *error)
+static const char USAGE[] =
+    "Usage: qremap-sim replay [OPTION...] FILE...\n"
+    "Score qremap and the published remap rules on your application's measured loads.\n"
+    "\n"
+    "A row of a file is: step, object, seconds, and optionally the object's first rank.\n"
+    "It also reads a table with a column for each object, DARMA vt's JSON, and WarpX's\n"
+    "LoadBalanceCosts, each plain or compressed with Brotli.\n"
+    "Several files without ranks are one rank each. The file - is standard input.\n";
+static const char EXAMPLES[] =
+    "  qremap-sim replay --ranks 64 --remap-cost 0.8 --mapper curve loads.csv\n"
+    "  qremap-sim replay --remap-steps 2 --plot replay.svg data.*.json\n";
+
+static bool add_file(struct trace_builder *builder, const char *path, struct failure *failure)
 {
     bool piped = strcmp(path, "-") == 0;
     FILE *in = piped ? stdin : fopen(path, "r");
     if (!in)
-        return trace_fail(error, "cannot open %s: %s", path, strerror(errno));
+        return failure_set(failure, "cannot open %s: %s", path, strerror(errno));
     struct progress progress = progress_start("Reading");
-    bool ok = trace_reader_add(reader, in, piped ? "standard input" : path, &progress);
+    bool ok = trace_read(builder, in, piped ? "standard input" : path, &progress, failure);
     progress_finish(&progress);
     if (!piped)
         fclose(in);
@@ -50,15 +50,15 @@ static bool add_file(struct trace_reader *reader, const char *path, struct trace
 
 static struct trace *read_trace(struct trace_options options, char **paths)
 {
-    struct trace_error error;
-    struct trace_reader *reader = trace_reader_create(options, &error);
+    struct failure failure;
+    struct trace_builder *builder = trace_builder_create(options, &failure);
     bool ok = true;
     for (; ok && *paths; paths++)
-        ok = add_file(reader, *paths, &error);
-    struct trace *trace = ok ? trace_reader_finish(reader) : NULL;
-    trace_reader_destroy(reader);
+        ok = add_file(builder, *paths, &failure);
+    struct trace *trace = ok ? trace_builder_finish(builder) : NULL;
+    trace_builder_destroy(builder);
     if (!trace)
-        text_error("%s", error.message);
+        text_error("%s", failure.text);
     return trace;
 }
 
@@ -103,33 +103,53 @@ static bool score_trace(struct study *study, const struct run *run, double step_
     return study_record(study, "trace", step_seconds, run, evaluations, count);
 }
 
-static bool print_scores(struct study *study, const struct trace *trace, const struct run *run)
+/* What was read, and what a reader of the scores should know about it. */
+static void describe(const struct replay *replay, const struct trace *trace, double step_seconds)
 {
+    printf("Steps: %zu. Objects: %zu", trace->steps, trace->objects);
+    if (trace->movable_objects < trace->objects)
+        printf(", of which %zu cannot move", trace->objects - trace->movable_objects);
+    printf(". Ranks: %zu. A balanced step takes %s on average.\n"
+           "The mapper is %s. Profiles were trained on this same trace, which flatters them.\n",
+           trace->ranks, table_format(step_seconds, TABLE_SECONDS).text, MAPPERS[replay->mapper]);
+    if (trace->format == TRACE_WARPX && !replay->trace_options.warpx_interval)
+        puts("WarpX's costs count as seconds. Heuristic ones are not, so give --remap-steps.");
+    double span = (double)(trace->step_numbers[trace->steps - 1] - trace->step_numbers[0]);
+    if (trace->steps > 1 && span >= 2 * (double)(trace->steps - 1))
+        printf("Only one step in %.3g is in the trace. If it is a sample, divide remap costs by "
+               "that.\n",
+               span / (double)(trace->steps - 1));
+    puts("");
+}
+
+static bool print_scores(const struct replay *replay, const struct trace *trace,
+                         const struct run *run)
+{
+    struct study *study = replay->study;
     double step_seconds = run_total(run, run->balanced) / (double)run->steps;
     if (!score_trace(study, run, step_seconds))
         return false;
     if (!study->json)
-        printf("Steps: %zu. Objects: %zu. Ranks: %zu. A balanced step takes %s on average.\n"
-               "The warm profile was trained on this same trace, which flatters it.\n\n",
-               trace->steps, trace->objects, trace->ranks,
-               table_format(step_seconds, TABLE_SECONDS).text);
-    json_t *document = memory_check(
-        json_pack("{s:{s:I, s:I, s:I, s:I, s:f}}", "trace", "rows", (json_int_t)trace->rows,
-                  "steps", (json_int_t)trace->steps, "objects", (json_int_t)trace->objects, "ranks",
-                  (json_int_t)trace->ranks, "step_time", step_seconds));
+        describe(replay, trace, step_seconds);
+    json_t *document = memory_check(json_pack(
+        "{s:{s:I, s:I, s:I, s:I, s:I, s:f}, s:s}", "trace", "rows", (json_int_t)trace->rows,
+        "steps", (json_int_t)trace->steps, "objects", (json_int_t)trace->objects,
+        "unmovable_objects", (json_int_t)(trace->objects - trace->movable_objects), "ranks",
+        (json_int_t)trace->ranks, "step_time", step_seconds, "mapper", MAPPERS[replay->mapper]));
     bool ok = results_print(study, document);
     json_decref(document);
     return ok;
 }
 
-static bool replay_files(const struct replay *replay, char **paths)
+static bool replay_files(const struct replay *replay)
 {
-    struct trace *trace = read_trace(replay->trace_options, paths);
+    struct trace *trace = read_trace(replay->trace_options, replay->paths);
     if (!trace)
         return false;
-    struct run *run = trace_run_create(trace);
+    struct run *run = trace_run_create(trace, replay->mapper);
+    run->remap_period = replay->remap_period;
     bool ok = replay->imbalance ? print_imbalance(trace, run, replay->study->json)
-                                : print_scores(replay->study, trace, run);
+                                : print_scores(replay, trace, run);
     trace_run_destroy(run);
     trace_destroy(trace);
     return ok;
@@ -137,40 +157,44 @@ static bool replay_files(const struct replay *replay, char **paths)
 
 static bool parse(struct replay *replay, int argc, char **argv)
 {
-    static const struct option options[] = {STUDY_OPTIONS,
-                                            {"ranks", required_argument, NULL, 'n'},
-                                            {"local-ids", no_argument, NULL, 'l'},
-                                            {"imbalance", no_argument, NULL, 'i'},
-                                            {0}};
-    bool ok = true;
-    for (int option; ok && (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option == 'n')
-            ok = option_count("--ranks", optarg, 1, TRACE_MAX_RANKS, &replay->trace_options.ranks);
-        else if (option == 'l')
-            replay->trace_options.local_ids = true;
-        else if (option == 'i')
-            replay->imbalance = true;
-        else
-            ok = study_option(replay->study, option, optarg);
-    }
-    if (ok && !replay->study->help &&
-        (optind == argc || (replay->imbalance && replay->study->plot))) {
-        text_error("%s; see qremap-sim replay --help",
-                   optind == argc ? "replay needs a trace file" : "--imbalance draws no --plot");
+    struct trace_options *trace = &replay->trace_options;
+    uint64_t interval = NO_INTERVAL;
+    const struct option_spec options[] = {
+        OPTION_WORD("mapper", "KIND", &replay->mapper, MAPPERS,
+                    "how a remap places the objects: greedy (longest first; the\n"
+                    "default), or curve (cuts them in their order)"),
+        OPTION_COUNT("remap-period", "N", &replay->remap_period, 1, TRACE_MAX_ROWS,
+                     "a remap is possible only after every N steps"),
+        OPTION_COUNT("ranks", "N", &trace->ranks, 1, TRACE_MAX_RANKS,
+                     "how many ranks there are, if the files do not tell"),
+        OPTION_FLAG("local-ids", &trace->local_ids, "each rank numbers its own objects"),
+        OPTION_COUNT("warpx-interval", "N", &interval, 0, INT32_MAX,
+                     "algo.load_balance_intervals of a WarpX run with timers,\n"
+                     "whose costs are running sums; 0 takes them as they are"),
+        OPTION_FLAG("imbalance", &replay->imbalance,
+                    "only print each step's loads under the first mapping"),
+        {0},
+    };
+    struct option_parser parser = {.options = options};
+    if (!study_parse(replay->study, &parser, argc, argv, USAGE, EXAMPLES))
         return false;
-    }
-    return ok;
+    trace->has_warpx_interval = interval != NO_INTERVAL;
+    trace->warpx_interval = trace->has_warpx_interval ? interval : 0;
+    replay->paths = parser.operands;
+    if (replay->study->help || (*replay->paths && !(replay->imbalance && replay->study->plot)))
+        return true;
+    text_error("%s; see qremap-sim replay --help",
+               *replay->paths ? "--imbalance draws no --plot" : "replay needs a trace file");
+    return false;
 }
 
 int replay_command(int argc, char **argv)
 {
-    struct replay replay = {.study = study_create()};
+    struct replay replay = {.study = study_create(), .remap_period = 1};
     int status = EXIT_SUCCESS;
     if (!parse(&replay, argc, argv))
         status = EXIT_USAGE;
-    else if (replay.study->help)
-        print_help();
-    else if (!replay_files(&replay, argv + optind))
+    else if (!replay.study->help && !replay_files(&replay))
         status = EXIT_FAILURE;
     study_destroy(replay.study);
     return status;

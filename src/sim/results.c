@@ -63,8 +63,9 @@ static bool print_ratios(json_t *cases, const json_t *summary)
         add_summary_row(rows, "geometric mean", summary, "geometric_mean");
         add_summary_row(rows, "worst", summary, "worst");
     }
-    puts("Time lost to waiting and remapping, over the best schedule's. Cost: one remap, in\n"
-         "balanced steps. Loss: the share of its run time that the best schedule loses.\n");
+    puts("Time lost to waiting and remapping, over that of the best schedule without weights.\n"
+         "Cost: one remap, in balanced steps. Loss: the share of run time that this schedule "
+         "loses.\n");
     bool ok = table_print(stdout, columns, rows);
     json_decref(rows);
     return ok;

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "output/option.h"
 #include "sim/memory.h"
 #include "sim/plot.h"
 
@@ -12,19 +11,6 @@ static const double MAX_COST = 1e9;
 static const struct given_cost DEFAULT_COSTS[] = {{0.5, true}, {3, true}, {20, true}};
 static const char *const REPORTINGS[] = {
     [REPORT_SECONDS] = "seconds", [REPORT_WORK] = "work", [REPORT_TIME] = "time", NULL};
-
-const char study_options_help[] =
-    "  --remap-cost SECONDS  what one remap costs; repeat it for more rows\n"
-    "  --remap-steps N       the same, in balanced steps (default: 0.5, 3 and 20)\n"
-    "  --report WHAT         what qremap is told of each step: seconds (the ranks' busy\n"
-    "                        times; the default), work (their particle counts), or time\n"
-    "                        (the step's time alone)\n"
-    "  --no-guess            do not tell qremap the remap cost in advance\n"
-    "  --basic-calls         tell it neither the run's length nor when a remap is possible\n"
-    "  --training N          earlier runs that the warm profile has seen (default: 5)\n"
-    "  --seed N              seed of all random numbers (default: 1)\n"
-    "  --json                print JSON, with lost seconds and remap counts\n"
-    "  --plot FILE.svg       draw step times and each policy's remaps, for the first row\n";
 
 struct study *study_create(void)
 {
@@ -41,51 +27,64 @@ void study_destroy(struct study *study)
     free(study);
 }
 
-static bool add_cost(struct study *study, const char *name, const char *text, bool in_steps)
+static bool add_cost(struct option_parser *parser, const char *text, bool in_steps)
 {
-    if (study->cost_count == STUDY_MAX_COSTS) {
-        text_error("at most %d remap costs can be given", STUDY_MAX_COSTS);
-        return false;
-    }
+    struct study *study = parser->option->target;
+    if (study->cost_count == STUDY_MAX_COSTS)
+        return options_fail(parser, "is one too many: at most %d remap costs can be given",
+                            STUDY_MAX_COSTS);
     struct given_cost *cost = &study->costs[study->cost_count++];
     cost->in_steps = in_steps;
-    return option_number(name, text, 0, MAX_COST, &cost->amount);
+    return options_number(parser, text, 0, MAX_COST, &cost->amount);
 }
 
-bool study_option(struct study *study, int option, const char *argument)
+static bool add_seconds(struct option_parser *parser, const char *text)
 {
-    unsigned index;
-    switch (option) {
-    case 'c':
-        return add_cost(study, "--remap-cost", argument, false);
-    case 'C':
-        return add_cost(study, "--remap-steps", argument, true);
-    case 'r':
-        if (!option_word("--report", argument, REPORTINGS, &index))
-            return false;
-        study->options.reporting = index;
-        return true;
-    case 'g':
-        study->options.no_guess = true;
-        return true;
-    case 'b':
-        study->options.basic_calls = true;
-        return true;
-    case 't':
-        return option_count("--training", argument, 0, MAX_TRAINING_RUNS, &study->training_runs);
-    case 's':
-        return option_count("--seed", argument, 0, UINT32_MAX, &study->options.seed);
-    case 'h':
-        study->help = true;
-        return true;
-    case 'j':
-        study->json = true;
-        return true;
-    case 'p':
-        return plot_option(argument, &study->plot);
-    default: /* getopt_long has said what is wrong */
-        return false;
+    return add_cost(parser, text, false);
+}
+
+static bool add_steps(struct option_parser *parser, const char *text)
+{
+    return add_cost(parser, text, true);
+}
+
+bool study_parse(struct study *study, struct option_parser *parser, int argc, char **argv,
+                 const char *usage, const char *examples)
+{
+    unsigned reporting = REPORT_SECONDS;
+    const struct option_spec shared[] = {
+        {"remap-cost", "SECONDS", add_seconds, .target = study,
+         .help = "what one remap costs; repeat it for more rows"},
+        {"remap-steps", "N", add_steps, .target = study,
+         .help = "the same, in balanced steps (default: 0.5, 3 and 20)"},
+        OPTION_WORD("report", "WHAT", &reporting, REPORTINGS,
+                    "what qremap is told of each step: seconds (the ranks' busy\n"
+                    "times; the default), work (their particle counts), or time\n"
+                    "(the step's time alone)"),
+        OPTION_FLAG("no-guess", &study->options.no_guess,
+                    "do not tell qremap the remap cost in advance"),
+        OPTION_FLAG("basic-calls", &study->options.basic_calls,
+                    "tell it neither the run's length nor when a remap is possible"),
+        OPTION_COUNT("training", "N", &study->training_runs, 0, MAX_TRAINING_RUNS,
+                     "earlier runs that a trained profile has seen (default: 5)"),
+        OPTION_COUNT("seed", "N", &study->options.seed, 0, UINT32_MAX,
+                     "seed of all random numbers (default: 1)"),
+        OPTION_FLAG("json", &study->json, "print JSON, with lost seconds and remap counts"),
+        {"plot", "FILE.svg", cli_read_plot, .target = &study->plot,
+         .help = "draw step times and each policy's remaps, for the first row"},
+        OPTION_HELP(&study->help),
+        {0},
+    };
+    parser->shared = shared;
+    bool ok = cli_parse(parser, argc, argv);
+    if (ok && study->help) {
+        puts(usage);
+        options_print_help(parser, stdout);
+        printf("\nExamples:\n%s", examples);
     }
+    parser->shared = NULL;
+    study->options.reporting = reporting;
+    return ok;
 }
 
 size_t study_begin(const struct study *study, double step_seconds, size_t steps,

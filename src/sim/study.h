@@ -2,9 +2,9 @@
 #ifndef QREMAP_SIM_STUDY_H
 #define QREMAP_SIM_STUDY_H
 
-#include <getopt.h>
 #include <jansson.h>
 
+#include "sim/cli.h"
 #include "sim/score/evaluation.h"
 
 enum { STUDY_MAX_COSTS = 16 };
@@ -26,23 +26,15 @@ struct study {
     json_t *cases;
 };
 
-/* clang-format off */
-#define STUDY_OPTIONS                                                                              \
-    {"remap-cost", required_argument, NULL, 'c'}, {"remap-steps", required_argument, NULL, 'C'},   \
-    {"report", required_argument, NULL, 'r'}, {"no-guess", no_argument, NULL, 'g'},                \
-    {"training", required_argument, NULL, 't'}, {"seed", required_argument, NULL, 's'},            \
-    {"json", no_argument, NULL, 'j'}, {"plot", required_argument, NULL, 'p'},                      \
-    {"basic-calls", no_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'}
-/* clang-format on */
-
-extern const char study_options_help[];
-
 struct study *study_create(void);
 void study_destroy(struct study *study);
 
-/* Takes a result of getopt_long that the command does not know itself. False if the command line is
- * wrong. */
-bool study_option(struct study *study, int option, const char *argument);
+/*
+ * Reads the options of `parser` and those of every study. After --help, it has printed `usage`, the
+ * options and `examples`. On a mistake, says what it is and returns false.
+ */
+bool study_parse(struct study *study, struct option_parser *parser, int argc, char **argv,
+                 const char *usage, const char *examples);
 
 /* One evaluation for each remap cost; returns how many. */
 size_t study_begin(const struct study *study, double step_seconds, size_t steps,

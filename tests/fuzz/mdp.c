@@ -5,7 +5,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    struct mdp_error error = {""};
+    struct failure error = {""};
     FILE *file = fmemopen((void *)bytes, size, "r");
     json_t *source = mdp_read_json(file, &error);
     fclose(file);

@@ -26,7 +26,7 @@ struct model {
 
 static inline struct known known_from_json(json_t *source, double discount)
 {
-    struct mdp_error error;
+    struct failure error;
     json_object_set_new(source, "discount", json_real(discount));
     struct known known = {.mdp = mdp_create(source, &error)};
     if (!known.mdp || !(known.q_star = bellman_solve(known.mdp, NULL, &error))) {

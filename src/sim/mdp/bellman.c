@@ -43,7 +43,7 @@ struct solver {
     double *values;
     bool *leaves;      /* by state: may come to an absorbing state */
     double least_cost; /* in size, zeros aside: the scale for values that tend to 0 */
-    struct mdp_error *error;
+    struct failure *error;
 };
 
 static bool may_leave(const struct solver *solver, const struct mdp_pair *pair)
@@ -100,19 +100,20 @@ static const struct mdp_state *find_trapped(const struct solver *solver,
 static bool has_proper_policy(const struct solver *solver)
 {
     const struct mdp_state *state = find_trapped(solver, some_action_leaves);
-    return !state || mdp_fail(solver->error,
-                              "state \"%.80s\" never reaches an absorbing state, so there is no "
-                              "proper policy, which discount 1 needs",
-                              state->name);
+    return !state || failure_set(solver->error,
+                                 "state \"%.80s\" never reaches an absorbing state, so there is no "
+                                 "proper policy, which discount 1 needs",
+                                 state->name);
 }
 
 static bool has_no_free_cycle(const struct solver *solver)
 {
     const struct mdp_state *state = find_trapped(solver, all_free_actions_leave);
-    return !state || mdp_fail(solver->error,
-                              "from state \"%.80s\" a policy can go on for ever at no cost, or at "
-                              "a gain, so discount 1 gives no unique solution",
-                              state->name);
+    return !state ||
+           failure_set(solver->error,
+                       "from state \"%.80s\" a policy can go on for ever at no cost, or at "
+                       "a gain, so discount 1 gives no unique solution",
+                       state->name);
 }
 
 /* Moves q towards T(q), and returns the largest relative gap between the two. */
@@ -148,13 +149,13 @@ static bool iterate(const struct solver *solver, double max_sweeps, struct progr
             return true;
         progress_update(progress, fmax(log(gap) / log(SETTLED), (double)sweeps / max_sweeps));
     }
-    return mdp_fail(solver->error,
-                    "value iteration has not settled after %.0f sweeps: the horizon "
-                    "is too long, so lower the discount",
-                    max_sweeps);
+    return failure_set(solver->error,
+                       "value iteration has not settled after %.0f sweeps: the horizon "
+                       "is too long, so lower the discount",
+                       max_sweeps);
 }
 
-double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct mdp_error *error)
+double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct failure *error)
 {
     struct solver solver = {
         .mdp = mdp,
@@ -173,7 +174,7 @@ double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct m
     }
     bool solved = solver.q && solver.next_q && solver.values && solver.leaves
                       ? iterate(&solver, BELLMAN_MAX_WORK / sweep_work, progress)
-                      : mdp_fail(error, "out of memory");
+                      : failure_set(error, "out of memory");
     free(solver.next_q);
     free(solver.values);
     free(solver.leaves);

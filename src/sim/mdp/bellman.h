@@ -18,6 +18,6 @@ double bellman_value(const struct mdp *mdp, const double *q, uint32_t state);
 void bellman_apply(const struct mdp *mdp, const double *q, double *values, double *next_q);
 
 /* Q*, to be freed. NULL if the MDP has none; the error then names a state. */
-double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct mdp_error *error);
+double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct failure *error);
 
 #endif

@@ -5,13 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/option.h"
 #include "output/table.h"
 #include "output/text.h"
 #include "sim/mdp/commands.h"
 #include "sim/mdp/curve.h"
 #include "sim/mdp/problem.h"
-#include "sim/plot.h"
 
 #define DEFAULT_UPDATES 1000000
 #define MAX_DELAY 1000
@@ -24,7 +22,7 @@ static const char *const bounds_names[] = {"growing", "fixed", "none", NULL};
 static const char *const bounds_labels[] = {"growing bounds", "fixed box", "no bounds"};
 
 /* A number that the user left to the defaults is NaN. */
-struct request {
+struct learn_options {
     struct problem problem;
     unsigned forms;  /* a bit for each */
     unsigned bounds; /* likewise */
@@ -38,77 +36,59 @@ struct request {
     const char *plot;
 };
 
-static void print_help(void)
-{
-    fputs("Usage: qremap-sim learn [OPTION...] MDP\n"
-          "Runs qremap's Q-learner on a known MDP, and shows its error against updates.\n"
-          "Example: qremap-sim learn forest --bounds growing --bounds fixed --bound 10\n\n"
-          "  --form FORM       synchronous, trajectory or asynchronous; repeat it to\n"
-          "                    compare (default: all three)\n"
-          "  --bounds KIND     growing (default), fixed or none; repeat it to compare\n"
-          "  --bound M         the first bound, or the size of the fixed box (default 1000)\n"
-          "  --growth G        its factor at each truncation (default 10)\n"
-          "  --reset-value Q   the start and reset value (default 0)\n"
-          "  --step-scale A    the k-th visit steps by A / (k + B)^P. The default suits\n"
-          "  --step-offset B   the discount; once any is given, the others are A = 1,\n"
-          "  --step-power P    B = 0 and P = 0.7. P = 0 is a constant step\n"
-          "  --updates N       how long to learn (default 1e6)\n"
-          "  --explore P       trajectory: the chance of a random action (default 1)\n"
-          "  --episode N       trajectory: restart at a random state every N steps\n"
-          "                    (default: only when absorbed)\n"
-          "  --delay N         asynchronous: the longest mean computation time (default 8)\n"
-          "  --plot FILE.svg   draw the error against updates\n",
-          stdout);
-    problem_print_help();
-}
+static const char USAGE[] =
+    "Usage: qremap-sim learn [OPTION...] MDP\n"
+    "Runs qremap's Q-learner on a known MDP, and shows its error against updates.\n"
+    "Example: qremap-sim learn forest --bounds growing --bounds fixed --bound 10\n";
 
-static bool add_choice(const char *name, const char *text, const char *const *words, unsigned *set)
+/* Sets the word's bit in the option's target. */
+static bool add_choice(struct option_parser *parser, const char *text)
 {
-    unsigned index;
-    if (!option_word(name, text, words, &index))
+    unsigned index, *set = parser->option->target;
+    if (!options_word(parser, text, parser->option->words, &index))
         return false;
     *set |= 1U << index;
     return true;
 }
 
 /* The learner checks the range. */
-static bool read_parameter(const char *name, const char *text, double *value)
-{
-    return option_number(name, text, -MDP_MAX_COST, MDP_MAX_COST, value);
-}
+#define PARAMETER(name, value, number, help)                                                       \
+    OPTION_NUMBER(name, value, number, -MDP_MAX_COST, MDP_MAX_COST, help)
 
-static bool read_option(struct request *request, int option, const char *text)
+static bool parse(struct learn_options *request, int argc, char **argv)
 {
-    switch (option) {
-    case 'f':
-        return add_choice("--form", text, form_names, &request->forms);
-    case 'b':
-        return add_choice("--bounds", text, bounds_names, &request->bounds);
-    case 'M':
-        return read_parameter("--bound", text, &request->bound.initial);
-    case 'G':
-        return read_parameter("--growth", text, &request->bound.growth);
-    case 'Q':
-        return read_parameter("--reset-value", text, &request->reset_value);
-    case 'A':
-        return read_parameter("--step-scale", text, &request->step_size.scale);
-    case 'B':
-        return read_parameter("--step-offset", text, &request->step_size.offset);
-    case 'P':
-        return read_parameter("--step-power", text, &request->step_size.power);
-    case 'u':
-        return option_count("--updates", text, 1, QLEARN_MAX_INTEGER, &request->updates);
-    case 'x':
-        return option_number("--explore", text, 0, 1, &request->explore);
-    case 'e':
-        return option_count("--episode", text, 1, QLEARN_MAX_INTEGER, &request->episode);
-    case 'y':
-        return option_count("--delay", text, 1, MAX_DELAY, &request->delay);
-    case 'p':
-        return plot_option(text, &request->plot);
-    default:
-        return problem_read_option(&request->problem, option, text);
-    }
+    const struct option_spec options[] = {
+        {"form", "FORM", add_choice, .target = &request->forms, .words = form_names,
+         .help =
+             "synchronous, trajectory or asynchronous; repeat it to\ncompare (default: all three)"},
+        {"bounds", "KIND", add_choice, .target = &request->bounds, .words = bounds_names,
+         .help = "growing (default), fixed or none; repeat it to compare"},
+        PARAMETER("bound", "M", &request->bound.initial,
+                  "the first bound, or the size of the fixed box (default 1000)"),
+        PARAMETER("growth", "G", &request->bound.growth,
+                  "its factor at each truncation (default 10)"),
+        PARAMETER("reset-value", "Q", &request->reset_value,
+                  "the start and reset value (default 0)"),
+        PARAMETER("step-scale", "A", &request->step_size.scale,
+                  "the k-th visit steps by A / (k + B)^P. The default suits"),
+        PARAMETER("step-offset", "B", &request->step_size.offset,
+                  "the discount; once any is given, the others are A = 1,"),
+        PARAMETER("step-power", "P", &request->step_size.power,
+                  "B = 0 and P = 0.7. P = 0 is a constant step"),
+        OPTION_COUNT("updates", "N", &request->updates, 1, QLEARN_MAX_INTEGER,
+                     "how long to learn (default 1e6)"),
+        OPTION_NUMBER("explore", "P", &request->explore, 0, 1,
+                      "trajectory: the chance of a random action (default 1)"),
+        OPTION_COUNT(
+            "episode", "N", &request->episode, 1, QLEARN_MAX_INTEGER,
+            "trajectory: restart at a random state every N steps\n(default: only when absorbed)"),
+        OPTION_COUNT("delay", "N", &request->delay, 1, MAX_DELAY,
+                     "asynchronous: the longest mean computation time (default 8)"),
+        {"plot", "FILE.svg", cli_read_plot, .target = &request->plot,
+         .help = "draw the error against updates"},
+        {0},
+    };
+    return problem_parse(&request->problem, options, argc, argv, USAGE);
 }
 
 static void override(double *value, double given)
@@ -117,7 +97,7 @@ static void override(double *value, double given)
         *value = given;
 }
 
-static void override_params(struct qlearn_params *params, const struct request *request)
+static void override_params(struct qlearn_params *params, const struct learn_options *request)
 {
     const struct qlearn_step_size *step = &request->step_size;
     if (!isnan(step->scale) || !isnan(step->offset) || !isnan(step->power))
@@ -130,7 +110,7 @@ static void override_params(struct qlearn_params *params, const struct request *
     params->reset_value = mdp_shown(request->problem.mdp, request->reset_value);
 }
 
-static struct experiment_options make_options(const struct request *request,
+static struct experiment_options make_options(const struct learn_options *request,
                                               enum experiment_form form, enum bounds bounds)
 {
     struct experiment_options options = experiment_options(request->problem.mdp, form);
@@ -160,7 +140,7 @@ static const char *option_for(const char *field)
     return field;
 }
 
-static bool check_params(const struct request *request)
+static bool check_params(const struct learn_options *request)
 {
     enum bounds tightest = request->bounds == 1U << BOUNDS_NONE ? BOUNDS_NONE : BOUNDS_GROWING;
     struct experiment_options options = make_options(request, EXPERIMENT_SYNCHRONOUS, tightest);
@@ -171,7 +151,8 @@ static bool check_params(const struct request *request)
 }
 
 /* NULL when out of memory. */
-static json_t *run(const struct request *request, enum experiment_form form, enum bounds bounds)
+static json_t *run(const struct learn_options *request, enum experiment_form form,
+                   enum bounds bounds)
 {
     struct experiment_options options = make_options(request, form, bounds);
     struct experiment *experiment = experiment_create(request->problem.mdp, &options);
@@ -192,7 +173,7 @@ static json_t *run(const struct request *request, enum experiment_form form, enu
     return NULL;
 }
 
-static json_t *run_all(const struct request *request)
+static json_t *run_all(const struct learn_options *request)
 {
     json_t *runs = json_array();
     for (unsigned bounds = 0; bounds < BOUNDS_KINDS; bounds++)
@@ -202,7 +183,7 @@ static json_t *run_all(const struct request *request)
     return runs;
 }
 
-static int learn(struct request *request)
+static int learn(struct learn_options *request)
 {
     struct problem *problem = &request->problem;
     if (!problem_load(problem))
@@ -228,45 +209,20 @@ static int learn(struct request *request)
 
 int learn_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"form", required_argument, NULL, 'f'},
-        {"bounds", required_argument, NULL, 'b'},
-        {"bound", required_argument, NULL, 'M'},
-        {"growth", required_argument, NULL, 'G'},
-        {"reset-value", required_argument, NULL, 'Q'},
-        {"step-scale", required_argument, NULL, 'A'},
-        {"step-offset", required_argument, NULL, 'B'},
-        {"step-power", required_argument, NULL, 'P'},
-        {"updates", required_argument, NULL, 'u'},
-        {"explore", required_argument, NULL, 'x'},
-        {"episode", required_argument, NULL, 'e'},
-        {"delay", required_argument, NULL, 'y'},
-        {"plot", required_argument, NULL, 'p'},
-        PROBLEM_OPTIONS,
-        {0},
-    };
-    struct request request = {
+    struct learn_options request = {
         .problem = PROBLEM_INIT,
         .updates = DEFAULT_UPDATES,
         .explore = NAN,
         .step_size = {NAN, NAN, NAN},
         .bound = {.initial = NAN, .growth = NAN},
     };
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            print_help();
-            return EXIT_SUCCESS;
-        }
-        if (!read_option(&request, option, optarg))
-            return EXIT_USAGE;
-    }
-    if (!problem_read_operands(&request.problem, argc - optind, argv + optind))
+    if (!parse(&request, argc, argv))
         return EXIT_USAGE;
     if (!request.forms)
         request.forms = ~0U;
     if (!request.bounds)
         request.bounds = 1U << BOUNDS_GROWING;
-    int status = learn(&request);
+    int status = request.problem.help ? EXIT_SUCCESS : learn(&request);
     problem_free(&request.problem);
     return status;
 }

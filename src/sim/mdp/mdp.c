@@ -3,20 +3,12 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool mdp_fail(struct mdp_error *error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->text, sizeof error->text, format, arguments);
-    va_end(arguments);
-    return false;
-}
+#include "base/bom.h"
 
-struct input {
+struct mdp_file {
     FILE *file;
     size_t bytes;
 };
@@ -24,40 +16,40 @@ struct input {
 /* Blanks out a byte order mark, and stops at the size limit. */
 static size_t read_block(void *block, size_t size, void *context)
 {
-    struct input *input = context;
+    struct mdp_file *input = context;
     size = fread(block, 1, size, input->file);
-    if (input->bytes == 0 && size >= 3 && memcmp(block, "\xef\xbb\xbf", 3) == 0)
-        memset(block, ' ', 3);
+    if (input->bytes == 0)
+        memset(block, ' ', bom_length(block, size));
     input->bytes += size;
     return input->bytes > MDP_MAX_FILE_BYTES ? (size_t)-1 : size;
 }
 
-json_t *mdp_read_json(FILE *file, struct mdp_error *error)
+json_t *mdp_read_json(FILE *file, struct failure *error)
 {
-    struct input input = {.file = file};
+    struct mdp_file input = {.file = file};
     json_error_t syntax;
     json_t *json = json_load_callback(read_block, &input,
                                       JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &syntax);
     if (json)
         return json;
     if (ferror(file))
-        mdp_fail(error, "%s", strerror(errno));
+        failure_set(error, "%s", strerror(errno));
     else if (input.bytes > MDP_MAX_FILE_BYTES)
-        mdp_fail(error, "larger than %d MiB", MDP_MAX_FILE_BYTES >> 20);
+        failure_set(error, "larger than %d MiB", MDP_MAX_FILE_BYTES >> 20);
     else
-        mdp_fail(error, "line %d, column %d: not valid JSON in UTF-8: %s", syntax.line,
-                 syntax.column, syntax.text);
+        failure_set(error, "line %d, column %d: not valid JSON in UTF-8: %s", syntax.line,
+                    syntax.column, syntax.text);
     return NULL;
 }
 
-struct reader {
+struct mdp_reader {
     struct mdp *mdp;
     json_t *numbers; /* of the states, by name */
     bool has_costs;
-    struct mdp_error *error;
+    struct failure *error;
 };
 
-static bool check_keys(json_t *object, const char *const *known, struct mdp_error *error)
+static bool check_keys(json_t *object, const char *const *known, struct failure *error)
 {
     const char *key;
     json_t *value;
@@ -66,29 +58,29 @@ static bool check_keys(json_t *object, const char *const *known, struct mdp_erro
         while (*name && strcmp(*name, key) != 0)
             name++;
         if (!*name)
-            return mdp_fail(error, "unknown key \"%.80s\" (--help shows the format)", key);
+            return failure_set(error, "unknown key \"%.80s\" (--help shows the format)", key);
     }
     return true;
 }
 
 /* A missing number is 0. */
 static bool read_number(const json_t *object, const char *key, double low, double high,
-                        double *number, struct mdp_error *error)
+                        double *number, struct failure *error)
 {
     const json_t *value = json_object_get(object, key);
     *number = json_number_value(value);
     if (value && !(json_is_number(value) && *number >= low && *number <= high))
-        return mdp_fail(error, "\"%.80s\" must be a number from %g to %g", key, low, high);
+        return failure_set(error, "\"%.80s\" must be a number from %g to %g", key, low, high);
     return true;
 }
 
-static bool read_cost(struct reader *reader, const json_t *json, struct mdp_pair *pair)
+static bool read_cost(struct mdp_reader *reader, const json_t *json, struct mdp_pair *pair)
 {
     bool is_reward = json_object_get(json, "reward");
     reader->has_costs |= json_object_get(json, "cost") != NULL;
     reader->mdp->rewards |= is_reward;
     if (reader->has_costs && reader->mdp->rewards)
-        return mdp_fail(reader->error, "give either costs or rewards, the same throughout");
+        return failure_set(reader->error, "give either costs or rewards, the same throughout");
     if (!read_number(json, is_reward ? "reward" : "cost", -MDP_MAX_COST, MDP_MAX_COST, &pair->cost,
                      reader->error))
         return false;
@@ -97,28 +89,28 @@ static bool read_cost(struct reader *reader, const json_t *json, struct mdp_pair
 }
 
 /* A name of NULL is the absorbing state at the end. */
-static bool add_outcome(struct reader *reader, struct mdp_pair *pair, const char *name,
+static bool add_outcome(struct mdp_reader *reader, struct mdp_pair *pair, const char *name,
                         double probability)
 {
     const json_t *number = name ? json_object_get(reader->numbers, name) : NULL;
     if (name && !number)
-        return mdp_fail(reader->error, "unknown next state \"%.80s\"", name);
+        return failure_set(reader->error, "unknown next state \"%.80s\"", name);
     uint32_t next = name ? (uint32_t)json_integer_value(number) : reader->mdp->state_count;
     if (probability > 0)
         pair->outcomes[pair->outcome_count++] = (struct mdp_outcome){next, probability};
     return true;
 }
 
-static bool read_outcomes(struct reader *reader, json_t *next, struct mdp_pair *pair)
+static bool read_outcomes(struct mdp_reader *reader, json_t *next, struct mdp_pair *pair)
 {
     pair->outcomes = calloc(json_object_size(next) + 1, sizeof *pair->outcomes);
     if (!pair->outcomes)
-        return mdp_fail(reader->error, "out of memory");
+        return failure_set(reader->error, "out of memory");
     if (json_is_string(next) || json_is_null(next))
         return add_outcome(reader, pair, json_string_value(next), 1);
     if (!json_is_object(next))
-        return mdp_fail(reader->error, "\"next\" must be a state's name in quotes, "
-                                       "{\"state\": probability, ...} or null");
+        return failure_set(reader->error, "\"next\" must be a state's name in quotes, "
+                                          "{\"state\": probability, ...} or null");
 
     double sum = 0;
     const char *name;
@@ -126,24 +118,24 @@ static bool read_outcomes(struct reader *reader, json_t *next, struct mdp_pair *
     json_object_foreach (next, name, value) {
         double probability = json_number_value(value);
         if (!json_is_number(value) || probability < 0)
-            return mdp_fail(reader->error,
-                            "the probability of \"%.80s\" must be a number from 0 to 1", name);
+            return failure_set(reader->error,
+                               "the probability of \"%.80s\" must be a number from 0 to 1", name);
         if (!add_outcome(reader, pair, name, probability))
             return false;
         sum += probability;
     }
     if (fabs(sum - 1) > MDP_PROBABILITY_TOLERANCE)
-        return mdp_fail(reader->error, "the probabilities sum to %.9g, not 1", sum);
+        return failure_set(reader->error, "the probabilities sum to %.9g, not 1", sum);
     for (size_t i = 0; i < pair->outcome_count; i++)
         pair->outcomes[i].probability /= sum;
     return true;
 }
 
-static bool read_pair(struct reader *reader, json_t *json, struct mdp_pair *pair)
+static bool read_pair(struct mdp_reader *reader, json_t *json, struct mdp_pair *pair)
 {
     static const char *const keys[] = {"cost", "reward", "noise", "next", NULL};
     if (!json_is_object(json))
-        return mdp_fail(reader->error, "must be an object with \"cost\" and \"next\"");
+        return failure_set(reader->error, "must be an object with \"cost\" and \"next\"");
     return check_keys(json, keys, reader->error) && read_cost(reader, json, pair) &&
            read_outcomes(reader, json_object_get(json, "next"), pair);
 }
@@ -161,12 +153,13 @@ static void drop_free_loops(struct mdp *mdp, struct mdp_state *state)
         free(mdp->pairs[--mdp->pair_count].outcomes);
 }
 
-static bool read_state(struct reader *reader, uint32_t number, json_t *actions)
+static bool read_state(struct mdp_reader *reader, uint32_t number, json_t *actions)
 {
     struct mdp *mdp = reader->mdp;
     struct mdp_state *state = &mdp->states[number];
     if (!json_is_object(actions))
-        return mdp_fail(reader->error, "state \"%.80s\" must be an object of actions", state->name);
+        return failure_set(reader->error, "state \"%.80s\" must be an object of actions",
+                           state->name);
     state->first_pair = mdp->pair_count;
     const char *name;
     json_t *json;
@@ -174,9 +167,9 @@ static bool read_state(struct reader *reader, uint32_t number, json_t *actions)
         struct mdp_pair *pair = &mdp->pairs[mdp->pair_count++];
         *pair = (struct mdp_pair){.state = number, .action = state->action_count++, .name = name};
         if (!read_pair(reader, json, pair)) {
-            struct mdp_error cause = *reader->error;
-            return mdp_fail(reader->error, "state \"%.80s\", action \"%.80s\": %s", state->name,
-                            name, cause.text);
+            struct failure cause = *reader->error;
+            return failure_set(reader->error, "state \"%.80s\", action \"%.80s\": %s", state->name,
+                               name, cause.text);
         }
     }
     drop_free_loops(mdp, state);
@@ -196,7 +189,7 @@ static size_t count_pairs(json_t *states)
 }
 
 /* Numbers the states, and makes room for them and their pairs. False when out of memory. */
-static bool list_states(struct reader *reader, json_t *states, size_t pair_count)
+static bool list_states(struct mdp_reader *reader, json_t *states, size_t pair_count)
 {
     struct mdp *mdp = reader->mdp;
     mdp->states = calloc(json_object_size(states) + 1, sizeof *mdp->states);
@@ -214,7 +207,7 @@ static bool list_states(struct reader *reader, json_t *states, size_t pair_count
     return true;
 }
 
-static bool read_mdp(struct reader *reader, json_t *source)
+static bool read_mdp(struct mdp_reader *reader, json_t *source)
 {
     static const char *const keys[] = {"description", "discount", "states", NULL};
     struct mdp *mdp = reader->mdp;
@@ -222,33 +215,33 @@ static bool read_mdp(struct reader *reader, json_t *source)
         return false;
     json_t *states = json_object_get(source, "states");
     if (!json_is_object(states))
-        return mdp_fail(reader->error, "needs \"states\", an object (--help shows the format)");
+        return failure_set(reader->error, "needs \"states\", an object (--help shows the format)");
     if (!json_object_get(source, "discount"))
-        return mdp_fail(reader->error, "needs \"discount\", a number from 0 to 1");
+        return failure_set(reader->error, "needs \"discount\", a number from 0 to 1");
     if (!read_number(source, "discount", 0, 1, &mdp->discount, reader->error))
         return false;
     size_t pair_count = count_pairs(states);
     if (pair_count > MDP_MAX_PAIRS)
-        return mdp_fail(reader->error, "more than %d pairs of state and action", MDP_MAX_PAIRS);
+        return failure_set(reader->error, "more than %d pairs of state and action", MDP_MAX_PAIRS);
     if (!list_states(reader, states, pair_count))
-        return mdp_fail(reader->error, "out of memory");
+        return failure_set(reader->error, "out of memory");
     for (uint32_t state = 0; state < mdp->state_count; state++)
         if (!read_state(reader, state, json_object_get(states, mdp->states[state].name)))
             return false;
     return mdp->pair_count > 0 ||
-           mdp_fail(reader->error, "no state has an action to choose or pay for");
+           failure_set(reader->error, "no state has an action to choose or pay for");
 }
 
-struct mdp *mdp_create(json_t *source, struct mdp_error *error)
+struct mdp *mdp_create(json_t *source, struct failure *error)
 {
     struct mdp *mdp = source ? calloc(1, sizeof *mdp) : NULL;
     if (!mdp) {
         json_decref(source);
-        mdp_fail(error, "out of memory");
+        failure_set(error, "out of memory");
         return NULL;
     }
     mdp->source = source;
-    struct reader reader = {.mdp = mdp, .numbers = json_object(), .error = error};
+    struct mdp_reader reader = {.mdp = mdp, .numbers = json_object(), .error = error};
     bool valid = read_mdp(&reader, source);
     json_decref(reader.numbers);
     if (valid)

@@ -9,6 +9,7 @@
 
 #include "base/random.h"
 #include "qlearn/qlearn.h"
+#include "sim/failure.h"
 
 #define MDP_MAX_PAIRS 1000000
 #define MDP_MAX_FILE_BYTES (256 << 20)
@@ -50,19 +51,11 @@ struct mdp {
     uint32_t action_count;
 };
 
-struct mdp_error {
-    char text[512];
-};
-
-/* Always false, for `return mdp_fail(...)`. */
-bool mdp_fail(struct mdp_error *error, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
 /* The JSON in a file, or NULL. */
-json_t *mdp_read_json(FILE *file, struct mdp_error *error);
+json_t *mdp_read_json(FILE *file, struct failure *error);
 
 /* Takes over the reference to `source`. On failure the error names the place. */
-struct mdp *mdp_create(json_t *source, struct mdp_error *error);
+struct mdp *mdp_create(json_t *source, struct failure *error);
 void mdp_destroy(struct mdp *mdp); /* accepts NULL */
 
 static inline bool mdp_is_absorbing(const struct mdp *mdp, uint32_t state)

@@ -5,20 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/option.h"
 #include "output/text.h"
 #include "sim/mdp/bellman.h"
 #include "sim/mdp/builtin.h"
 
-void problem_print_help(void)
+static void print_help(const struct option_parser *parser, const char *usage)
 {
-    fputs("  --discount B      replace the MDP's discount, from 0 to 1\n"
-          "  --states N        the size of a built-in MDP\n"
-          "  --actions N       the actions in each state of `random`\n"
-          "  --seed N          for `random` and for sampling (default 1)\n"
-          "  --json            print JSON\n"
-          "\nMDP is one of these, a JSON file, or - for standard input:\n",
-          stdout);
+    puts(usage);
+    options_print_help(parser, stdout);
+    puts("\nMDP is one of these, a JSON file, or - for standard input:");
     for (const struct builtin *model = builtins; model->name; model++)
         printf("  %-8s%s\n", model->name, model->description);
     fputs(
@@ -31,32 +26,13 @@ void problem_print_help(void)
         stdout);
 }
 
-bool problem_read_option(struct problem *problem, int option, const char *text)
-{
-    switch (option) {
-    case 'd':
-        return option_number("--discount", text, 0, 1, &problem->discount);
-    case 'n':
-        return option_count("--states", text, 2, MDP_MAX_PAIRS, &problem->states);
-    case 'a':
-        return option_count("--actions", text, 1, MDP_MAX_PAIRS, &problem->actions);
-    case 's':
-        return option_count("--seed", text, 0, QLEARN_MAX_INTEGER, &problem->seed);
-    case 'j':
-        problem->json = true;
-        return true;
-    default:
-        return false; /* getopt has said why */
-    }
-}
-
 static struct builtin_options builtin_options(const struct problem *problem)
 {
     return (struct builtin_options){(uint32_t)problem->states, (uint32_t)problem->actions,
                                     problem->seed};
 }
 
-bool problem_read_operands(struct problem *problem, int count, char **operands)
+static bool read_operands(struct problem *problem, int count, char **operands)
 {
     if (count != 1) {
         text_error("name one MDP, such as forest, or a JSON file (see --help)");
@@ -78,13 +54,37 @@ bool problem_read_operands(struct problem *problem, int count, char **operands)
     return false;
 }
 
-static json_t *read_file(const char *path, struct mdp_error *error)
+bool problem_parse(struct problem *problem, const struct option_spec *options, int argc,
+                   char **argv, const char *usage)
+{
+    const struct option_spec shared[] = {
+        OPTION_NUMBER("discount", "B", &problem->discount, 0, 1,
+                      "replace the MDP's discount, from 0 to 1"),
+        OPTION_COUNT("states", "N", &problem->states, 2, MDP_MAX_PAIRS,
+                     "the size of a built-in MDP"),
+        OPTION_COUNT("actions", "N", &problem->actions, 1, MDP_MAX_PAIRS,
+                     "the actions in each state of `random`"),
+        OPTION_COUNT("seed", "N", &problem->seed, 0, QLEARN_MAX_INTEGER,
+                     "for `random` and for sampling (default 1)"),
+        OPTION_FLAG("json", &problem->json, "print JSON"),
+        OPTION_HELP(&problem->help),
+        {0},
+    };
+    struct option_parser parser = {.options = options, .shared = shared};
+    if (!cli_parse(&parser, argc, argv))
+        return false;
+    if (problem->help)
+        print_help(&parser, usage);
+    return problem->help || read_operands(problem, parser.operand_count, parser.operands);
+}
+
+static json_t *read_file(const char *path, struct failure *error)
 {
     if (strcmp(path, "-") == 0)
         return mdp_read_json(stdin, error);
     FILE *file = fopen(path, "r");
     if (!file) {
-        mdp_fail(error, "%s (--help lists the built-in MDPs)", strerror(errno));
+        failure_set(error, "%s (--help lists the built-in MDPs)", strerror(errno));
         return NULL;
     }
     json_t *source = mdp_read_json(file, error);
@@ -94,7 +94,7 @@ static json_t *read_file(const char *path, struct mdp_error *error)
 
 bool problem_load(struct problem *problem)
 {
-    struct mdp_error error = {"out of memory"};
+    struct failure error = {"out of memory"};
     const struct builtin *model = builtin_find(problem->name);
     json_t *source =
         model ? builtin_make(model, builtin_options(problem)) : read_file(problem->name, &error);
@@ -109,7 +109,7 @@ bool problem_load(struct problem *problem)
 
 bool problem_solve(struct problem *problem)
 {
-    struct mdp_error error;
+    struct failure error;
     struct progress progress = progress_start("Solving");
     problem->q_star = bellman_solve(problem->mdp, &progress, &error);
     progress_finish(&progress);

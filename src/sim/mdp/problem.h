@@ -2,19 +2,8 @@
 #ifndef QREMAP_SIM_MDP_PROBLEM_H
 #define QREMAP_SIM_MDP_PROBLEM_H
 
-#include <getopt.h>
-
+#include "sim/cli.h"
 #include "sim/mdp/mdp.h"
-
-// clang-format off
-#define PROBLEM_OPTIONS \
-    {"discount", required_argument, NULL, 'd'}, \
-    {"states", required_argument, NULL, 'n'}, \
-    {"actions", required_argument, NULL, 'a'}, \
-    {"seed", required_argument, NULL, 's'}, \
-    {"json", no_argument, NULL, 'j'}, \
-    {"help", no_argument, NULL, 'h'}
-// clang-format on
 
 struct problem {
     const char *name; /* of a built-in MDP or a file */
@@ -23,18 +12,18 @@ struct problem {
     uint64_t actions;
     uint64_t seed;
     bool json;
+    bool help;
     struct mdp *mdp;
     double *q_star;
 };
 
 #define PROBLEM_INIT ((struct problem){.discount = -1, .seed = 1})
 
-/* Prints the end of --help: PROBLEM_OPTIONS, the built-in MDPs and the file format. */
-void problem_print_help(void);
-
 /* These say why they fail. */
-bool problem_read_option(struct problem *problem, int option, const char *text);
-bool problem_read_operands(struct problem *problem, int count, char **operands);
+
+/* Reads a command's own options and the shared ones. After --help, it has printed all of that. */
+bool problem_parse(struct problem *problem, const struct option_spec *options, int argc,
+                   char **argv, const char *usage);
 bool problem_load(struct problem *problem);
 bool problem_solve(struct problem *problem);
 

@@ -1,21 +1,14 @@
 /* qremap-sim solve: the exact Q* and policy of an MDP. */
 #include <stdlib.h>
 
-#include "output/option.h"
 #include "output/table.h"
 #include "sim/mdp/bellman.h"
 #include "sim/mdp/commands.h"
 #include "sim/mdp/problem.h"
 
-static void print_help(void)
-{
-    fputs("Usage: qremap-sim solve [OPTION...] MDP\n"
-          "Finds the exact Q* and an optimal policy by value iteration.\n"
-          "Example: qremap-sim solve forest\n\n"
-          "  --dump            print the MDP as a JSON file instead\n",
-          stdout);
-    problem_print_help();
-}
+static const char USAGE[] = "Usage: qremap-sim solve [OPTION...] MDP\n"
+                            "Finds the exact Q* and an optimal policy by value iteration.\n"
+                            "Example: qremap-sim solve forest\n";
 
 static json_t *list_policy(const struct mdp *mdp, const double *q)
 {
@@ -89,22 +82,13 @@ static int solve(struct problem *problem, bool dump)
 
 int solve_command(int argc, char **argv)
 {
-    static const struct option options[] = {{"dump", no_argument, NULL, 'D'}, PROBLEM_OPTIONS, {0}};
     struct problem problem = PROBLEM_INIT;
     bool dump = false;
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            print_help();
-            return EXIT_SUCCESS;
-        }
-        if (option == 'D')
-            dump = true;
-        else if (!problem_read_option(&problem, option, optarg))
-            return EXIT_USAGE;
-    }
-    if (!problem_read_operands(&problem, argc - optind, argv + optind))
+    const struct option_spec options[] = {
+        OPTION_FLAG("dump", &dump, "print the MDP as a JSON file instead"), {0}};
+    if (!problem_parse(&problem, options, argc, argv, USAGE))
         return EXIT_USAGE;
-    int status = solve(&problem, dump);
+    int status = problem.help ? EXIT_SUCCESS : solve(&problem, dump);
     problem_free(&problem);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Turns a workload model into a run: paints each step, and cuts the mapping a remap would make. */
 #include "sim/models/model.h"
 
+#include "sim/mapper.h"
 #include "sim/memory.h"
 
 static const double WORK_UNITS_PER_CELL = 250;
@@ -14,18 +15,36 @@ struct model_run {
     float *sums;     /* [steps][cells + 1] the work along the curve, up to each cell */
     float *slowness; /* [steps][ranks] */
     float *pace;     /* [steps][ranks] seconds for a unit of work: slowness, stalls and jitter */
-    uint32_t *cuts;  /* [mappings][ranks + 1] where each rank's piece of the curve begins */
+    double blindness;
+    double *shares;  /* [steps][ranks] of the work, that a remap after the step deals out */
+    uint32_t *cuts;  /* [steps + 1][ranks + 1] where each mapping's pieces of the curve begin */
+    double *weights; /* [cells] scratch */
 };
+
+static uint32_t *cuts_of(const struct model_run *self, size_t mapping)
+{
+    return self->cuts + mapping * (self->ranks + 1);
+}
+
+static const float *sums_of(const struct model_run *self, size_t step)
+{
+    return self->sums + step * (self->cells + 1);
+}
+
+static float piece(const float *sums, const uint32_t *cuts, size_t rank)
+{
+    return sums[cuts[rank + 1]] - sums[cuts[rank]];
+}
 
 static struct load weigh(const struct model_run *self, size_t mapping, size_t step,
                          const float *factors)
 {
-    const uint32_t *cuts = self->cuts + mapping * (self->ranks + 1);
-    const float *sums = self->sums + step * (self->cells + 1);
+    const uint32_t *cuts = cuts_of(self, mapping);
+    const float *sums = sums_of(self, step);
     float max = 0;
     double total = 0;
     for (size_t rank = 0; rank < self->ranks; rank++) {
-        float load = (sums[cuts[rank + 1]] - sums[cuts[rank]]) * factors[step * self->ranks + rank];
+        float load = piece(sums, cuts, rank) * factors[step * self->ranks + rank];
         max = load > max ? load : max;
         total += load;
     }
@@ -43,6 +62,15 @@ static struct load work(const struct run *run, size_t mapping, size_t step)
     const struct model_run *self = (const struct model_run *)run;
     struct load load = weigh(self, mapping, step, self->slowness);
     return (struct load){load.max * WORK_UNITS_PER_CELL, load.mean * WORK_UNITS_PER_CELL};
+}
+
+static void rank_loads(const struct run *run, size_t mapping, size_t step, bool work, double *loads)
+{
+    const struct model_run *self = (const struct model_run *)run;
+    const float *factors = (work ? self->slowness : self->pace) + step * self->ranks;
+    for (size_t rank = 0; rank < self->ranks; rank++)
+        loads[rank] = piece(sums_of(self, step), cuts_of(self, mapping), rank) * factors[rank] *
+                      (work ? WORK_UNITS_PER_CELL : 1);
 }
 
 /* The index, by rows, of the cell at this place on the Hilbert curve. */
@@ -136,44 +164,50 @@ static void scale_to_seconds(struct model_run *self, double step_seconds)
         self->pace[i] *= (float)scale;
 }
 
-/* Cuts the curve, at whole cells, so that each rank's share of the work in that step is as given.
- */
-static void cut(struct model_run *self, size_t mapping, size_t step, const double *shares,
-                double blindness)
+/* Sets the weights to the cells' work in that step, as a balancer of this blindness sees it. */
+static void weigh_cells(const struct model_run *self, size_t step, double blindness)
 {
-    uint32_t *cuts = self->cuts + mapping * (self->ranks + 1);
-    const float *sums = self->sums + step * (self->cells + 1);
-    double per_work = (1 - blindness) / sums[self->cells] / 2;
+    const float *sums = sums_of(self, step);
+    double per_work = (1 - blindness) / sums[self->cells];
     double per_cell = blindness / (double)self->cells;
-    double all_shares = 0, wanted = 0;
-    for (size_t rank = 0; rank < self->ranks; rank++)
-        all_shares += shares[rank];
+    for (size_t place = 0; place < self->cells; place++)
+        self->weights[place] = (sums[place + 1] - sums[place]) * per_work + per_cell;
+}
 
-    uint32_t place = 0;
-    for (size_t rank = 0; rank < self->ranks; rank++) {
-        cuts[rank] = place;
-        wanted += shares[rank] / all_shares;
-        while (place < self->cells &&
-               (sums[place] + sums[place + 1]) * per_work + (place + 0.5) * per_cell < wanted)
-            place++;
-    }
-    cuts[self->ranks] = (uint32_t)self->cells;
+static void cut(const struct model_run *self, const double *shares, size_t mapping)
+{
+    mapper_cut(self->weights, self->cells, shares, self->ranks, cuts_of(self, mapping));
+}
+
+static void remap_weighted(const struct run *run, size_t mapping, size_t step,
+                           const double *factors)
+{
+    const struct model_run *self = (const struct model_run *)run;
+    const uint32_t *cuts = cuts_of(self, mapping);
+    weigh_cells(self, step, self->blindness);
+    for (size_t rank = 0; rank < self->ranks; rank++)
+        for (size_t place = cuts[rank]; place < cuts[rank + 1]; place++)
+            self->weights[place] *= factors[rank];
+    cut(self, self->shares + step * self->ranks, run->steps);
 }
 
 static void cut_mappings(struct model_run *self, const struct workload_model *model, uint64_t seed)
 {
     struct random random = {~seed};
-    double *shares = memory_array(self->ranks, sizeof *shares);
-    fill(shares, self->ranks, 1);
-    cut(self, 0, 0, shares, model->even_start ? 1 : model->blindness);
+    fill(self->shares, self->ranks, 1);
+    weigh_cells(self, 0, model->even_start ? 1 : model->blindness);
+    cut(self, self->shares, 0);
     for (size_t step = 0; step + 1 < model->steps; step++) {
+        double *shares = self->shares + step * self->ranks;
         double error = model->remap_error * (0.5 + random_uniform(&random));
         for (size_t rank = 0; rank < self->ranks; rank++)
             shares[rank] = (error > 0 ? exp(error * random_normal(&random)) : 1) /
                            self->slowness[step * self->ranks + rank];
-        cut(self, step + 1, step, shares, model->blindness);
+        if (!run_can_remap_after(&self->run, step))
+            continue;
+        weigh_cells(self, step, model->blindness);
+        cut(self, shares, step + 1);
     }
-    free(shares);
 }
 
 struct run *model_run_create(const struct workload_model *model, uint64_t seed)
@@ -186,7 +220,10 @@ struct run *model_run_create(const struct workload_model *model, uint64_t seed)
     self->sums = memory_array(model->steps * (self->cells + 1), sizeof(float));
     self->slowness = memory_array(model->steps * self->ranks, sizeof(float));
     self->pace = memory_array(model->steps * self->ranks, sizeof(float));
-    self->cuts = memory_array(model->steps * (self->ranks + 1), sizeof(uint32_t));
+    self->blindness = model->blindness;
+    self->shares = memory_array(model->steps * self->ranks, sizeof(double));
+    self->cuts = memory_array((model->steps + 1) * (self->ranks + 1), sizeof(uint32_t));
+    self->weights = memory_array(self->cells, sizeof(double));
     self->run = (struct run){.steps = model->steps,
                              .ranks = model->ranks,
                              .balanced = self->balanced,
@@ -195,7 +232,9 @@ struct run *model_run_create(const struct workload_model *model, uint64_t seed)
                              .migration = model->migration,
                              .terms = model->steps * self->ranks,
                              .busy = busy,
-                             .work = work};
+                             .work = work,
+                             .rank_loads = rank_loads,
+                             .remap_weighted = remap_weighted};
     paint_steps(self, model, seed);
     scale_to_seconds(self, model->step_seconds);
     cut_mappings(self, model, seed);
@@ -210,6 +249,8 @@ void model_run_destroy(struct run *run)
     free(self->sums);
     free(self->slowness);
     free(self->pace);
+    free(self->shares);
     free(self->cuts);
+    free(self->weights);
     free(self);
 }

@@ -29,9 +29,28 @@ struct advisor_report advised_report(const struct advised *advised, const struct
     return report;
 }
 
+static void observe_ranks(struct advised *advised, const struct step *step)
+{
+    step->run->rank_loads(step->run, step->mapping, step->index,
+                          advised->options.reporting == REPORT_WORK, advised->per_rank);
+    for (size_t rank = 0; rank < advised->ranks; rank++)
+        forecast_observe(&advised->histories[rank], advised->per_rank[rank], 1);
+}
+
+static const double *ask_weights(struct remap_policy *policy)
+{
+    struct advised *advised = (struct advised *)policy;
+    forecast_factors(advised->profile->memory, advised->histories, advised->ranks,
+                     advised->per_rank);
+    advisor_expect_weights(advised->job);
+    return advised->per_rank;
+}
+
 bool advised_send(struct advised *advised, const struct step *step,
                   const struct advisor_report *report)
 {
+    if (advised->ranks > 0)
+        observe_ranks(advised, step);
     bool remap = advisor_step(advised->job, report).remap;
     if (!asks_at_chances(advised, step->run))
         return remap;
@@ -41,6 +60,8 @@ bool advised_send(struct advised *advised, const struct step *step,
 
 void advised_remapped(struct advised *advised, double cost)
 {
+    for (size_t rank = 0; rank < advised->ranks; rank++)
+        forecast_remapped(&advised->histories[rank]);
     advisor_remapped(advised->job, cost);
 }
 
@@ -66,12 +87,22 @@ struct advised advised_open(struct advisor_profile *profile, struct advised_opti
         .seed = options.seed,
         .frozen = options.frozen,
     };
-    return (struct advised){.policy = {.wants_remap = ask_advisor, .remapped = tell_advisor},
-                            .options = options,
-                            .job = memory_check(advisor_job_create(profile, &job))};
+    struct advised advised = {.policy = {.wants_remap = ask_advisor, .remapped = tell_advisor},
+                              .options = options,
+                              .job = memory_check(advisor_job_create(profile, &job))};
+    if (options.weights && options.reporting != REPORT_TIME && run->remap_weighted) {
+        advised.policy.weights = ask_weights;
+        advised.profile = profile;
+        advised.ranks = run->ranks;
+        advised.histories = memory_array(run->ranks, sizeof *advised.histories);
+        advised.per_rank = memory_array(run->ranks, sizeof *advised.per_rank);
+    }
+    return advised;
 }
 
 void advised_close(struct advised *advised)
 {
     advisor_job_destroy(advised->job);
+    free(advised->histories);
+    free(advised->per_rank);
 }

@@ -11,6 +11,7 @@ enum reporting { REPORT_SECONDS, REPORT_WORK, REPORT_TIME };
 struct advised_options {
     enum reporting reporting;
     bool basic_calls; /* it tells neither the run's length nor when a remap is possible */
+    bool weights;     /* its remaps use the forecast's, if it reports loads and the run can */
     bool frozen;      /* as in struct advisor_options, like the rest */
     double remap_cost;
     uint64_t seed;
@@ -20,6 +21,12 @@ struct advised {
     struct remap_policy policy;
     struct advised_options options;
     struct advisor_job *job;
+
+    /* For weights. Without them `ranks` is 0. */
+    struct advisor_profile *profile;
+    size_t ranks;
+    struct forecast_history *histories; /* [ranks] */
+    double *per_rank;                   /* [ranks] loads, or factors */
 };
 
 /* The caller destroys its table. */

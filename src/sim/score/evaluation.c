@@ -18,7 +18,8 @@ const struct policy_name policy_names[POLICIES] = {
     [FROZEN] = {"frozen", "qremap, learning off"},
     [COLD] = {"cold", "qremap, new profile"},
     [WARM] = {"warm", "qremap, trained profile"},
-    [BEST] = {"best", "best schedule"},
+    [WEIGHTS] = {"weights", "qremap, trained, with weights"},
+    [BEST] = {"best", "best schedule without weights"},
 };
 
 static const struct remap_rule RULES[] = {
@@ -62,6 +63,7 @@ static struct outcome play(struct evaluation *self, enum policy_id id, const str
                                 self->timelines[id]);
     struct advised_options options = {.reporting = self->options.reporting,
                                       .basic_calls = self->options.basic_calls,
+                                      .weights = id == WEIGHTS,
                                       .frozen = id == FROZEN,
                                       .remap_cost = self->options.no_guess ? 0 : self->remap_cost,
                                       .seed = self->options.seed};
@@ -122,7 +124,7 @@ void evaluation_score(struct evaluation *evaluation, const struct run *run,
             continue;
         struct outcome outcome = play(evaluation, id, run);
         outcome_add(&evaluation->outcomes[id], outcome);
-        if (!hindsight.exact && outcome.lost < hindsight.best.lost) {
+        if (!hindsight.exact && id != WEIGHTS && outcome.lost < hindsight.best.lost) {
             hindsight.best = outcome;
             if (timelines[BEST])
                 memcpy(timelines[BEST], timelines[id], run->steps * sizeof **timelines);

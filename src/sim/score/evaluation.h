@@ -15,6 +15,7 @@ enum policy_id {
     FROZEN,
     COLD,
     WARM,
+    WEIGHTS,
     BEST,
     POLICIES
 };

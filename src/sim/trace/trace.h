@@ -1,13 +1,29 @@
-/* An application's measured loads: the seconds that each movable object took in each step. */
+/* An application's measured loads: the seconds that each object took in each step. */
 #ifndef QREMAP_SIM_TRACE_H
 #define QREMAP_SIM_TRACE_H
 
-#include "output/progress.h"
-#include "sim/trace/trace_file.h"
+#include <stdint.h>
 
-/* Rows are sorted by step, then by object. An object without a row in a step has no load there. */
+#include "sim/failure.h"
+
+/* The largest trace that is read. */
+enum {
+    TRACE_MAX_ROWS = 200000000, /* and as many lines, in all files together */
+    TRACE_MAX_LINE_MIB = 256,   /* the same for one phase of JSON */
+    TRACE_MAX_RANKS = 16777216,
+};
+#define TRACE_MAX_STEP 0x1p53
+#define TRACE_MAX_SECONDS 1e15
+
+enum trace_format { TRACE_TABLE, TRACE_VT, TRACE_WARPX };
+
+/*
+ * Objects are numbered in order of name, the movable ones first. Rows are sorted by step, then by
+ * object. An object without a row in a step has no load there.
+ */
 struct trace {
-    size_t rows, steps, objects, ranks;
+    enum trace_format format;
+    size_t rows, steps, objects, movable_objects, ranks;
     uint64_t *step_numbers; /* [steps] as in the files */
     size_t *first_row;      /* [steps + 1] */
     uint32_t *object;       /* [rows] */
@@ -17,22 +33,10 @@ struct trace {
 
 void trace_destroy(struct trace *trace); /* accepts NULL */
 
-struct trace_options {
-    uint64_t ranks; /* 0: as many as the files tell of */
-    bool local_ids; /* objects of the same name on different ranks are different objects */
-};
+/* How many of a step's rows are of movable objects. */
+size_t trace_movable_rows(const struct trace *trace, size_t step);
 
-struct trace_reader;
-
-/* All failures of this reader are described in `error`. */
-struct trace_reader *trace_reader_create(struct trace_options options, struct trace_error *error);
-void trace_reader_destroy(struct trace_reader *reader);
-
-/* Unless they name ranks, several files are one rank each. The name must outlive the reader. */
-bool trace_reader_add(struct trace_reader *reader, FILE *in, const char *name,
-                      struct progress *progress);
-
-/* After the last file has been added, and only once. NULL on failure. */
-struct trace *trace_reader_finish(struct trace_reader *reader);
+/* False if the names do not follow the work from step to step, so that no replay can be right. */
+bool trace_check_names(const struct trace *trace, const char *file, struct failure *failure);
 
 #endif

@@ -1,15 +1,18 @@
-/*
- * A trace as a run. A remap deals out the objects of the step just ended, longest first, each to
- * the rank with the least load so far. An object that had no row in that step is on its first rank.
- */
+/* A trace as a run, in which a remap gives the objects of the step just ended to a mapper. */
 #ifndef QREMAP_SIM_TRACE_RUN_H
 #define QREMAP_SIM_TRACE_RUN_H
 
 #include "sim/run.h"
 #include "sim/trace/trace.h"
 
+/* They differ too in where they put an object that had no row in that step. */
+enum trace_mapper {
+    TRACE_GREEDY, /* on its first rank */
+    TRACE_CURVE,  /* with the object before it */
+};
+
 /* The trace must outlive the run. */
-struct run *trace_run_create(const struct trace *trace);
+struct run *trace_run_create(const struct trace *trace, enum trace_mapper mapper);
 void trace_run_destroy(struct run *run);
 
 #endif

@@ -1,0 +1,232 @@
+#include "sim/trace/input.h"
+
+#include <brotli/decode.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/bom.h"
+#include "sim/memory.h"
+#include "sim/trace/trace.h"
+
+enum { BLOCK_BYTES = 1 << 16 };
+
+struct input {
+    FILE *in;
+    const char *name;
+    struct progress *progress;
+    struct failure *failure;
+
+    uint8_t block[BLOCK_BYTES]; /* as in the file */
+    const uint8_t *unread;      /* of the block */
+    size_t unread_size;
+
+    BrotliDecoderState *brotli; /* NULL for a plain file */
+    uint8_t unpacked[BLOCK_BYTES];
+
+    const char *coming;
+    size_t coming_size;
+
+    size_t line_number;
+    size_t lines_read;
+    char *line;
+    size_t line_room;
+};
+
+bool input_failed(const struct input *input)
+{
+    return *input->failure->text;
+}
+
+bool input_fail(struct input *input, size_t line, const char *format, ...)
+{
+    if (input_failed(input))
+        return false;
+    struct failure cause;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    va_end(arguments);
+    return line ? failure_set(input->failure, "%s:%zu: %s", input->name, line, cause.text)
+                : failure_set(input->failure, "%s: %s", input->name, cause.text);
+}
+
+static void show_progress(struct input *input)
+{
+    struct stat status;
+    bool sized = fstat(fileno(input->in), &status) == 0 && S_ISREG(status.st_mode);
+    progress_update(input->progress,
+                    sized ? (double)ftello(input->in) / (double)status.st_size : 0);
+}
+
+/* False at the end of the file. */
+static bool read_block(struct input *input)
+{
+    if (input->unread_size > 0)
+        return true;
+    input->unread = input->block;
+    input->unread_size = fread(input->block, 1, BLOCK_BYTES, input->in);
+    if (ferror(input->in))
+        return failure_set(input->failure, "cannot read %s: %s", input->name, strerror(errno));
+    if (input->unread_size > 0)
+        show_progress(input);
+    return input->unread_size > 0;
+}
+
+/* Unpacks as much of the block as fits. */
+static BrotliDecoderResult unpack_block(struct input *input)
+{
+    uint8_t *out = input->unpacked;
+    size_t room = BLOCK_BYTES;
+    BrotliDecoderResult result = BrotliDecoderDecompressStream(input->brotli, &input->unread_size,
+                                                               &input->unread, &room, &out, NULL);
+    input->coming = (const char *)input->unpacked;
+    input->coming_size = BLOCK_BYTES - room;
+    return result;
+}
+
+static void unpack_more(struct input *input)
+{
+    while (input->coming_size == 0 && !input_failed(input)) {
+        bool more = read_block(input);
+        if (BrotliDecoderIsFinished(input->brotli)) {
+            if (more)
+                input_fail(input, 0, "more data follows the end of the Brotli stream");
+            return;
+        }
+        BrotliDecoderResult result = unpack_block(input);
+        if (result == BROTLI_DECODER_RESULT_ERROR)
+            input_fail(input, 0, "the Brotli stream is damaged");
+        else if (result == BROTLI_DECODER_RESULT_NEEDS_MORE_INPUT && !more && !input->coming_size)
+            input_fail(input, 0, "the Brotli stream is cut short");
+    }
+}
+
+static void take_block(struct input *input)
+{
+    input->coming = (const char *)input->unread;
+    input->coming_size = input->unread_size;
+    input->unread_size = 0;
+}
+
+static bool looks_binary(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i] < '\t' || (bytes[i] > '\r' && bytes[i] < '\x1a'))
+            return true;
+    return false;
+}
+
+/* Brotli has no signature, and vt names such files .json too: only trying tells. */
+static void try_brotli(struct input *input)
+{
+    size_t size = input->unread_size;
+    input->brotli = memory_check(BrotliDecoderCreateInstance(NULL, NULL, NULL));
+    if (unpack_block(input) != BROTLI_DECODER_RESULT_ERROR)
+        return;
+    BrotliDecoderDestroyInstance(input->brotli);
+    input->brotli = NULL;
+    input->unread = input->block;
+    input->unread_size = size;
+    take_block(input);
+    if (memchr(input->block, '\0', size))
+        input_fail(input, 1,
+                   "UTF-16, binary or damaged data; save it as UTF-8 text, "
+                   "plain or compressed with Brotli");
+}
+
+size_t input_peek(struct input *input, const char **bytes)
+{
+    if (input->brotli)
+        unpack_more(input);
+    else if (input->coming_size == 0 && !input_failed(input) && read_block(input))
+        take_block(input);
+    *bytes = input->coming;
+    return input_failed(input) ? 0 : input->coming_size;
+}
+
+static void advance(struct input *input, size_t count)
+{
+    input->coming += count;
+    input->coming_size -= count;
+}
+
+void input_skip(struct input *input, size_t count)
+{
+    const char *end = input->coming + count;
+    for (const char *at = input->coming; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        input->line_number++;
+    advance(input, count);
+}
+
+struct input *input_create(FILE *in, const char *name, struct progress *progress,
+                           struct failure *failure)
+{
+    struct input *input = memory_array(1, sizeof *input);
+    input->in = in;
+    input->name = name;
+    input->progress = progress;
+    input->failure = failure;
+    input->coming = "";
+    input->line_number = 1;
+    if (read_block(input) && looks_binary(input->block, input->unread_size))
+        try_brotli(input);
+    const char *bytes;
+    size_t size = input_peek(input, &bytes);
+    advance(input, bom_length(bytes, size));
+    return input;
+}
+
+void input_destroy(struct input *input)
+{
+    BrotliDecoderDestroyInstance(input->brotli);
+    free(input->line);
+    free(input);
+}
+
+/* Copies up to the end of the line, and returns the byte that ends it, or EOF. */
+static int copy_line(struct input *input, size_t *length)
+{
+    const char *bytes;
+    for (size_t size; (size = input_peek(input, &bytes)) > 0;) {
+        size_t count = 0;
+        while (count < size && bytes[count] != '\n' && bytes[count] != '\r' && bytes[count])
+            count++;
+        if (*length + count > (size_t)TRACE_MAX_LINE_MIB << 20) {
+            input_fail(input, input->line_number, "the line is longer than %d MiB",
+                       TRACE_MAX_LINE_MIB);
+            break;
+        }
+        input->line = memory_reserve(input->line, *length + count + 1, &input->line_room, 1);
+        memcpy(input->line + *length, bytes, count);
+        *length += count;
+        input->line[*length] = '\0';
+        advance(input, count + (count < size));
+        if (count < size)
+            return bytes[count];
+    }
+    return EOF;
+}
+
+const char *input_read_line(struct input *input)
+{
+    size_t length = 0;
+    const char *bytes;
+    input->line_number = ++input->lines_read;
+    int end = copy_line(input, &length);
+    if (end == '\r' && input_peek(input, &bytes) && *bytes == '\n')
+        advance(input, 1);
+    if (end == '\0')
+        input_fail(input, input->line_number, "UTF-16 or binary data; save it as UTF-8 text");
+    if (end == EOF && length == 0)
+        return NULL;
+    if (input->line_number > TRACE_MAX_ROWS)
+        input_fail(input, input->line_number, "a trace can have at most %d lines", TRACE_MAX_ROWS);
+    /* Files that were joined with cat have marks in the middle. */
+    return input_failed(input) ? NULL : input->line + bom_length(input->line, length);
+}
+
+size_t input_line(const struct input *input)
+{
+    return input->line_number;
+}

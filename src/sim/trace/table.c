@@ -1,0 +1,322 @@
+/*
+ * Finds the separator and the layout, and reads the rows. A long table has a row for each step and
+ * object, and a wide one a row for each step and a column for each object.
+ */
+#include "sim/trace/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "sim/memory.h"
+#include "sim/trace/header.h"
+#include "sim/trace/warpx.h"
+
+enum { MESSAGE_FIELDS = 5 };
+static const char SEPARATORS[] = "\t;|, ";
+
+enum layout { LAYOUT_UNKNOWN, LAYOUT_LONG, LAYOUT_WIDE };
+
+struct table_file {
+    struct input *input;
+    struct trace_builder *builder;
+    struct fields fields; /* of the latest line */
+
+    enum layout layout;
+    struct header header;
+    bool has_header;
+    size_t width; /* 0 until known */
+
+    /* A wide header. Prose can look like one, so it counts only once a row fits it. */
+    struct fields names;
+    size_t names_line; /* 0 for none */
+    bool names_in_comment;
+    double *units; /* of each name, as from header_object_units */
+    bool has_step;
+    uint64_t step; /* of the row before */
+
+    size_t title_line; /* the latest line of text above the first row, or 0 */
+    size_t title_fields[sizeof SEPARATORS];
+    size_t broken_row; /* the first one, before any header or good row, or 0 */
+};
+
+#define FAIL(file, ...) input_fail((file)->input, input_line((file)->input), __VA_ARGS__)
+
+static bool fail_unit(struct table_file *file, size_t line, const char *name)
+{
+    return input_fail(file->input, line, "the unit of '%.80s' is unknown; use " HEADER_UNITS, name);
+}
+
+/* Long tables */
+
+/*
+ * Prose can name columns by chance, so a comment or a line of words counts only if it names all the
+ * three that are needed, and nothing but columns.
+ */
+static bool take_long_header(struct table_file *file, struct header header, bool prose)
+{
+    enum column missing = COLUMN_STEP;
+    while (missing < COLUMN_RANK && header.places[missing] != COLUMN_ABSENT)
+        missing++;
+    if (prose ? missing < COLUMN_RANK || header.found < file->fields.count : header.found < 2)
+        return false;
+    if (missing < COLUMN_RANK)
+        FAIL(file, "the header has no column named '%s'", header_column_name(missing));
+    else if (isnan(header.per_second))
+        fail_unit(file, input_line(file->input),
+                  fields_text(&file->fields, header.places[COLUMN_SECONDS]));
+    file->layout = LAYOUT_LONG;
+    file->header = header;
+    file->has_header = true;
+    file->width = file->fields.count;
+    return true;
+}
+
+/* DARMA's vt writes lines of five numbers, for messages, among those of three. */
+static bool is_message(const struct table_file *file)
+{
+    bool message =
+        !file->has_header && file->fields.count == MESSAGE_FIELDS && file->width <= COLUMN_RANK;
+    for (size_t i = 0; message && i < MESSAGE_FIELDS; i++)
+        message = fields_is_number(&file->fields, i);
+    return message;
+}
+
+static bool check_width(struct table_file *file)
+{
+    size_t count = file->fields.count;
+    if (file->width == 0) {
+        if (count > COLUMNS)
+            return FAIL(file,
+                        "%zu columns need a header that names step, object and seconds, "
+                        "or step and each object",
+                        count);
+        file->width = count;
+        file->header.places[COLUMN_RANK] = count > COLUMN_RANK ? COLUMN_RANK : COLUMN_ABSENT;
+    }
+    return count <= file->width ||
+           FAIL(file, "%zu fields, where earlier lines have %zu", count, file->width);
+}
+
+static bool read_step(struct table_file *file, struct trace_record *record)
+{
+    *record = (struct trace_record){.line = input_line(file->input)};
+    return check_width(file) && fields_read_count(&file->fields, file->header.places[COLUMN_STEP],
+                                                  "step", TRACE_MAX_STEP, &record->step);
+}
+
+static bool read_long_row(struct table_file *file)
+{
+    struct fields *fields = &file->fields;
+    const size_t *places = file->header.places;
+    if (is_message(file) || (!fields_is_number(fields, places[COLUMN_STEP]) &&
+                             take_long_header(file, header_read(fields), false)))
+        return true;
+    struct trace_record record;
+    if (!read_step(file, &record))
+        return false;
+    record.object = fields_text(fields, places[COLUMN_OBJECT]);
+    if (!*record.object)
+        return FAIL(file, "no value for 'object'");
+    if (!fields_read_load(fields, places[COLUMN_SECONDS], "seconds", &record.seconds))
+        return false;
+    record.seconds /= file->header.per_second;
+
+    /* "The first rank" need not be repeated in an object's later rows. */
+    uint64_t rank = 0;
+    record.has_rank = *fields_text(fields, places[COLUMN_RANK]);
+    if (record.has_rank &&
+        !fields_read_count(fields, places[COLUMN_RANK], "rank", TRACE_MAX_RANKS - 1, &rank))
+        return false;
+    record.rank = (uint32_t)rank;
+    return trace_builder_add(file->builder, &record);
+}
+
+/* Wide tables */
+
+static void note_wide_header(struct table_file *file, const char *text, bool comment)
+{
+    fields_split(&file->names, text, file->fields.separator);
+    file->header = header_read(&file->names);
+    file->names_line = input_line(file->input);
+    file->names_in_comment = comment;
+}
+
+/* Under a comment, a row that a long table could have is one, unless its object is a fraction. */
+static bool fits_wide_header(const struct table_file *file)
+{
+    const struct fields *row = &file->fields;
+    size_t step = file->header.places[COLUMN_STEP];
+    bool prose = file->names_in_comment || row->separator == ' ';
+    if (!fields_is_number(row, step) || (prose && (step > 1 || row->count != file->names.count)))
+        return false;
+    return !file->names_in_comment || row->count > COLUMNS ||
+           (fields_is_number(row, COLUMN_OBJECT) && !fields_is_whole(row, COLUMN_OBJECT));
+}
+
+static void take_wide_header(struct table_file *file)
+{
+    file->layout = LAYOUT_WIDE;
+    file->width = file->names.count;
+    free(file->units);
+    file->units = header_object_units(&file->names);
+    for (size_t i = 0; i < file->width; i++)
+        if (isnan(file->units[i]))
+            fail_unit(file, file->names_line, fields_text(&file->names, i));
+}
+
+static bool read_wide_row(struct table_file *file, const char *text)
+{
+    struct fields *fields = &file->fields;
+    if (!fields_is_number(fields, file->header.places[COLUMN_STEP]) && header_read(fields).wide) {
+        note_wide_header(file, text, false);
+        take_wide_header(file);
+        return true;
+    }
+    struct trace_record record;
+    if (!read_step(file, &record))
+        return false;
+    if (fields->seen < file->width)
+        return FAIL(file, "%zu fields, where the header has %zu", fields->seen, file->width);
+    if (file->has_step && record.step == file->step)
+        return FAIL(file,
+                    "step %" PRIu64 " has a second row; if each row is one object, "
+                    "the header must name the columns step, object and seconds",
+                    record.step);
+    file->has_step = true;
+    file->step = record.step;
+    for (size_t i = 0; i < file->width; i++) {
+        record.object = fields_text(&file->names, i);
+        if (fields_is_missing(fields, i))
+            continue;
+        if (i > 0 && !*record.object) /* the first may be the index that pandas writes */
+            return FAIL(file, "column %zu has a value, but no name in the header", i + 1);
+        if (file->units[i] == 0)
+            continue;
+        if (!fields_read_load(fields, i, record.object, &record.seconds))
+            return false;
+        record.seconds /= file->units[i];
+        if (!trace_builder_add(file->builder, &record))
+            return false;
+    }
+    return true;
+}
+
+/* The lines before the first row */
+
+static bool fail_broken_row(struct table_file *file)
+{
+    return input_fail(file->input, file->broken_row,
+                      "expected step, object, seconds and optionally a rank");
+}
+
+/* A title as wide as the row is a header of unknown names, whose columns could be anything. */
+static bool take_first_row(struct table_file *file, size_t separator)
+{
+    /* A comment that is no whole header may still give the unit. */
+    bool has_unit = file->names_line && file->names.count == file->fields.count &&
+                    file->header.places[COLUMN_SECONDS] == COLUMN_SECONDS;
+    file->layout = LAYOUT_LONG;
+    file->header = (struct header){.places = {COLUMN_STEP, COLUMN_OBJECT, COLUMN_SECONDS},
+                                   .per_second = has_unit ? file->header.per_second : 1};
+    if (isnan(file->header.per_second))
+        return fail_unit(file, file->names_line, fields_text(&file->names, COLUMN_SECONDS));
+    if (file->broken_row)
+        return fail_broken_row(file);
+    return file->title_fields[separator] != file->fields.count ||
+           input_fail(file->input, file->title_line,
+                      "a header must name the columns step, object and seconds, "
+                      "or step and each object");
+}
+
+/* True if the line is a header that settles the layout. */
+static bool try_header(struct table_file *file, const char *text, bool comment)
+{
+    struct header header = header_read(&file->fields);
+    if (!header.wide && take_long_header(file, header, comment || file->fields.separator == ' '))
+        return true;
+    bool outranked = file->names_line == input_line(file->input) ||
+                     (comment && file->names_line && !file->names_in_comment);
+    bool has_unit = header.places[COLUMN_STEP] == COLUMN_STEP && header.per_second != 1;
+    if (!outranked && (header.wide || (comment && has_unit)))
+        note_wide_header(file, text, comment);
+    return false;
+}
+
+static bool starts_wide_table(struct table_file *file, const char *text)
+{
+    if (!file->names_line || !file->header.wide)
+        return false;
+    fields_split(&file->fields, text, file->names.separator);
+    if (!fits_wide_header(file))
+        return false;
+    take_wide_header(file);
+    return !file->broken_row || fail_broken_row(file);
+}
+
+/* Tries each separator on the line. True if it is the first row, and has been split. */
+static bool find_layout(struct table_file *file, const char *text, bool comment)
+{
+    if (!comment && starts_wide_table(file, text))
+        return true;
+    struct fields *fields = &file->fields;
+    bool broken = false;
+    size_t counts[sizeof SEPARATORS] = {0};
+    for (size_t i = 0; SEPARATORS[i]; i++) {
+        fields_split(fields, text, SEPARATORS[i]);
+        if (warpx_read(fields, comment, file->builder)) {
+            file->layout = LAYOUT_WIDE;
+            return false;
+        }
+        bool step = fields_is_number(fields, COLUMN_STEP);
+        bool seconds = fields_is_number(fields, COLUMN_SECONDS);
+        if (!comment && step && seconds)
+            return take_first_row(file, i);
+        if (try_header(file, text, comment))
+            return false;
+        broken |= step || (SEPARATORS[i] != ' ' && seconds);
+        counts[i] = fields->count;
+    }
+    if (comment || !text[strspn(text, SEPARATORS)])
+        return false;
+    file->title_line = input_line(file->input);
+    if (broken && !file->broken_row && file->names_line != file->title_line)
+        file->broken_row = file->title_line;
+    memcpy(file->title_fields, counts, sizeof counts);
+    return false;
+}
+
+static void read_line(struct table_file *file, const char *text)
+{
+    bool comment = text[strspn(text, " \t")] == '#';
+    if (file->layout == LAYOUT_UNKNOWN) {
+        if (!find_layout(file, comment ? strchr(text, '#') + 1 : text, comment))
+            return;
+    } else if (comment) {
+        return;
+    } else {
+        fields_split(&file->fields, text, file->fields.separator);
+    }
+    if (file->fields.count > 0 && file->layout == LAYOUT_LONG)
+        read_long_row(file);
+    else if (file->fields.count > 0)
+        read_wide_row(file, text);
+}
+
+void table_read(struct input *input, struct trace_builder *builder)
+{
+    struct table_file file = {.input = input, .builder = builder};
+    fields_init(&file.fields, input);
+    fields_init(&file.names, input);
+    for (const char *text; (text = input_read_line(input));)
+        read_line(&file, text);
+
+    if (file.layout == LAYOUT_UNKNOWN && file.broken_row)
+        fail_broken_row(&file);
+    if (file.layout == LAYOUT_UNKNOWN && file.title_line) /* a stray file is no idle rank */
+        input_fail(input, 0, "this text has no rows of step, object and seconds");
+    fields_check_commas(&file.fields);
+    fields_free(&file.fields);
+    fields_free(&file.names);
+    free(file.units);
+}

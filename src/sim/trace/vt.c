@@ -1,0 +1,300 @@
+/* A tree takes many times the size of its text, so jansson is given one phase at a time. */
+#include "sim/trace/vt.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <string.h>
+
+#include "sim/memory.h"
+
+enum { NAME_SIZE = 256, MAX_DIMENSIONS = 8 };
+
+struct vt_phase {
+    uint64_t id;
+    size_t first_row, end_row; /* in the builder */
+};
+
+struct vt_file {
+    struct input *input;
+    struct trace_builder *builder;
+    json_t *members; /* of the file's object, but for the phases */
+    bool has_phases;
+    struct vt_phase *phases;
+    size_t phase_count, phase_room;
+};
+
+/* Streaming */
+
+struct json_feed {
+    struct input *input;
+    size_t skipped;
+    size_t offered; /* to jansson since then, which may not need it all */
+};
+
+static size_t feed_json(void *buffer, size_t room, void *context)
+{
+    struct json_feed *feed = context;
+    input_skip(feed->input, feed->offered);
+    feed->skipped += feed->offered;
+    if (feed->skipped > (size_t)TRACE_MAX_LINE_MIB << 20)
+        input_fail(feed->input, input_line(feed->input), "one JSON value is larger than %d MiB",
+                   TRACE_MAX_LINE_MIB);
+    const char *bytes;
+    size_t size = input_peek(feed->input, &bytes);
+    feed->offered = size < room ? size : room;
+    memcpy(buffer, bytes, feed->offered);
+    return feed->offered;
+}
+
+/* NULL on failure. */
+static json_t *read_value(struct input *input)
+{
+    size_t line = input_line(input);
+    struct json_feed feed = {.input = input};
+    json_error_t error;
+    json_t *value = json_load_callback(
+        feed_json, &feed, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES,
+        &error);
+    if (!value)
+        input_fail(input, line + (size_t)(error.line > 0 ? error.line - 1 : 0),
+                   "not valid JSON in UTF-8: %s", error.text);
+    else if ((size_t)error.position > feed.skipped)
+        input_skip(input, (size_t)error.position - feed.skipped);
+    return value;
+}
+
+/* The first byte that is not a blank, or EOF. */
+static int next_byte(struct input *input)
+{
+    const char *bytes;
+    while (input_peek(input, &bytes)) {
+        if (!isspace((unsigned char)*bytes))
+            return (unsigned char)*bytes;
+        input_skip(input, 1);
+    }
+    return EOF;
+}
+
+static bool take(struct input *input, char wanted)
+{
+    bool found = next_byte(input) == wanted;
+    input_skip(input, found);
+    return found;
+}
+
+static bool expect(struct input *input, char wanted)
+{
+    return take(input, wanted) ||
+           input_fail(input, input_line(input), "not valid JSON: expected '%c'%s", wanted,
+                      next_byte(input) == EOF ? ", but the file is cut short" : "");
+}
+
+/* Reads the rest of an array or an object, whose opening has been taken. */
+static bool read_items(struct vt_file *file, bool (*read_item)(struct vt_file *file), char closing)
+{
+    if (take(file->input, closing))
+        return true;
+    do {
+        if (!read_item(file))
+            return false;
+    } while (take(file->input, ','));
+    return expect(file->input, closing);
+}
+
+/* Phases and tasks */
+
+static bool is_between(const json_t *json, double low, double high)
+{
+    return json_is_number(json) && json_number_value(json) >= low &&
+           json_number_value(json) <= high;
+}
+
+static bool is_count(const json_t *json, double most)
+{
+    return is_between(json, 0, most) &&
+           json_number_value(json) == (double)(uint64_t)json_number_value(json);
+}
+
+static uint64_t count_in(const json_t *json)
+{
+    return (uint64_t)json_number_value(json);
+}
+
+/*
+ * Names sort by collection and index, which is the order that a curve would cut. Each rank has its
+ * own unmovable objects, whose ids need not differ from another rank's.
+ */
+static void name_object(const json_t *entity, const json_t *id, const struct trace_record *record,
+                        char name[NAME_SIZE])
+{
+    const json_t *collection = json_object_get(entity, "collection_id");
+    const json_t *index = json_object_get(entity, "index");
+    char *end = name;
+    if (collection)
+        end += sprintf(end, "%" JSON_INTEGER_FORMAT, json_integer_value(collection));
+    for (size_t i = 0; i < json_array_size(index) && i < MAX_DIMENSIONS; i++)
+        end += sprintf(end, "[%" JSON_INTEGER_FORMAT "]",
+                       json_integer_value(json_array_get(index, i)));
+    end += sprintf(end, "#%" JSON_INTEGER_FORMAT, json_integer_value(id));
+    if (record->unmovable)
+        sprintf(end, " on rank %" PRIu32, record->rank);
+}
+
+/* Returns what is wrong with the task, or NULL. */
+static const char *read_task(const json_t *task, struct trace_record *record, char name[NAME_SIZE])
+{
+    const json_t *entity = json_object_get(task, "entity"), *id = json_object_get(entity, "id");
+    const json_t *time = json_object_get(task, "time"), *node = json_object_get(task, "node");
+    const json_t *migratable = json_object_get(entity, "migratable");
+    id = id ? id : json_object_get(entity, "seq_id");
+    if (!json_is_integer(id))
+        return "\"entity\" needs an integer \"id\" or \"seq_id\"";
+    if (migratable && !json_is_boolean(migratable))
+        return "\"migratable\" must be true or false";
+    if (!is_between(time, 0, TRACE_MAX_SECONDS))
+        return "\"time\" must be a number of seconds, and not negative";
+    if (!is_count(node, TRACE_MAX_RANKS - 1))
+        return "\"node\" must be the number of a rank";
+    record->seconds = json_number_value(time);
+    record->rank = (uint32_t)count_in(node);
+    record->unmovable = json_is_false(migratable);
+    name_object(entity, id, record, name);
+    return NULL;
+}
+
+static bool add_phase(struct vt_file *file, const json_t *json, size_t line)
+{
+    const json_t *id = json_object_get(json, "id"), *tasks = json_object_get(json, "tasks");
+    if (!is_count(id, TRACE_MAX_STEP))
+        return input_fail(file->input, line, "a phase needs a whole number as its \"id\"");
+    struct vt_phase phase = {.id = count_in(id),
+                             .first_row = trace_builder_row_count(file->builder)};
+    if (tasks && !json_is_array(tasks) && !json_is_null(tasks))
+        return input_fail(file->input, line, "phase %" PRIu64 ": \"tasks\" must be an array",
+                          phase.id);
+    for (size_t i = 0; i < json_array_size(tasks); i++) {
+        char name[NAME_SIZE];
+        struct trace_record record = {
+            .step = phase.id, .object = name, .has_rank = true, .line = line};
+        const char *fault = read_task(json_array_get(tasks, i), &record, name);
+        if (fault)
+            return input_fail(file->input, line, "phase %" PRIu64 ", task %zu: %s", phase.id, i + 1,
+                              fault);
+        if (!trace_builder_add(file->builder, &record))
+            return false;
+    }
+    phase.end_row = trace_builder_row_count(file->builder);
+    file->phases =
+        memory_reserve(file->phases, file->phase_count + 1, &file->phase_room, sizeof phase);
+    file->phases[file->phase_count++] = phase;
+    return true;
+}
+
+static bool read_phase(struct vt_file *file)
+{
+    next_byte(file->input);
+    size_t line = input_line(file->input);
+    json_t *phase = read_value(file->input);
+    bool ok = phase && add_phase(file, phase, line);
+    json_decref(phase);
+    return ok;
+}
+
+static bool read_member(struct vt_file *file)
+{
+    json_t *key = next_byte(file->input) == '"' ? read_value(file->input) : NULL;
+    const char *name = json_string_value(key);
+    bool ok = name ? expect(file->input, ':') : expect(file->input, '"');
+    if (ok && name && strcmp(name, "phases") == 0 && take(file->input, '[')) {
+        file->has_phases = true;
+        ok = read_items(file, read_phase, ']');
+    } else if (ok) {
+        ok = json_object_set_new(file->members, name, read_value(file->input)) == 0;
+    }
+    json_decref(key);
+    return ok;
+}
+
+/* Phases that the file leaves out, because they are the same as the one before */
+
+static int compare_phases(const void *left, const void *right)
+{
+    const struct vt_phase *a = left, *b = right;
+    return a->id < b->id ? -1 : a->id > b->id;
+}
+
+static size_t phases_before(const struct vt_file *file, uint64_t id)
+{
+    size_t low = 0, high = file->phase_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (file->phases[middle].id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool repeat_phases(struct vt_file *file, const json_t *from, const json_t *to)
+{
+    size_t before = is_count(from, TRACE_MAX_STEP) ? phases_before(file, count_in(from)) : 0;
+    if (before == 0 || !is_count(to, TRACE_MAX_STEP) || count_in(to) < count_in(from))
+        return input_fail(file->input, 0,
+                          "\"identical_to_previous\" must list phases that follow one with data");
+    /* As in vt, a phase that is in the file after all counts as it is there. */
+    uint64_t first = count_in(from), last = count_in(to);
+    for (const struct vt_phase *phase = &file->phases[before - 1]; first <= last; phase++) {
+        bool split = phase + 1 < file->phases + file->phase_count && phase[1].id <= last;
+        if (!trace_builder_repeat(file->builder, phase->first_row, phase->end_row, first,
+                                  split ? phase[1].id - 1 : last))
+            return false;
+        first = (split ? phase[1].id : last) + 1;
+    }
+    return true;
+}
+
+static void add_identical_phases(struct vt_file *file, const json_t *identical)
+{
+    const json_t *list = json_object_get(identical, "list"), *item;
+    const json_t *ranges = json_object_get(identical, "range");
+    size_t i;
+    if (file->phases)
+        qsort(file->phases, file->phase_count, sizeof *file->phases, compare_phases);
+    json_array_foreach (list, i, item)
+        if (!repeat_phases(file, item, item))
+            return;
+    json_array_foreach (ranges, i, item)
+        if (!repeat_phases(file, json_array_get(item, 0), json_array_get(item, 1)))
+            return;
+}
+
+static void finish(struct vt_file *file)
+{
+    const json_t *metadata = json_object_get(file->members, "metadata");
+    const json_t *type = json_object_get(metadata, "type");
+    const char *name = json_string_value(type ? type : json_object_get(file->members, "type"));
+    if (next_byte(file->input) != EOF)
+        input_fail(file->input, input_line(file->input),
+                   "more follows the end of the JSON; give each rank's file by itself");
+    else if (name && strcmp(name, "LBDatafile") != 0)
+        input_fail(file->input, 0, "its type is '%.80s', and only vt's LBDatafile holds loads",
+                   name);
+    else if (!file->has_phases)
+        input_fail(file->input, 0, "this JSON has no array \"phases\", as vt's LBDatafile has");
+    else
+        add_identical_phases(
+            file, json_object_get(json_object_get(metadata, "phases"), "identical_to_previous"));
+}
+
+void vt_read(struct input *input, struct trace_builder *builder)
+{
+    struct vt_file file = {
+        .input = input, .builder = builder, .members = memory_check(json_object())};
+    trace_builder_set_format(builder, TRACE_VT);
+    if (expect(input, '{') && read_items(&file, read_member, '}'))
+        finish(&file);
+    json_decref(file.members);
+    free(file.phases);
+}
