@@ -1,13 +1,18 @@
 /*
  * A cloud of stars orbits in a fixed potential. Each rank owns a slab of space, so the load drifts
- * as the cloud moves on. A remap cuts new slabs with equal numbers of stars.
+ * as the cloud moves on. A remap cuts new slabs with an equal weight of stars.
  *
- * Usage: mpirun particles never|always|qremap [STEPS [STARS]]
+ * Usage: mpirun particles POLICY [STEPS [STARS]]
+ *   never, always   remap never, or after every step
+ *   usual           every 10 steps, if the busiest rank has over 1.1 times the mean
+ *   qremap          when qremap advises it
+ *   weights         the same, and cut the slabs with qremap's weights
  */
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <qremap/qremap-mpi.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +21,9 @@ enum { SUBSTEPS = 8, BISECTIONS = 24, MOST_STARS = 50000000 };
 static const double substep = 5e-4;
 static const double core_radius = 4;
 static const double edge = 8; /* no star gets this far from the centre */
+
+enum policy { NEVER, ALWAYS, USUAL, QREMAP, WEIGHTS, POLICIES };
+static const char *const policy_names[POLICIES] = {"never", "always", "usual", "qremap", "weights"};
 
 struct star {
     double x, y, vx, vy;
@@ -43,12 +51,17 @@ static void *allocate(size_t count, size_t size)
     return memory;
 }
 
-/* A sunflower pattern fills a disc evenly, and the same way on any number of ranks. */
+/*
+ * A sunflower pattern fills a disc evenly, and the same way on any number of ranks. The disc turns
+ * with its orbit, and so keeps its size.
+ */
 static struct star new_star(int index, int total)
 {
-    double radius = 0.4 * sqrt((index + 0.5) / total);
+    double radius = 0.15 * sqrt((index + 0.5) / total);
     double angle = 2.399963229728653 * index;
-    return (struct star){.x = radius * cos(angle), .y = 1 + radius * sin(angle), .vx = 0.95};
+    double x = radius * cos(angle);
+    double y = 1 + radius * sin(angle);
+    return (struct star){.x = x, .y = y, .vx = 0.95 * y, .vy = -0.95 * x};
 }
 
 static struct world world_create(int total)
@@ -132,23 +145,30 @@ static void migrate(struct world *world)
                   MPI_BYTE, MPI_COMM_WORLD);
 }
 
-/* The x that has this share of all stars to its left. The stars are sorted by x. */
-static double find_cut(const struct world *world, double share)
+/* Of the stars left of the cut, on all ranks. This rank's are sorted by x, and each has `weight`.
+ */
+static double weight_left_of(const struct world *world, double weight, double cut)
+{
+    double sum = weight * count_left_of(world->stars, world->count, cut);
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    return sum;
+}
+
+static double find_cut(const struct world *world, double weight, double wanted_left)
 {
     double cut = 0;
-    for (int i = 1; i <= BISECTIONS; i++) {
-        int left = count_left_of(world->stars, world->count, cut);
-        MPI_Allreduce(MPI_IN_PLACE, &left, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-        cut += ldexp(left < share * world->total ? edge : -edge, -i);
-    }
+    for (int i = 1; i <= BISECTIONS; i++)
+        cut += ldexp(weight_left_of(world, weight, cut) < wanted_left ? edge : -edge, -i);
     return cut;
 }
 
-static void remap(struct world *world)
+/* Each star that this rank now holds counts as `weight`. */
+static void remap(struct world *world, double weight)
 {
     qsort(world->stars, world->count, sizeof *world->stars, compare_x);
+    double share = weight_left_of(world, weight, INFINITY) / world->ranks;
     for (int rank = 0; rank < world->ranks - 1; rank++)
-        world->cuts[rank] = find_cut(world, (rank + 1.0) / world->ranks);
+        world->cuts[rank] = find_cut(world, weight, (rank + 1) * share);
     world->cuts[world->ranks - 1] = INFINITY;
     migrate(world);
 }
@@ -170,15 +190,23 @@ static void advance(struct world *world)
     migrate(world);
 }
 
+/* The busiest rank's stars over the mean. */
+static double imbalance(const struct world *world)
+{
+    int most = 0;
+    MPI_Allreduce(&world->count, &most, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    return (double)most * world->ranks / world->total;
+}
+
 /* These two return the number of remaps. */
-static int run_with_qremap(struct world *world, int steps)
+static int run_with_qremap(struct world *world, int steps, bool weighted)
 {
     int remaps = 0;
     qremap_mpi *advice = qremap_mpi_open(MPI_COMM_WORLD, "particles", NULL);
     for (int step = 0; step < steps; step++) {
         advance(world);
         if (qremap_mpi_step(advice, world->count)) {
-            remap(world);
+            remap(world, weighted ? qremap_mpi_weight(advice) : 1);
             qremap_mpi_remapped(advice);
             remaps++;
         }
@@ -187,14 +215,17 @@ static int run_with_qremap(struct world *world, int steps)
     return remaps;
 }
 
-static int run_with_rule(struct world *world, int steps, int always)
+static int run_with_rule(struct world *world, int steps, enum policy rule)
 {
-    for (int step = 0; step < steps; step++) {
+    int remaps = 0;
+    for (int step = 1; step <= steps; step++) {
         advance(world);
-        if (always)
-            remap(world);
+        if (rule == ALWAYS || (rule == USUAL && step % 10 == 0 && imbalance(world) > 1.1)) {
+            remap(world, 1);
+            remaps++;
+        }
     }
-    return always ? steps : 0;
+    return remaps;
 }
 
 /* The same under every policy, unless a star was lost, doubled or changed. */
@@ -207,18 +238,17 @@ static uint32_t checksum(const struct world *world)
     return sum;
 }
 
-static void run(const char *policy, int steps, int stars)
+static void run(enum policy policy, int steps, int stars)
 {
     struct world world = world_create(stars);
-    remap(&world);
+    remap(&world, 1);
     double start = MPI_Wtime();
-    int remaps = strcmp(policy, "qremap") == 0
-                     ? run_with_qremap(&world, steps)
-                     : run_with_rule(&world, steps, strcmp(policy, "always") == 0);
+    int remaps = policy < QREMAP ? run_with_rule(&world, steps, policy)
+                                 : run_with_qremap(&world, steps, policy == WEIGHTS);
     uint32_t sum = checksum(&world);
     if (world.rank == 0)
-        printf("%-7s %7.2f s %6d remaps   checksum %08" PRIx32 "\n", policy, MPI_Wtime() - start,
-               remaps, sum);
+        printf("%-7s %7.2f s %6d remaps   checksum %08" PRIx32 "\n", policy_names[policy],
+               MPI_Wtime() - start, remaps, sum);
     world_destroy(&world);
 }
 
@@ -230,15 +260,23 @@ static int parse_count(const char *text, int limit)
     return *end || count < 1 || count > limit ? 0 : (int)count;
 }
 
+/* POLICIES if the text names none. */
+static enum policy parse_policy(const char *text)
+{
+    enum policy policy = NEVER;
+    while (policy < POLICIES && strcmp(text, policy_names[policy]) != 0)
+        policy++;
+    return policy;
+}
+
 int main(int argc, char **argv)
 {
-    const char *policy = argc > 1 ? argv[1] : "";
+    enum policy policy = parse_policy(argc > 1 ? argv[1] : "");
     int steps = argc > 2 ? parse_count(argv[2], INT_MAX) : 1000;
     int stars = argc > 3 ? parse_count(argv[3], MOST_STARS) : 60000;
-    if (!steps || !stars || argc > 4 ||
-        (strcmp(policy, "never") != 0 && strcmp(policy, "always") != 0 &&
-         strcmp(policy, "qremap") != 0)) {
-        fputs("Usage: mpirun particles never|always|qremap [STEPS [STARS]]\n", stderr);
+    if (policy == POLICIES || !steps || !stars || argc > 4) {
+        fputs("Usage: mpirun particles never|always|usual|qremap|weights [STEPS [STARS]]\n",
+              stderr);
         return EXIT_FAILURE;
     }
     MPI_Init(&argc, &argv);
