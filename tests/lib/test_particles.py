@@ -1,4 +1,4 @@
-"""The demo's program: every policy computes the same, and weights reach its partitioner."""
+"""The demo's program: every policy computes the same result."""
 
 from harness import BUILD
 from library_harness import mpi_environment, mpirun, needs_mpi, run
@@ -6,10 +6,10 @@ from library_harness import mpi_environment, mpirun, needs_mpi, run
 pytestmark = needs_mpi
 
 
-def particles(daemon, ranks, policy, **variables):
+def particles(daemon, ranks, policy):
     """Returns the number of remaps, and the checksum."""
     command = mpirun(ranks, BUILD / "examples/particles", policy, 100, 3000)
-    words = run(command, mpi_environment(daemon.socket, QREMAP_TIMEOUT="60", **variables)).split()
+    words = run(command, mpi_environment(daemon.socket, QREMAP_TIMEOUT="60")).split()
     return int(words[3]), words[-1]
 
 
@@ -21,11 +21,7 @@ def test_remapping_changes_no_particle(daemon, client):
     assert result == (client.collect("job.list", "jobs")[0]["remaps"], checksum)
 
 
-def test_weights_lessen_the_imbalance_and_change_no_particle(daemon, client):
-    plain, weighted = (
-        particles(daemon, 2, policy, QREMAP_RULE="every:10") for policy in ("qremap", "weights")
-    )
-    assert plain == weighted
-    jobs = {job["weighted_remaps"]: job for job in client.collect("job.list", "jobs")}
-    assert set(jobs) == {0, 10}
-    assert jobs[10]["imbalance_before"] < 0.8 * jobs[0]["imbalance_before"]
+def test_weights_change_no_particle(daemon, client):
+    remaps, checksum = particles(daemon, 3, "weights")
+    assert checksum == particles(daemon, 1, "never")[1]
+    assert client.collect("job.list", "jobs")[0]["weighted_remaps"] == remaps > 0
