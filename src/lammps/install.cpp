@@ -79,8 +79,8 @@ template <int hook> void add_hook(LAMMPS *lmp)
 void say_if_nothing_was_advised(int status, void * /*unused*/)
 {
     if (status == EXIT_SUCCESS && !input_has_fix_balance)
-        std::fputs("qremap: nothing was advised, as the input has no fix balance; add one, such as "
-                   "'fix lb all balance 1000 1.1 shift xy 10 1.05'\n",
+        std::fputs("qremap: nothing was advised, as the input has no fix balance; unless it uses "
+                   "Monte Carlo or SRD, add 'fix lb all balance 1000 1.1 shift xy 10 1.05'\n",
                    stderr);
 }
 

@@ -9,13 +9,13 @@ src_lammps_libfix_la_SOURCES = \
 	src/lammps/install.cpp src/lammps/install.h \
 	src/lammps/load_timer.cpp src/lammps/load_timer.h
 src_lammps_libfix_la_CPPFLAGS = $(AM_CPPFLAGS) $(LAMMPS_CPPFLAGS)
-src_lammps_libfix_la_LIBADD = src/lib/libqremap-mpi.la $(MPI_LIBS)
+src_lammps_libfix_la_LIBADD = src/lib/libqremap-mpi.la
 
 bin_PROGRAMS += qremap-lammps
 dist_man_MANS += src/lammps/qremap-lammps.1
 qremap_lammps_SOURCES = src/lammps/main.cpp
 qremap_lammps_CPPFLAGS = $(src_lammps_libfix_la_CPPFLAGS)
-qremap_lammps_LDADD = src/lammps/libfix.la $(LAMMPS_LIBS)
+qremap_lammps_LDADD = src/lammps/libfix.la $(LAMMPS_LIBS) $(MPI_LIBS)
 
 # It takes LAMMPS's symbols from the lmp that loads it, which may be linked statically.
 # LAMMPS_PLUGIN_PATH finds only names that end in plugin.so.
@@ -24,7 +24,7 @@ lammpsplugindir = $(pkglibdir)/lammps
 lammpsplugin_LTLIBRARIES = src/lammps/qremapplugin.la
 src_lammps_qremapplugin_la_SOURCES = src/lammps/plugin.cpp
 src_lammps_qremapplugin_la_CPPFLAGS = $(src_lammps_libfix_la_CPPFLAGS)
-src_lammps_qremapplugin_la_LIBADD = src/lammps/libfix.la
+src_lammps_qremapplugin_la_LIBADD = src/lammps/libfix.la $(MPI_LIBS)
 src_lammps_qremapplugin_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete
 endif
 
