@@ -44,7 +44,7 @@ void replace_style(LAMMPS *lmp)
     (*lmp->modify->fix_map)["balance"] = create_fix;
 }
 
-void release_weights(LAMMPS *lmp)
+void prepare_replicate(LAMMPS *lmp)
 {
     for (int i = 0; i < lmp->modify->nfix; i++)
         if (auto *fix = dynamic_cast<FixAdvisedBalance *>(lmp->modify->fix[i]))
@@ -60,7 +60,7 @@ const struct {
     {"create_box", replace_style},
     {"read_data", replace_style},
     {"read_restart", replace_style},
-    {"replicate", release_weights},
+    {"replicate", prepare_replicate},
 };
 
 // A template, since LAMMPS takes a bare function and does not tell it the command's name.
