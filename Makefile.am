@@ -53,6 +53,7 @@ include src/sim/mdp/local.mk
 include etc/local.mk
 include systemd/local.mk
 include bench/local.mk
+include bench/weights/local.mk
 include tests/local.mk
 
 # One at a time, so that none disturbs another.

@@ -53,7 +53,8 @@ def dependencies(files: list[Path]) -> Graph:
     """Calls count as well as includes, since several source files may share one header."""
     code = {file: COMMENT_OR_STRING.sub("", file.read_text()) for file in files}
     homes = {name: file for file in files for name in DEFINITION.findall(code[file])}
-    homes.pop("main", None)
+    declared = NAME.findall(" ".join(DECLARATION.findall("\n".join(code.values()))))
+    homes = {name: homes[name] for name in declared if name in homes}
     graph: Graph = defaultdict(dict)
     for file in files:
         names = NAME.findall("\n".join(INDENTED.findall(DECLARATION.sub("", code[file]))))

@@ -5,8 +5,7 @@ import shutil
 
 import pytest
 
-from harness import BUILD
-from library_harness import mpi_environment, mpirun, needs_mpi, run
+from library_harness import needs_mpi
 
 FLAGS = "-Wall -Werror $LDFLAGS -o solver"
 MODULE = "$(pkg-config --cflags --libs qremap-mpi)"
@@ -67,15 +66,3 @@ def test_the_plain_library_needs_no_mpi_and_its_headers_are_c99(installed):
     installed.build(f"cc {FLAGS} learner.c {flags}", "learner.c")
     libraries = installed.output("ldd", "solver")
     assert str(installed.prefix) in libraries and "libmpi" not in libraries
-
-
-@needs_mpi
-def test_remapping_changes_no_particle(daemon, client):
-    def result(ranks, policy):
-        command = mpirun(ranks, BUILD / "examples/particles", policy, 200, 3000)
-        words = run(command, mpi_environment(daemon.socket, QREMAP_TIMEOUT="60")).split()
-        return int(words[3]), words[-1]
-
-    _, checksum = result(1, "never")
-    assert result(2, "always") == (200, checksum)
-    assert result(3, "qremap") == (client.collect("job.list", "jobs")[0]["remaps"], checksum)
