@@ -17,7 +17,9 @@ TITLES = {"unix": "a Unix socket", "tcp": "TCP loopback"}
 def measure(transport: str) -> None:
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        env = mpi_environment(folder / "qremap.sock", OMPI_MCA_mpi_yield_when_idle="0")
+        env = mpi_environment(
+            folder / "qremap.sock", OMPI_MCA_mpi_yield_when_idle="0", QREMAP_TIMEOUT="60"
+        )
         config = ""
         if transport == "tcp":
             munged, port = Munged(folder), free_port()

@@ -100,10 +100,20 @@ class Program:
 class Job(Program):
     """A job in libqremap, whose imbalance grows until it remaps."""
 
-    def __init__(self, address, profile="app", timeout=PATIENCE, every=1, stderr=None, **variables):
+    def __init__(
+        self, address, profile="app", timeout=PATIENCE, every=1, steps=0, stderr=None, **variables
+    ):
         super().__init__([BUILD / "tests/lib/calls"], environment(address, **variables), stderr)
         self.age = 0
-        self.call("open", profile, timeout, every, 1, 0.5)
+        self.call("open", profile, timeout, every, 1, 0.5, steps)
+
+    def timed(self, seconds, *words):
+        """A call that ends something which took this long."""
+        self.call("set_elapsed", seconds)
+        return self.call(*words)
+
+    def weights(self, count):
+        return [int(word) / 1e6 for word in self.ask("weights", count).split()]
 
     def call(self, *words):
         result, self.source = map(int, self.ask(*words).split())
@@ -162,7 +172,23 @@ def impostor(path, answer, method="step", heard=None):
             request = json.loads(line)
             if heard is not None:
                 heard.append(request)
+            if "id" not in request:
+                continue
             usual = reply(request, {"job": 1, "remap": False})
             connection.sendall(answer(request) if request["method"] == method else usual)
 
     return serving(path, handle)
+
+
+def calls_heard(path, script, answer=None, **options):
+    """The parameters of each call that script(job) makes, by method. `answer` advises steps."""
+    heard = []
+    with impostor(path, answer, answer and "step", heard), Job(path, **options) as job:
+        script(job)
+    methods = {request["method"] for request in heard}
+    return {name: [each["params"] for each in heard if each["method"] == name] for name in methods}
+
+
+def only_job(client):
+    (job,) = client.collect("job.list", "jobs")
+    return job

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <fenv.h>
 #include <locale.h>
+#include <math.h>
 #include <netdb.h>
 #include <qremap/learner.h>
 #include <signal.h>
@@ -43,32 +44,83 @@ static int is(const struct line *line, const char *name)
     return strcmp(line->words[0], name) == 0;
 }
 
+/* The calls that can give advice. Returns -1 if the line names none of them. */
+static int call_for_advice(qremap_job *job, const struct line *line)
+{
+    const double *number = line->numbers;
+    if (is(line, "report_step"))
+        return qremap_report_step(job, number[1], number[2], number[3]);
+    if (is(line, "step"))
+        return qremap_step(job, number[1], number[2]);
+    if (is(line, "step_loads"))
+        return qremap_step_loads(job, number + 2, line->count - 2, line->integers[1]);
+    if (is(line, "ask"))
+        return qremap_ask(job, number[1], number[2], line->integers[3], number[4]);
+    return is(line, "ask_plan") ? qremap_ask_plan(job, number[1]) : -1;
+}
+
+/* Returns whether the line names one of the calls without a result. */
+static int call_to_tell(qremap_job *job, const struct line *line)
+{
+    const double *number = line->numbers;
+    if (is(line, "step_only"))
+        qremap_step_only(job, number[1], number[2]);
+    else if (is(line, "report_remap"))
+        qremap_report_remap(job, number[1]);
+    else if (is(line, "remapped"))
+        qremap_remapped(job);
+    else if (is(line, "pause"))
+        qremap_pause(job);
+    else if (is(line, "resume"))
+        qremap_resume(job);
+    else if (is(line, "set_elapsed"))
+        qremap_set_elapsed(job, number[1]);
+    else
+        return 0;
+    return 1;
+}
+
+/* In millionths, since printf would follow the locale. */
+static void print_weights(qremap_job *job, int count)
+{
+    double weights[MOST_WORDS];
+    qremap_weights(job, weights, count);
+    for (int i = 0; i < count; i++)
+        printf("%lld ", llround(1e6 * weights[i]));
+    printf("\n");
+}
+
 /* Answers with the call's result and the job's source. */
 static void call_job(qremap_job **job, const struct line *line)
 {
-    const double *number = line->numbers;
     int result = 0;
     if (is(line, "open")) {
-        struct qremap_options options = {.timeout = number[2],
+        struct qremap_options options = {.timeout = line->numbers[2],
                                          .every = line->integers[3],
                                          .unit = line->integers[4],
-                                         .remap_cost = number[5]};
+                                         .remap_cost = line->numbers[5],
+                                         .steps = line->integers[6]};
         *job = qremap_open(line->words[1], &options);
-    } else if (is(line, "report_step")) {
-        result = qremap_report_step(*job, number[1], number[2], number[3]);
-    } else if (is(line, "report_remap")) {
-        qremap_report_remap(*job, number[1]);
-    } else if (is(line, "step")) {
-        result = qremap_step(*job, number[1], number[2]);
-    } else if (is(line, "remapped")) {
-        qremap_remapped(*job);
     } else if (is(line, "close")) {
         result = qremap_close(*job);
         *job = NULL;
-    } else {
+    } else if (!call_to_tell(*job, line) && (result = call_for_advice(*job, line)) < 0) {
         abort();
     }
     printf("%d %d\n", result, qremap_source(*job));
+}
+
+/* With its standard descriptors closed, as under some launchers. Succeeds if the daemon saves. */
+static int print_without_descriptors(void)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        close(fd);
+    qremap_job *job = qremap_open("closed", NULL);
+    int written = 0;
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        written |= write(fd, "output\n\n", sizeof(uint64_t)) >= 0;
+    qremap_report_step(job, 1, 1, 1);
+    return qremap_close(job) || written;
 }
 
 /* Answers with the call's result and the learner's error. Allowed actions end the line. */
@@ -111,8 +163,10 @@ static void ignore(int number)
     (void)number;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "closed") == 0)
+        return print_without_descriptors();
     signal(SIGPIPE, SIG_DFL);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore, .sa_flags = SA_RESTART}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{.tv_usec = 10000}, {.tv_usec = 10000}}, NULL);
@@ -125,6 +179,8 @@ int main(void)
         feenableexcept(traps);
         if (strncmp(line.words[0], "learner_", strlen("learner_")) == 0)
             call_learner(&learner, &line);
+        else if (is(&line, "weights"))
+            print_weights(job, line.integers[1]);
         else
             call_job(&job, &line);
         fedisableexcept(traps);

@@ -3,7 +3,8 @@
  * Rank 0 reads commands, and answers each with a line of JSON that holds every rank's view:
  *
  *     open ADDRESS TIMEOUT EVERY
- *     steps COUNT drift|nan|all-nan|no-load|unasked
+ *     steps COUNT drift|nan|all-nan|no-load|unasked|short|regrid|dry-run
+ *     weights
  *     close
  *
  * The library's clock is MPI_Wtime, which is simulated here, so that reports are exact.
@@ -11,14 +12,16 @@
 #include <jansson.h>
 #include <math.h>
 #include <qremap/qremap-mpi.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { HANDLES = 2, LINE = 8192, HEAVY_RANK = 0 };
+enum { HANDLES = 2, LINE = 8192, HEAVY_RANK = 0, REGRID_INTERVAL = 5 };
 static const double drift = 0.02; /* the heavy rank's extra seconds for each step since a remap */
 static const double remap_cost = 2;
+static const double short_step = 50e-6;
 
 struct solver {
     const char *profile;
@@ -45,19 +48,40 @@ static double load_to_report(const char *mode, double busy, int rank, int ranks)
     return busy;
 }
 
+/* A regrid or a plan takes the last rank longest. */
+static int ask(struct solver *solver, const char *mode, double load, int rank, int ranks)
+{
+    if (strcmp(mode, "regrid") == 0) {
+        qremap_mpi_step_only(solver->advice, load);
+        if (solver->age % REGRID_INTERVAL != 0)
+            return 0;
+        solver->clock += 100 + rank;
+        return qremap_mpi_ask(solver->advice, 1 + rank, REGRID_INTERVAL, rank == 0 ? 3 : NAN);
+    }
+    int remap = qremap_mpi_step(solver->advice, load);
+    if (!remap || strcmp(mode, "dry-run") != 0)
+        return remap;
+    solver->clock += rank == ranks - 1 ? 0.5 : 0.25;
+    return qremap_mpi_ask_plan(solver->advice, 1 + 0.001 * rank);
+}
+
+/* In mode short, all is quicker, and the first and the last rank take turns at an extra tenth. */
 static int step(struct solver *solver, const char *mode)
 {
     int rank = 0;
     int ranks = 0;
     MPI_Comm_rank(solver->comm, &rank);
     MPI_Comm_size(solver->comm, &ranks);
-    solver->clock += 1 + (rank == HEAVY_RANK ? drift * solver->age : 0);
+    bool is_short = strcmp(mode, "short") == 0;
+    double second = is_short ? short_step : 1;
+    double extra = is_short && rank == (solver->age % 2 ? ranks - 1 : 0) ? 0.1 : 0;
+    solver->clock += second * (1 + extra + (rank == HEAVY_RANK ? drift * solver->age : 0));
     solver->age++;
     double busy = qremap_mpi_elapsed(solver->advice);
-    int remap = qremap_mpi_step(solver->advice, load_to_report(mode, busy, rank, ranks));
+    int remap = ask(solver, mode, load_to_report(mode, busy, rank, ranks), rank, ranks);
     if (remap || strcmp(mode, "unasked") == 0) {
         solver->age = 0;
-        solver->clock += rank == ranks - 1 ? remap_cost : remap_cost / 2;
+        solver->clock += second * (rank == ranks - 1 ? remap_cost : remap_cost / 2);
         qremap_mpi_remapped(solver->advice);
     }
     return remap;
@@ -101,6 +125,10 @@ static json_t *obey(struct solver *solvers, char *line)
                                   json_pack("{s:b}", "saved", !qremap_mpi_close(current->advice)));
             continue;
         }
+        if (strcmp(command, "weights") == 0) {
+            json_array_append_new(views, json_real(qremap_mpi_weight(current->advice)));
+            continue;
+        }
         timeout = strtod(second, NULL);
         struct qremap_options options = {.socket = first,
                                          .timeout = timeout,
@@ -140,7 +168,8 @@ static int read_command(char line[LINE], int rank)
 
 int main(int argc, char **argv)
 {
-    if (qremap_mpi_open(MPI_COMM_WORLD, "too early", NULL))
+    if (qremap_mpi_open(MPI_COMM_WORLD, "too early", NULL) ||
+        qremap_mpi_open_fortran(0, "too early", NULL))
         abort();
     MPI_Init(&argc, &argv);
     if (qremap_mpi_open(MPI_COMM_NULL, "nobody", NULL) || qremap_mpi_step(NULL, 1))

@@ -10,27 +10,8 @@ import time
 import pytest
 
 from harness import BUILD, encode, wait_for
-from library_harness import DAEMON, LOCAL, OFF, Job, impostor, reply, run
-
-
-@pytest.fixture
-def path(make_folder):
-    """A socket's path on which nobody listens yet."""
-    return make_folder() / "qremap.sock"
-
-
-def only_job(client):
-    (job,) = client.collect("job.list", "jobs")
-    return job
-
-
-def calls_heard(path, script, **options):
-    """The parameters of each call that a script makes, by method."""
-    heard = []
-    with impostor(path, None, method=None, heard=heard), Job(path, **options) as job:
-        script(job)
-    methods = {request["method"] for request in heard}
-    return {name: [each["params"] for each in heard if each["method"] == name] for name in methods}
+from library_harness import DAEMON, LOCAL, OFF, Job, calls_heard, environment, impostor, only_job
+from library_harness import reply, run
 
 
 def test_a_job_is_advised_by_the_daemon_and_saved_when_it_closes(daemon):
@@ -68,12 +49,12 @@ def test_every_nth_step_reports_the_sums(path):
     assert [(step["max"], step["mean"]) for step in heard["step"]] == [(12, 8)] * 2
 
 
-def test_numbers_arrive_with_ten_digits(path):
+def test_numbers_arrive_exactly(path):
     generator = random.Random(1)
     times = [0, 1, 0.1, 1e-9, 0.99999999999, 2**53, 2.0**53 + 2, 1e100]
     times += [10 ** generator.uniform(-290, 100) for _ in range(200)]
     heard = calls_heard(path, lambda job: [job.call("report_step", each, 1, 1) for each in times])
-    assert [step["time"] for step in heard["step"]] == pytest.approx(times, rel=1e-9, abs=0)
+    assert [step["time"] for step in heard["step"]] == times
 
 
 def test_garbage_numbers_never_reach_the_daemon(daemon, client):
@@ -90,12 +71,17 @@ def test_garbage_numbers_never_reach_the_daemon(daemon, client):
     assert client.call("status")["counters"]["errors"] == 0
 
 
+ARRAY_TASK = {"SLURM_JOB_ID": "12", "SLURM_ARRAY_JOB_ID": "9", "SLURM_ARRAY_TASK_ID": "4"}
+
+
 @pytest.mark.parametrize(
     "variables, label",
     [
         ({}, None),
         ({"SLURM_JOB_ID": "812"}, "slurm 812"),
         ({"SLURM_JOB_ID": "812", "SLURM_STEP_ID": "3"}, "slurm 812.3"),
+        (ARRAY_TASK, "slurm 9_4"),
+        ({**ARRAY_TASK, "SLURM_STEP_ID": "0"}, "slurm 9_4.0"),
         ({"SLURM_JOB_ID": "812", "FLUX_JOB_ID": "ƒ2Ab"}, "flux ƒ2Ab"),
         ({"SLURM_JOB_ID": "9" * 1000}, "slurm " + "9" * 100),
         ({"SLURM_JOB_ID": "\udcff"}, None),
@@ -109,6 +95,20 @@ def test_the_environment_overrides_the_profile(daemon, client):
     with Job(daemon.socket, QREMAP_PROFILE='other "name" \\', QREMAP_DISABLE="0") as job:
         job.step()
     assert only_job(client)["profile"] == 'other "name" \\'
+
+
+def test_the_environment_keeps_the_profiles_of_one_program_apart(path):
+    def script(job):
+        for profile in "particles", "fields", "particles":
+            job.call("close")
+            job.call("open", profile, 60)
+
+    heard = calls_heard(path, script, profile="fields", QREMAP_PROFILE="big")
+    assert [each["profile"] for each in heard["open"]] == ["big", "big.particles"] * 2
+
+
+def test_a_program_without_standard_descriptors_cannot_write_into_the_socket(daemon):
+    run([BUILD / "tests/lib/calls", "closed"], environment(daemon.socket, QREMAP_TIMEOUT="60"))
 
 
 def test_the_environment_switches_qremap_off(path):

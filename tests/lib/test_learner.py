@@ -83,6 +83,17 @@ def test_calls_fail_while_the_daemon_is_away_and_go_on_with_the_same_table(daemo
         assert q_values(daemon.connect()) == {(0, 0): 3}
 
 
+@pytest.mark.parametrize("learned_before, outcome", [(True, -1), (False, 0)])
+def test_closing_fails_if_a_restart_may_have_lost_updates(daemon, learned_before, outcome):
+    with Learner(daemon.socket) as learner:
+        if learned_before:
+            assert learner.call("learn", 0, 0, 4, -1) == 0
+        daemon.kill()
+        daemon.start()
+        wait_for(lambda: learner.call("learn", 1, 0, 4, -1) == 0, "a new connection")
+        assert learner.call("close") == outcome
+
+
 @pytest.mark.parametrize("action, allowed", [(3, ()), (-1, ()), (2**32, ()), (1, (0, 2))])
 def test_an_action_that_was_not_offered_is_never_returned(make_folder, action, allowed):
     path = make_folder() / "qremap.sock"

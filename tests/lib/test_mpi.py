@@ -7,7 +7,7 @@ import pytest
 
 from harness import BUILD, PATIENCE, wait_for
 from library_harness import DAEMON, LOCAL, OFF, Program, impostor, mpi_environment, mpirun
-from library_harness import needs_mpi, reply
+from library_harness import needs_mpi, reply, serving
 
 pytestmark = needs_mpi
 
@@ -24,7 +24,7 @@ class World(Program):
         self.earlier_warnings = 0
 
     def open(self, address, timeout=PATIENCE, every=1):
-        self.earlier_warnings = len(self.warnings())
+        self.earlier_warnings = len(self.job_warnings())
         self.ask("open", address, timeout, every)
 
     def agreed(self, *command):
@@ -50,10 +50,14 @@ class World(Program):
         """Whether all was saved."""
         return all(view["saved"] for view in self.agreed("close"))
 
+    def job_warnings(self):
+        """Without those of the opening that the program tries before MPI_Init."""
+        return [line for line in self.warnings() if "cannot open a job" not in line]
+
     def assert_each_job_warned_once(self):
         expected = self.earlier_warnings + self.jobs
-        wait_for(lambda: len(self.warnings()) >= expected, "mpirun to pass on the warnings")
-        assert len(self.warnings()) == expected
+        wait_for(lambda: len(self.job_warnings()) >= expected, "mpirun to pass on the warnings")
+        assert len(self.job_warnings()) == expected
 
 
 @pytest.fixture(scope="module", params=[1, 4, 16])
@@ -61,11 +65,6 @@ def world(request, tmp_path_factory):
     size = request.param
     with World(mpirun(size, RANKS), size, tmp_path_factory.mktemp("mpi") / "unused") as running:
         yield running
-
-
-@pytest.fixture
-def path(make_folder):
-    return make_folder() / "qremap.sock"
 
 
 def test_the_daemon_advises_each_communicator_through_one_connection(world, daemon, client):
@@ -107,6 +106,79 @@ def test_every_nth_step(world, daemon, client):
     assert all(step % 5 == 4 for step, digit in enumerate(world.views[0]["advice"]) if digit == "1")
     world.close()
     assert client.collect("job.list", "jobs", profile="whole")[0]["steps"] == 24
+
+
+def heard_from_whole(world, path, script, answer=lambda _: False):
+    """The requests of the job on all ranks. answer(request) advises steps."""
+    heard = []
+
+    def handle(connection):
+        requests = []
+        for request in map(json.loads, connection.makefile("rb")):
+            requests.append(request)
+            if "id" in request:
+                result = {"job": 1, "remap": answer(request)}
+                connection.sendall(reply(request, result))
+            if requests[0]["params"]["profile"] == "whole":
+                heard.append(request)
+
+    with serving(path, handle):
+        world.open(path, every=0)
+        script()
+        assert world.close()
+    return lambda method: [each["params"] for each in heard if each["method"] == method]
+
+
+def test_short_steps_are_gathered_and_still_lose_what_each_one_does(world, path):
+    heard = heard_from_whole(world, path, lambda: world.sources(50, "short"))
+    reports = heard("step")
+    assert len(reports) < 15 and sum(each.get("steps", 1) for each in reports) == 50
+    if world.size > 1:
+        peaks = [1 + max(0.02 * age + 0.1 * (age % 2 == 0), 0.1) for age in range(50)]
+        assert sum(each["max"] for each in reports) == pytest.approx(50e-6 * sum(peaks))
+    total = 50 * (world.size + 0.1) + 0.02 * sum(range(50))
+    assert sum(each["mean"] for each in reports) == pytest.approx(50e-6 * total / world.size)
+
+
+def test_ranks_agree_on_gathered_steps(world, daemon, client):
+    world.open(daemon.socket, every=0)
+    assert world.sources(100, "short") == {DAEMON} and world.close()
+    (job,) = client.collect("job.list", "jobs", profile="whole")
+    assert (job["steps"], job["remaps"]) == (100, world.views[0]["advice"].count("1"))
+    assert job["remaps"] > 0 or world.size == 1
+
+
+def test_a_regrid_is_left_out_and_its_coming_loads_are_reduced(world, path):
+    def script():
+        world.sources(11, "regrid")
+        assert world.views[0]["advice"] == "00001000010"
+
+    heard = heard_from_whole(world, path, script, lambda request: request["method"] == "ask")
+    chance = {"max": world.size, "mean": (world.size + 1) / 2, "steps_to_next": 5, "remap_cost": 3}
+    assert heard("ask") == [{"job": 1, **chance}] * 2
+    assert all(each["time"] < 1.1 and each["can_remap"] is False for each in heard("step"))
+    assert [each["cost"] for each in heard("remapped")] == pytest.approx([2, 2])
+
+
+def test_a_plan_is_timed_on_the_slowest_rank_and_can_be_turned_down(world, path):
+    def script():
+        world.sources(2, "dry-run")
+        assert world.views[0]["advice"] == "00"
+
+    heard = heard_from_whole(world, path, script, lambda request: request["method"] == "step")
+    plan = {"job": 1, "planning_time": 0.5, "planned_max": 1 + 0.001 * (world.size - 1)}
+    assert heard("ask") == [pytest.approx(plan)] * 2
+    assert [each["time"] for each in heard("step")] == pytest.approx([1, 1.02])
+
+
+@pytest.mark.parametrize("present", [True, False])
+def test_the_rising_rank_weighs_more_and_the_others_less(world, daemon, path, present):
+    world.open(daemon.socket if present else path, every=1000)
+    world.sources(12)
+    first, *others = (whole for whole, _ in json.loads(world.ask("weights")))
+    assert first > 1.01 if others else first == pytest.approx(1)
+    assert all(0 < weight < 1 for weight in others)
+    assert world.close() == present
 
 
 def test_an_absent_daemon(world, path):
