@@ -16,18 +16,18 @@ src_lib_libqremap_la_SOURCES = \
 if HAVE_MPI
 src_lib_libqremap_mpi_la_SOURCES = src/lib/mpi.c
 endif
-EXTRA_DIST += bench/library.py
+EXTRA_DIST += bench/library.py tests/lib/calls.f90 tests/lib/session.c
 
 # Each function's name leads to the page that describes it.
 dist_man_MANS += src/lib/qremap.3 src/lib/qremap_learner.3 src/lib/qremap_mpi.3
-JOB_PAGES = src/lib/qremap_open.3 src/lib/qremap_step.3 src/lib/qremap_remapped.3 \
-	src/lib/qremap_close.3 src/lib/qremap_report_step.3 src/lib/qremap_report_remap.3 \
-	src/lib/qremap_source.3 src/lib/qremap_version.3
-LEARNER_PAGES = src/lib/qremap_learner_open.3 src/lib/qremap_learner_choose.3 \
-	src/lib/qremap_learner_learn.3 src/lib/qremap_learner_error.3 src/lib/qremap_learner_close.3
-MPI_PAGES = src/lib/qremap_mpi_open.3 src/lib/qremap_mpi_open_fortran.3 src/lib/qremap_mpi_step.3 \
-	src/lib/qremap_mpi_remapped.3 src/lib/qremap_mpi_close.3 src/lib/qremap_mpi_elapsed.3 \
-	src/lib/qremap_mpi_source.3
+JOB_CALLS = open step remapped close step_only ask ask_plan step_loads weights pause resume \
+	set_elapsed report_step report_remap source version
+LEARNER_CALLS = open choose learn error close
+MPI_CALLS = open open_fortran step remapped close step_only ask ask_plan weight pause resume \
+	elapsed set_elapsed close_local source
+JOB_PAGES = $(JOB_CALLS:%=src/lib/qremap_%.3)
+LEARNER_PAGES = $(LEARNER_CALLS:%=src/lib/qremap_learner_%.3)
+MPI_PAGES = $(MPI_CALLS:%=src/lib/qremap_mpi_%.3)
 nodist_man3_MANS = $(JOB_PAGES) $(LEARNER_PAGES) $(MPI_PAGES)
 CLEANFILES += $(nodist_man3_MANS)
 $(JOB_PAGES): PAGE = qremap.3

@@ -116,8 +116,8 @@ def test_a_rule_fires_on_exactly_its_steps_across_a_restart(daemon, rule):
     """Only the rule's own steps are uneven, which a mean over gathered steps would hide."""
 
     def step():
-        due = (len(answers) + 1) % 37 == 0
-        answers.append(job.timed(SHORT, "step", 2 if due else 1, 1))
+        peak = SHORT * (2 if (len(answers) + 1) % 37 == 0 else 1)
+        answers.append(job.timed(peak, "step", peak, SHORT))
         if answers[-1]:
             job.timed(SHORT, "remapped")
         return len(answers)
