@@ -10,23 +10,29 @@
 #include <stdlib.h>
 
 /* Blocks with and without the calls take turns, so that a noisy moment favours neither. */
-enum { ROUNDS = 11, REMAP_STEPS = 20, REGRID_INTERVAL = 10 };
+enum { ROUNDS = 9, REMAP_STEPS = 20, REGRID_INTERVAL = 10 };
 static const double block_seconds = 0.05;
 static const double step_lengths[] = {20e-6, 50e-6, 1e-3, 100e-3};
 
 static const struct variant {
     const char *name;
     struct qremap_options options;
+    const char *rule;
     bool asks;
+    bool without_mpi;
 } variants[] = {
-    {"default", {0}, false},
-    {"every = 1", {.every = 1}, false},
-    {"ask at every 10th step", {0}, true},
-    {"no daemon", {.socket = "/dev/null"}, false},
+    {.name = "Default"},
+    {.name = "libqremap, on one rank", .without_mpi = true},
+    {.name = "No daemon", .options.socket = "/dev/null"},
+    {.name = "threshold:10:1.1", .rule = "threshold:10:1.1"},
+    {.name = "ask at every 10th step", .asks = true},
+    {.name = "every = 1", .options.every = 1},
 };
 
+/* With neither handle, it is a job without qremap. */
 struct solver {
-    qremap_mpi *advice; /* or NULL, for a job without qremap */
+    qremap_mpi *advice;
+    qremap_job *job;
     bool asks;
     double step_length;
     int rank;
@@ -42,11 +48,23 @@ static void work(double seconds)
 static bool should_remap(struct solver *solver)
 {
     double load = 1000 + 0.2 * solver->rank * ++solver->age;
+    if (solver->job)
+        return qremap_step(solver->job, 1000 + 0.2 * solver->age, 1000 + 0.1 * solver->age);
     if (!solver->asks)
         return qremap_mpi_step(solver->advice, load);
     qremap_mpi_step_only(solver->advice, load);
     return solver->age % REGRID_INTERVAL == 0 &&
            qremap_mpi_ask(solver->advice, load, REGRID_INTERVAL, QREMAP_UNKNOWN);
+}
+
+static void remap(struct solver *solver)
+{
+    double cost = REMAP_STEPS * solver->step_length;
+    qremap_report_remap(solver->job, cost);
+    qremap_mpi_weight(solver->advice);
+    qremap_mpi_set_elapsed(solver->advice, cost);
+    qremap_mpi_remapped(solver->advice);
+    solver->age = 0;
 }
 
 /* The slowest rank's seconds for a step, with the calls around remaps but not the remaps. */
@@ -55,14 +73,12 @@ static double time_block(struct solver *solver)
     int steps = (int)ceil(block_seconds / solver->step_length);
     MPI_Barrier(MPI_COMM_WORLD);
     qremap_mpi_resume(solver->advice);
+    qremap_resume(solver->job);
     double seconds = -MPI_Wtime();
     for (int step = 0; step < steps; step++) {
         work(solver->step_length);
-        if (should_remap(solver)) {
-            qremap_mpi_set_elapsed(solver->advice, REMAP_STEPS * solver->step_length);
-            qremap_mpi_remapped(solver->advice);
-            solver->age = 0;
-        }
+        if (should_remap(solver))
+            remap(solver);
     }
     seconds += MPI_Wtime();
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
@@ -84,15 +100,20 @@ static double median(double values[ROUNDS])
 static double added_share(const struct variant *variant, double step_length, int rank)
 {
     struct solver bare = {.step_length = step_length};
-    struct solver advised = {qremap_mpi_open(MPI_COMM_WORLD, "bench", &variant->options),
-                             variant->asks, step_length, rank, 0};
+    struct solver advised = {.asks = variant->asks, .step_length = step_length, .rank = rank};
+    setenv("QREMAP_RULE", variant->rule ? variant->rule : "qremap", true);
+    if (!variant->without_mpi)
+        advised.advice = qremap_mpi_open(MPI_COMM_WORLD, "bench", &variant->options);
+    else if (rank == 0)
+        advised.job = qremap_open("bench", &variant->options);
     double bare_times[ROUNDS];
     double advised_times[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         bare_times[round] = time_block(&bare);
         advised_times[round] = time_block(&advised);
     }
-    if (qremap_mpi_close(advised.advice) != 0 && !variant->options.socket)
+    bool saved = qremap_mpi_close(advised.advice) == 0 || qremap_close(advised.job) == 0;
+    if (!saved && rank == 0 && !variant->options.socket)
         errx(EXIT_FAILURE, "the daemon was lost, so the times would flatter the library");
     return median(advised_times) / median(bare_times) - 1;
 }

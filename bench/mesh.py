@@ -43,14 +43,14 @@ class Example:
         return [[float(next(lines).split()[3]) for _ in seeds] for _ in policies]
 
     def first_runs(self, policy: str) -> float:
-        return statistics.mean(self.lost([policy], [seed])[0][0] for seed in SCORED)
+        return statistics.fmean(self.lost([policy], [seed])[0][0] for seed in SCORED)
 
     def trained_runs(self, policy: str) -> float:
-        return statistics.mean(self.lost([policy], [*TRAINING, *SCORED])[0][len(TRAINING) :])
+        return statistics.fmean(self.lost([policy], [*TRAINING, *SCORED])[0][len(TRAINING) :])
 
 
 def print_row(title: str, example: Example) -> None:
-    rules = dict(zip(RULES, map(statistics.mean, example.lost(RULES, SCORED))))
+    rules = {rule: statistics.fmean(lost) for rule, lost in zip(RULES, example.lost(RULES, SCORED))}
     best = min(rules, key=rules.__getitem__)
     advised = [
         runs(policy)

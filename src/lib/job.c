@@ -109,6 +109,7 @@ static bool exchange(qremap_job *job, enum occasion occasion, struct measurement
     struct statistic *values = measured->values;
     values[MEASURED_EXCHANGE_RATE] =
         statistic_of(1 / fmax(job->exchange_time, LEAST_EXCHANGE_COST), 0);
+    values[MEASURED_TIME].max += job->window.time;
     size_t count = MEASURED_WINDOW + window_statistics(&job->window, &values[MEASURED_WINDOW]);
     if (group->reduce)
         group->reduce(group, values, count);
@@ -116,7 +117,7 @@ static bool exchange(qremap_job *job, enum occasion occasion, struct measurement
     if (job->root)
         job->verdict = root_decide(job->root, occasion, &job->window, values);
     broadcast(group, &job->verdict, sizeof job->verdict);
-    job->window.steps = 0;
+    window_clear(&job->window);
     job->stopwatch = (struct stopwatch){.started = group->now()};
     job->exchange_time = job->stopwatch.started - start;
     fesetenv(&traps);

@@ -49,7 +49,7 @@ tests_lib_ranks_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) $(JANSSON_LIBS)
 EXTRA_PROGRAMS += bench/library
 bench_library_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
 bench_library_LDFLAGS = -no-install
-bench_library_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) -lm
+bench_library_LDADD = src/lib/libqremap-mpi.la src/lib/libqremap.la $(MPI_LIBS) -lm
 BENCHMARKS += bench-library
 bench-library: all bench/library$(EXEEXT)
 	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/library.py $(LIBRARY_FLAGS)

@@ -105,12 +105,13 @@ static struct advisor_chance chance_of(const struct root *root, const struct sta
 }
 
 /* A plan is judged along with what the application has already said about this chance. */
-static struct advisor_chance plan_of(const struct root *root, const struct statistic *measured)
+static struct advisor_chance plan_of(const struct root *root, const struct statistic *measured,
+                                     double time)
 {
     struct advisor_chance chance = root->chance;
     chance.has_plan = measured[MEASURED_LOAD].ranks > 0;
     chance.planned_max = measured[MEASURED_LOAD].max * calls_per_step(root);
-    chance.planning_time = measured[MEASURED_TIME].max;
+    chance.planning_time = time;
     return chance;
 }
 
@@ -136,14 +137,20 @@ struct verdict root_decide(struct root *root, enum occasion occasion, const stru
     if (root->made_round_trip)
         schedule_note_cost(&root->schedule, 1 / measured[MEASURED_EXCHANGE_RATE].max);
     root->made_round_trip = false;
-    bool answer = window->steps > 0 &&
-                  report_steps(root, occasion, window_reports(window, &measured[MEASURED_WINDOW]));
+    bool answer = false;
+    double time = measured[MEASURED_TIME].max;
+    if (window->steps > 0) {
+        struct window_reports reports = window_reports(window, &measured[MEASURED_WINDOW]);
+        answer = report_steps(root, occasion, reports);
+        /* A rank that ran ahead waits in the remap for the others' steps, which are billed here. */
+        time -= reports.all.time;
+    }
     if (occasion == ON_ASK)
         answer = ask(root, chance_of(root, measured));
     else if (occasion == ON_PLAN)
-        answer = ask(root, plan_of(root, measured));
+        answer = ask(root, plan_of(root, measured, time));
     else if (occasion == ON_REMAP)
-        end_cycle(root, measured[MEASURED_TIME].max);
+        end_cycle(root, time);
 
     struct verdict verdict = root_verdict(root);
     verdict.answer = answer;

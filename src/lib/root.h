@@ -11,7 +11,7 @@ enum occasion { ON_STEP, ON_TIMED_STEP, ON_STEP_ONLY, ON_ASK, ON_PLAN, ON_REMAP,
 enum {
     MEASURED_EXCHANGE_RATE, /* 1 / the previous one's seconds: the max is that of the last to come
                              */
-    MEASURED_TIME,          /* of a plan or a remap */
+    MEASURED_TIME,          /* of a plan or a remap, and of the steps gathered before it */
     MEASURED_LOAD,          /* coming or planned */
     MEASURED_COST,
     MEASURED_STEPS_TO_NEXT,

@@ -29,14 +29,18 @@ double statistic_mean(const struct statistic *statistic)
     return statistic->ranks > 0 ? fmin(statistic->sum / statistic->ranks, statistic->max) : 0;
 }
 
+void window_clear(struct window *window)
+{
+    window->steps = 0;
+    window->time = 0;
+}
+
 void window_add(struct window *window, const struct step *step)
 {
-    if (window->steps == 0)
-        window->time = 0;
-    else if (window->steps <= WINDOW_SLOTS)
-        window->earlier[window->steps - 1] = window->latest;
-    else
+    if (window->steps > WINDOW_SLOTS)
         step_add(&window->earlier[(window->steps - 1) % WINDOW_SLOTS], &window->latest);
+    else if (window->steps > 0)
+        window->earlier[window->steps - 1] = window->latest;
     window->latest = *step;
     window->time += step->time;
     window->steps++;

@@ -18,7 +18,6 @@ struct step {
  */
 enum { WINDOW_SLOTS = 64, WINDOW_STATISTICS = 3 + WINDOW_SLOTS };
 
-/* Setting `steps` to 0 empties it. */
 struct window {
     unsigned steps;
     double time;
@@ -32,6 +31,7 @@ void step_add(struct step *sum, const struct step *step);
 struct statistic statistic_of(double max, double mean);
 double statistic_mean(const struct statistic *statistic);
 
+void window_clear(struct window *window);
 void window_add(struct window *window, const struct step *step);
 
 /* Writes the rank's part in the group's statistics, and returns their number. */

@@ -4,6 +4,7 @@
  *
  *     open ADDRESS TIMEOUT EVERY
  *     steps COUNT drift|nan|all-nan|no-load|unasked|short|regrid|dry-run
+ *     remap_ahead COUNT
  *     weights
  *     close
  *
@@ -108,6 +109,20 @@ static void run_steps(struct solver *solvers, int count, const char *mode, json_
                                                "sources", sources[handle], "waits", waits[handle]));
 }
 
+/* Short steps, on rank 0 twice as long, in which no rank waits. Then all wait in a remap of 1 s. */
+static void remap_ahead(struct solver *solver, int steps)
+{
+    int rank = 0;
+    MPI_Comm_rank(solver->comm, &rank);
+    double end = solver->clock + steps * 2 * short_step + 1;
+    for (int i = 0; i < steps; i++) {
+        solver->clock += (rank == HEAVY_RANK ? 2 : 1) * short_step;
+        qremap_mpi_step_only(solver->advice, 1);
+    }
+    solver->clock = end;
+    qremap_mpi_remapped(solver->advice);
+}
+
 static json_t *obey(struct solver *solvers, char *line)
 {
     json_t *views = json_array();
@@ -123,6 +138,10 @@ static json_t *obey(struct solver *solvers, char *line)
         if (strcmp(command, "close") == 0) {
             json_array_append_new(views,
                                   json_pack("{s:b}", "saved", !qremap_mpi_close(current->advice)));
+            continue;
+        }
+        if (strcmp(command, "remap_ahead") == 0) {
+            remap_ahead(current, (int)strtol(first, NULL, 10));
             continue;
         }
         if (strcmp(command, "weights") == 0) {

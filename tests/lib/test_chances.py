@@ -25,7 +25,9 @@ def test_a_regrid_is_billed_neither_as_a_step_nor_as_a_remap(path):
     heard = calls_heard(path, script, steps=70)
     assert heard["open"][0]["steps"] == 70
     assert heard["step"][0] == {"job": 1, "time": 1, "max": 3, "mean": 2, "can_remap": False}
-    assert heard["ask"] == [{"job": 1, "max": 5, "mean": 2, "steps_to_next": 10, "remap_cost": 0.25}]
+    assert heard["ask"] == [
+        {"job": 1, "max": 5, "mean": 2, "steps_to_next": 10, "remap_cost": 0.25}
+    ]
     assert heard["remapped"][0]["cost"] + heard["step"][1]["time"] < 1000
 
 

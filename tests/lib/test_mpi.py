@@ -148,6 +148,15 @@ def test_ranks_agree_on_gathered_steps(world, daemon, client):
     assert job["remaps"] > 0 or world.size == 1
 
 
+def test_waiting_for_the_slowest_ranks_gathered_steps_is_no_part_of_a_remap(world, path):
+    def script():
+        world.sources(50, "short")
+        for steps in 0, 3:
+            world.ask("remap_ahead", steps)
+
+    assert heard_from_whole(world, path, script)("remapped")[1]["cost"] == pytest.approx(1)
+
+
 def test_a_regrid_is_left_out_and_its_coming_loads_are_reduced(world, path):
     def script():
         world.sources(11, "regrid")
