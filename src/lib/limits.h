@@ -27,8 +27,7 @@
 #define LONG_STEP 0.01
 
 /* Even without a daemon an exchange synchronises the ranks, at a cost that no clock shows. */
-#define LEAST_EXCHANGE_COST 5e-6
-#define FIRST_EXCHANGE_COST 30e-6
+#define LEAST_EXCHANGE_COST 20e-6
 
 enum {
     MOST_GATHERED_STEPS = 256,

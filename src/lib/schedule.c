@@ -8,7 +8,7 @@
 struct schedule schedule_start(uint64_t interval)
 {
     return (struct schedule){.interval = interval,
-                             .exchange_cost = FIRST_EXCHANGE_COST,
+                             .exchange_cost = LEAST_EXCHANGE_COST,
                              .step_time = LONG_STEP,
                              .length = 1};
 }
@@ -16,7 +16,7 @@ struct schedule schedule_start(uint64_t interval)
 /* A moving average, clipped so that one stall of the machine does not hold up later advice. */
 void schedule_note_cost(struct schedule *schedule, double cost)
 {
-    double clipped = fmin(fmax(cost, LEAST_EXCHANGE_COST), 2 * schedule->exchange_cost);
+    double clipped = fmin(cost, 2 * schedule->exchange_cost);
     schedule->exchange_cost += (clipped - schedule->exchange_cost) / 4;
 }
 
