@@ -8,7 +8,6 @@ enum {
     MAX_PARSED_BYTES = 64 << 20,
     MAX_BATCH_REQUESTS = 32768,
     SHORT_LINE_BYTES = 32 << 10, /* a longer line is parsed off the event loop */
-    MAX_OVERFLOWING_NUMBERS = 4, /* each costs another parse; with more, the line is not JSON */
     MAX_HANDSHAKE_BYTES = 4 << 10,
 
     /* Fairness: what one connection may do before the others have their turn */
@@ -26,10 +25,16 @@ enum {
     /* Pages, each about a millisecond of work */
     PAGE_ENTRIES = 500,
     PAGE_ROWS = 500,
+    PAGE_NUMBERS = 2000,
     PAGE_ITEMS = 100,
     PAGE_BACKUP_BYTES = 128 << 10,
     MAX_IMPORT_ROWS = 2000,
+
+    /* A user's exports and backups in progress */
     MAX_USER_SNAPSHOTS = 8,
+    MAX_USER_LARGE_SNAPSHOTS = 2,
+    SMALL_SNAPSHOT_PAIRS = 1 << 14,
+    HISTORY_AS_PAIRS = 500, /* what a profile's jobs can take on disk */
 
     MAX_USER_RANKS = 1 << 20, /* whose loads are followed, for `weights` */
 
@@ -43,7 +48,18 @@ enum {
     SAVE_DELAY_MS = 400,
     SAVE_RETRY_MS = 1000,
     FINAL_SAVE_ATTEMPTS = 5,
-    FLOOD_PAIRS = 1 << 14, /* unsaved in one table; then `learn` waits for the disk */
+    FLOOD_PAIRS = 1 << 14,  /* unsaved in one table; then `learn` waits for the disk */
+    STAGED_PAIRS = 1 << 12, /* the same for `import.add`, over all imports */
+    SWEEP_PAIRS = 1 << 14,  /* discarded ones that a batch deletes */
+
+    /* Under a cap on memory. The sizes are estimates on the high side. */
+    MEMORY_HEADROOM_BYTES = 96 << 20,
+    MEMORY_UNCHECKED_BYTES = 512 << 10,
+    CONNECTION_BYTES = 8 << 10,
+    JOB_BYTES = 8 << 10,
+    PROFILE_BYTES = 64 << 10,
+    PAIR_BYTES = 256,
+    JSON_NUMBER_BYTES = 128, /* a value, and its text on the way out */
 
     /* Threads, each started when first needed */
     READER_THREADS = 3,

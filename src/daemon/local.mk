@@ -5,17 +5,21 @@ DAEMON_CPPFLAGS = $(AM_CPPFLAGS) $(LIBEVENT_CFLAGS) $(INIH_CFLAGS) $(MUNGE_CFLAG
 # Everything up to the session, which needs no socket.
 noinst_LTLIBRARIES += src/daemon/libdaemon.la
 src_daemon_libdaemon_la_SOURCES = \
-	src/daemon/rpc/arena.c \
-	src/daemon/rpc/arena.h \
-	src/daemon/state/jobs.c \
-	src/daemon/state/jobs.h \
 	src/daemon/limits.h \
 	src/daemon/log.c \
 	src/daemon/log.h \
+	src/daemon/memory.c \
+	src/daemon/memory.h \
+	src/daemon/rpc/arena.c \
+	src/daemon/rpc/arena.h \
+	src/daemon/rpc/methods/access.c \
+	src/daemon/rpc/methods/access.h \
 	src/daemon/rpc/methods/custom.c \
+	src/daemon/rpc/methods/forms.c \
+	src/daemon/rpc/methods/forms.h \
+	src/daemon/rpc/methods/handlers.h \
 	src/daemon/rpc/methods/history.c \
 	src/daemon/rpc/methods/import.c \
-	src/daemon/rpc/methods/internal.h \
 	src/daemon/rpc/methods/methods.c \
 	src/daemon/rpc/methods/methods.h \
 	src/daemon/rpc/methods/profile.c \
@@ -26,21 +30,28 @@ src_daemon_libdaemon_la_SOURCES = \
 	src/daemon/rpc/outbox.h \
 	src/daemon/rpc/params.c \
 	src/daemon/rpc/params.h \
-	src/daemon/state/profile.c \
-	src/daemon/state/profiles.c \
-	src/daemon/state/profiles.h \
+	src/daemon/rpc/parse.c \
+	src/daemon/rpc/parse.h \
 	src/daemon/rpc/request.c \
 	src/daemon/rpc/request.h \
 	src/daemon/rpc/rpc.c \
 	src/daemon/rpc/rpc.h \
-	src/daemon/state/series.c \
-	src/daemon/state/series.h \
-	src/daemon/state/service.c \
-	src/daemon/state/service.h \
 	src/daemon/rpc/session.c \
 	src/daemon/rpc/session.h \
+	src/daemon/rpc/values.h \
 	src/daemon/settings.c \
 	src/daemon/settings.h \
+	src/daemon/state/changes.c \
+	src/daemon/state/changes.h \
+	src/daemon/state/jobs.c \
+	src/daemon/state/jobs.h \
+	src/daemon/state/profiles.c \
+	src/daemon/state/profiles.h \
+	src/daemon/state/series.c \
+	src/daemon/state/series.h \
+	src/daemon/state/service.h \
+	src/daemon/state/startup.c \
+	src/daemon/state/startup.h \
 	src/daemon/state/users.c \
 	src/daemon/state/users.h \
 	src/daemon/util.h
@@ -50,15 +61,16 @@ src_daemon_libdaemon_la_LIBADD = src/store/libstore.la src/advisor/libadvisor.la
 
 sbin_PROGRAMS += qremapd
 qremapd_SOURCES = \
+	src/daemon/command_line.c \
+	src/daemon/command_line.h \
+	src/daemon/main.c \
+	src/daemon/net/clients.h \
 	src/daemon/net/connection.c \
 	src/daemon/net/connection.h \
 	src/daemon/net/credential.c \
 	src/daemon/net/credential.h \
 	src/daemon/net/handshake.c \
 	src/daemon/net/handshake.h \
-	src/daemon/main.c \
-	src/daemon/options.c \
-	src/daemon/options.h \
 	src/daemon/net/server.c \
 	src/daemon/net/server.h \
 	src/daemon/net/sockets.c \
@@ -66,7 +78,7 @@ qremapd_SOURCES = \
 	src/daemon/systemd.c \
 	src/daemon/systemd.h
 qremapd_CPPFLAGS = $(DAEMON_CPPFLAGS)
-qremapd_LDADD = src/daemon/libdaemon.la $(MUNGE_LIBS) $(SYSTEMD_LIBS)
+qremapd_LDADD = src/daemon/libdaemon.la src/options/liboptions.la $(MUNGE_LIBS) $(SYSTEMD_LIBS)
 dist_man_MANS += src/daemon/qremapd.8
 
 if HAVE_CMOCKA

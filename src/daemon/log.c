@@ -7,11 +7,12 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "daemon/limits.h"
-#include "daemon/util.h"
 
 static int least_urgent = LOG_INFO;
 static atomic_ulong dropped;
@@ -73,5 +74,8 @@ void log_line(int level, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    for (char *c = text; *c; c++) /* a path or an option may hold anything */
+        if ((unsigned char)*c < ' ' || *c == '\x7f')
+            *c = '?';
     write_line(level, text);
 }

@@ -8,16 +8,18 @@
 
 #include "base/descriptors.h"
 #include "base/folders.h"
+#include "daemon/command_line.h"
 #include "daemon/net/credential.h"
 #include "daemon/net/sockets.h"
-#include "daemon/options.h"
+#include "daemon/rpc/parse.h"
+#include "daemon/state/startup.h"
 #include "daemon/systemd.h"
 #include "daemon/util.h"
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 struct daemon {
-    struct options options;
+    struct command_line options;
     struct settings initial; /* as read at the start */
     int activated;           /* sockets from systemd */
     struct event_base *base;
@@ -117,7 +119,7 @@ static int exit_status(enum store_status status, int failed)
 
 static int run(struct daemon *daemon)
 {
-    const struct options *options = &daemon->options;
+    const struct command_line *options = &daemon->options;
     enum claim_status claimed =
         activated_with(daemon, true) ? CLAIM_OK : claim_create(options->socket, &daemon->claim);
     if (claimed != CLAIM_OK)
@@ -141,6 +143,7 @@ static int run(struct daemon *daemon)
 static void prepare_process(void)
 {
     descriptors_occupy_standard();
+    rpc_prepare_parser();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 #ifdef __GLIBC__
@@ -151,8 +154,9 @@ static void prepare_process(void)
 
 int main(int argc, char **argv)
 {
-    struct daemon daemon = {.options = options_parse(argc, argv), .activated = systemd_sockets()};
-    struct options *options = &daemon.options;
+    struct daemon daemon = {.options = command_line_read(argc, argv),
+                            .activated = systemd_sockets()};
+    struct command_line *options = &daemon.options;
     prepare_process();
     log_set_level(options->quiet ? LOG_WARNING : LOG_INFO);
     if (!read_settings(options->config, &daemon.initial))

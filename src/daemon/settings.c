@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 #include <sys/un.h>
 
 #include "base/bom.h"
@@ -25,12 +26,15 @@ const struct settings settings_defaults = {
     .max_pairs = 16000000,
 };
 
+#define EXPECTED "expected 'key = value' or '[section]'"
+
+enum { QUOTED_BYTES = 40 };
 enum kind { PATH, COUNT, ADDRESS };
 
 #define AT(member) offsetof(struct settings, member)
 #define SOCKET_PATH_MAX (sizeof((struct sockaddr_un){0}.sun_path) - 1)
 
-static const struct key {
+static const struct setting {
     const char *section;
     const char *name;
     enum kind kind;
@@ -49,7 +53,7 @@ static const struct key {
     {"limits", "pairs", COUNT, AT(max_pairs), INT32_MAX},
 };
 
-struct reader {
+struct settings_file {
     const char *path;
     FILE *file;
     int line;
@@ -58,8 +62,8 @@ struct reader {
     struct settings settings;
 };
 
-__attribute__((format(printf, 2, 3))) static void mistake(struct reader *reader, const char *format,
-                                                          ...)
+__attribute__((format(printf, 2, 3))) static void mistake(struct settings_file *reader,
+                                                          const char *format, ...)
 {
     char text[4 * SETTINGS_TEXT_SIZE];
     va_list arguments;
@@ -100,7 +104,7 @@ static bool parse_address(const char *text, struct address *address)
     return parsed;
 }
 
-static void set_value(struct reader *reader, const struct key *key, const char *value)
+static void set_value(struct settings_file *reader, const struct setting *key, const char *value)
 {
     void *member = (char *)&reader->settings + key->offset;
     switch (key->kind) {
@@ -124,15 +128,35 @@ static void set_value(struct reader *reader, const struct key *key, const char *
     }
 }
 
+/* A comment starts the line or follows a blank. */
+static size_t length_before_comment(const char *text)
+{
+    size_t length = 0;
+    while (text[length] && !(strchr("#;", text[length]) &&
+                             (length == 0 || isblank((unsigned char)text[length - 1]))))
+        length++;
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    return length;
+}
+
+/* inih keeps the blanks of "[ name ]". */
+static bool is_section(const char *text, const char *name)
+{
+    text += strspn(text, " \t");
+    return length_before_comment(text) == strlen(name) &&
+           strncasecmp(text, name, strlen(name)) == 0;
+}
+
 static int on_key(void *argument, const char *section, const char *name, const char *value)
 {
-    struct reader *reader = argument;
+    struct settings_file *reader = argument;
     size_t i = 0;
     while (i < COUNT_OF(keys) && strcasecmp(keys[i].name, name) != 0)
         i++;
     if (i == COUNT_OF(keys)) {
         mistake(reader, "unknown key '%s' in section [%s]", name, section);
-    } else if (strcasecmp(keys[i].section, section) != 0) {
+    } else if (!is_section(section, keys[i].section)) {
         mistake(reader, "%s belongs in section [%s], not [%s]", name, keys[i].section, section);
     } else if (reader->set_on_line[i]) {
         mistake(reader, "%s is already set on line %d", name, reader->set_on_line[i]);
@@ -143,61 +167,47 @@ static int on_key(void *argument, const char *section, const char *name, const c
     return true;
 }
 
-/* Takes off a comment, which starts the line or follows a blank, and the blanks at both ends. */
-static char *strip(char *text)
+/* What inih would misread without a word, or NULL. */
+static const char *line_fault(const char *text, size_t length, size_t room)
 {
-    text += strspn(text, " \t");
-    char *end = text;
-    while (*end && !(strchr("#;", *end) && (end == text || isblank((unsigned char)end[-1]))))
-        end++;
-    while (end > text && isspace((unsigned char)end[-1]))
-        end--;
-    *end = '\0';
-    return text;
-}
-
-/* inih would split a long line, join an indented one, and ignore what follows a section's name. */
-static void tidy_line(struct reader *reader, char *text, char *line, size_t size)
-{
-    text += bom_length(text, strlen(text));
     const char *carriage_return = strchr(text, '\r');
     if (carriage_return && carriage_return[strspn(carriage_return, "\r\n")])
-        mistake(reader, "lines must end in LF or CRLF, not in CR alone");
-    text = strip(text);
-    size_t length = strlen(text);
-    *line = '\0';
-    if (length >= size) {
-        mistake(reader, "the line that starts '%.20s' is longer than %zu bytes", text, size - 1);
-    } else if (*text == '[' && strcspn(text, "]") == length - 1) {
-        text[length - 1] = '\0';
-        snprintf(line, size, "[%s]", strip(text + 1));
-    } else if (*text != '[' && strpbrk(text, "=:")) {
-        memcpy(line, text, length + 1);
-    } else if (length) {
-        mistake(reader, "expected 'key = value' or '[section]', not '%s'", text);
-    }
+        return "lines must end in LF or CRLF, not in CR alone";
+    if (length >= room)
+        return "the line is too long";
+    return *text == '[' && text[length - 1] != ']' ? EXPECTED : NULL;
 }
 
-/* Also counts the lines, which inih does not pass on. */
+/*
+ * Counts the lines for inih, and leaves out indentation and comments: it would join an indented
+ * line to the one before, split a long comment, and take a # for part of a value.
+ */
 static char *next_line(char *line, int size, void *argument)
 {
-    struct reader *reader = argument;
-    char *text = NULL;
-    ssize_t bytes = getline(&text, &(size_t){0}, reader->file);
+    struct settings_file *reader = argument;
+    char *whole = NULL;
+    ssize_t bytes = getline(&whole, &(size_t){0}, reader->file);
     reader->line++;
-    bool readable = bytes >= 0 && strlen(text) == (size_t)bytes;
-    if (readable)
-        tidy_line(reader, text, line, (size_t)size);
-    else if (bytes >= 0)
+    bool readable = bytes >= 0 && strlen(whole) == (size_t)bytes;
+    if (readable) {
+        const char *text = whole + bom_length(whole, (size_t)bytes);
+        text += strspn(text, " \t");
+        size_t length = length_before_comment(text);
+        const char *fault = line_fault(text, length, (size_t)size);
+        if (fault)
+            mistake(reader, "%s: '%.*s'", fault, (int)MIN(length, QUOTED_BYTES), text);
+        snprintf(line, (size_t)size, "%.*s", fault ? 0 : (int)length, text);
+    } else if (bytes >= 0) {
         mistake(reader, "this is not UTF-8 text");
-    free(text);
+    }
+    free(whole);
     return readable ? line : NULL;
 }
 
 bool settings_read(const char *path, struct settings *settings)
 {
-    struct reader reader = {.path = path ? path : QREMAP_SYSTEM_CONFIG,
-                            .settings = settings_defaults};
+    struct settings_file reader = {.path = path ? path : QREMAP_SYSTEM_CONFIG,
+                                   .settings = settings_defaults};
     reader.file = fopen(reader.path, "re");
     if (!reader.file && !path && errno == ENOENT) {
         *settings = settings_defaults;
@@ -211,7 +221,7 @@ bool settings_read(const char *path, struct settings *settings)
     if (reader.file)
         fclose(reader.file);
     if ((reader.line = bad_line))
-        mistake(&reader, "expected 'key = value' or '[section]'");
+        mistake(&reader, EXPECTED);
     if (!reader.failed)
         *settings = reader.settings;
     return !reader.failed;

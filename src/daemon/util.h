@@ -1,4 +1,4 @@
-/* Small allocations and clocks. */
+/* Small allocations and timers. */
 #ifndef QREMAP_DAEMON_UTIL_H
 #define QREMAP_DAEMON_UTIL_H
 
@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "daemon/log.h"
 
-/* Only tables report a lack of memory to the client. Without a few bytes nothing can go on. */
+/* Without a few bytes nothing can go on. memory.h keeps room for them. */
 static inline void *must(void *allocated)
 {
     if (!allocated) {

@@ -1,6 +1,8 @@
 noinst_LTLIBRARIES += src/store/libstore.la
 src_store_libstore_la_SOURCES = \
 	src/store/backup.c \
+	src/store/detached.c \
+	src/store/detached.h \
 	src/store/internal.h \
 	src/store/jobs.c \
 	src/store/open.c \

@@ -26,7 +26,7 @@ def check_config(path, text):
         (b"[limits]\njob = 1\n", 2, "unknown key 'job'"),
         (b"jobs = 1\n", 1, "jobs belongs in section [limits]"),
         (b"[limits]\njobs = 1\njobs = 2\n", 3, "jobs is already set on line 2"),
-        (b"[limits]\njobs 1\n", 2, "jobs 1"),
+        (b"[limits]\njobs 1\n", 2, "expected 'key = value'"),
         (b"[limits] jobs = 1\n", 1, "jobs = 1"),
         (b"# old\r[limits]\rjobs = 1\r", 1, "CR alone"),
         ("[limits]\njobs =\xa01\n".encode(), 2, "invisible"),

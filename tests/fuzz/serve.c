@@ -7,7 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "daemon/rpc/parse.h"
 #include "daemon/rpc/session.h"
+#include "daemon/state/startup.h"
 
 static void note_wake(void *woken)
 {
@@ -29,7 +31,7 @@ static json_t *converse(struct service *service, const void *requests, size_t si
 {
     bool woken = false;
     struct user *user = users_get(&service->users, getuid());
-    struct session *session = session_create(service, user, note_wake, &woken);
+    struct session *session = session_create(service, user, true, note_wake, &woken);
     struct evbuffer *output = evbuffer_new();
     evbuffer_add(session_input(session), requests, size);
     session_end_input(session);
@@ -92,6 +94,7 @@ void serve_and_check(const void *requests, size_t size)
 {
     char database[] = "/dev/shm/qremap-fuzz-XXXXXX";
     close(mkstemp(database));
+    rpc_prepare_parser();
     struct event_base *base = event_base_new();
     struct service *service = start(base, database);
     json_decref(converse(service, requests, size));

@@ -9,6 +9,22 @@
 #include "daemon/limits.h"
 #include "daemon/util.h"
 
+/* Pairs to add to a stage. None at all discards it. */
+struct slice {
+    uint64_t stage;
+    size_t count;
+    struct slice *prev, *next;
+    struct store_pair pairs[];
+};
+
+/* What one transaction writes. */
+struct batch {
+    struct slice *slices;
+    size_t staged_pairs;
+    struct change *changes;
+    bool sweeps; /* it has discarded pairs to delete, if nothing else */
+};
+
 struct saver {
     struct event_base *base;
     struct pool *pool;
@@ -17,7 +33,8 @@ struct saver {
     bool overdue; /* the timer fired meanwhile */
     bool refused;
 
-    struct change *open; /* these go into batch `batches + 1` */
+    struct batch open; /* this becomes batch `batches + 1` */
+    uint64_t stages;
     uint64_t batches;
     uint64_t attempts;
     struct waiter *waiters;
@@ -26,9 +43,16 @@ struct saver {
 
     struct task task;
     struct store *store;
-    struct change *batch;
+    struct batch batch;
+    bool has_leftovers;
+    bool has_discarded;
     enum store_status outcome;
 };
+
+static bool has_work(const struct batch *batch)
+{
+    return batch->slices || batch->changes || batch->sweeps;
+}
 
 static int compare_positions(const void *a, const void *b)
 {
@@ -48,14 +72,15 @@ static void write_pairs(struct store *store, const struct store_key *key, struct
 static void write_change(struct store *store, const struct change *change)
 {
     const struct store_key *key = &change->profile.key;
-    if (change->deleted)
+    if (change->deleted) {
+        store_replace_pairs(store, key, STORE_NO_STAGE);
         store_delete_profile(store, key);
+    }
     if (!change->exists)
         return;
-    if (change->cleared)
-        store_clear_pairs(store, key);
     store_save_profile(store, &change->profile);
-    store_save_pairs(store, key, change->imported.items, change->imported.count);
+    if (change->replaced)
+        store_replace_pairs(store, key, change->stage);
     write_pairs(store, key, change->learned);
     const struct finished_job *job;
     DL_FOREACH (change->jobs, job)
@@ -69,9 +94,19 @@ static void write_batch(struct task *task, unsigned thread)
     (void)thread;
     struct saver *saver = CONTAINER_OF(task, struct saver, task);
     store_begin_write(saver->store);
+    if (saver->has_leftovers)
+        store_discard_all_stages(saver->store);
+    const struct slice *slice;
+    DL_FOREACH (saver->batch.slices, slice) {
+        if (slice->count > 0)
+            store_stage_pairs(saver->store, slice->stage, slice->pairs, slice->count);
+        else
+            store_discard_stage(saver->store, slice->stage);
+    }
     const struct change *change;
-    DL_FOREACH (saver->batch, change)
+    DL_FOREACH (saver->batch.changes, change)
         write_change(saver->store, change);
+    saver->has_discarded = store_sweep(saver->store, SWEEP_PAIRS);
     saver->outcome = store_end(saver->store) ? STORE_OK : STORE_FAILED;
 }
 
@@ -81,11 +116,15 @@ static void start_in(struct saver *saver, long delay_ms)
     evtimer_add(saver->timer, &delay);
 }
 
-static void release_changes(struct saver *saver, struct change **list)
+static void release_batch(struct saver *saver, struct batch *batch)
 {
-    struct change *changes = *list, *change, *next;
-    *list = NULL;
-    DL_FOREACH_SAFE (changes, change, next) {
+    struct batch done = *batch;
+    *batch = (struct batch){0};
+    struct slice *slice, *next_slice;
+    DL_FOREACH_SAFE (done.slices, slice, next_slice)
+        free(slice);
+    struct change *change, *next;
+    DL_FOREACH_SAFE (done.changes, change, next) {
         saver->health.unsaved--;
         change->release(change);
     }
@@ -124,15 +163,17 @@ static void note_success(struct saver *saver)
     saver->health.error = NULL;
     saver->health.commits++;
     saver->health.bytes = store_bytes(saver->store);
-    saver->health.last_commit = clock_seconds(CLOCK_REALTIME);
-    release_changes(saver, &saver->batch);
+    saver->health.last_commit = clock_date();
+    release_batch(saver, &saver->batch);
+    saver->has_leftovers = false;
+    saver->open.sweeps = saver->has_discarded;
 }
 
 static void plan_next(struct saver *saver)
 {
-    if (saver->waiters || (saver->overdue && !saver->batch))
+    if (saver->waiters || ((saver->overdue || saver->open.sweeps) && !has_work(&saver->batch)))
         start_in(saver, 0);
-    else if (saver->batch)
+    else if (has_work(&saver->batch))
         start_in(saver, SAVE_RETRY_MS);
     saver->overdue = false;
 }
@@ -149,6 +190,17 @@ static void on_written(struct task *task)
     plan_next(saver);
 }
 
+/* An import that has filled the disk and given up must not keep all else from being saved. */
+static void empty_discarded_slices(struct saver *saver)
+{
+    struct slice *discard, *slice;
+    DL_FOREACH (saver->open.slices, discard) {
+        for (slice = saver->batch.slices; slice && discard->count == 0; slice = slice->next)
+            if (slice->stage == discard->stage)
+                slice->count = 0;
+    }
+}
+
 static void on_timer(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd, (void)what;
@@ -158,36 +210,71 @@ static void on_timer(evutil_socket_t fd, short what, void *argument)
         return;
     }
     saver->overdue = saver->busy;
-    if (saver->busy || (!saver->batch && !saver->open))
+    if (saver->busy || (!has_work(&saver->batch) && !has_work(&saver->open)))
         return;
-    if (!saver->batch) {
+    if (!has_work(&saver->batch)) {
         saver->batch = saver->open;
-        saver->open = NULL;
+        saver->open = (struct batch){0};
         saver->batches++;
         struct change *change;
-        DL_FOREACH (saver->batch, change)
+        DL_FOREACH (saver->batch.changes, change)
             change->seal(change);
     }
+    empty_discarded_slices(saver);
     saver->attempts++;
     saver->busy = true;
     saver->task = (struct task){.work = write_batch, .done = on_written};
     pool_submit(saver->pool, &saver->task);
 }
 
+static void start_soon(struct saver *saver)
+{
+    if (!evtimer_pending(saver->timer, NULL))
+        start_in(saver, SAVE_DELAY_MS);
+}
+
 void saver_add(struct saver *saver, struct change *change)
 {
-    if (!saver->open && !evtimer_pending(saver->timer, NULL))
-        start_in(saver, SAVE_DELAY_MS);
-    DL_APPEND(saver->open, change);
+    start_soon(saver);
+    DL_APPEND(saver->open.changes, change);
     saver->health.unsaved++;
+}
+
+uint64_t saver_new_stage(struct saver *saver)
+{
+    return ++saver->stages;
+}
+
+void saver_stage(struct saver *saver, uint64_t stage, const struct store_pair *pairs, size_t count)
+{
+    struct slice *slice = must(malloc(sizeof *slice + count * sizeof *pairs));
+    *slice = (struct slice){.stage = stage, .count = count};
+    if (count > 0)
+        memcpy(slice->pairs, pairs, count * sizeof *pairs);
+    DL_APPEND(saver->open.slices, slice);
+    saver->open.staged_pairs += count;
+    if (saver->open.staged_pairs >= STAGED_PAIRS && !saver->health.error)
+        start_in(saver, 0);
+    else
+        start_soon(saver);
+}
+
+void saver_discard_stage(struct saver *saver, uint64_t stage)
+{
+    saver_stage(saver, stage, NULL, 0);
+}
+
+bool saver_staging_is_full(const struct saver *saver)
+{
+    return saver->open.staged_pairs >= STAGED_PAIRS;
 }
 
 /* Starts from the timer, so that all the requests of this turn share one commit. */
 bool saver_wait(struct saver *saver, struct waiter *waiter)
 {
-    if (!saver->open && !saver->batch)
+    if (!has_work(&saver->open) && !has_work(&saver->batch))
         return false;
-    waiter->batch = saver->batches + (saver->open != NULL);
+    waiter->batch = saver->batches + has_work(&saver->open);
     waiter->attempt = saver->attempts + 1;
     if (!saver->waiters && !saver->busy)
         start_in(saver, 0);
@@ -221,13 +308,14 @@ static void on_checked(struct task *task)
     plan_next(saver);
 }
 
-struct saver *saver_create(struct event_base *base, struct store *store)
+struct saver *saver_create(struct event_base *base, struct store *store, bool has_leftovers)
 {
     struct pool *pool = pool_create(base, 1);
     if (!pool)
         return NULL;
     struct saver *saver = NEW(struct saver);
     *saver = (struct saver){.base = base, .pool = pool, .store = store, .busy = true};
+    saver->open.sweeps = saver->has_leftovers = has_leftovers;
     saver->health.bytes = store_bytes(store);
     saver->timer = must(evtimer_new(base, on_timer, saver));
     saver->task = (struct task){.work = check_database, .done = on_checked};
@@ -250,8 +338,8 @@ enum store_status saver_destroy(struct saver *saver)
         log_error("giving up: the latest changes are not saved: %s", saver->error);
         status = STORE_FAILED;
     }
-    release_changes(saver, &saver->batch);
-    release_changes(saver, &saver->open);
+    release_batch(saver, &saver->batch);
+    release_batch(saver, &saver->open);
     event_free(saver->timer);
     free(saver);
     return status;

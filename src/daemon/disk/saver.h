@@ -8,7 +8,7 @@
 #include <event2/event.h>
 
 #include "daemon/disk/waiter.h"
-#include "store/store.h"
+#include "store/detached.h"
 
 struct finished_job {
     struct store_job stored;
@@ -23,10 +23,10 @@ struct pair_list {
 /* What has happened to one profile since the last batch, in the order in which it is written. */
 struct change {
     bool deleted;
-    bool cleared;
+    bool replaced; /* its stored pairs give way to those of `stage` */
+    uint64_t stage;
     bool exists;
     struct store_profile profile;
-    struct pair_list imported;
     struct pair_list learned;
     struct finished_job *jobs;
     size_t job_count;
@@ -49,14 +49,23 @@ struct saver;
 
 /*
  * Takes over the writing connection and begins by checking the database. If that is corrupt, it
- * breaks the event loop and never writes. NULL, with errno set, on failure.
+ * breaks the event loop and never writes. Otherwise it removes any detached pairs that are left
+ * over. NULL, with errno set, on failure.
  */
-struct saver *saver_create(struct event_base *base, struct store *store);
+struct saver *saver_create(struct event_base *base, struct store *store, bool has_leftovers);
 
 /* Runs the event loop until all is saved or that has failed several times. */
 enum store_status saver_destroy(struct saver *saver);
 
 void saver_add(struct saver *saver, struct change *change);
+
+/* An import's pairs are written ahead of its commit, so that no batch takes long. */
+uint64_t saver_new_stage(struct saver *saver);
+void saver_stage(struct saver *saver, uint64_t stage, const struct store_pair *pairs, size_t count);
+void saver_discard_stage(struct saver *saver, uint64_t stage);
+
+/* Whether further pairs should wait for the disk. */
+bool saver_staging_is_full(const struct saver *saver);
 
 /*
  * False if all changes so far are on disk. Otherwise saves them now, and wakes the waiter when

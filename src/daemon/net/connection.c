@@ -9,11 +9,12 @@
 #include <utlist.h>
 
 #include "daemon/limits.h"
+#include "daemon/memory.h"
 #include "daemon/rpc/rpc.h"
 #include "daemon/rpc/session.h"
 #include "daemon/util.h"
 
-struct watch {
+struct interest {
     struct event *event;
     bool on;
 };
@@ -23,21 +24,22 @@ struct connection {
     bool ended;
     bool deaf; /* replies are thrown away, but what the client sent still teaches */
     struct session *session;
+    size_t buffered_bytes;
     struct user *user;
-    struct server *server;
-    struct watch readable;
-    struct watch writable;
+    struct clients *clients;
+    struct interest readable;
+    struct interest writable;
     struct event *next_turn;
     struct connection *prev, *next;
 };
 
-static void set_watch(struct watch *watch, bool on)
+static void set_interest(struct interest *interest, bool on)
 {
-    if (on && !watch->on)
-        event_add(watch->event, NULL);
-    else if (!on && watch->on)
-        event_del(watch->event);
-    watch->on = on;
+    if (on && !interest->on)
+        event_add(interest->event, NULL);
+    else if (!on && interest->on)
+        event_del(interest->event);
+    interest->on = on;
 }
 
 /* A timer, because an event made active would run again before the loop polls the others. */
@@ -49,14 +51,15 @@ static void schedule_turn(void *argument)
 
 static void destroy(struct connection *connection)
 {
-    struct server *server = connection->server;
+    struct clients *clients = connection->clients;
     session_destroy(connection->session);
     event_free(connection->readable.event);
     event_free(connection->writable.event);
     event_free(connection->next_turn);
-    DL_DELETE(server->connections, connection);
-    server_close_client(server, connection->fd);
+    DL_DELETE(clients->connections, connection);
+    clients_close(clients, connection->fd);
     free(connection);
+    memory_release(CONNECTION_BYTES);
 }
 
 /* Returns how much is still unsent. */
@@ -68,22 +71,30 @@ static size_t send_replies(struct connection *connection)
     if (!connection->deaf && evbuffer_write(output, connection->fd) < 0 && errno != EAGAIN &&
         errno != EINTR)
         connection->deaf = true;
-    connection->deaf |= connection->server->stopping && evbuffer_get_length(output) > 0;
+    connection->deaf |= connection->clients->stopping && evbuffer_get_length(output) > 0;
     if (connection->deaf)
         evbuffer_drain(output, SIZE_MAX);
     return evbuffer_get_length(output);
 }
 
+static bool buffers_are_allowed(struct connection *connection)
+{
+    size_t before = connection->buffered_bytes;
+    size_t bytes = connection->buffered_bytes = session_account(connection->session);
+    return bytes <= MUCH_BUFFERED_BYTES ||
+           (connection->user->buffered_bytes <= USER_BUFFER_HARD_BYTES &&
+            (bytes <= before || memory_available(bytes - before, MEMORY_ORDINARY)));
+}
+
 static void enforce_buffer_limit(struct connection *connection)
 {
-    if (session_account(connection->session) <= MUCH_BUFFERED_BYTES || connection->deaf ||
-        connection->user->buffered_bytes <= USER_BUFFER_HARD_BYTES)
+    if (buffers_are_allowed(connection) || connection->deaf)
         return;
     log_warning("closing a connection of uid %" PRId64 ", whose buffers are past their limit",
                 connection->user->uid);
     session_abandon(connection->session);
     connection->deaf = connection->ended = true;
-    set_watch(&connection->readable, false);
+    set_interest(&connection->readable, false);
     schedule_turn(connection);
 }
 
@@ -101,8 +112,8 @@ static void take_turn(struct connection *connection)
     size_t unread = evbuffer_get_length(session_input(connection->session));
     bool reading =
         state == SESSION_HUNGRY || (state != SESSION_BLOCKED && unread < READ_AHEAD_BYTES);
-    set_watch(&connection->readable, reading && !connection->ended);
-    set_watch(&connection->writable, unsent > 0);
+    set_interest(&connection->readable, reading && !connection->ended);
+    set_interest(&connection->writable, unsent > 0);
     if (state == SESSION_BUSY || (state == SESSION_BLOCKED && unsent < pending))
         schedule_turn(connection);
     enforce_buffer_limit(connection);
@@ -130,51 +141,58 @@ static void on_readable(evutil_socket_t fd, short what, void *argument)
 }
 
 /* Whatever the setting, an ordinary user leaves some descriptors to the others. */
-static bool admit(struct server *server, int fd, const struct user *user)
+static bool admit(struct clients *clients, int fd, const struct user *user, bool admin)
 {
-    uint64_t limit = server->service->settings.max_connections;
-    uint64_t share = server->max_clients - server->max_clients / 16;
-    if (!user->admin && share < limit)
+    uint64_t limit = clients->service->settings.max_connections;
+    uint64_t share = clients->max - clients->max / 16;
+    if (!admin && share < limit)
         limit = share;
-    if (user->connections < limit)
-        return true;
+    if (user->connections < limit) {
+        bool has_memory = memory_reserve(CONNECTION_BYTES, MEMORY_ORDINARY);
+        if (!has_memory)
+            rpc_send_error(fd, NULL, ERROR_INTERNAL, MEMORY_IS_SHORT);
+        return has_memory;
+    }
     char message[sizeof "a user's limit of 18446744073709551615 connections is reached"];
     snprintf(message, sizeof message, "a user's limit of %" PRIu64 " connections is reached",
              limit);
     log_warning("refused uid %" PRId64 ": %s", user->uid, message);
-    rpc_send_error(fd, json_null(), ERROR_LIMIT, message);
+    rpc_send_error(fd, NULL, ERROR_LIMIT, message);
     return false;
 }
 
-void connection_open(struct server *server, int fd, int64_t uid, const char *bytes, size_t count)
+void connection_open(struct clients *clients, int fd, struct peer peer, const char *bytes,
+                     size_t count)
 {
-    struct service *service = server->service;
-    struct user *user = users_get(&service->users, uid);
-    if (!admit(server, fd, user)) {
-        server_close_client(server, fd);
+    struct service *service = clients->service;
+    struct user *user = users_get(&service->users, peer.uid);
+    /* Each host picks the uid of a system user for itself, so elsewhere ours is somebody else's. */
+    bool admin = peer.uid == 0 || (peer.local && peer.uid == geteuid());
+    if (!admit(clients, fd, user, admin)) {
+        clients_close(clients, fd);
         return;
     }
     struct connection *connection = NEW(struct connection);
     struct event_base *base = service->base;
     *connection = (struct connection){
         .fd = fd,
-        .session = session_create(service, user, schedule_turn, connection),
+        .session = session_create(service, user, admin, schedule_turn, connection),
         .user = user,
-        .server = server,
+        .clients = clients,
         .readable.event = must(event_new(base, fd, EV_READ | EV_PERSIST, on_readable, connection)),
         .writable.event = must(event_new(base, fd, EV_WRITE | EV_PERSIST, on_turn, connection)),
         .next_turn = must(evtimer_new(base, on_turn, connection)),
     };
-    DL_APPEND(server->connections, connection);
+    DL_APPEND(clients->connections, connection);
     if (count)
         evbuffer_add(session_input(connection->session), bytes, count);
     take_turn(connection);
 }
 
-void connections_wind_down(struct server *server)
+void connections_wind_down(struct clients *clients)
 {
     struct connection *connection;
-    DL_FOREACH (server->connections, connection) {
+    DL_FOREACH (clients->connections, connection) {
         shutdown(connection->fd, SHUT_RD);
         schedule_turn(connection);
     }

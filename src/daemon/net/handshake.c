@@ -22,7 +22,7 @@
 enum { NONCE_DIGITS = 32, KEEPALIVE_PROBES = 4 };
 
 struct handshakes {
-    struct server *server;
+    struct clients *clients;
     struct pool *pool;
     struct handshake *pending; /* oldest first */
     uint64_t count;            /* of those */
@@ -77,30 +77,24 @@ static void name_peer(int fd, char host[NI_MAXHOST])
 
 static void refuse(struct handshake *handshake, const char *reason)
 {
-    struct server *server = handshake->all->server;
+    struct clients *clients = handshake->all->clients;
     int fd = handshake->fd;
     char host[NI_MAXHOST], message[STORE_ERROR_SIZE];
     name_peer(fd, host);
     snprintf(message, sizeof message, "authentication failed: %s", reason);
     log_warning("%s: %s", host, message);
-    server->service->counters.authentication_failures++;
-    rpc_send_error(fd, rpc_id(handshake->message), ERROR_DENIED, message);
+    clients->service->counters.authentication_failures++;
+    rpc_send_error(fd, handshake->message, ERROR_DENIED, message);
     finish(handshake);
-    server_close_client(server, fd);
+    clients_close(clients, fd);
 }
 
 /* The socket's buffer is empty so far, so the reply fits. */
 static void let_in(struct handshake *handshake)
 {
-    char result[sizeof "{\"uid\":-9223372036854775808}"];
-    snprintf(result, sizeof result, "{\"uid\":%" PRId64 "}", handshake->uid);
-    struct evbuffer *out = must(evbuffer_new());
-    rpc_write_head(out, rpc_id(handshake->message));
-    rpc_write_result(out, result);
-    evbuffer_add(out, "\n", 1);
-    evbuffer_write(out, handshake->fd);
-    evbuffer_free(out);
-    connection_open(handshake->all->server, handshake->fd, handshake->uid,
+    rpc_send_result(handshake->fd, handshake->message,
+                    json_pack("{sI}", "uid", (json_int_t)handshake->uid));
+    connection_open(handshake->all->clients, handshake->fd, (struct peer){.uid = handshake->uid},
                     handshake->bytes + handshake->line_length,
                     handshake->count - handshake->line_length);
     finish(handshake);
@@ -145,7 +139,7 @@ static void take_line(struct handshake *handshake)
         return;
     }
     event_del(handshake->readable);
-    memcpy(handshake->munge_socket, all->server->service->settings.munge_socket,
+    memcpy(handshake->munge_socket, all->clients->service->settings.munge_socket,
            SETTINGS_TEXT_SIZE);
     handshake->checking = true;
     all->checking++;
@@ -204,18 +198,18 @@ static bool send_challenge(struct handshake *handshake)
         return false;
     snprintf(handshake->payload, sizeof handshake->payload,
              PAYLOAD_PREFIX "%016" PRIx64 "%016" PRIx64, nonce[0], nonce[1]);
-    return dprintf(handshake->fd,
-                   "{\"jsonrpc\":\"2.0\",\"method\":\"challenge\","
-                   "\"params\":{\"nonce\":\"%s\",\"uid\":%u}}\n",
-                   handshake->payload + strlen(PAYLOAD_PREFIX), geteuid()) > 0;
+    return rpc_send(handshake->fd,
+                    json_pack("{ss ss s{ss sI}}", "jsonrpc", "2.0", "method", "challenge", "params",
+                              "nonce", handshake->payload + strlen(PAYLOAD_PREFIX), "uid",
+                              (json_int_t)geteuid()));
 }
 
 void handshake_begin(struct handshakes *all, int fd)
 {
     /* Strangers get only a share of the descriptors, and the silent cannot keep the prompt out. */
-    if (all->count >= MAX_HANDSHAKES || all->count > all->server->max_clients / 2)
+    if (all->count >= MAX_HANDSHAKES || all->count > all->clients->max / 2)
         refuse(all->pending, "too many peers are authenticating");
-    const struct service *service = all->server->service;
+    const struct service *service = all->clients->service;
     struct handshake *handshake = NEW(struct handshake);
     handshake->all = all;
     handshake->fd = fd;
@@ -232,17 +226,17 @@ void handshake_begin(struct handshakes *all, int fd)
         refuse(handshake, "the challenge could not be sent");
 }
 
-struct handshakes *handshakes_create(struct server *server)
+struct handshakes *handshakes_create(struct clients *clients)
 {
     struct pool *pool =
-        credential_supported ? pool_create(server->service->base, MUNGE_THREADS) : NULL;
+        credential_supported ? pool_create(clients->service->base, MUNGE_THREADS) : NULL;
     if (!pool) {
         log_error("cannot serve TCP: %s",
                   credential_supported ? strerror(errno) : "this qremapd was built without MUNGE");
         return NULL;
     }
     struct handshakes *all = NEW(struct handshakes);
-    *all = (struct handshakes){.server = server, .pool = pool};
+    *all = (struct handshakes){.clients = clients, .pool = pool};
     return all;
 }
 

@@ -2,10 +2,10 @@
 #ifndef QREMAP_DAEMON_HANDSHAKE_H
 #define QREMAP_DAEMON_HANDSHAKE_H
 
-#include "daemon/net/server.h"
+#include "daemon/net/clients.h"
 
 /* Logs why if it fails, as it does in a build without MUNGE. */
-struct handshakes *handshakes_create(struct server *server);
+struct handshakes *handshakes_create(struct clients *clients);
 
 /* Turns away those who are not yet in. Accepts NULL. */
 void handshakes_destroy(struct handshakes *all);

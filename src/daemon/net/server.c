@@ -13,6 +13,15 @@
 #include "daemon/net/handshake.h"
 #include "daemon/util.h"
 
+struct server {
+    struct clients clients;
+    struct listener *listeners;
+    struct event *retry; /* pending after accept has failed */
+    bool accepting;
+    int rested_for;                /* the cause last logged, until the backlog is empty again */
+    struct handshakes *handshakes; /* NULL without TCP */
+};
+
 struct listener {
     struct server *server;
     struct event *event;
@@ -34,11 +43,9 @@ static void set_accepting(struct server *server, bool accepting)
     }
 }
 
-void server_close_client(struct server *server, int fd)
+static void on_client_left(struct clients *clients)
 {
-    close(fd);
-    server->clients--;
-    set_accepting(server, true);
+    set_accepting(CONTAINER_OF(clients, struct server, clients), true);
 }
 
 static void on_retry(evutil_socket_t fd, short what, void *server)
@@ -59,20 +66,21 @@ static void welcome(const struct listener *listener, int fd)
 {
     struct server *server = listener->server;
     struct ucred peer;
-    server->clients++;
+    server->clients.count++;
     if (listener->remote)
         handshake_begin(server->handshakes, fd);
     else if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0)
-        connection_open(server, fd, peer.uid, NULL, 0);
+        connection_open(&server->clients, fd, (struct peer){.uid = peer.uid, .local = true}, NULL,
+                        0);
     else
-        server_close_client(server, fd);
+        clients_close(&server->clients, fd);
 }
 
 /* False when there is nobody more to accept for now. */
 static bool accept_one(const struct listener *listener)
 {
     struct server *server = listener->server;
-    if (server->clients >= server->max_clients) {
+    if (server->clients.count >= server->clients.max) {
         rest(server, EMFILE);
         return false;
     }
@@ -110,7 +118,7 @@ bool server_listen(struct server *server, int fd)
     if (!usable)
         log_error("descriptor %d is not a listening stream socket", fd);
     if (usable && remote && !server->handshakes)
-        usable = (server->handshakes = handshakes_create(server)) != NULL;
+        usable = (server->handshakes = handshakes_create(&server->clients)) != NULL;
     if (!usable) {
         close(fd);
         return false;
@@ -118,8 +126,8 @@ bool server_listen(struct server *server, int fd)
     evutil_make_socket_nonblocking(fd);
     struct listener *listener = NEW(struct listener);
     *listener = (struct listener){.server = server, .remote = remote};
-    listener->event =
-        must(event_new(server->service->base, fd, EV_READ | EV_PERSIST, on_connection, listener));
+    listener->event = must(event_new(server->clients.service->base, fd, EV_READ | EV_PERSIST,
+                                     on_connection, listener));
     event_add(listener->event, NULL);
     LL_PREPEND(server->listeners, listener);
     return true;
@@ -137,9 +145,9 @@ struct server *server_create(struct service *service)
 {
     uint64_t descriptors = raise_descriptor_limit();
     struct server *server = NEW(struct server);
-    server->service = service;
+    server->clients = (struct clients){.service = service, .left = on_client_left};
     server->accepting = true;
-    server->max_clients = descriptors / 2 > RESERVED_DESCRIPTORS
+    server->clients.max = descriptors / 2 > RESERVED_DESCRIPTORS
                               ? descriptors - RESERVED_DESCRIPTORS
                               : descriptors / 2;
     server->retry = must(evtimer_new(service->base, on_retry, server));
@@ -156,11 +164,11 @@ void server_destroy(struct server *server)
         free(listener);
     }
     server->listeners = NULL;
-    server->stopping = true;
+    server->clients.stopping = true;
     handshakes_destroy(server->handshakes);
-    connections_wind_down(server);
-    while (server->connections)
-        event_base_loop(server->service->base, EVLOOP_ONCE);
+    connections_wind_down(&server->clients);
+    while (server->clients.connections)
+        event_base_loop(server->clients.service->base, EVLOOP_ONCE);
     event_free(server->retry);
     free(server);
 }

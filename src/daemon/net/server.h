@@ -4,19 +4,7 @@
 
 #include "daemon/state/service.h"
 
-struct server {
-    struct service *service;
-    struct listener *listeners;
-    struct event *retry; /* pending after accept has failed */
-    bool accepting;
-    int rested_for; /* the cause last logged, until the backlog is empty again */
-    bool stopping;
-
-    uint64_t clients; /* sockets: connections and handshakes */
-    uint64_t max_clients;
-    struct connection *connections;
-    struct handshakes *handshakes; /* NULL without TCP */
-};
+struct server;
 
 /* Raises the limit on descriptors as far as it goes. */
 struct server *server_create(struct service *service);
@@ -26,7 +14,5 @@ void server_destroy(struct server *server);
 
 /* Takes over a listening socket, Unix or TCP. Logs why if it cannot be used. */
 bool server_listen(struct server *server, int fd);
-
-void server_close_client(struct server *server, int fd);
 
 #endif

@@ -1,7 +1,6 @@
 /* A bump allocator over a stack of chunks. */
 #include "daemon/rpc/arena.h"
 
-#include <jansson.h>
 #include <stdalign.h>
 
 #include "daemon/util.h"
@@ -14,8 +13,6 @@ struct arena_chunk {
     alignas(max_align_t) char data[];
 };
 
-static _Thread_local struct arena *current;
-
 __attribute__((cold)) static void add_chunk(struct arena *arena, size_t needed)
 {
     size_t size = arena->bytes < LARGEST_CHUNK_BYTES ? arena->bytes : LARGEST_CHUNK_BYTES;
@@ -27,7 +24,7 @@ __attribute__((cold)) static void add_chunk(struct arena *arena, size_t needed)
     *arena = (struct arena){.chunk = chunk, .bytes = arena->bytes + size};
 }
 
-inline void *arena_allocate(struct arena *arena, size_t size)
+void *arena_allocate(struct arena *arena, size_t size)
 {
     size = (size + alignof(double) - 1) / alignof(double) * alignof(double);
     if (!arena->chunk || arena->chunk->size - arena->used < size)
@@ -49,27 +46,4 @@ void arena_rewind(struct arena *arena, struct arena mark)
 void arena_clear(struct arena *arena)
 {
     arena_rewind(arena, (struct arena){0});
-}
-
-/* Never NULL: jansson's lexer carries on unsafely after a failed allocation. */
-static void *allocate_for_json(size_t size)
-{
-    return current ? arena_allocate(current, size) : must(malloc(size));
-}
-
-static void free_for_json(void *memory)
-{
-    if (!current)
-        free(memory);
-}
-
-void arena_install(void)
-{
-    json_set_alloc_funcs(allocate_for_json, free_for_json);
-    json_object_seed(0);
-}
-
-void arena_use(struct arena *arena)
-{
-    current = arena;
 }

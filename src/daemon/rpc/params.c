@@ -18,24 +18,32 @@ void param_refuse(struct params params, const char *name, const char *format, ..
     request_fail(params.request, ERROR_PARAMETER, "%s%.255s %s", params.path, name, reason);
 }
 
-void params_allow(struct params params, const char *const *names)
+struct params params_read(struct request *request, const json_t *object, const char *path,
+                          const char *const *names)
 {
-    for (void *member = json_object_iter(params.object); member;
-         member = json_object_iter_next(params.object, member)) {
-        const char *key = json_object_iter_key(member);
-        const char *const *name = names;
-        while (*name && strcmp(*name, key) != 0)
+    size_t count = 0;
+    while (names[count])
+        count++;
+    struct param *list = request_allocate(request, (count + 1) * sizeof *list), *next = list;
+    struct params params = {request, list, path};
+    json_t *members = (json_t *)object; /* jansson's iterators change nothing, but take no const */
+    for (void *at = json_object_iter(members); at; at = json_object_iter_next(members, at)) {
+        const char *key = json_object_iter_key(at), *const *name = names;
+        while (*name && (**name != *key || strcmp(*name, key) != 0))
             name++;
         if (!*name) {
             param_refuse(params, key, "is not a known parameter");
-            return;
+            break;
         }
+        *next++ = (struct param){*name, json_object_iter_value(at)};
     }
+    *next = (struct param){0};
+    return params;
 }
 
-json_t *param_value(struct params params, const char *name)
+const json_t *param_value(struct params params, const char *name)
 {
-    json_t *value = json_object_get(params.object, name);
+    const json_t *value = param_find(params, name);
     if (!value)
         param_refuse(params, name, "is missing");
     return value;
@@ -106,9 +114,9 @@ uint64_t param_integer(struct params params, const char *name, uint64_t min, uin
     return min;
 }
 
-json_t *param_array(struct params params, const char *name, size_t min, size_t max)
+const json_t *param_array(struct params params, const char *name, size_t min, size_t max)
 {
-    json_t *value = param_value(params, name);
+    const json_t *value = param_value(params, name);
     if (!json_is_array(value))
         param_refuse(params, name, "must be an array");
     else if (json_array_size(value) < min)
@@ -157,7 +165,7 @@ uint64_t param_integer_or(struct params params, const char *name, uint64_t min, 
 
 bool param_flag_or(struct params params, const char *name, bool absent)
 {
-    const json_t *value = json_object_get(params.object, name);
+    const json_t *value = param_find(params, name);
     if (value && !json_is_boolean(value))
         param_refuse(params, name, "must be true or false");
     return value ? json_is_true(value) : absent;
@@ -165,29 +173,27 @@ bool param_flag_or(struct params params, const char *name, bool absent)
 
 struct params param_object(struct params params, const char *name, const char *const *names)
 {
-    json_t *value = json_object_get(params.object, name);
+    const json_t *value = param_find(params, name);
     if (value && !json_is_object(value))
         param_refuse(params, name, "must be an object");
-    const char *path = json_string_value(json_sprintf("%s%s.", params.path, name));
-    struct params inner = {params.request, value, path};
-    if (names)
-        params_allow(inner, names);
-    return inner;
+    size_t size = strlen(params.path) + strlen(name) + sizeof ".";
+    char *path = request_allocate(params.request, size);
+    snprintf(path, size, "%s%s.", params.path, name);
+    return params_read(params.request, value, path, names);
 }
 
 int64_t param_owner(struct params params)
 {
     const struct user *user = params.request->caller->user;
     int64_t owner = (int64_t)param_integer_or(params, "owner", 0, UINT32_MAX, (uint64_t)user->uid);
-    if (owner != user->uid && !user->admin)
-        request_fail(params.request, ERROR_DENIED,
-                     "only root and the daemon's user may name another owner");
+    if (owner != user->uid && !params.request->caller->admin)
+        request_fail(params.request, ERROR_DENIED, "only an admin may name another owner");
     return owner;
 }
 
 int64_t param_listed_owner(struct params params)
 {
-    bool all = params.request->caller->user->admin && !param_given(params, "owner");
+    bool all = params.request->caller->admin && !param_given(params, "owner");
     return all ? STORE_ANYONE : param_owner(params);
 }
 
@@ -206,6 +212,6 @@ size_t param_limit(struct params params, size_t page)
 
 bool param_has_cursor(struct params params)
 {
-    const json_t *cursor = json_object_get(params.object, "cursor");
+    const json_t *cursor = param_find(params, "cursor");
     return cursor && !json_is_null(cursor);
 }

@@ -6,13 +6,14 @@
 #define QREMAP_DAEMON_PARAMS_H
 
 #include <float.h>
+#include <string.h>
 
 #include "daemon/rpc/request.h"
 
 /* A request's parameters, or an object among them. */
 struct params {
     struct request *request;
-    json_t *object;   /* NULL has no members */
+    const struct param *list;
     const char *path; /* "" or, for instance, "step_size." */
 };
 
@@ -29,8 +30,9 @@ static inline struct params params_of(struct request *request)
     return (struct params){request, request->params, ""};
 }
 
-/* Refuses any member that the list, which ends in NULL, does not name. */
-void params_allow(struct params params, const char *const *names);
+/* Refuses any member that `names`, which ends in NULL, lacks. A NULL object has no members. */
+struct params params_read(struct request *request, const json_t *object, const char *path,
+                          const char *const *names);
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -38,16 +40,25 @@ void params_allow(struct params params, const char *const *names);
 void param_refuse(struct params params, const char *name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* NULL if it is not given. So few are found faster in a list than in jansson's hash table. */
+static inline const json_t *param_find(struct params params, const char *name)
+{
+    const struct param *param = params.list;
+    while (param->name && (*param->name != *name || strcmp(param->name, name) != 0))
+        param++;
+    return param->value;
+}
+
 static inline bool param_given(struct params params, const char *name)
 {
-    return json_object_get(params.object, name) != NULL;
+    return param_find(params, name) != NULL;
 }
 
 /* These require the parameter. */
-json_t *param_value(struct params params, const char *name);
+const json_t *param_value(struct params params, const char *name);
 double param_number(struct params params, const char *name, struct range range);
 uint64_t param_integer(struct params params, const char *name, uint64_t min, uint64_t max);
-json_t *param_array(struct params params, const char *name, size_t min, size_t max);
+const json_t *param_array(struct params params, const char *name, size_t min, size_t max);
 
 /* An array of exactly `count` numbers, which last as long as the request. */
 const double *param_numbers(struct params params, const char *name, size_t count,

@@ -6,50 +6,48 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "daemon/memory.h"
 #include "daemon/util.h"
 
-enum { FORMATTED_BYTES = 640 };
+enum { MESSAGE_BYTES = 640 };
 
 void *request_allocate(struct request *request, size_t size)
 {
     return arena_allocate(request->arena, size);
 }
 
-static void format_answer(struct request *request, const char *format, va_list arguments)
+void request_answer(struct request *request, json_t *result)
 {
-    char *text = request_allocate(request, FORMATTED_BYTES);
-    vsnprintf(text, FORMATTED_BYTES, format, arguments);
-    request->answer = text;
-}
-
-void request_answer_text(struct request *request, const char *json)
-{
-    request->answer = json;
-}
-
-void request_answer_format(struct request *request, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    format_answer(request, format, arguments);
-    va_end(arguments);
-}
-
-void request_answer(struct request *request, const json_t *result)
-{
-    if (!(request->answer = json_dumps(result, JSON_COMPACT)))
+    if (!request->error && !(request->answer = request->dumped = json_dumps(result, JSON_COMPACT)))
         request_fail(request, ERROR_STORE, "the stored values cannot be written as JSON");
+    json_decref(result);
+}
+
+void request_clear(struct request *request)
+{
+    free(request->dumped);
+    request->dumped = NULL;
+    request->answer = "{}";
+    request->error = ERROR_NONE;
+    request->durable = false;
 }
 
 void request_fail(struct request *request, enum error_kind kind, const char *format, ...)
 {
     if (request->error)
         return;
-    request->error = kind;
+    char *message = request_allocate(request, MESSAGE_BYTES);
     va_list arguments;
     va_start(arguments, format);
-    format_answer(request, format, arguments);
+    vsnprintf(message, MESSAGE_BYTES, format, arguments);
     va_end(arguments);
+    request->error = kind;
+    request->answer = message;
+}
+
+void request_out_of_memory(struct request *request)
+{
+    request_fail(request, ERROR_INTERNAL, MEMORY_IS_SHORT);
 }
 
 bool request_within_limit(struct request *request, const char *what, uint64_t used, uint64_t limit)
@@ -64,7 +62,10 @@ static void resume(struct request *request, const char *store_error)
 {
     if (store_error) {
         request->error = ERROR_NONE;
-        request_fail(request, ERROR_STORE, "the database failed: %s", store_error);
+        if (strcmp(store_error, MEMORY_IS_SHORT) == 0)
+            request_out_of_memory(request);
+        else
+            request_fail(request, ERROR_STORE, "the database failed: %s", store_error);
     }
     request->waiting = false;
     request->resume(request);
@@ -107,13 +108,10 @@ void request_await_saving(struct request *request, request_step *step)
 }
 
 /* The connection is at rest meanwhile, so this thread has the request and its arena to itself. */
-static bool read_in_arena(struct reading *reading, struct store *store)
+static bool run_read(struct reading *reading, struct store *store)
 {
     struct request *request = CONTAINER_OF(reading, struct request, reading);
-    arena_use(request->arena);
-    bool succeeded = request->read(request, store);
-    arena_use(NULL);
-    return succeeded;
+    return request->read(request, store);
 }
 
 static void on_read(struct reading *reading, const char *error)
@@ -138,7 +136,7 @@ void request_offload(struct request *request, struct readers *readers, enum fres
     request->readers = readers;
     request->read = read;
     request->needs_saved = freshness == READ_ONLY_IF_SAVED;
-    request->reading = (struct reading){.read = read_in_arena, .done = on_read};
+    request->reading = (struct reading){.read = run_read, .done = on_read};
     request->waiter.wake = on_saved;
     if (freshness == READ_AS_IS || !saver_wait(request->service->saver, &request->waiter))
         on_saved(&request->waiter, NULL);

@@ -28,6 +28,7 @@ enum error_kind {
 /* What methods keep for a connection. */
 struct caller {
     struct user *user;
+    bool admin;
     struct job *jobs;
     struct snapshot *snapshot;
     struct staged *staged;
@@ -42,7 +43,12 @@ typedef void request_step(struct request *request);
 /* Runs on another thread, and may answer or fail. False if the store failed. */
 typedef bool request_read(struct request *request, struct store *store);
 
-/* JSON values made while a request runs live in its arena, and need no json_decref. */
+/* A list of these ends with a NULL name. */
+struct param {
+    const char *name;
+    const json_t *value;
+};
+
 struct request {
     struct service *service;
     struct caller *caller;
@@ -50,13 +56,14 @@ struct request {
     void (*resume)(struct request *request); /* the wait is over */
 
     const struct method *method; /* NULL if the request names none */
-    json_t *params;
+    const struct param *params;
     void *context; /* the method's own, from one step to the next */
 
     request_step *step; /* the one to run next, if any */
     bool waiting;
     enum error_kind error;
-    const char *answer; /* the result as JSON text, or the error's message */
+    const char *answer; /* the error's message, or else the result as JSON text */
+    char *dumped;       /* the answer, if it is on the heap */
     bool durable;       /* send the result once all changes so far are on disk */
 
     struct waiter waiter;
@@ -66,17 +73,20 @@ struct request {
     bool needs_saved;
 };
 
-void *request_allocate(struct request *request, size_t size); /* not cleared */
+/* Not cleared. It lasts as long as the request. */
+void *request_allocate(struct request *request, size_t size);
 
-/* The text must last as long as the request. */
-void request_answer_text(struct request *request, const char *json);
-void request_answer_format(struct request *request, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-void request_answer(struct request *request, const json_t *result);
+/* Takes over the reference. A request that neither answers nor fails has the result {}. */
+void request_answer(struct request *request, json_t *result);
+
+/* Makes the request ready for the next call. */
+void request_clear(struct request *request);
 
 /* Only the first failure counts. */
 void request_fail(struct request *request, enum error_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+void request_out_of_memory(struct request *request);
 
 /* Fails the request unless `used` is within one of the user's limits. */
 bool request_within_limit(struct request *request, const char *what, uint64_t used, uint64_t limit);

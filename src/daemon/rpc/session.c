@@ -2,6 +2,7 @@
 #include "daemon/rpc/session.h"
 
 #include "daemon/limits.h"
+#include "daemon/memory.h"
 #include "daemon/rpc/methods/methods.h"
 #include "daemon/rpc/outbox.h"
 #include "daemon/rpc/rpc.h"
@@ -33,7 +34,7 @@ struct session {
     /* The request in hand */
     struct request request;
     bool in_request;
-    const json_t *id;
+    struct rpc_id id;
 };
 
 static bool over_budget(const struct session *session)
@@ -48,10 +49,9 @@ static void add_character(struct session *session, char character)
     evbuffer_add(outbox_tail(&session->outbox), &character, 1);
 }
 
-static void refuse_message(struct session *session, const json_t *id, enum error_kind kind,
-                           const char *reason)
+static void refuse_message(struct session *session, enum error_kind kind, const char *reason)
 {
-    rpc_write_head(outbox_tail(&session->outbox), id);
+    rpc_write_head(outbox_tail(&session->outbox), rpc_refused_id(&session->message));
     rpc_write_error(outbox_tail(&session->outbox), kind, reason);
     add_character(session, '\n');
     session->request.service->counters.errors++;
@@ -93,7 +93,7 @@ static void begin_message(struct session *session)
     const struct rpc_message *message = &session->message;
     session->after_parsing = session->arena;
     if (message->error) {
-        refuse_message(session, rpc_id(message->json), message->error, message->reason);
+        refuse_message(session, message->error, message->reason);
         end_message(session);
     }
 }
@@ -109,8 +109,9 @@ static void continue_request(struct session *session)
         return;
     if (request->error)
         methods_failed(request);
-    if (session->id)
+    if (session->id.value)
         reply(session);
+    request_clear(request);
     session->in_request = false;
     if (session->begun < json_array_size(session->message.json) && !session->abandoned)
         arena_rewind(&session->arena, session->after_parsing);
@@ -121,14 +122,9 @@ static void continue_request(struct session *session)
 static void begin_request(struct session *session)
 {
     struct request *request = &session->request;
-    const json_t *json = session->message.json;
-    request->error = ERROR_NONE;
-    request->durable = false;
     request->service->counters.requests++;
     session->in_request = true;
-    session->id =
-        rpc_begin(request, json_is_array(json) ? json_array_get(json, session->begun) : json);
-    session->begun++;
+    session->id = rpc_begin(request, &session->message, session->begun++);
     continue_request(session);
 }
 
@@ -139,9 +135,7 @@ static void parse_long_line(struct task *task, unsigned thread)
     (void)thread;
     struct session *session = CONTAINER_OF(task, struct session, parsing);
     char *line = must(evbuffer_pullup(session->long_line, -1));
-    arena_use(&session->arena);
     session->message = rpc_parse(line, evbuffer_get_length(session->long_line), &session->arena);
-    arena_use(NULL);
     evbuffer_drain(session->long_line, SIZE_MAX);
 }
 
@@ -190,10 +184,12 @@ static void check_line_size(struct session *session, size_t size, bool complete)
 {
     _Static_assert(MAX_LINE_BYTES == 8 << 20, "the message below states the limit");
     if (size > MAX_LINE_BYTES)
-        refuse_message(session, json_null(), ERROR_REQUEST, "the line is past the limit of 8 MiB");
+        refuse_message(session, ERROR_REQUEST, "the line is past the limit of 8 MiB");
     else if (size > SHORT_LINE_BYTES && !complete && over_budget(session))
-        refuse_message(session, json_null(), ERROR_LIMIT,
+        refuse_message(session, ERROR_LIMIT,
                        "the user's limit on buffers leaves no room for a long line now");
+    else if (size > SHORT_LINE_BYTES && !memory_available(size, MEMORY_BULK))
+        refuse_message(session, ERROR_INTERNAL, MEMORY_IS_SHORT);
     else
         return;
     end_message(session);
@@ -256,9 +252,7 @@ static enum session_state take_turn(struct session *session)
 
 enum session_state session_run(struct session *session)
 {
-    arena_use(&session->arena);
     enum session_state state = take_turn(session);
-    arena_use(NULL);
     outbox_flush(&session->outbox, state == SESSION_BLOCKED);
     bool all_held = state == SESSION_BLOCKED && evbuffer_get_length(session->outbox.ready) == 0;
     return all_held ? SESSION_WAITING : state;
@@ -287,11 +281,11 @@ static void on_released(struct outbox *outbox)
     session->wake(session->context);
 }
 
-struct session *session_create(struct service *service, struct user *user,
+struct session *session_create(struct service *service, struct user *user, bool admin,
                                void (*wake)(void *context), void *context)
 {
     struct session *session = NEW(struct session);
-    session->caller.user = user;
+    session->caller = (struct caller){.user = user, .admin = admin};
     session->wake = wake;
     session->context = context;
     session->input = must(evbuffer_new());
@@ -300,6 +294,7 @@ struct session *session_create(struct service *service, struct user *user,
                                         .caller = &session->caller,
                                         .arena = &session->arena,
                                         .resume = on_resume};
+    request_clear(&session->request);
     user->connections++;
     service->counters.connections++;
     return session;

@@ -18,7 +18,7 @@ enum session_state {
 struct session;
 
 /* `wake` asks for another session_run. It is called from the event loop, and must only schedule. */
-struct session *session_create(struct service *service, struct user *user,
+struct session *session_create(struct service *service, struct user *user, bool admin,
                                void (*wake)(void *context), void *context);
 
 /* Only once it is finished. */

@@ -5,12 +5,14 @@
 #include <utlist.h>
 
 #include "daemon/limits.h"
+#include "daemon/memory.h"
+#include "daemon/state/changes.h"
 #include "daemon/util.h"
 
 static void note_learning(const struct job *job)
 {
-    if (job->model->profile)
-        profile_changed(job->model->profile);
+    if (job->live->profile)
+        profile_changed(job->live->profile);
 }
 
 struct job *job_open(struct profile *profile, const struct job_options *options, struct job **list)
@@ -18,25 +20,25 @@ struct job *job_open(struct profile *profile, const struct job_options *options,
     /* The seed depends on the profile's history alone, so the same runs get the same advice. */
     struct advisor_options advice = options->advice;
     advice.seed = profile->stored.runs;
-    struct advisor_job *advisor = advisor_job_create(&profile->model->learned, &advice);
-    if (!advisor)
+    if (!memory_reserve(JOB_BYTES, MEMORY_ORDINARY))
         return NULL;
+    struct advisor_job *advisor = must(advisor_job_create(&profile->live->learned, &advice));
     struct service *service = profile->profiles->service;
     struct job *job = NEW(struct job);
     *job = (struct job){.id = ++service->last_job_id,
                         .list = list,
                         .advisor = advisor,
-                        .model = profile->model,
+                        .live = profile->live,
                         .service = service,
                         .user = profile->owner,
                         .profile_name = must(strdup(profile->stored.key.name)),
                         .label = must(strdup(options->label)),
                         .ranks = options->ranks,
                         .rule = advice.rule,
-                        .started = clock_seconds(CLOCK_REALTIME)};
+                        .started = clock_date()};
     HASH_ADD(hh, service->jobs, id, sizeof job->id, job);
     DL_APPEND(*list, job);
-    model_add_job(job->model);
+    live_table_add_job(job->live);
     job->user->jobs++;
     service->counters.jobs++;
     profile->stored.runs++;
@@ -71,7 +73,8 @@ static size_t follow_ranks(struct job *job, struct rank_loads loads)
         return loads.count;
     drop_histories(job);
     job->loads_given = loads.count;
-    if (job->user->ranks + loads.count <= MAX_USER_RANKS)
+    if (job->user->ranks + loads.count <= MAX_USER_RANKS &&
+        memory_available(loads.count * sizeof *job->histories, MEMORY_BULK))
         job->histories = calloc(loads.count, sizeof *job->histories);
     if (!job->histories)
         return 0;
@@ -108,7 +111,7 @@ struct advisor_advice job_ask(struct job *job, const struct advisor_chance *chan
 
 void job_weights(struct job *job, double *factors)
 {
-    forecast_factors(job->model->learned.memory, job->histories, job->loads_given, factors);
+    forecast_factors(job->live->learned.memory, job->histories, job->loads_given, factors);
     advisor_expect_weights(job->advisor);
     note_learning(job);
 }
@@ -116,7 +119,7 @@ void job_weights(struct job *job, double *factors)
 void job_gains(struct job *job, const double evidence[FORECAST_EVIDENCE],
                double gains[FORECAST_GAINS])
 {
-    forecast_learn(job->model->learned.memory, evidence, gains);
+    forecast_learn(job->live->learned.memory, evidence, gains);
     advisor_expect_weights(job->advisor);
     note_learning(job);
 }
@@ -135,7 +138,7 @@ struct store_job job_summary(const struct job *job)
 {
     struct store_job summary = {.id = job->id,
                                 .profile.owner = job->user->uid,
-                                .ranks = job->ranks,
+                                .ranks = job->ranks ? job->ranks : (uint32_t)job->loads_given,
                                 .started = job->started,
                                 .summary = advisor_summary(job->advisor)};
     rule_name(&job->rule, summary.rule);
@@ -148,16 +151,16 @@ struct store_job job_close(struct job *job, bool vanished)
 {
     struct store_job summary = job_summary(job);
     summary.vanished = vanished;
-    summary.ended = clock_seconds(CLOCK_REALTIME);
+    summary.ended = clock_date();
     advisor_job_destroy(job->advisor);
     note_learning(job);
-    if (job->model->profile && summary.summary.steps > 0) {
+    if (job->live->profile && summary.summary.steps > 0) {
         struct finished_job *finished = NEW(struct finished_job);
         finished->stored = summary;
         series_copy(&job->series, &finished->stored);
-        profile_add_history(job->model->profile, finished);
+        profile_add_history(job->live->profile, finished);
     }
-    model_remove_job(job->service->profiles, job->model);
+    live_table_remove_job(job->service->profiles, job->live);
     job->user->jobs--;
     DL_DELETE(*job->list, job);
     HASH_DELETE(hh, job->service->jobs, job);
@@ -166,5 +169,6 @@ struct store_job job_close(struct job *job, bool vanished)
     free(job->profile_name);
     free(job->label);
     free(job);
+    memory_release(JOB_BYTES);
     return summary;
 }

@@ -11,7 +11,7 @@ struct job {
     int64_t id;
     struct job **list; /* of its connection */
     struct advisor_job *advisor;
-    struct model *model;
+    struct live_table *live;
     uint64_t steps;
     double imbalance_in_series;
     struct series series;

@@ -1,12 +1,14 @@
-/* The cache of profiles: finding, loading and evicting. profile.c changes them. */
+/* The cache of profiles: finding, loading and evicting. changes.c changes them. */
 #include "daemon/state/profiles.h"
 
 #include <assert.h>
 #include <malloc.h>
+#include <sys/param.h>
 #include <utlist.h>
 
 #include "daemon/disk/readers.h"
 #include "daemon/limits.h"
+#include "daemon/memory.h"
 #include "daemon/util.h"
 
 struct loading {
@@ -16,6 +18,7 @@ struct loading {
 
     struct store_key key;
     bool found;
+    bool too_large;
     struct store_profile stored;
     struct qlearn *table;
     struct qlearn_fault fault;
@@ -51,6 +54,63 @@ void profiles_discard_table(struct profiles *profiles, struct qlearn *table)
     pool_submit(profiles->service->helpers, &disposal->task);
 }
 
+static void free_if_unused(struct profiles *profiles, struct live_table *live)
+{
+    if (live->profile || live->jobs)
+        return;
+    live->owner->unstored.pairs -= live->unstored_pairs;
+    profiles_discard_table(profiles, live->learned.table);
+    free(live);
+}
+
+void live_table_add_job(struct live_table *live)
+{
+    if (live->jobs++ == 0)
+        profile_hold(live->profile);
+}
+
+void live_table_remove_job(struct profiles *profiles, struct live_table *live)
+{
+    if (--live->jobs == 0 && live->profile)
+        profile_release(live->profile);
+    free_if_unused(profiles, live);
+}
+
+void profile_drop_table(struct profile *profile)
+{
+    struct live_table *live = profile->live;
+    if (!live)
+        return;
+    if (live->jobs)
+        profile_release(profile);
+    profile->live = NULL;
+    live->unstored_pairs = profile->stored.pairs;
+    live->owner->unstored.pairs += live->unstored_pairs;
+    live->profile = NULL;
+    free_if_unused(profile->profiles, live);
+}
+
+void profile_set_table(struct profile *profile, struct qlearn *table)
+{
+    struct live_table *live = profile->live ? profile->live : NEW(struct live_table);
+    profiles_discard_table(profile->profiles, live->learned.table);
+    live->learned.table = table;
+    memcpy(live->learned.memory, profile->stored.memory, sizeof live->learned.memory);
+    live->random = (struct random){qlearn_header(table).updates};
+    live->profile = profile;
+    live->owner = profile->owner;
+    profile->live = live;
+    store_profile_describe(&profile->stored, table);
+}
+
+struct store_profile profile_snapshot(const struct profile *profile)
+{
+    struct store_profile snapshot = profile->stored;
+    if (profile->live)
+        memcpy(snapshot.memory, profile->live->learned.memory, sizeof snapshot.memory);
+    return snapshot;
+}
+
 static void add_idle(struct profile *profile)
 {
     struct profiles *profiles = profile->profiles;
@@ -72,7 +132,7 @@ static void forget(struct profiles *profiles, struct profile *profile)
 {
     assert(profiles->all);
     HASH_DELETE(hh, profiles->all, profile);
-    profile_drop_model(profile);
+    profile_drop_table(profile);
     free(profile);
 }
 
@@ -122,8 +182,13 @@ static bool read_profile(struct reading *reading, struct store *store)
     struct loading *loading = CONTAINER_OF(reading, struct loading, reading);
     store_begin_read(store);
     loading->found = store_find_profile(store, &loading->key, &loading->stored);
-    if (loading->found)
+    uint64_t pairs = loading->found ? MIN(loading->stored.pairs, UINT32_MAX) : 0;
+    size_t bytes = PROFILE_BYTES + pairs * PAIR_BYTES;
+    loading->too_large =
+        !memory_reserve(bytes, pairs < LARGE_TABLE_PAIRS ? MEMORY_ORDINARY : MEMORY_BULK);
+    if (loading->found && !loading->too_large)
         loading->table = store_load_table(store, &loading->stored, &loading->fault);
+    memory_release(loading->too_large ? 0 : bytes);
     return store_end(store);
 }
 
@@ -132,6 +197,8 @@ static void on_loaded(struct reading *reading, const char *error)
     struct loading *loading = CONTAINER_OF(reading, struct loading, reading);
     struct profile *profile = loading->profile;
     profile->loading = NULL;
+    if (!error && loading->too_large)
+        error = MEMORY_IS_SHORT;
     if (error) {
         profiles_discard_table(profile->profiles, loading->table);
     } else if (loading->found) {
@@ -202,7 +269,7 @@ struct profile *profiles_get(struct profiles *profiles, const struct store_key *
 uint64_t profiles_live_jobs(const struct profiles *profiles, const struct store_key *key)
 {
     const struct profile *profile = find(profiles, key);
-    return profile && profile->model ? profile->model->jobs : 0;
+    return profile && profile->live ? profile->live->jobs : 0;
 }
 
 struct profiles *profiles_create(struct service *service)

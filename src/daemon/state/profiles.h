@@ -7,9 +7,11 @@
 #include "daemon/state/users.h"
 
 /* What jobs learn into. It outlives a profile that is deleted under them. */
-struct model {
+struct live_table {
     struct advisor_profile learned;
     struct profile *profile; /* NULL once deleted */
+    struct user *owner;
+    uint64_t unstored_pairs; /* charged to the owner since then */
     uint64_t jobs;
     struct random random; /* for `choose` */
 };
@@ -19,7 +21,7 @@ struct profile {
     struct store_profile stored; /* kept up to date, but for the memory */
     struct user *owner;
     bool exists;
-    struct model *model;       /* NULL if it does not exist, or cannot be used */
+    struct live_table *live;   /* NULL if it does not exist, or cannot be used */
     struct qlearn_fault fault; /* why it cannot be used */
 
     /* Private */
@@ -59,33 +61,14 @@ void profiles_discard_table(struct profiles *profiles, struct qlearn *table);
 void profile_hold(struct profile *profile);
 void profile_release(struct profile *profile);
 
-/* Call after anything was learned. */
-void profile_changed(struct profile *profile);
-
 /* What the store would hold if the profile were saved now. */
 struct store_profile profile_snapshot(const struct profile *profile);
 
-/*
- * Creates the profile or replaces its contents. Takes over the table, and `pairs`, a heap array
- * with all of the table's records.
- */
-void profile_replace(struct profile *profile, const struct store_profile *contents,
-                     struct qlearn *table, struct store_pair *pairs);
-
-/* Creates or resets it as an empty table. False when out of memory. */
-bool profile_start_afresh(struct profile *profile, uint32_t encoding,
-                          const struct qlearn_params *params);
-
-void profile_delete(struct profile *profile);
-
-/* Takes over a finished job, for the history. */
-void profile_add_history(struct profile *profile, struct finished_job *job);
-
-/* For the cache: gives it a model with this table and the stored memory, or takes that away. */
+/* Gives it this table and the stored memory, or takes them away. Neither is saved. */
 void profile_set_table(struct profile *profile, struct qlearn *table);
-void profile_drop_model(struct profile *profile);
+void profile_drop_table(struct profile *profile);
 
-void model_add_job(struct model *model);
-void model_remove_job(struct profiles *profiles, struct model *model);
+void live_table_add_job(struct live_table *live);
+void live_table_remove_job(struct profiles *profiles, struct live_table *live);
 
 #endif

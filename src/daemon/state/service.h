@@ -31,17 +31,11 @@ struct service {
     int64_t last_job_id;
 
     struct store *store;
+    bool has_leftovers; /* of an import or a deletion that the previous daemon did not finish */
     struct saver *saver;
     struct readers *readers; /* for profiles and lists */
     struct readers *copiers; /* for snapshots, which may take long */
     struct pool *helpers;    /* for long work that needs no disk */
 };
-
-/* Opens the database, and logs why if that fails. */
-enum store_status service_create(struct event_base *base, const struct settings *settings,
-                                 const char *database, struct service **result);
-
-/* Once every session is gone: saves what is left. Anything but STORE_OK means that it could not. */
-enum store_status service_destroy(struct service *service);
 
 #endif

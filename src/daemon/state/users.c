@@ -1,8 +1,6 @@
 /* The hash table of users. */
 #include "daemon/state/users.h"
 
-#include <unistd.h>
-
 #include "daemon/util.h"
 
 struct user *users_get(struct user **users, int64_t uid)
@@ -12,7 +10,6 @@ struct user *users_get(struct user **users, int64_t uid)
     if (!user) {
         user = NEW(struct user);
         user->uid = uid;
-        user->admin = uid == 0 || uid == geteuid();
         HASH_ADD(hh, *users, uid, sizeof uid, user);
     }
     return user;

@@ -2,7 +2,7 @@
 #ifndef QREMAP_DAEMON_USERS_H
 #define QREMAP_DAEMON_USERS_H
 
-#include <stdbool.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <uthash.h>
 
@@ -13,14 +13,14 @@ struct holdings {
 
 struct user {
     int64_t uid;
-    bool admin;
     uint64_t connections;
     uint64_t jobs;
     uint64_t ranks; /* with a history */
     uint64_t snapshots;
+    atomic_uint large_snapshots; /* the threads that take them count them */
     size_t buffered_bytes;
-    struct holdings stored; /* saved or not */
-    struct holdings staged; /* by imports in progress */
+    struct holdings stored;   /* saved or not */
+    struct holdings unstored; /* imports in progress, and deleted tables that jobs still use */
     UT_hash_handle hh;
 };
 

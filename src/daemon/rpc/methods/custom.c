@@ -1,42 +1,12 @@
 /* The learner on a client's own states and costs: profile.create, learn and choose. */
 #include <inttypes.h>
 
-#include "daemon/rpc/methods/internal.h"
-
-struct qlearn_params read_learner_params(struct params params)
-{
-    uint32_t actions = (uint32_t)param_integer(params, "actions", 1, UINT32_MAX);
-    double discount =
-        param_number_or(params, "discount", (struct range){0, 1}, QLEARN_DEFAULT_DISCOUNT);
-    struct qlearn_params learner = qlearn_default_params(actions, discount);
-
-    struct params step = param_object(params, "step_size", NAMES("scale", "offset", "power"));
-    if (json_object_size(step.object) > 0) {
-        struct qlearn_step_size plain = QLEARN_PLAIN_STEP_SIZE;
-        learner.step_size.scale = param_number_or(step, "scale", ANY_NUMBER, plain.scale);
-        learner.step_size.offset = param_number_or(step, "offset", ANY_NUMBER, plain.offset);
-        learner.step_size.power = param_number_or(step, "power", ANY_NUMBER, plain.power);
-    }
-    learner.reset_value = param_number_or(params, "reset_value", ANY_NUMBER, 0);
-    double roomy = fmin(fmax(learner.bound.initial, 2 * fabs(learner.reset_value)), DBL_MAX);
-    struct params bound = param_object(params, "bound", NAMES("initial", "growth"));
-    learner.bound.initial = param_number_or(bound, "initial", ANY_NUMBER, roomy);
-    learner.bound.growth = param_number_or(bound, "growth", ANY_NUMBER, learner.bound.growth);
-
-    struct qlearn_fault fault = qlearn_check_params(&learner);
-    if (fault.reason)
-        param_refuse(params, fault.field, "%s", fault.reason);
-    return learner;
-}
-
-json_t *learner_params_to_json(const struct qlearn_params *params)
-{
-    return json_pack("{sI sf s{sf sf sf} s{sf sf} sf}", "actions", (json_int_t)params->actions,
-                     "discount", params->discount, "step_size", "scale", params->step_size.scale,
-                     "offset", params->step_size.offset, "power", params->step_size.power, "bound",
-                     "initial", params->bound.initial, "growth", params->bound.growth,
-                     "reset_value", params->reset_value);
-}
+#include "daemon/limits.h"
+#include "daemon/memory.h"
+#include "daemon/rpc/methods/access.h"
+#include "daemon/rpc/methods/forms.h"
+#include "daemon/rpc/methods/handlers.h"
+#include "daemon/state/changes.h"
 
 void method_profile_create(struct request *request)
 {
@@ -49,23 +19,18 @@ void method_profile_create(struct request *request)
         return;
     if (profile->exists)
         request_fail(request, ERROR_EXISTS, "profile '%s' exists already", key.name);
-    else if (!room_for_profile(request, profile->owner))
-        return;
-    else if (!profile_start_afresh(profile, STORE_CUSTOM, &learner))
-        request_fail(request, ERROR_INTERNAL, "out of memory");
-    else
-        answer_saved_profile(request, profile);
+    else if (start_profile(request, profile, STORE_CUSTOM, &learner))
+        request_answer(request, profile_to_json(profile));
+    request->durable = true;
 }
 
 static struct profile *custom_profile(struct request *request, request_step *step)
 {
-    struct store_key key;
-    param_key(params_of(request), &key);
-    struct profile *profile = request_profile(request, &key, step);
+    struct profile *profile = usable_profile(request, step);
     if (profile && profile->stored.encoding != STORE_CUSTOM)
         request_fail(request, ERROR_CONFLICT, "profile '%s' is a remap profile, for open and step",
-                     key.name);
-    return profile && !request->error && profile_usable(request, profile) ? profile : NULL;
+                     profile->stored.key.name);
+    return request->error ? NULL : profile;
 }
 
 static struct qlearn_actions read_allowed(struct params params, uint32_t actions)
@@ -101,16 +66,19 @@ static struct qlearn_transition read_transition(struct params params, uint32_t a
 static bool room_for_pair(struct request *request, const struct profile *profile,
                           const struct qlearn_transition *step)
 {
-    uint64_t pairs = profile->owner->stored.pairs, limit = request->service->settings.max_pairs;
-    return pairs < limit ||
-           qlearn_visits(profile->model->learned.table, step->state, step->action) > 0 ||
-           request_within_limit(request, "pairs", pairs + 1, limit);
+    if (qlearn_visits(profile->live->learned.table, step->state, step->action) > 0)
+        return true;
+    if (!memory_available(PAIR_BYTES, MEMORY_BULK))
+        request_out_of_memory(request);
+    return !request->error &&
+           request_within_limit(request, "pairs", profile->owner->stored.pairs + 1,
+                                request->service->settings.max_pairs);
 }
 
 /* A flood over a huge table goes at the disk's pace, so that no commit grows to take a second. */
 static bool outruns_disk(const struct request *request, const struct profile *profile)
 {
-    return qlearn_changed_count(profile->model->learned.table) >= FLOOD_PAIRS &&
+    return qlearn_changed_count(profile->live->learned.table) >= FLOOD_PAIRS &&
            !saver_health(request->service->saver)->error;
 }
 
@@ -127,16 +95,16 @@ void method_learn(struct request *request)
         request_await_saving(request, method_learn);
         return;
     }
-    struct qlearn_result result = qlearn_update(profile->model->learned.table, &step);
+    struct qlearn_result result = qlearn_update(profile->live->learned.table, &step);
     if (result.status == QLEARN_NO_MEMORY) {
-        request_fail(request, ERROR_INTERNAL, "out of memory");
+        request_out_of_memory(request);
         return;
     }
     profile_changed(profile);
     request->service->counters.learns++;
-    request_answer_format(request, "{\"q\":%.17g,\"sigma\":%" PRIu64 ",\"truncated\":%s}", result.q,
-                          profile->stored.header.sigma,
-                          result.status == QLEARN_TRUNCATED ? "true" : "false");
+    request_answer(request, json_pack("{sf sI sb}", "q", result.q, "sigma",
+                                      (json_int_t)profile->stored.header.sigma, "truncated",
+                                      result.status == QLEARN_TRUNCATED));
 }
 
 void method_choose(struct request *request)
@@ -150,8 +118,7 @@ void method_choose(struct request *request)
     double explore = param_number_or(params, "explore", (struct range){0, 1}, 0);
     if (request->error)
         return;
-    struct model *model = profile->model;
-    request_answer_format(
-        request, "{\"action\":%" PRIu32 "}",
-        qlearn_choose(model->learned.table, state, allowed, explore, &model->random));
+    struct live_table *live = profile->live;
+    uint32_t action = qlearn_choose(live->learned.table, state, allowed, explore, &live->random);
+    request_answer(request, json_pack("{sI}", "action", (json_int_t)action));
 }

@@ -1,46 +1,11 @@
 /* Live and finished jobs: job.list and job.get. */
 #include <inttypes.h>
 
-#include "daemon/rpc/methods/internal.h"
-#include "daemon/rpc/rpc.h"
+#include "daemon/limits.h"
+#include "daemon/rpc/methods/forms.h"
+#include "daemon/rpc/methods/handlers.h"
+#include "daemon/rpc/values.h"
 #include "daemon/state/jobs.h"
-
-/* Null for a job that was stored before such figures were kept. */
-static json_t *if_known(const struct store_job *job, json_t *figure)
-{
-    if (!job->basic_summary)
-        return figure;
-    json_decref(figure);
-    return json_null();
-}
-
-json_t *job_to_json(const struct store_job *job, bool live)
-{
-    const struct advisor_summary *summary = &job->summary;
-    const char *ending = job->vanished ? "vanished" : "closed";
-    /* clang-format off */
-    return json_pack("{sI so sI so so sI ss so so sI sI so so so so so so so sb}",
-        "job", (json_int_t)job->id,
-        "profile", rpc_string(job->profile.name),
-        "owner", (json_int_t)job->profile.owner,
-        "label", rpc_string(job->label),
-        "rule", rpc_string(job->rule),
-        "ranks", (json_int_t)job->ranks,
-        "state", live ? "live" : ending,
-        "started", json_finite(job->started),
-        "ended", live ? json_null() : json_finite(job->ended),
-        "steps", (json_int_t)summary->steps,
-        "remaps", (json_int_t)summary->remaps,
-        "weighted_remaps", if_known(job, json_integer((json_int_t)summary->weighted_remaps)),
-        "step_time", json_finite(summary->step_time),
-        "imbalance_time", json_finite(summary->imbalance_time),
-        "residual_time", if_known(job, json_finite(summary->residual_time)),
-        "remap_time", json_finite(summary->remap_time),
-        "imbalance_before", if_known(job, json_finite(summary->imbalance_before)),
-        "imbalance_after", if_known(job, json_finite(summary->imbalance_after)),
-        "estimated", summary->estimated);
-    /* clang-format on */
-}
 
 static json_t *series_to_json(const struct store_job *job)
 {
@@ -60,8 +25,8 @@ static json_t *series_to_json(const struct store_job *job)
 /* Another user's job looks the same as none at all. */
 static void answer_job(struct request *request, const struct store_job *job, bool found, bool live)
 {
-    const struct user *user = request->caller->user;
-    if (!found || (!user->admin && job->profile.owner != user->uid)) {
+    const struct caller *caller = request->caller;
+    if (!found || (!caller->admin && job->profile.owner != caller->user->uid)) {
         request_fail(request, ERROR_NOT_FOUND, "there is no job %" PRId64, job->id);
         return;
     }
@@ -102,18 +67,31 @@ void method_job_get(struct request *request)
 }
 
 /* The cursor is the id to continue below: positive among live jobs, negated among finished ones. */
-struct listing {
+struct job_listing {
     struct store_key filter;
     size_t limit;
     int64_t below;
-    json_t *jobs;
-    size_t live_count;
-    int64_t live_ids[PAGE_ITEMS];
+    struct store_job *jobs; /* one more than the limit, to see whether more follow */
+    size_t count;
+    size_t live_count; /* those come first */
 };
 
-static void answer_listing(struct request *request, const struct listing *list, int64_t cursor)
+/* A job can end between the two halves of a page. */
+static bool listed_as_live(const struct job_listing *list, int64_t id)
 {
-    request_answer(request, json_pack("{so so*}", "jobs", list->jobs, "cursor",
+    for (size_t i = 0; i < list->live_count; i++)
+        if (list->jobs[i].id == id)
+            return true;
+    return false;
+}
+
+static void answer_listing(struct request *request, const struct job_listing *list, int64_t cursor)
+{
+    json_t *jobs = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        if (i < list->live_count || !listed_as_live(list, list->jobs[i].id))
+            json_array_append_new(jobs, job_to_json(&list->jobs[i], i < list->live_count));
+    request_answer(request, json_pack("{so so*}", "jobs", jobs, "cursor",
                                       cursor ? json_integer(cursor) : NULL));
 }
 
@@ -124,7 +102,7 @@ static bool matches(const struct job *job, const struct store_key *filter)
 }
 
 /* Returns whether more live jobs follow. */
-static bool list_live(const struct service *service, struct listing *list)
+static bool list_live(const struct service *service, struct job_listing *list)
 {
     const struct job *job = job_find(service, list->below);
     for (job = job ? job : job_newest(service); job; job = job->hh.prev) {
@@ -132,35 +110,24 @@ static bool list_live(const struct service *service, struct listing *list)
             continue;
         if (list->live_count == list->limit)
             return true;
-        struct store_job summary = job_summary(job);
-        json_array_append_new(list->jobs, job_to_json(&summary, true));
-        list->below = list->live_ids[list->live_count++] = job->id;
+        list->jobs[list->count++] = job_summary(job);
+        list->live_count++;
+        list->below = job->id;
     }
-    return false;
-}
-
-/* A job can end between the two halves of a page. */
-static bool listed_as_live(const struct listing *list, int64_t id)
-{
-    for (size_t i = 0; i < list->live_count; i++)
-        if (list->live_ids[i] == id)
-            return true;
     return false;
 }
 
 static bool list_finished(struct request *request, struct store *store)
 {
-    struct listing *list = request->context;
-    size_t room = list->limit - list->live_count;
-    struct store_job *jobs = request_allocate(request, (room + 1) * sizeof *jobs);
+    struct job_listing *list = request->context;
+    size_t room = list->limit - list->count;
     store_begin_read(store);
-    size_t count = store_list_jobs(store, &list->filter, list->below, jobs, room + 1);
-    for (size_t i = 0; i < count && i < room; i++) {
-        if (!listed_as_live(list, jobs[i].id))
-            json_array_append_new(list->jobs, job_to_json(&jobs[i], false));
-        list->below = jobs[i].id;
-    }
-    answer_listing(request, list, count > room ? -list->below : 0);
+    size_t found =
+        store_list_jobs(store, &list->filter, list->below, list->jobs + list->count, room + 1);
+    list->count += found < room ? found : room;
+    if (list->count > list->live_count)
+        list->below = list->jobs[list->count - 1].id;
+    answer_listing(request, list, found > room ? -list->below : 0);
     return store_end(store);
 }
 
@@ -168,8 +135,9 @@ void method_job_list(struct request *request)
 {
     const int64_t newest = (int64_t)QLEARN_MAX_INTEGER;
     struct params params = params_of(request);
-    struct listing *list = request->context = request_allocate(request, sizeof *list);
-    *list = (struct listing){.limit = param_limit(params, PAGE_ITEMS), .jobs = json_array()};
+    struct job_listing *list = request->context = request_allocate(request, sizeof *list);
+    *list = (struct job_listing){.limit = param_limit(params, PAGE_ITEMS)};
+    list->jobs = request_allocate(request, (list->limit + 1) * sizeof *list->jobs);
     if (param_given(params, "profile"))
         param_key(params, &list->filter);
     list->filter.owner = param_listed_owner(params);

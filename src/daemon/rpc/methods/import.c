@@ -1,14 +1,21 @@
 /* Stages exported profiles on a connection, and installs all of them or none. */
 #include <inttypes.h>
 
-#include "daemon/rpc/methods/internal.h"
+#include "daemon/limits.h"
+#include "daemon/memory.h"
+#include "daemon/rpc/methods/forms.h"
+#include "daemon/rpc/methods/handlers.h"
+#include "daemon/state/changes.h"
 #include "daemon/util.h"
 
 struct staged {
     struct profile *target; /* held, so that the commit need not wait for the disk */
     struct store_profile contents;
-    struct qlearn *table;
-    struct store_pair *pairs;
+    struct qlearn *table; /* NULL once the profile has it */
+    uint64_t stage;       /* under which the saver has the pairs */
+    uint64_t rows_expected;
+    uint64_t rows_seen;
+    bool outdated; /* of an earlier encoding, whose rows mean nothing any more */
     UT_hash_handle hh;
 };
 
@@ -18,11 +25,12 @@ void import_drop(struct caller *caller, struct service *service)
     HASH_CLEAR(hh, caller->staged);
     for (; staged; staged = next) {
         next = staged->hh.next;
-        caller->user->staged.profiles--;
-        caller->user->staged.pairs -= staged->contents.pairs;
+        caller->user->unstored.profiles--;
+        caller->user->unstored.pairs -= staged->contents.pairs;
         profile_release(staged->target);
+        if (staged->table)
+            saver_discard_stage(service->saver, staged->stage);
         profiles_discard_table(service->profiles, staged->table);
-        free(staged->pairs);
         free(staged);
     }
 }
@@ -30,35 +38,48 @@ void import_drop(struct caller *caller, struct service *service)
 static void check_columns(struct params header)
 {
     const json_t *columns = param_array(header, "columns", 1, QLEARN_RECORD_FIELDS);
-    for (size_t i = 0; i < QLEARN_RECORD_FIELDS; i++)
-        if (!json_equal(json_array_get(columns, i), json_string(qlearn_record_fields[i].name)))
+    for (size_t i = 0; i < QLEARN_RECORD_FIELDS; i++) {
+        const char *name = json_string_value(json_array_get(columns, i));
+        if (!name || strcmp(name, qlearn_record_fields[i].name) != 0)
             param_refuse(header, "columns", "must have %s as item %zu",
                          qlearn_record_fields[i].name, i);
+    }
 }
 
-static void read_memory(struct params header, struct store_profile *contents)
+static const json_t *read_memory(struct params header)
 {
-    struct params memory = param_object(header, "memory", NULL);
+    json_t *memory = (json_t *)param_find(header, "memory"), *value;
     const char *name;
-    json_t *value;
-    json_object_foreach (memory.object, name, value)
-        param_number(memory, name, ANY_NUMBER);
-    store_memory_from_json(contents, memory.object);
+    if (memory && !json_is_object(memory))
+        param_refuse(header, "memory", "must be an object");
+    json_object_foreach (memory, name, value)
+        if (!json_is_number(value))
+            request_fail(header.request, ERROR_PARAMETER, "header.memory.%.255s must be a number",
+                         name);
+    return memory;
 }
 
-static void read_header(struct params header, struct store_profile *contents)
+/* Comes first, because a newer format may have other members. */
+static void check_format(struct params params)
 {
-    if (param_integer(header, "format", 1, UINT32_MAX) > EXPORT_FORMAT)
-        param_refuse(header, "format", "is newer than the %d that this qremapd reads",
+    if (json_number_value(json_object_get(param_find(params, "header"), "format")) > EXPORT_FORMAT)
+        param_refuse(params, "header.format", "is newer than the %d that this qremapd reads",
                      EXPORT_FORMAT);
-    params_allow(header,
-                 NAMES("format", "encoding", "parameters", "memory", "created", "used", "runs",
-                       "pairs", "columns", "updates", "sigma", "epoch", "saved_epoch"));
+}
+
+static void read_header(struct params params, struct staged *staged)
+{
+    struct store_profile *contents = &staged->contents;
+    check_format(params);
+    struct params header =
+        param_object(params, "header",
+                     NAMES("format", "encoding", "parameters", "memory", "created", "used", "runs",
+                           "pairs", "columns", "updates", "sigma", "epoch", "saved_epoch"));
+    param_integer(header, "format", 1, EXPORT_FORMAT);
     contents->encoding = (uint32_t)param_integer(header, "encoding", 0, UINT32_MAX);
     if (contents->encoding == STORE_CUSTOM)
         contents->params =
             read_learner_params(param_object(header, "parameters", NAMES(LEARNER_PARAMETERS)));
-    read_memory(header, contents);
     contents->created = param_number(header, "created", FROM_ZERO);
     contents->used = param_number(header, "used", FROM_ZERO);
     contents->runs = param_integer(header, "runs", 0, QLEARN_MAX_INTEGER);
@@ -69,6 +90,8 @@ static void read_header(struct params header, struct store_profile *contents)
             param_integer(header, field->name, 0, QLEARN_MAX_INTEGER);
     }
     check_columns(header);
+    staged->rows_expected = contents->pairs;
+    staged->outdated = store_upgrade_profile(contents, read_memory(header));
 }
 
 static bool within_limits(struct request *request, struct holdings holdings)
@@ -80,25 +103,25 @@ static bool within_limits(struct request *request, struct holdings holdings)
 
 static struct staged *stage(struct request *request, struct profile *target)
 {
-    struct params header = param_object(params_of(request), "header", NULL);
-    struct store_profile contents = {0};
-    read_header(header, &contents);
+    struct params params = params_of(request);
+    struct staged fresh = {.target = target};
+    read_header(params, &fresh);
     struct caller *caller = request->caller;
-    struct holdings total = {caller->user->staged.profiles + 1,
-                             caller->user->staged.pairs + contents.pairs};
+    struct holdings total = {caller->user->unstored.profiles + 1,
+                             caller->user->unstored.pairs + fresh.contents.pairs};
     if (request->error || !within_limits(request, total))
         return NULL;
     struct qlearn_fault fault;
-    struct qlearn *table = store_profile_table(&contents, &fault);
-    if (!table) {
-        param_refuse(header, fault.field, "%s", fault.reason);
+    if (!(fresh.table = store_profile_table(&fresh.contents, &fault))) {
+        request_fail(request, ERROR_PARAMETER, "header.%s %s", fault.field, fault.reason);
         return NULL;
     }
+    fresh.stage = saver_new_stage(request->service->saver);
     struct staged *staged = NEW(struct staged);
-    *staged = (struct staged){.target = target, .contents = contents, .table = table};
+    *staged = fresh;
     HASH_ADD_PTR(caller->staged, target, staged);
     profile_hold(target);
-    caller->user->staged = total;
+    caller->user->unstored = total;
     return staged;
 }
 
@@ -120,22 +143,26 @@ static struct qlearn_fault read_record(const json_t *row, struct qlearn_record *
     return (struct qlearn_fault){0};
 }
 
-static void add_row(struct request *request, struct staged *staged, const json_t *row)
+static void add_rows(struct request *request, struct staged *staged, const json_t *rows)
 {
-    size_t position = qlearn_pair_count(staged->table);
-    struct qlearn_record record;
-    struct qlearn_fault fault = read_record(row, &record);
-    if (!fault.reason && position == staged->contents.pairs)
-        fault = (struct qlearn_fault){"the row", "is one more than header.pairs"};
-    if (!fault.reason)
-        fault = qlearn_load_record(staged->table, &record);
-    if (fault.reason) {
-        request_fail(request, ERROR_PARAMETER, "rows[%zu] of profile '%s': %s %s", position,
-                     staged->target->stored.key.name, fault.field, fault.reason);
-        return;
+    size_t count = json_array_size(rows);
+    struct store_pair *pairs = request_allocate(request, count * sizeof *pairs);
+    for (size_t i = 0; i < count; i++, staged->rows_seen++) {
+        pairs[i].position = staged->rows_seen;
+        struct qlearn_fault fault = read_record(json_array_get(rows, i), &pairs[i].record);
+        if (!fault.reason && staged->rows_seen == staged->rows_expected)
+            fault = (struct qlearn_fault){"the row", "is one more than header.pairs"};
+        if (!fault.reason && !staged->outdated)
+            fault = qlearn_load_record(staged->table, &pairs[i].record);
+        if (fault.reason) {
+            request_fail(request, ERROR_PARAMETER, "rows[%zu] of profile '%s': %s %s",
+                         pairs[i].position, staged->target->stored.key.name, fault.field,
+                         fault.reason);
+            return;
+        }
     }
-    staged->pairs = grow_array(staged->pairs, position, sizeof *staged->pairs);
-    staged->pairs[position] = (struct store_pair){position, record};
+    if (count > 0 && !staged->outdated)
+        saver_stage(request->service->saver, staged->stage, pairs, count);
 }
 
 static void add_page(struct request *request, struct profile *target, const json_t *rows)
@@ -147,8 +174,8 @@ static void add_page(struct request *request, struct profile *target, const json
         param_refuse(params, "header", "comes a second time for this profile");
     else if (!staged && param_value(params, "header"))
         staged = stage(request, target);
-    for (size_t i = 0; staged && !request->error && i < json_array_size(rows); i++)
-        add_row(request, staged, json_array_get(rows, i));
+    if (staged && !request->error)
+        add_rows(request, staged, rows);
 }
 
 void method_import_add(struct request *request)
@@ -158,23 +185,29 @@ void method_import_add(struct request *request)
     param_key(params, &key);
     const json_t *rows = param_array(params, "rows", 0, MAX_IMPORT_ROWS);
     struct profile *target = request_profile(request, &key, method_import_add);
-    if (target)
+    if (!target)
+        return;
+    struct saver *saver = request->service->saver;
+    if (saver_staging_is_full(saver) && saver_health(saver)->error)
+        request_fail(request, ERROR_STORE, "the database failed: %s", saver_health(saver)->error);
+    else if (saver_staging_is_full(saver))
+        request_await_saving(request, method_import_add);
+    else if (!memory_available(PROFILE_BYTES + json_array_size(rows) * PAIR_BYTES, MEMORY_BULK))
+        request_out_of_memory(request);
+    else
         add_page(request, target, rows);
-    if (!request->error)
-        request_answer_text(request, "{}");
 }
 
 static void check_staged(struct request *request, const struct staged *staged, bool replace)
 {
     const struct profile *target = staged->target;
     const char *name = target->stored.key.name;
-    if (qlearn_pair_count(staged->table) != staged->contents.pairs)
-        request_fail(request, ERROR_PARAMETER, "profile '%s' has %zu of its %" PRIu64 " rows", name,
-                     qlearn_pair_count(staged->table), staged->contents.pairs);
+    if (staged->rows_seen != staged->rows_expected)
+        request_fail(request, ERROR_PARAMETER,
+                     "profile '%s' has %" PRIu64 " of its %" PRIu64 " rows", name,
+                     staged->rows_seen, staged->rows_expected);
     else if (target->exists && !replace)
         request_fail(request, ERROR_EXISTS, "profile '%s' exists already", name);
-    else if (target->exists && !store_profile_known(&target->stored))
-        profile_usable(request, target);
 }
 
 /* Adds to each owner's holdings what the import would change, or takes that back with -1. */
@@ -207,13 +240,12 @@ void method_import_commit(struct request *request)
     check_import(request, param_flag_or(params_of(request), "replace", false));
     if (!request->error) {
         for (struct staged *staged = caller->staged; staged; staged = staged->hh.next) {
-            profile_replace(staged->target, &staged->contents, staged->table, staged->pairs);
+            profile_import(staged->target, &staged->contents, staged->table, staged->stage);
             staged->table = NULL;
-            staged->pairs = NULL;
         }
         unsigned count = HASH_COUNT(caller->staged);
         log_info("uid %" PRId64 " imported %u profiles", caller->user->uid, count);
-        request_answer_format(request, "{\"profiles\":%u}", count);
+        request_answer(request, json_pack("{sI}", "profiles", (json_int_t)count));
         request->durable = true;
     }
     import_drop(caller, request->service);
@@ -224,7 +256,6 @@ void method_import_abort(struct request *request)
 {
     import_drop(request->caller, request->service);
     request->caller->import_failed = false;
-    request_answer_text(request, "{}");
 }
 
 /* A client that sends its commit without awaiting the replies must not get half an import. */

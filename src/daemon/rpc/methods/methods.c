@@ -1,7 +1,8 @@
 /* The table of methods. */
 #include "daemon/rpc/methods/methods.h"
 
-#include "daemon/rpc/methods/internal.h"
+#include "daemon/rpc/methods/forms.h"
+#include "daemon/rpc/methods/handlers.h"
 #include "daemon/state/jobs.h"
 #include "daemon/util.h"
 
@@ -57,6 +58,6 @@ void methods_leave(struct caller *caller, struct service *service)
 {
     while (caller->jobs)
         job_close(caller->jobs, true);
-    snapshot_drop(caller, service);
+    snapshot_drop(caller);
     import_drop(caller, service);
 }

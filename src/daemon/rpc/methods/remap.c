@@ -1,16 +1,20 @@
 /* The methods that a job calls: open, step, ask, weights, remapped, query and close. */
 #include <inttypes.h>
 
-#include "daemon/rpc/methods/internal.h"
+#include "daemon/limits.h"
+#include "daemon/memory.h"
+#include "daemon/rpc/methods/access.h"
+#include "daemon/rpc/methods/forms.h"
+#include "daemon/rpc/methods/handlers.h"
+#include "daemon/rpc/values.h"
 #include "daemon/state/jobs.h"
-#include "daemon/util.h"
 
 static enum advisor_unit read_unit(struct params params)
 {
-    const json_t *unit = json_object_get(params.object, "unit");
-    if (json_equal(unit, json_string("work")))
+    const char *unit = param_given(params, "unit") ? param_text(params, "unit", false) : "seconds";
+    if (strcmp(unit, "work") == 0)
         return ADVISOR_WORK;
-    if (unit && !json_equal(unit, json_string("seconds")))
+    if (strcmp(unit, "seconds") != 0)
         param_refuse(params, "unit", "must be \"seconds\" or \"work\"");
     return ADVISOR_SECONDS;
 }
@@ -28,14 +32,13 @@ static bool ready_for_job(struct request *request, struct profile *profile)
     if (!request_within_limit(request, "jobs", profile->owner->jobs + 1,
                               request->service->settings.max_jobs))
         return false;
-    if (!profile->exists && room_for_profile(request, profile->owner) &&
-        !profile_start_afresh(profile, ADVISOR_ENCODING, &advisor_params))
-        request_fail(request, ERROR_INTERNAL, "out of memory");
+    if (!profile->exists)
+        start_profile(request, profile, ADVISOR_ENCODING, &advisor_params);
     if (!request->error && profile->stored.encoding == STORE_CUSTOM)
         request_fail(request, ERROR_CONFLICT,
                      "profile '%s' is a custom profile, for learn and choose",
                      profile->stored.key.name);
-    return !request->error && profile_usable(request, profile);
+    return !request->error && profile_sound(request, &profile->stored.key, profile->fault);
 }
 
 void method_open(struct request *request)
@@ -56,9 +59,9 @@ void method_open(struct request *request)
         return;
     const struct job *job = job_open(profile, &options, &request->caller->jobs);
     if (job)
-        request_answer_format(request, "{\"job\":%" PRId64 "}", job->id);
+        request_answer(request, json_pack("{sI}", "job", (json_int_t)job->id));
     else
-        request_fail(request, ERROR_INTERNAL, "out of memory");
+        request_out_of_memory(request);
 }
 
 /* NULL if this or an earlier parameter is bad. */
@@ -114,16 +117,27 @@ static struct workload read_workload(struct params params)
     return workload;
 }
 
+/* The one result that is not written by jansson, which would make a step half as dear again. */
+static void answer_without_warning(struct request *request, const struct advisor_advice *advice)
+{
+    static const char yes[] = "{\"remap\":true,\"reason\":\"",
+                      no[] = "{\"remap\":false,\"reason\":\"";
+    char *text = request_allocate(request, sizeof no + strlen(advice->reason) + sizeof "\"}");
+    stpcpy(stpcpy(stpcpy(text, advice->remap ? yes : no), advice->reason), "\"}");
+    request->answer = text;
+}
+
 static void answer_advice(struct request *request, const struct job *job,
                           const struct advisor_advice *advice)
 {
-    const char *warning = advice->warning;
-    if (warning)
-        log_warning("job %" PRId64 " of uid %" PRId64 ", profile '%s': %s", job->id, job->user->uid,
-                    job->profile_name, warning);
-    request_answer_format(request, "{\"remap\":%s,\"reason\":\"%s%s%s\"}",
-                          advice->remap ? "true" : "false", advice->reason,
-                          warning ? "\",\"warning\":\"" : "", warning ? warning : "");
+    if (!advice->warning) {
+        answer_without_warning(request, advice);
+        return;
+    }
+    log_warning("job %" PRId64 " of uid %" PRId64 ", profile '%s': %s", job->id, job->user->uid,
+                job->profile_name, advice->warning);
+    request_answer(request, json_pack("{sb ss ss}", "remap", advice->remap, "reason",
+                                      advice->reason, "warning", advice->warning));
 }
 
 void method_step(struct request *request)
@@ -190,20 +204,43 @@ static void answer_gains(struct params params, struct job *job)
     answer_numbers(params.request, "gains", gains, FORECAST_GAINS);
 }
 
+struct factors {
+    size_t count;
+    double values[];
+};
+
+static bool write_factors(struct request *request, struct store *unused)
+{
+    (void)unused;
+    const struct factors *factors = request->context;
+    if (memory_reserve(factors->count * JSON_NUMBER_BYTES, MEMORY_ORDINARY)) {
+        answer_numbers(request, "weights", factors->values, factors->count);
+        memory_release(factors->count * JSON_NUMBER_BYTES);
+    } else {
+        request_out_of_memory(request);
+    }
+    return true;
+}
+
 static void answer_weights(struct request *request, struct job *job)
 {
-    if (job->loads_given == 0) {
+    size_t count = job->loads_given;
+    if (count == 0)
         request_fail(request, ERROR_CONFLICT, "job %" PRId64 " has given no loads to weigh",
                      job->id);
-    } else if (!job->histories) {
-        request_fail(request, ERROR_LIMIT,
-                     "there is no room to follow these ranks: a user's limit is %d",
-                     MAX_USER_RANKS);
-    } else {
-        double *factors = request_allocate(request, job->loads_given * sizeof *factors);
-        job_weights(job, factors);
-        answer_numbers(request, "weights", factors, job->loads_given);
-    }
+    else if (!job->histories && request_within_limit(request, "ranks with weights",
+                                                     job->user->ranks + count, MAX_USER_RANKS))
+        request_fail(request, ERROR_LIMIT, "there was no room to follow these ranks' loads");
+    if (request->error)
+        return;
+    struct factors *factors = request->context =
+        request_allocate(request, sizeof *factors + count * sizeof(double));
+    factors->count = count;
+    job_weights(job, factors->values);
+    if (count > PAGE_NUMBERS)
+        request_offload(request, request->service->readers, READ_AS_IS, write_factors, NULL);
+    else
+        write_factors(request, NULL);
 }
 
 void method_weights(struct request *request)
@@ -221,10 +258,8 @@ void method_remapped(struct request *request)
     struct params params = params_of(request);
     struct job *job = read_job(params);
     double cost = param_number(params, "cost", FROM_ZERO);
-    if (request->error)
-        return;
-    job_remapped(job, cost);
-    request_answer_text(request, "{}");
+    if (!request->error)
+        job_remapped(job, cost);
 }
 
 void method_query(struct request *request)

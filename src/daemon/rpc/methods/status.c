@@ -1,13 +1,11 @@
 /* The daemon as a whole: status and sync. */
 #include <unistd.h>
 
-#include "daemon/rpc/methods/internal.h"
-#include "daemon/rpc/rpc.h"
-#include "daemon/util.h"
+#include "daemon/rpc/methods/handlers.h"
+#include "daemon/rpc/values.h"
 
 void method_sync(struct request *request)
 {
-    request_answer_text(request, "{}");
     request->durable = true;
 }
 
@@ -16,11 +14,11 @@ static void set_count(json_t *object, const char *name, uint64_t count)
     json_object_set_new(object, name, json_integer((json_int_t)count));
 }
 
-static void add_usage(json_t *status, const struct service *service, const struct user *caller)
+static void add_usage(json_t *status, const struct service *service, const struct caller *caller)
 {
     struct user sum = {0};
     for (const struct user *user = service->users; user; user = user->hh.next) {
-        if (!caller->admin && user != caller)
+        if (!caller->admin && user != caller->user)
             continue;
         sum.connections += user->connections;
         sum.jobs += user->jobs;
@@ -62,8 +60,8 @@ static json_t *counters_to_json(const struct counters *counters, const struct sa
 
 static json_t *health_to_json(const char *path, const struct saver_health *health)
 {
-    return json_pack("{so sb so? sI sI so?}", "path", rpc_string(path), "healthy", !health->error,
-                     "error", health->error ? rpc_string(health->error) : NULL, "bytes",
+    return json_pack("{so sb so? sI sI so?}", "path", json_text(path), "healthy", !health->error,
+                     "error", health->error ? json_text(health->error) : NULL, "bytes",
                      (json_int_t)health->bytes, "unsaved_profiles", (json_int_t)health->unsaved,
                      "last_commit", health->commits ? json_real(health->last_commit) : NULL);
 }
@@ -71,11 +69,11 @@ static json_t *health_to_json(const char *path, const struct saver_health *healt
 void method_status(struct request *request)
 {
     const struct service *service = request->service;
-    const struct user *caller = request->caller->user;
+    const struct caller *caller = request->caller;
     const struct saver_health *health = saver_health(service->saver);
     json_t *status = json_pack("{ss sf si sI sb}", "version", PACKAGE_VERSION, "uptime",
-                               clock_seconds(CLOCK_MONOTONIC) - service->started, "pid", getpid(),
-                               "uid", (json_int_t)caller->uid, "admin", caller->admin);
+                               clock_now() - service->started, "pid", getpid(), "uid",
+                               (json_int_t)caller->user->uid, "admin", caller->admin);
     add_usage(status, service, caller);
     json_object_set_new(status, "limits", limits_to_json(&service->settings));
     json_object_set_new(status, "counters", counters_to_json(&service->counters, health));

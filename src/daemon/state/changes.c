@@ -1,9 +1,11 @@
 /* Changes one profile, and keeps its owner's totals and the saver informed. */
+#include "daemon/state/changes.h"
+
 #include <inttypes.h>
 #include <utlist.h>
 
 #include "daemon/limits.h"
-#include "daemon/state/profiles.h"
+#include "daemon/memory.h"
 #include "daemon/util.h"
 
 struct profile_change {
@@ -11,66 +13,13 @@ struct profile_change {
     struct profile *profile;
 };
 
-static void free_model_if_unused(struct profiles *profiles, struct model *model)
-{
-    if (model->profile || model->jobs)
-        return;
-    profiles_discard_table(profiles, model->learned.table);
-    free(model);
-}
-
-void model_add_job(struct model *model)
-{
-    if (model->jobs++ == 0)
-        profile_hold(model->profile);
-}
-
-void model_remove_job(struct profiles *profiles, struct model *model)
-{
-    if (--model->jobs == 0 && model->profile)
-        profile_release(model->profile);
-    free_model_if_unused(profiles, model);
-}
-
-void profile_drop_model(struct profile *profile)
-{
-    struct model *model = profile->model;
-    if (!model)
-        return;
-    if (model->jobs)
-        profile_release(profile);
-    profile->model = NULL;
-    model->profile = NULL;
-    free_model_if_unused(profile->profiles, model);
-}
-
-void profile_set_table(struct profile *profile, struct qlearn *table)
-{
-    struct model *model = profile->model ? profile->model : NEW(struct model);
-    profiles_discard_table(profile->profiles, model->learned.table);
-    model->learned.table = table;
-    memcpy(model->learned.memory, profile->stored.memory, sizeof model->learned.memory);
-    model->random = (struct random){qlearn_header(table).updates};
-    model->profile = profile;
-    profile->model = model;
-    store_profile_describe(&profile->stored, table);
-}
-
-struct store_profile profile_snapshot(const struct profile *profile)
-{
-    struct store_profile snapshot = profile->stored;
-    if (profile->model)
-        memcpy(snapshot.memory, profile->model->learned.memory, sizeof snapshot.memory);
-    return snapshot;
-}
-
 static void seal(struct change *change)
 {
     struct profile *profile = CONTAINER_OF(change, struct profile_change, change)->profile;
     profile->change = NULL;
     change->exists = profile->exists;
     change->profile = profile_snapshot(profile);
-    struct qlearn *table = profile->model ? profile->model->learned.table : NULL;
+    struct qlearn *table = profile->live ? profile->live->learned.table : NULL;
     if (!table || qlearn_changed_count(table) == 0)
         return;
     struct pair_list *list = &change->learned;
@@ -88,15 +37,8 @@ static void drop_oldest_job(struct change *change)
     free(job);
 }
 
-static void set_imported(struct change *change, struct store_pair *pairs, size_t count)
+static void drop_jobs(struct change *change)
 {
-    free(change->imported.items);
-    change->imported = (struct pair_list){pairs, count};
-}
-
-static void empty_change(struct change *change)
-{
-    set_imported(change, NULL, 0);
     while (change->jobs)
         drop_oldest_job(change);
 }
@@ -105,7 +47,7 @@ static void release(struct change *change)
 {
     struct profile_change *whole = CONTAINER_OF(change, struct profile_change, change);
     profile_release(whole->profile);
-    empty_change(change);
+    drop_jobs(change);
     free(change->learned.items);
     free(whole);
 }
@@ -127,9 +69,9 @@ static struct change *open_change(struct profile *profile)
 void profile_changed(struct profile *profile)
 {
     struct store_profile *stored = &profile->stored;
-    const struct qlearn *table = profile->model->learned.table;
+    const struct qlearn *table = profile->live->learned.table;
     if (!profile->change)
-        stored->used = clock_seconds(CLOCK_REALTIME);
+        stored->used = clock_date();
     open_change(profile);
     struct qlearn_header header = qlearn_header(table);
     if (header.sigma > stored->header.sigma) {
@@ -152,14 +94,23 @@ static void cease_to_exist(struct profile *profile)
     profile->exists = false;
 }
 
-void profile_replace(struct profile *profile, const struct store_profile *contents,
-                     struct qlearn *table, struct store_pair *pairs)
+/* The stored pairs give way to those of the stage, or to none. */
+static struct change *replace_pairs(struct profile *profile, uint64_t stage)
 {
     struct change *change = open_change(profile);
-    change->cleared |= profile->exists;
-    set_imported(change, pairs, qlearn_pair_count(table));
+    if (change->stage != STORE_NO_STAGE)
+        saver_discard_stage(profile->profiles->service->saver, change->stage);
+    change->stage = stage;
+    change->replaced |= profile->exists || stage != STORE_NO_STAGE;
+    return change;
+}
+
+void profile_import(struct profile *profile, const struct store_profile *contents,
+                    struct qlearn *table, uint64_t stage)
+{
+    replace_pairs(profile, stage);
     if (contents->encoding != profile->stored.encoding)
-        profile_drop_model(profile);
+        profile_drop_table(profile);
     struct store_key key = profile->stored.key;
     cease_to_exist(profile);
     profile->stored = *contents;
@@ -173,23 +124,24 @@ void profile_replace(struct profile *profile, const struct store_profile *conten
 bool profile_start_afresh(struct profile *profile, uint32_t encoding,
                           const struct qlearn_params *params)
 {
-    struct qlearn *table = qlearn_create(params);
+    struct qlearn *table =
+        memory_available(PROFILE_BYTES, MEMORY_ORDINARY) ? qlearn_create(params) : NULL;
     if (!table)
         return false;
-    double now = clock_seconds(CLOCK_REALTIME);
+    double now = clock_date();
     struct store_profile contents = {.encoding = encoding,
                                      .created = profile->exists ? profile->stored.created : now,
                                      .used = now};
-    profile_replace(profile, &contents, table, NULL);
+    profile_import(profile, &contents, table, STORE_NO_STAGE);
     return true;
 }
 
 void profile_delete(struct profile *profile)
 {
-    struct change *change = open_change(profile);
+    struct change *change = replace_pairs(profile, STORE_NO_STAGE);
     change->deleted = true;
-    empty_change(change);
-    profile_drop_model(profile);
+    drop_jobs(change);
+    profile_drop_table(profile);
     cease_to_exist(profile);
 }
 

@@ -1,5 +1,5 @@
 /* Puts the service together and takes it apart. */
-#include "daemon/state/service.h"
+#include "daemon/state/startup.h"
 
 #include <errno.h>
 #include <string.h>
@@ -7,15 +7,18 @@
 #include "daemon/disk/readers.h"
 #include "daemon/disk/saver.h"
 #include "daemon/limits.h"
-#include "daemon/rpc/arena.h"
 #include "daemon/state/profiles.h"
 #include "daemon/state/users.h"
 #include "daemon/util.h"
+#include "store/detached.h"
 
 static void note_usage(void *argument, int64_t owner, uint64_t profiles, uint64_t pairs)
 {
     struct service *service = argument;
-    users_get(&service->users, owner)->stored = (struct holdings){profiles, pairs};
+    if (owner == STORE_DETACHED)
+        service->has_leftovers = profiles > 0;
+    else
+        users_get(&service->users, owner)->stored = (struct holdings){profiles, pairs};
 }
 
 static bool read_totals(struct service *service)
@@ -31,7 +34,7 @@ static bool create_pools(struct service *service)
     return (service->readers = readers_create(service->base, service->store, READER_THREADS)) &&
            (service->copiers = readers_create(service->base, service->store, COPIER_THREADS)) &&
            (service->helpers = pool_create(service->base, HELPER_THREADS)) &&
-           (service->saver = saver_create(service->base, service->store));
+           (service->saver = saver_create(service->base, service->store, service->has_leftovers));
 }
 
 static enum store_status start(struct service *service, const char *database)
@@ -57,11 +60,10 @@ static enum store_status start(struct service *service, const char *database)
 enum store_status service_create(struct event_base *base, const struct settings *settings,
                                  const char *database, struct service **result)
 {
-    arena_install();
     struct service *service = NEW(struct service);
     service->base = base;
     service->settings = *settings;
-    service->started = clock_seconds(CLOCK_MONOTONIC);
+    service->started = clock_now();
     service->profiles = profiles_create(service);
     enum store_status status = start(service, database);
     if (status != STORE_OK)

@@ -1,0 +1,54 @@
+/* Finds out whether there is room by allocating it, which also counts what malloc has free. */
+#include "daemon/memory.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+
+#include "daemon/limits.h"
+
+static atomic_size_t reserved;
+
+static rlim_t cap_on(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+static bool has_room(size_t bytes, enum memory_use use)
+{
+    rlim_t address_space = cap_on(RLIMIT_AS), data = cap_on(RLIMIT_DATA);
+    rlim_t cap = MIN(address_space, data);
+    if (cap == RLIM_INFINITY)
+        return true;
+    size_t headroom = MIN(cap / 3, MEMORY_HEADROOM_BYTES) / (use == MEMORY_BULK ? 1 : 3);
+    void *volatile trial = malloc(bytes + reserved + headroom);
+    bool fits = trial != NULL;
+    free(trial);
+    return fits;
+}
+
+bool memory_available(size_t bytes, enum memory_use use)
+{
+    static _Thread_local size_t unchecked[MEMORY_ORDINARY + 1];
+    if (bytes <= unchecked[use]) {
+        unchecked[use] -= bytes;
+        return true;
+    }
+    bool available = has_room(bytes + MEMORY_UNCHECKED_BYTES, use);
+    unchecked[use] = available ? MEMORY_UNCHECKED_BYTES : 0;
+    return available;
+}
+
+bool memory_reserve(size_t bytes, enum memory_use use)
+{
+    bool available = memory_available(bytes, use);
+    reserved += available ? bytes : 0;
+    return available;
+}
+
+void memory_release(size_t bytes)
+{
+    reserved -= bytes;
+}

@@ -1,0 +1,32 @@
+/* JSON values from what JSON cannot hold. */
+#ifndef QREMAP_DAEMON_VALUES_H
+#define QREMAP_DAEMON_VALUES_H
+
+#include <float.h>
+#include <jansson.h>
+#include <math.h>
+#include <string.h>
+
+#include "daemon/util.h"
+
+static inline json_t *json_finite(double number)
+{
+    return json_real(fmax(-DBL_MAX, fmin(number, DBL_MAX)));
+}
+
+/* A message that was cut short may end inside a character, and a path may be any bytes. */
+static inline json_t *json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    char *ascii = must(strdup(text));
+    for (char *c = ascii; *c; c++)
+        if ((unsigned char)*c > '~')
+            *c = '?';
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+#endif
