@@ -21,10 +21,6 @@ struct invocation {
     enum ctl_status status; /* of the first failure */
 
     struct link *link; /* NULL until the first call */
-
-    struct client *client;         /* NULL until the first call */
-    struct userdb *userdb;         /* set, and locked, while a private daemon serves it */
-    struct private_daemon *daemon; /* that daemon */
     bool creates_database;
 };
 

@@ -7,8 +7,16 @@
 #include <unistd.h>
 
 #include "client/client.h"
+#include "ctl/run/database.h"
 #include "ctl/run/private_daemon.h"
-#include "ctl/run/userdb.h"
+
+enum { RUN_ANSWER_SECONDS = 1 }; /* for a run's daemon to list its jobs */
+
+struct link {
+    struct client *client;
+    struct private_daemon *daemon; /* NULL unless one serves `database` */
+    struct path database;
+};
 
 /* By the `data.kind` of the daemon's error. */
 static const struct {
@@ -26,42 +34,52 @@ static const struct {
     {"unsaved", CTL_UNHEALTHY, "; see 'qremapctl status' and the daemon's log"},
 };
 
-static double deadline(const struct session *session)
+static double deadline(const struct invocation *invocation)
 {
-    return client_now() + session_number(session, "timeout", CTL_ANSWER_SECONDS);
+    return clock_now() + invocation_number(invocation, "timeout", CTL_ANSWER_SECONDS);
 }
 
-static bool report_refusal(struct session *session, const struct client_error *error)
+static bool report_refusal(struct invocation *invocation, const struct client_error *error)
 {
     for (size_t i = 0; i < COUNT(refusals); i++)
         if (strcmp(error->cause, refusals[i].cause) == 0)
-            return session_fail(session, refusals[i].status, "%s%s", error->message,
-                                refusals[i].advice);
-    return session_fail(session, CTL_FAILED, "%s", error->message);
+            return invocation_fail(invocation, refusals[i].status, "%s%s", error->message,
+                                   refusals[i].advice);
+    return invocation_fail(invocation, CTL_FAILED, "%s", error->message);
 }
 
-static bool report(struct session *session, const struct client_error *error)
+bool link_is_database(const struct invocation *invocation)
 {
-    const char *address = session->daemon ? private_daemon_socket(session->daemon)
-                                          : client_address(session_text(session, "socket"));
+    return invocation->link && invocation->link->daemon;
+}
+
+static const char *address_of(const struct invocation *invocation)
+{
+    return link_is_database(invocation) ? private_daemon_socket(invocation->link->daemon)
+                                        : client_address(invocation_text(invocation, "socket"));
+}
+
+static bool report(struct invocation *invocation, const struct client_error *error)
+{
+    const char *address = address_of(invocation);
     if (error->kind == CLIENT_REFUSED)
-        return report_refusal(session, error);
+        return report_refusal(invocation, error);
     if (error->kind == CLIENT_DENIED)
-        return session_fail(session, CTL_DENIED,
-                            "%s: %s; check that munged runs here, with the daemon's key", address,
-                            error->message);
+        return invocation_fail(invocation, CTL_DENIED,
+                               "%s: %s; check that munged runs here, with the daemon's key",
+                               address, error->message);
     if (error->kind == CLIENT_TIMEOUT)
-        return session_fail(session, CTL_UNREACHABLE,
-                            "no answer from %s: %s; see the daemon's log, or raise --timeout",
-                            address, error->message);
+        return invocation_fail(invocation, CTL_UNREACHABLE,
+                               "no answer from %s: %s; see the daemon's log, or raise --timeout",
+                               address, error->message);
     if (strchr(address, ':') && !strchr(address, '/'))
-        return session_fail(session, CTL_UNREACHABLE,
-                            "no daemon at the path %s: %s; for a host, write tcp://%s", address,
-                            error->message, address);
-    return session_fail(session, CTL_UNREACHABLE,
-                        "no daemon at %s: %s; start qremapd, name another with --socket, or add "
-                        "--user for what 'qremapctl run' has learned",
-                        address, error->message);
+        return invocation_fail(invocation, CTL_UNREACHABLE,
+                               "no daemon at the path %s: %s; for a host, write tcp://%s", address,
+                               error->message, address);
+    return invocation_fail(invocation, CTL_UNREACHABLE,
+                           "no daemon at %s: %s; start qremapd, name another with --socket, or add "
+                           "--user for what 'qremapctl run' has learned",
+                           address, error->message);
 }
 
 static bool is_missing(const char *path)
@@ -69,90 +87,94 @@ static bool is_missing(const char *path)
     return access(path, F_OK) != 0 && errno == ENOENT;
 }
 
-static bool means_database(const struct session *session)
+static bool means_database(const struct invocation *invocation)
 {
-    if (session_flag(session, "user") || session_text(session, "database"))
+    if (invocation_flag(invocation, "user") || invocation_text(invocation, "database"))
         return true;
     const char *named = getenv("QREMAP_SOCKET");
-    if (session_text(session, "socket") || (named && *named) || !is_missing(client_address(NULL)))
+    if (invocation_text(invocation, "socket") || (named && *named) ||
+        !is_missing(client_address(NULL)))
         return false;
-    struct userdb *own = userdb_create(NULL);
-    bool exists = own && userdb_exists(own);
-    userdb_destroy(own);
-    return exists;
+    struct path own;
+    return database_find(&own, NULL) && database_exists(&own);
 }
 
-static bool serve_database(struct session *session)
+static bool serve_database(struct invocation *invocation)
 {
-    struct userdb *userdb = session->userdb = userdb_create(session_text(session, "database"));
-    if (userdb && !session->creates_database && !userdb_exists(userdb))
-        return session_fail(session, CTL_UNREACHABLE,
-                            "there is no database %s; 'qremapctl run -- COMMAND' makes one",
-                            userdb->path);
-    if (userdb && (userdb_exists(userdb) || userdb_make_folders(userdb)) &&
-        userdb_acquire(userdb, deadline(session))) {
-        session->daemon = private_daemon_create();
-        if (session->daemon &&
-            private_daemon_start(session->daemon, userdb->path, deadline(session)))
+    struct link *link = invocation->link;
+    struct path *database = &link->database;
+    bool found = database_find(database, invocation_text(invocation, "database"));
+    if (found && !invocation->creates_database && !database_exists(database))
+        return invocation_fail(invocation, CTL_UNREACHABLE,
+                               "there is no database %s; 'qremapctl run -- COMMAND' makes one",
+                               database->text);
+    if (found && (database_exists(database) || database_create(database))) {
+        database_merge(database, MERGE_AT_START);
+        link->daemon = private_daemon_create();
+        if (link->daemon &&
+            private_daemon_start(link->daemon, database->text, false, deadline(invocation)))
             return true;
     }
-    session->status = CTL_UNREACHABLE;
+    private_daemon_destroy(link->daemon);
+    link->daemon = NULL;
+    invocation->status = CTL_UNREACHABLE;
     return false;
 }
 
-static bool connect_session(struct session *session)
+static bool connect_link(struct invocation *invocation)
 {
-    if (means_database(session) && !serve_database(session))
-        return false;
-    const char *address =
-        session->daemon ? private_daemon_socket(session->daemon) : session_text(session, "socket");
-    struct client_error error;
-    session->client = client_connect(client_address(address), deadline(session), &error);
-    return session->client || report(session, &error);
-}
-
-bool link_send(struct session *session, const char *method, json_t *params)
-{
-    if (session->status != CTL_OK || (!session->client && !connect_session(session)))
+    if (!(invocation->link = calloc(1, sizeof *invocation->link)))
+        return invocation_fail(invocation, CTL_FAILED, "out of memory");
+    if (means_database(invocation) && !serve_database(invocation))
         return false;
     struct client_error error;
-    return client_send(session->client, method, json_incref(params), deadline(session), &error) ||
-           report(session, &error);
+    invocation->link->client = client_connect(address_of(invocation), deadline(invocation), &error);
+    return invocation->link->client || report(invocation, &error);
 }
 
-json_t *link_receive(struct session *session)
+bool link_send(struct invocation *invocation, const char *method, json_t *params)
 {
-    if (session->status != CTL_OK)
+    if (invocation->status != CTL_OK || (!invocation->link && !connect_link(invocation)))
+        return false;
+    struct client_error error;
+    return client_send(invocation->link->client, method, json_incref(params), deadline(invocation),
+                       &error) ||
+           report(invocation, &error);
+}
+
+json_t *link_receive(struct invocation *invocation)
+{
+    if (invocation->status != CTL_OK)
         return NULL;
     struct client_error error;
-    json_t *result = client_receive(session->client, deadline(session), &error);
+    json_t *result = client_receive(invocation->link->client, deadline(invocation), &error);
     if (!result)
-        report(session, &error);
+        report(invocation, &error);
     return result;
 }
 
-json_t *link_call(struct session *session, const char *method, json_t *params)
+json_t *link_call(struct invocation *invocation, const char *method, json_t *params)
 {
-    return link_send(session, method, params) ? link_receive(session) : NULL;
+    return link_send(invocation, method, params) ? link_receive(invocation) : NULL;
 }
 
-bool link_pages(struct session *session, const char *method, json_t *params,
+bool link_pages(struct invocation *invocation, const char *method, json_t *params,
                 bool (*take)(json_t *page, void *context), void *context)
 {
     json_t *request = params ? json_copy(params) : json_object();
     bool wanted = true;
-    for (bool asked = link_send(session, method, request); asked;) {
-        json_t *page = link_receive(session);
+    for (bool asked = link_send(invocation, method, request); asked;) {
+        json_t *page = link_receive(invocation);
         /* The daemon makes the next page while this one is taken. */
         asked = wanted &&
                 json_object_set(request, "cursor", json_object_get(page, "cursor")) == 0 &&
-                link_send(session, method, request);
+                link_send(invocation, method, request);
         json_object_del(page, "cursor");
         wanted = wanted && page && take(page, context);
         json_decref(page);
     }
     json_decref(request);
-    return session->status == CTL_OK;
+    return invocation->status == CTL_OK;
 }
 
 struct list {
@@ -168,11 +190,11 @@ static bool extend_list(json_t *page, void *context)
     return json_array_size(list->items) <= list->enough;
 }
 
-json_t *link_list(struct session *session, const char *method, json_t *params, const char *key,
-                  size_t enough)
+json_t *link_list(struct invocation *invocation, const char *method, json_t *params,
+                  const char *key, size_t enough)
 {
     struct list list = {json_array(), key, enough};
-    if (link_pages(session, method, params, extend_list, &list))
+    if (link_pages(invocation, method, params, extend_list, &list))
         return list.items;
     json_decref(list.items);
     return NULL;
@@ -182,7 +204,7 @@ json_t *link_list(struct session *session, const char *method, json_t *params, c
 static void add_jobs_of_run(json_t *jobs, const char *socket, json_t *params)
 {
     struct client_error error;
-    double limit = client_now() + CTL_RUN_ANSWER_SECONDS;
+    double limit = clock_now() + RUN_ANSWER_SECONDS;
     struct client *client = client_connect(socket, limit, &error);
     json_t *page =
         client ? client_call(client, "job.list", json_incref(params), limit, &error) : NULL;
@@ -191,14 +213,14 @@ static void add_jobs_of_run(json_t *jobs, const char *socket, json_t *params)
     client_destroy(client);
 }
 
-json_t *link_jobs(struct session *session, json_t *params, size_t enough)
+json_t *link_jobs(struct invocation *invocation, json_t *params, size_t enough)
 {
-    json_t *stored = link_list(session, "job.list", params, "jobs", enough);
-    if (!stored || !session->userdb)
+    json_t *stored = link_list(invocation, "job.list", params, "jobs", enough);
+    if (!stored || !link_is_database(invocation))
         return stored;
     json_t *jobs = json_array();
     json_t *live = json_copy(params);
-    json_t *sockets = userdb_run_sockets(session->userdb);
+    json_t *sockets = database_run_sockets(&invocation->link->database);
     json_object_set_new(live, "live", json_true());
     for (size_t i = 0; i < json_array_size(sockets); i++)
         add_jobs_of_run(jobs, json_string_value(json_array_get(sockets, i)), live);
@@ -209,15 +231,25 @@ json_t *link_jobs(struct session *session, json_t *params, size_t enough)
     return jobs;
 }
 
-void link_close(struct session *session)
+/* What a command has changed goes into the file at once, for whoever copies it next. */
+static void close_database(struct invocation *invocation, struct link *link)
 {
-    client_destroy(session->client);
-    if (session->daemon && !private_daemon_stop(session->daemon))
-        session_fail(session, CTL_UNHEALTHY, "%s may lack the latest changes",
-                     session->userdb->path);
-    private_daemon_destroy(session->daemon);
-    userdb_destroy(session->userdb);
-    session->client = NULL;
-    session->daemon = NULL;
-    session->userdb = NULL;
+    if (!private_daemon_stop(link->daemon))
+        invocation_fail(invocation, CTL_UNHEALTHY, "%s may lack the latest changes",
+                        link->database.text);
+    bool changed = merge_awaits_run(link->database.text, private_daemon_run(link->daemon));
+    database_merge(&link->database, changed ? MERGE_NOW : MERGE_AT_END);
+    private_daemon_destroy(link->daemon);
+}
+
+void link_close(struct invocation *invocation)
+{
+    struct link *link = invocation->link;
+    if (!link)
+        return;
+    client_destroy(link->client);
+    if (link->daemon)
+        close_database(invocation, link);
+    free(link);
+    invocation->link = NULL;
 }

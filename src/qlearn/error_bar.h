@@ -22,7 +22,7 @@
 #define ERROR_BAR_JITTER_WINDOWS 4
 
 /* Values only approach Q*, so the distance seen so far tends to fall short. */
-#define ERROR_BAR_REACH_MARGIN 2
+#define ERROR_BAR_DISTANCE_MARGIN 2
 
 /* The most by which a value that has barely moved is extrapolated. */
 #define ERROR_BAR_MAX_EXTRAPOLATION 4
@@ -45,27 +45,27 @@ static inline double at_least(double value, double limit)
 }
 
 /* What the actions of a state, not only the best one, say about the error of its minimum. */
-struct rivalry {
+struct candidates {
     double lowest;    /* of the values, each less its likely jitter */
     double runner_up; /* the second lowest */
-    double reach;     /* the largest, since the best action may yet change */
+    double distance;  /* the largest, since the best action may yet change */
 };
 
-#define NO_RIVALRY ((struct rivalry){INFINITY, INFINITY, 0})
+#define NO_CANDIDATES ((struct candidates){INFINITY, INFINITY, 0})
 
-static inline void rivalry_add(struct rivalry *rivalry, double q,
-                               const struct qlearn_estimate *estimate)
+static inline void candidates_add(struct candidates *candidates, double q,
+                                  const struct qlearn_estimate *estimate)
 {
     double low = q - ERROR_BAR_QUANTILE * estimate->jitter;
-    rivalry->runner_up = at_most(at_least(low, rivalry->lowest), rivalry->runner_up);
-    rivalry->lowest = at_most(low, rivalry->lowest);
-    rivalry->reach = at_least(estimate->reach, rivalry->reach);
+    candidates->runner_up = at_most(at_least(low, candidates->lowest), candidates->runner_up);
+    candidates->lowest = at_most(low, candidates->lowest);
+    candidates->distance = at_least(estimate->distance, candidates->distance);
 }
 
-/* Among close rivals the minimum q is the luckiest, and too low by about their overlap. */
-static inline double rivalry_deviation(const struct rivalry *rivalry, double q)
+/* Maximisation bias: the minimum q of close, noisy values is too low by about their overlap. */
+static inline double candidates_bias(const struct candidates *candidates, double q)
 {
-    return at_least(q - rivalry->runner_up, 0) * (1 / ERROR_BAR_QUANTILE);
+    return at_least(q - candidates->runner_up, 0) * (1 / ERROR_BAR_QUANTILE);
 }
 
 /* The estimate `old`, after a step towards `target` has moved it to q. */
@@ -88,14 +88,14 @@ static inline struct qlearn_estimate error_bar_step(const struct qlearn_estimate
 
     double weight = at_most(keep * old->start_weight + step * target->start_weight, 1);
     double travelled = at_least(1 - weight, 1.0 / ERROR_BAR_MAX_EXTRAPOLATION);
-    double reach =
-        at_least(keep * old->reach + step * target->reach, fabs(q - reset_value) / travelled);
+    double distance =
+        at_least(keep * old->distance + step * target->distance, fabs(q - reset_value) / travelled);
     return (struct qlearn_estimate){
         .q = q,
         .deviation = sqrt(variance),
         .jitter = sqrt(own_variance),
         .start_weight = weight > ERROR_BAR_LEAST_WEIGHT ? weight : 0,
-        .reach = at_most(reach, DBL_MAX),
+        .distance = at_most(distance, DBL_MAX),
     };
 }
 
@@ -109,7 +109,7 @@ static inline double error_bar(const struct qlearn_estimate *estimate, uint64_t 
     double quantile =
         ERROR_BAR_QUANTILE * (1 + qlearn_step_size(step_size, visits) + 2 / (double)visits);
     return quantile * estimate->deviation +
-           ERROR_BAR_REACH_MARGIN * estimate->start_weight * estimate->reach +
+           ERROR_BAR_DISTANCE_MARGIN * estimate->start_weight * estimate->distance +
            ERROR_BAR_ROUNDING * fabs(estimate->q);
 }
 

@@ -1,13 +1,13 @@
 noinst_LTLIBRARIES += src/qlearn/libqlearn.la
 src_qlearn_libqlearn_la_SOURCES = \
 	src/qlearn/error_bar.h \
-	src/qlearn/merge.c \
 	src/qlearn/params.c \
-	src/qlearn/qlearn.c \
 	src/qlearn/qlearn.h \
 	src/qlearn/record.c \
+	src/qlearn/recursion.c \
 	src/qlearn/table.c \
-	src/qlearn/table.h
+	src/qlearn/table.h \
+	src/qlearn/trace.c
 # A function that another library might replace cannot be inlined.
 src_qlearn_libqlearn_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 src_qlearn_libqlearn_la_LIBADD = -lm

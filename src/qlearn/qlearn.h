@@ -137,7 +137,7 @@ struct qlearn_estimate {
     double deviation;    /* bounds the error that noise has left in q, successors' included */
     double jitter;       /* the standard deviation that its own samples alone would give q */
     double start_weight; /* how much of q is still Q^f: 1 at first, then falling to 0 */
-    double reach;        /* how far from Q^f the values that q rests on are heading */
+    double distance;     /* how far from Q^f the values that q rests on are heading */
 };
 
 enum qlearn_status { QLEARN_UPDATED, QLEARN_TRUNCATED, QLEARN_NO_MEMORY };
@@ -208,11 +208,22 @@ struct qlearn_fault qlearn_load_record(struct qlearn *table, const struct qlearn
 /* NULL when out of memory. Nothing in the copy is marked as changed. */
 struct qlearn *qlearn_copy(const struct qlearn *table);
 
-/*
- * `learned` began as a copy of `base`, or empty if that is NULL. Adds what it has learned since to
- * `table`, which may have moved on too, and marks those pairs as changed. All three have the same
- * parameters. False when out of memory; `table` is then fit only to be destroyed.
- */
-bool qlearn_merge(struct qlearn *table, const struct qlearn *base, const struct qlearn *learned);
+/* Tracing: what one copy of a table has learned, in a form that another can learn too */
+
+/* The same words on every machine. The holder frees them. */
+struct qlearn_trace {
+    uint32_t *words;
+    size_t count;
+};
+
+/* Four million updates. Further ones are left out until the trace is taken. */
+#define QLEARN_MAX_TRACE_WORDS ((size_t)1 << 25)
+
+/* From now on each qlearn_update and qlearn_restore is added to the table's trace. */
+void qlearn_start_trace(struct qlearn *table);
+struct qlearn_trace qlearn_take_trace(struct qlearn *table); /* all since it was last taken */
+
+/* Makes the same calls, but for any that the table has no action for. False when out of memory. */
+bool qlearn_replay(struct qlearn *table, const struct qlearn_trace *trace);
 
 #endif

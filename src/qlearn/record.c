@@ -14,6 +14,7 @@ const struct qlearn_field qlearn_header_fields[] = {
     {"saved_epoch", HEADER(saved_epoch), false},
 };
 
+/* The names are those in exports, where a distance is "reach". */
 const struct qlearn_field qlearn_record_fields[] = {
     {"state", RECORD(state), false},
     {"action", RECORD(action), false},
@@ -23,13 +24,13 @@ const struct qlearn_field qlearn_record_fields[] = {
     {"deviation", RECORD(latest.estimate.deviation), true},
     {"jitter", RECORD(latest.estimate.jitter), true},
     {"start_weight", RECORD(latest.estimate.start_weight), true},
-    {"reach", RECORD(latest.estimate.reach), true},
+    {"reach", RECORD(latest.estimate.distance), true},
     {"saved_epoch", RECORD(saved.epoch), false},
     {"saved_q", RECORD(saved.estimate.q), true},
     {"saved_deviation", RECORD(saved.estimate.deviation), true},
     {"saved_jitter", RECORD(saved.estimate.jitter), true},
     {"saved_start_weight", RECORD(saved.estimate.start_weight), true},
-    {"saved_reach", RECORD(saved.estimate.reach), true},
+    {"saved_reach", RECORD(saved.estimate.distance), true},
 };
 
 struct qlearn_record qlearn_record_at(const struct qlearn *table, size_t index)
@@ -109,7 +110,7 @@ static struct qlearn_fault check_slot(const struct qlearn *table, const struct q
         return (struct qlearn_fault){names[3].name, "must not be negative"};
     if (estimate->start_weight < 0 || estimate->start_weight > 1)
         return (struct qlearn_fault){names[4].name, "must be from 0 to 1"};
-    if (estimate->reach < 0)
+    if (estimate->distance < 0)
         return (struct qlearn_fault){names[5].name, "must not be negative"};
     return (struct qlearn_fault){0};
 }

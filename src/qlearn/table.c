@@ -1,4 +1,4 @@
-/* The table's memory and epochs: adding pairs, truncating and restoring. */
+/* The table's memory and epochs: adding pairs and truncating. */
 #include "qlearn/table.h"
 
 #include <assert.h>
@@ -45,6 +45,7 @@ void qlearn_destroy(struct qlearn *table)
     for (uint32_t block = 0; block < table->block_count; block++)
         free(table->blocks[block]);
     free(table->blocks);
+    free(table->trace.words);
     free(table);
 }
 
@@ -191,11 +192,4 @@ void qlearn_table_truncate(struct qlearn *table)
 bool qlearn_can_restore(const struct qlearn *table)
 {
     return table->header.saved_epoch != table->header.epoch;
-}
-
-bool qlearn_restore(struct qlearn *table)
-{
-    bool possible = qlearn_can_restore(table);
-    table->header.epoch = table->header.saved_epoch;
-    return possible;
 }

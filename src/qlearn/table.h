@@ -56,12 +56,10 @@ struct qlearn {
     uint32_t pair_count;
     uint32_t changed_count;
     uint32_t first_changed;
+    bool tracing;
+    struct qlearn_trace trace;
+    size_t trace_capacity;
 };
-
-static inline uint64_t add_counts(uint64_t a, uint64_t b)
-{
-    return a + b < QLEARN_MAX_INTEGER ? a + b : QLEARN_MAX_INTEGER;
-}
 
 /* Salted with the address of the table, so that no client can plan collisions. */
 static inline unsigned table_hash(const struct qlearn *table, uint64_t state)
@@ -186,5 +184,14 @@ void qlearn_table_set_header(struct qlearn *table, struct qlearn_header header);
 
 /* Sets the whole table to Q^f in O(1), by starting a new epoch. */
 void qlearn_table_truncate(struct qlearn *table);
+
+#define TRACED_RESTORE UINT64_MAX /* in place of a state */
+
+/* Adds an update to the trace. False when out of memory. */
+bool qlearn_table_trace(struct qlearn *table, const struct qlearn_transition *step);
+
+/* Reads the update at word *at, and moves past it. False at the end. */
+bool qlearn_table_read_trace(const struct qlearn_trace *trace, size_t *at,
+                             struct qlearn_transition *step);
 
 #endif

@@ -17,12 +17,18 @@ static void copy_rows(struct store *copy, const char *source, int64_t owner)
     if (copy->failure)
         return;
     store_begin_read(copy);
-    sql_run(copy, "INSERT INTO main.profiles SELECT * FROM source.profiles WHERE ? IN (owner, ?)",
+    sql_run(copy,
+            "INSERT INTO main.profiles SELECT * FROM source.profiles WHERE owner >= 0 AND ? IN "
+            "(owner, ?)",
             "ii", owner, STORE_ANYONE);
     sql_run(copy, "INSERT INTO main.pairs SELECT * FROM source.pairs " OF_COPIED_PROFILES, "");
     sql_run(copy, "INSERT INTO main.jobs SELECT * FROM source.jobs " OF_COPIED_PROFILES, "");
     sql_run(copy, "INSERT INTO main.merged_runs SELECT * FROM source.merged_runs WHERE ? = ?", "ii",
             owner, STORE_ANYONE);
+    sql_run(copy,
+            "INSERT INTO main.generations SELECT * FROM source.generations WHERE ? IN (owner, ?)",
+            "ii", owner, STORE_ANYONE);
+    sql_run(copy, "UPDATE main.counters SET last_job = (SELECT last_job FROM source.counters)", "");
     store_end(copy);
 }
 

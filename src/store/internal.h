@@ -9,6 +9,8 @@
 
 #define STORE_APPLICATION_ID 0x71726d70 /* "qrmp" */
 
+#define EXCLUSIVE_VFS "unix-excl"
+
 /* The id of the profile whose key is bound to ?1 and ?2. */
 #define PROFILE_ID "(SELECT id FROM profiles WHERE owner = ?1 AND name = ?2)"
 
@@ -16,7 +18,8 @@ struct store {
     sqlite3 *db;
     char *path;
     const char *vfs;
-    int lock; /* the writer's descriptor of the file, else -1 */
+    const char *shown_path; /* that of the user's database, if this file only stands for it */
+    int lock;               /* the writer's descriptor of the file, else -1 */
     struct statement *statements;
     int failure; /* SQLite's code for the first failure since store_begin, else 0 */
     char error[STORE_ERROR_SIZE];
@@ -25,7 +28,25 @@ struct store {
     bool keep_log; /* a log from an earlier process must not be folded into a refused file */
     atomic_bool abandoned;
     uint64_t bytes;
+    _Atomic int64_t last_job; /* the highest number given out, which each commit saves */
+    int64_t saved_last_job;
+
+    /* Those of a private store, else NULL. */
+    struct run *run;
+    void (*before_commit)(struct store *store); /* also after a failure */
+    void (*after_close)(struct run *run);
 };
+
+/* The steps of opening a database. */
+enum store_status store_explain(char *error, enum store_status status, const char *reason);
+enum store_status store_recognise_file(int fd, char *error);
+enum store_status store_lock_file(int fd, short type, char *error); /* F_WRLCK or F_RDLCK */
+bool store_is_local(int fd);          /* on a file system that no other host shares */
+bool store_has_wal(const char *path); /* one that is not empty */
+enum store_status store_status(struct store *store);
+
+/* Creates, checks and upgrades the tables. Only `thorough` checks every page of a large file. */
+void store_prepare(struct store *store, bool thorough);
 
 /* Fails the store unless its tables are those of a known format. Returns that format. */
 int64_t schema_check(struct store *store);
@@ -58,6 +79,8 @@ int64_t sql_integer(struct store *store, sqlite3_stmt *statement);
 
 /* Runs several statements. */
 void sql_script(struct store *store, const char *sql);
+
+uint64_t sql_file_bytes(struct store *store);
 
 /* Reads the columns of a row from left to right. */
 struct columns {

@@ -31,7 +31,7 @@ static void read_job(struct columns *row, struct store_job *job)
     snprintf(job->label, sizeof job->label, "%s", column_text(row));
     job->ranks = (uint32_t)column_integer(row);
     job->vanished = column_integer(row);
-    job->estimated = job->summary.estimated = column_integer(row);
+    job->summary.estimated = column_integer(row);
     job->started = column_real(row);
     job->ended = column_real(row);
     job->summary.steps = (uint64_t)column_integer(row);
@@ -98,7 +98,7 @@ size_t store_list_jobs(struct store *store, const struct store_key *filter, int6
 
 int64_t store_last_job_id(struct store *store)
 {
-    return sql_run(store, "SELECT max(id) FROM jobs", "");
+    return store->last_job;
 }
 
 void store_save_job(struct store *store, const struct store_job *job)
@@ -110,12 +110,14 @@ void store_save_job(struct store *store, const struct store_job *job)
         "REPLACE INTO jobs (profile, owner, id, " JOB_VALUES ", stride, series) "
         "VALUES (" PROFILE_ID ", ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         "kisiiiddiidddsidddi", &job->profile, job->id, job->label, (int64_t)job->ranks,
-        (int64_t)job->vanished, (int64_t)(job->estimated || sum->estimated), job->started,
-        job->ended, sum->steps, sum->remaps, sum->step_time, sum->imbalance_time, sum->remap_time,
-        job->rule, sum->weighted_remaps, sum->residual_time, sum->imbalance_before,
-        sum->imbalance_after, job->stride);
+        (int64_t)job->vanished, (int64_t)sum->estimated, job->started, job->ended, sum->steps,
+        sum->remaps, sum->step_time, sum->imbalance_time, sum->remap_time, job->rule,
+        sum->weighted_remaps, sum->residual_time, sum->imbalance_before, sum->imbalance_after,
+        job->stride);
     if (!insert)
         return;
+    if (job->id > store->last_job)
+        store->last_job = job->id;
     for (int i = FIRST_DETAIL; job->basic_summary && i <= LAST_DETAIL; i++)
         sqlite3_bind_null(insert, i);
     struct store_point series[STORE_SERIES_POINTS];

@@ -13,8 +13,6 @@
 
 #include "store/internal.h"
 
-#define EXCLUSIVE_VFS "unix-excl"
-
 enum {
     SMALL_DATABASE_BYTES = 512 << 10, /* checking this much does not delay start-up */
     CHECK_PROGRESS_STEPS = 1000,
@@ -27,39 +25,52 @@ struct file_header {
     uint32_t application_id; /* big-endian */
 };
 
-static enum store_status explain(char *error, enum store_status status, const char *reason)
+enum store_status store_explain(char *error, enum store_status status, const char *reason)
 {
     snprintf(error, STORE_ERROR_SIZE, "%s", reason);
     return status;
 }
 
 /* One byte that SQLite never locks. Unlike flock on NFS, this does not collide with SQLite. */
-static enum store_status lock_file(int fd, char *error)
+enum store_status store_lock_file(int fd, short type, char *error)
 {
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_len = 1};
     if (fcntl(fd, F_OFD_SETLK, &lock) == 0)
         return STORE_OK;
     if (errno == EAGAIN || errno == EACCES)
-        return explain(error, STORE_IN_USE, "it is in use by another qremapd or qremapctl");
+        return store_explain(error, STORE_IN_USE, "it is in use by another qremapd or qremapctl");
     snprintf(error, STORE_ERROR_SIZE, "it cannot be locked: %s", strerror(errno));
     return STORE_FAILED;
 }
 
 /* Done without SQLite, which would recover another program's journal. */
-static enum store_status recognise(int fd, char *error)
+enum store_status store_recognise_file(int fd, char *error)
 {
     struct stat file;
     if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode))
-        return explain(error, STORE_REFUSED, "it is not a regular file");
+        return store_explain(error, STORE_REFUSED, "it is not a regular file");
     struct file_header header = {0};
     ssize_t size = pread(fd, &header, sizeof header, 0);
     if (size < 0)
-        return explain(error, STORE_FAILED, strerror(errno));
+        return store_explain(error, STORE_FAILED, strerror(errno));
     if (size > 0 && memcmp(header.magic, "SQLite format 3", sizeof header.magic) != 0)
-        return explain(error, STORE_REFUSED, "it is not a SQLite database, or it is corrupt");
+        return store_explain(error, STORE_REFUSED, "it is not a SQLite database, or it is corrupt");
     if (size > 0 && be32toh(header.application_id) != STORE_APPLICATION_ID)
-        return explain(error, STORE_REFUSED, "it is not a qremap database but another program's");
+        return store_explain(error, STORE_REFUSED,
+                             "it is not a qremap database but another program's");
     return STORE_OK;
+}
+
+bool store_is_local(int fd)
+{
+    static const unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                          TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
+    struct statfs system;
+    if (fstatfs(fd, &system) == 0)
+        for (size_t i = 0; i < sizeof local / sizeof *local; i++)
+            if ((unsigned long)system.f_type == local[i])
+                return true;
+    return false;
 }
 
 /*
@@ -68,25 +79,18 @@ static enum store_status recognise(int fd, char *error)
  */
 static const char *choose_vfs(int fd)
 {
-    static const unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
-                                          TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
-    struct statfs system;
-    if (fstatfs(fd, &system) == 0)
-        for (size_t i = 0; i < sizeof local / sizeof *local; i++)
-            if ((unsigned long)system.f_type == local[i])
-                return "unix";
-    return EXCLUSIVE_VFS;
+    return store_is_local(fd) ? "unix" : EXCLUSIVE_VFS;
 }
 
-static bool has_log(const struct store *store)
+bool store_has_wal(const char *path)
 {
-    char path[PATH_MAX + sizeof "-wal"];
-    snprintf(path, sizeof path, "%s-wal", store->path);
-    struct stat log;
-    return stat(path, &log) == 0 && log.st_size > 0;
+    char wal[PATH_MAX + sizeof "-wal"];
+    snprintf(wal, sizeof wal, "%s-wal", path);
+    struct stat file;
+    return stat(wal, &file) == 0 && file.st_size > 0;
 }
 
-static enum store_status status_of(struct store *store)
+enum store_status store_status(struct store *store)
 {
     switch (store->failure) {
     case SQLITE_OK:
@@ -136,7 +140,7 @@ enum store_status store_check(struct store *store)
     store->failure = 0;
     if (!store->checked)
         check_pages(store);
-    return status_of(store);
+    return store_status(store);
 }
 
 void store_abandon_check(struct store *store)
@@ -153,20 +157,27 @@ static bool in_log_mode(struct store *store, const char *pragma)
     return logging;
 }
 
+void store_prepare(struct store *store, bool thorough)
+{
+    sql_script(store, "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 8388608");
+    int64_t format = 0;
+    if ((store->bytes = sql_file_bytes(store)) > 0) {
+        format = schema_check(store);
+        if (thorough || store->bytes <= SMALL_DATABASE_BYTES)
+            check_pages(store);
+    }
+    schema_upgrade(store, format);
+    store->checked |= format == 0;
+    store->last_job = store->saved_last_job = sql_run(store, "SELECT last_job FROM counters", "");
+}
+
 /* The schema goes in before the log starts, so that the file itself has the application id. */
 static void prepare_database(struct store *store)
 {
-    sql_script(store, "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
-                      "PRAGMA journal_size_limit = 8388608");
-    if (sql_run(store, "PRAGMA page_count", "") == 0)
-        schema_upgrade(store, 0);
-    int64_t format = schema_check(store);
-    store->bytes = (uint64_t)(sql_run(store, "PRAGMA page_count", "") *
-                              sql_run(store, "PRAGMA page_size", ""));
+    sql_script(store, "PRAGMA synchronous = FULL");
     bool logging = in_log_mode(store, "PRAGMA journal_mode");
-    if (store->bytes <= SMALL_DATABASE_BYTES || !logging || format < STORE_FORMAT)
-        check_pages(store);
-    schema_upgrade(store, format);
+    /* Either of these writes to the file, which must be sound for that. */
+    store_prepare(store, !logging || sql_run(store, "PRAGMA user_version", "") < STORE_FORMAT);
     if (!logging && !in_log_mode(store, "PRAGMA journal_mode = WAL"))
         store_fail(store, SQLITE_CANTOPEN, "its write-ahead log cannot be started");
 }
@@ -186,7 +197,7 @@ static struct store *connect_and_prepare(const char *path, const char *vfs)
 {
     struct store *store = store_connect(path, vfs);
     if (store && !store->failure) {
-        store->keep_log = has_log(store);
+        store->keep_log = store_has_wal(path);
         prepare_database(store);
     }
     return store;
@@ -213,19 +224,19 @@ enum store_status store_open(const char *path, struct store **result, char error
     *result = NULL;
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, S_IRUSR | S_IWUSR);
     if (fd < 0)
-        return explain(error, STORE_FAILED, strerror(errno));
-    enum store_status status = recognise(fd, error);
+        return store_explain(error, STORE_FAILED, strerror(errno));
+    enum store_status status = store_recognise_file(fd, error);
     if (status == STORE_OK)
-        status = lock_file(fd, error);
+        status = store_lock_file(fd, F_WRLCK, error);
     struct store *store = status == STORE_OK ? connect_writer(path, fd) : NULL;
     if (!store) {
         if (status == STORE_OK)
-            status = explain(error, STORE_FAILED, strerror(errno));
+            status = store_explain(error, STORE_FAILED, strerror(errno));
         close(fd);
         return status;
     }
-    if ((status = status_of(store)) != STORE_OK) {
-        explain(error, status, store->error);
+    if ((status = store_status(store)) != STORE_OK) {
+        store_explain(error, status, store->error);
         store_close(store);
         return status;
     }
@@ -243,7 +254,7 @@ struct store *store_open_reader(const struct store *writer, char error[STORE_ERR
                           "PRAGMA cache_size = -512");
     if (store && !store->failure)
         return store;
-    explain(error, STORE_FAILED, store ? store->error : "out of memory");
+    store_explain(error, STORE_FAILED, store ? store->error : "out of memory");
     store_close(store);
     return NULL;
 }

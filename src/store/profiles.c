@@ -8,7 +8,7 @@
 #define PROFILE_VALUES                                                                             \
     "encoding, actions, discount, step_scale, step_offset, step_power, bound_initial, "            \
     "bound_growth, reset_value, updates, sigma, epoch, saved_epoch, memory, pairs, runs, "         \
-    "created, used, revision"
+    "created, used"
 #define SELECT_PROFILES "SELECT owner, name, " PROFILE_VALUES " FROM profiles "
 
 /* In the order of qlearn_record_fields. */
@@ -109,7 +109,6 @@ static void read_profile(sqlite3_stmt *statement, struct store_profile *profile)
     profile->runs = (uint64_t)column_integer(&row);
     profile->created = column_real(&row);
     profile->used = column_real(&row);
-    profile->revision = column_integer(&row);
     store_upgrade_profile(profile, memory);
     json_decref(memory);
 }
@@ -224,7 +223,7 @@ struct qlearn *store_load_table(struct store *store, const struct store_profile 
 void store_save_profile(struct store *store, const struct store_profile *profile)
 {
 #define BOUND_VALUES                                                                               \
-    "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, random()"
+    "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20"
     static const char sql[] = "INSERT INTO profiles (owner, name, " PROFILE_VALUES ") "
                               "VALUES (?1, ?2, " BOUND_VALUES ") ON CONFLICT (owner, name) "
                               "DO UPDATE SET (" PROFILE_VALUES ") = (" BOUND_VALUES ")";

@@ -32,7 +32,7 @@ static const char format_1[] =
     "CREATE INDEX jobs_by_profile ON jobs (profile);\n"
     "CREATE INDEX jobs_by_owner ON jobs (owner);\n"
 
-    /* The private databases that qremapctl run has folded into this one. */
+    /* The runs of qremapctl that have been merged into this database. */
     "CREATE TABLE merged_runs (name TEXT PRIMARY KEY) WITHOUT ROWID;\n"
 
     /* Totals by user, so that start-up reads no profile. */
@@ -58,7 +58,19 @@ static const char format_2[] =
     "ALTER TABLE jobs ADD COLUMN weighted_remaps INTEGER;\n"
     "ALTER TABLE jobs ADD COLUMN residual_time REAL;\n"
     "ALTER TABLE jobs ADD COLUMN imbalance_before REAL;\n"
-    "ALTER TABLE jobs ADD COLUMN imbalance_after REAL;\n";
+    "ALTER TABLE jobs ADD COLUMN imbalance_after REAL;\n"
+
+    /* One row: the highest number that a job has had. */
+    "CREATE TABLE counters (last_job INTEGER);\n"
+    "INSERT INTO counters SELECT ifnull(max(id), 0) FROM jobs;\n"
+
+    /* How many batches of a run's log are in, and which merge saw the run last. */
+    "ALTER TABLE merged_runs ADD COLUMN batches INTEGER DEFAULT 1;\n"
+    "ALTER TABLE merged_runs ADD COLUMN merge INTEGER DEFAULT 0;\n"
+
+    /* The batch that last reset, replaced or deleted a profile. It outlives the profile. */
+    "CREATE TABLE generations (\n"
+    "  owner INTEGER, name TEXT, generation TEXT, PRIMARY KEY (owner, name)) WITHOUT ROWID;\n";
 /* clang-format on */
 
 static const char *const steps[STORE_FORMAT] = {format_1, format_2};

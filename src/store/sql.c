@@ -72,6 +72,8 @@ void store_close(struct store *store)
     /* Last, because closing any descriptor of the file drops SQLite's locks. */
     if (store->lock >= 0)
         close(store->lock);
+    if (store->after_close)
+        store->after_close(store->run);
     free(store->path);
     free(store);
 }
@@ -83,7 +85,7 @@ const char *store_error(const struct store *store)
 
 const char *store_path(const struct store *store)
 {
-    return store->path;
+    return store->shown_path ? store->shown_path : store->path;
 }
 
 uint64_t store_bytes(const struct store *store)
@@ -162,6 +164,12 @@ void sql_script(struct store *store, const char *sql)
         succeeded(store, sqlite3_exec(store->db, sql, NULL, NULL, NULL));
 }
 
+uint64_t sql_file_bytes(struct store *store)
+{
+    return (uint64_t)(sql_run(store, "PRAGMA page_count", "") *
+                      sql_run(store, "PRAGMA page_size", ""));
+}
+
 void store_begin_read(struct store *store)
 {
     store->failure = 0;
@@ -186,15 +194,20 @@ bool store_end(struct store *store)
     struct statement *statement;
     LL_FOREACH (store->statements, statement)
         sqlite3_reset(statement->prepared);
-    int64_t bytes = 0;
-    if (store->writing)
-        bytes = sql_run(store, "PRAGMA page_count", "") * sql_run(store, "PRAGMA page_size", "");
+    int64_t last_job = store->last_job;
+    if (store->writing && last_job > store->saved_last_job)
+        sql_run(store, "UPDATE counters SET last_job = ?", "i", last_job);
+    if (store->writing && store->before_commit)
+        store->before_commit(store);
+    uint64_t bytes = store->writing ? sql_file_bytes(store) : 0;
     sql_run(store, "COMMIT", "");
     /* Some failures have rolled back already. */
     if (store->failure && !sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
-    if (store->writing && !store->failure)
-        store->bytes = (uint64_t)bytes;
+    if (store->writing && !store->failure) {
+        store->bytes = bytes;
+        store->saved_last_job = last_job;
+    }
     return !store->failure;
 }
 

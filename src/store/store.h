@@ -82,7 +82,6 @@ struct store_profile {
     uint64_t runs;
     double created;
     double used;
-    int64_t revision; /* read only: changes with every save */
 };
 
 struct store_pair {
@@ -103,7 +102,6 @@ struct store_job {
     char rule[RULE_NAME_SIZE]; /* as rule_name spells it */
     uint32_t ranks;
     bool vanished;
-    bool estimated;     /* going: use summary.estimated */
     bool basic_summary; /* from format 1: weighted_remaps, residual_time, imbalance_before and
                            imbalance_after are unknown, and 0 */
     double started;
@@ -164,7 +162,7 @@ bool store_find_job(struct store *store, int64_t id, struct store_job *job);
 size_t store_list_jobs(struct store *store, const struct store_key *filter, int64_t below,
                        struct store_job *jobs, size_t limit);
 
-int64_t store_last_job_id(struct store *store);
+int64_t store_last_job_id(struct store *store); /* going: use store_next_job_id */
 
 /* Writing. Pairs and jobs need their profile to be saved first. */
 

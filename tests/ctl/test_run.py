@@ -65,7 +65,7 @@ def entries(ctl, profile="grid"):
 
 
 def leftovers(ctl):
-    return [path.name for path in ctl.runs.iterdir() if path.name != "lock"]
+    return [path.name for path in ctl.runs.iterdir() if path.is_file()]
 
 
 def test_a_second_run_starts_from_what_the_first_saved(ctl):

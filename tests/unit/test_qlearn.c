@@ -1,4 +1,4 @@
-/* The learner's arithmetic, parameters, records and merging. */
+/* The learner's arithmetic, parameters, records and traces. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "qlearn/qlearn.h"
@@ -377,6 +378,8 @@ static void a_lack_of_memory_changes_nothing(void **unused)
     struct random random = {1};
     struct qlearn *table = qlearn_create(&averaging);
     struct qlearn *twin = qlearn_create(&averaging);
+    struct qlearn *replayed = qlearn_create(&averaging);
+    qlearn_start_trace(table);
     unsigned failures = 0;
     for (unsigned i = 0; i < 30000; i++) {
         uint32_t list[ACTIONS];
@@ -392,71 +395,62 @@ static void a_lack_of_memory_changes_nothing(void **unused)
     }
     assert_true(failures > 1000 && qlearn_pair_count(table) > 10000);
     assert_same(table, twin);
+    struct qlearn_trace trace = qlearn_take_trace(table);
+    assert_true(qlearn_replay(replayed, &trace));
+    assert_same(table, replayed);
+    free(trace.words);
+    qlearn_destroy(replayed);
     allocations_left = 100;
     assert_null(qlearn_copy(table));
     qlearn_destroy(table);
     qlearn_destroy(twin);
 }
 
-static void a_merge_is_exact_if_alone_and_otherwise_adds_up(void **unused)
+static void a_replayed_trace_repeats_updates_truncations_and_restores(void **unused)
 {
     (void)unused;
+    uint64_t truncations = 0;
     for (unsigned seed = 0; seed < 200; seed++) {
         struct random random = {seed};
-        struct qlearn *base = qlearn_create(&averaging);
-        train(base, &random, seed % 4 * 20);
-        struct qlearn *table = qlearn_copy(base);
-        for (unsigned run = 0; run < 3; run++) {
-            struct qlearn *learned = qlearn_copy(base);
-            train(learned, &random, 30);
-            assert_true(qlearn_merge(table, seed % 4 ? base : NULL, learned));
-            if (run == 0)
-                assert_same(table, learned);
-            qlearn_destroy(learned);
+        struct qlearn *table = qlearn_create(&averaging);
+        train(table, &random, seed % 4 * 20);
+        struct qlearn *twin = qlearn_copy(table);
+        qlearn_start_trace(table);
+        for (unsigned batch = 0; batch < 3; batch++) {
+            train(table, &random, 30);
+            qlearn_restore(table);
+            struct qlearn_trace trace = qlearn_take_trace(table);
+            assert_true(qlearn_replay(twin, &trace));
+            assert_same(table, twin);
+            free(trace.words);
         }
-        uint64_t visits = 0;
-        for (size_t i = 0; i < qlearn_pair_count(table); i++)
-            visits += qlearn_entry_at(table, i).visits;
-        assert_int_equal(visits, seed % 4 * 20 + 90);
-        assert_int_equal(qlearn_header(table).updates, visits);
-
-        struct qlearn_record disk[STATES * ACTIONS];
-        for (size_t i = 0; i < qlearn_pair_count(base); i++)
-            disk[i] = qlearn_record_at(base, i);
-        qlearn_destroy(reload(table, disk));
-        qlearn_destroy(base);
+        truncations += qlearn_header(table).sigma;
+        qlearn_destroy(table);
+        qlearn_destroy(twin);
     }
+    assert_true(truncations > 0);
 }
 
-static void a_merge_weighs_by_visits_and_outlives_a_wild_cost(void **unused)
+static void a_replay_skips_what_is_cut_short_or_does_not_fit(void **unused)
 {
     (void)unused;
     struct qlearn *table = qlearn_create(&averaging);
-    struct qlearn *learned = qlearn_create(&averaging);
-    pay(table, 0, 0, 8);
-    for (unsigned i = 0; i < 3; i++)
-        pay(learned, 0, 0, 4);
-    assert_true(qlearn_merge(table, NULL, learned));
-    assert_true(qlearn_value(table, 0, 0) == 5);
-    qlearn_destroy(learned);
-
-    struct qlearn *base = qlearn_copy(table);
-    learned = qlearn_copy(table);
-    pay(table, 1, 0, 1);
-    pay(learned, 0, 0, 1e9);
-    pay(learned, 2, 0, 150);
-    assert_true(qlearn_merge(table, base, learned));
-    assert_true(qlearn_value(table, 0, 0) == 5);
-    assert_true(qlearn_value(table, 2, 0) == 150);
-    assert_int_equal(qlearn_header(table).sigma, 1);
-    qlearn_destroy(learned);
-
-    learned = qlearn_create(&averaging); /* emptied during its run */
-    pay(learned, 0, 0, 5);
-    assert_true(qlearn_merge(table, base, learned));
-    assert_int_equal(qlearn_visits(table, 0, 0), 6);
-    qlearn_destroy(learned);
-    qlearn_destroy(base);
+    qlearn_start_trace(table);
+    const uint32_t first[] = {0}, last[] = {ACTIONS - 1};
+    const struct qlearn_transition steps[] = {
+        {.action = ACTIONS - 1}, {.allowed = {last, 1}}, {.cost = 7}, {.allowed = {first, 1}}};
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+        qlearn_update(table, &steps[i]);
+    struct qlearn_trace trace = qlearn_take_trace(table);
+    trace.count--;
+    struct qlearn_params params = averaging;
+    params.actions = 1;
+    struct qlearn *narrow = qlearn_create(&params);
+    assert_true(qlearn_replay(narrow, &trace));
+    assert_int_equal(qlearn_header(narrow).updates, 1);
+    assert_true(qlearn_value(narrow, 0, 0) == 7);
+    free(trace.words);
+    qlearn_destroy(narrow);
     qlearn_destroy(table);
 }
 
@@ -472,8 +466,8 @@ int main(void)
         cmocka_unit_test(a_bar_is_unknown_at_first_and_after_a_truncation),
         cmocka_unit_test(damaged_records_are_refused),
         cmocka_unit_test(a_lack_of_memory_changes_nothing),
-        cmocka_unit_test(a_merge_is_exact_if_alone_and_otherwise_adds_up),
-        cmocka_unit_test(a_merge_weighs_by_visits_and_outlives_a_wild_cost),
+        cmocka_unit_test(a_replayed_trace_repeats_updates_truncations_and_restores),
+        cmocka_unit_test(a_replay_skips_what_is_cut_short_or_does_not_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,7 +36,7 @@ static const struct table_column database_fields[] = {
 
 static void print_status(struct invocation *invocation, const json_t *status)
 {
-    if (invocation->userdb) {
+    if (link_is_database(invocation)) {
         print_record(invocation, database_fields, status);
         fputs("\nNo daemon serves this database. 'qremapctl run' starts one for each job.\n",
               invocation->out);

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
+#include <sys/param.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <sysexits.h>
@@ -19,15 +19,18 @@
 #include "client/client.h"
 #include "ctl/run/supervise.h"
 #include "output/text.h"
+#include "store/runs/files.h"
 
 #define SOCKET_NAME "/socket"
 
-enum { SOCKET_PATH_SIZE = sizeof((struct sockaddr_un *)NULL)->sun_path };
+enum { SOCKET_PATH_SIZE = sizeof((struct sockaddr_un *)NULL)->sun_path, LONGEST_POLL_MS = 50 };
 
 struct private_daemon {
     char folder[SOCKET_PATH_SIZE - sizeof SOCKET_NAME + 1];
     char socket[SOCKET_PATH_SIZE];
+    char run[RUN_NAME_SIZE];
     pid_t pid; /* 0 unless it runs */
+    int input; /* it stops when this is closed */
 };
 
 /* Not in XDG_RUNTIME_DIR, which is removed when the user logs out and the job runs on. */
@@ -49,17 +52,30 @@ struct private_daemon *private_daemon_create(void)
         return NULL;
     }
     snprintf(daemon->socket, sizeof daemon->socket, "%s" SOCKET_NAME, daemon->folder);
+    run_name_create(daemon->run);
     return daemon;
+}
+
+static struct path scratch_file(const struct private_daemon *daemon, const char *suffix)
+{
+    return path_format("%s/%s%s", daemon->folder, daemon->run, suffix);
+}
+
+/* A daemon that was killed leaves these. */
+static void remove_files(const struct private_daemon *daemon)
+{
+    unlink(scratch_file(daemon, "").text);
+    unlink(scratch_file(daemon, "-wal").text);
+    unlink(scratch_file(daemon, "-journal").text);
+    unlink(path_format("%s.lock", daemon->socket).text);
+    unlink(daemon->socket);
 }
 
 void private_daemon_destroy(struct private_daemon *daemon)
 {
     if (!daemon)
         return;
-    char lock[SOCKET_PATH_SIZE + sizeof ".lock"]; /* a daemon that was killed leaves both */
-    snprintf(lock, sizeof lock, "%s.lock", daemon->socket);
-    unlink(lock);
-    unlink(daemon->socket);
+    remove_files(daemon);
     rmdir(daemon->folder);
     free(daemon);
 }
@@ -72,6 +88,11 @@ const char *private_daemon_folder(const struct private_daemon *daemon)
 const char *private_daemon_socket(const struct private_daemon *daemon)
 {
     return daemon->socket;
+}
+
+const char *private_daemon_run(const struct private_daemon *daemon)
+{
+    return daemon->run;
 }
 
 /* The qremapd that was built or installed with this program, even if the prefix has moved. */
@@ -90,23 +111,19 @@ static void exec_qremapd(char *const argv[])
     execvp("qremapd", argv);
 }
 
-/* Of the signals that a scheduler sends to every process of a job, only those that qremapd
- * handles itself may affect it. It keeps nothing of a service manager's. */
-static _Noreturn void become_daemon(struct private_daemon *daemon, const char *database,
-                                    pid_t parent)
+/*
+ * A scheduler signals every process of a job, and the job may go on reporting until it has written
+ * a checkpoint. So no such signal affects the daemon. It keeps nothing of a service manager's.
+ */
+static _Noreturn void become_daemon(struct private_daemon *daemon, const char *database, int input)
 {
-    sigset_t none;
-    sigemptyset(&none);
     setsid();
     supervise_ignore_job_signals();
-    signal(SIGTERM, SIG_DFL);
-    sigprocmask(SIG_SETMASK, &none, NULL);
     unsetenv("NOTIFY_SOCKET");
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != parent)
-        _exit(EXIT_FAILURE);
+    dup2(input, STDIN_FILENO);
     exec_qremapd((char *const[]){"qremapd", "--quiet", "--config", "/dev/null", "--socket",
-                                 daemon->socket, "--database", (char *)database, NULL});
+                                 daemon->socket, "--database", (char *)database, "--private",
+                                 scratch_file(daemon, "").text, NULL});
     text_error("cannot run qremapd from %s or PATH: %s", QREMAP_SBINDIR, strerror(errno));
     _exit(EXIT_FAILURE);
 }
@@ -123,31 +140,39 @@ static bool is_listening(const struct private_daemon *daemon, double deadline)
 static bool await_socket(struct private_daemon *daemon, const char *database, double deadline)
 {
     int status = 0;
-    while (waitpid(daemon->pid, &status, WNOHANG) == 0) {
+    for (int polls = 0; waitpid(daemon->pid, &status, WNOHANG) == 0; polls++) {
         if (is_listening(daemon, deadline))
             return true;
-        if (client_now() > deadline) {
+        if (clock_now() > deadline) {
             text_error("qremapd took too long to open %s", database);
             kill(daemon->pid, SIGKILL);
             deadline = INFINITY;
         }
-        poll(NULL, 0, 1);
+        poll(NULL, 0,
+             MIN(1 + polls / 8, LONGEST_POLL_MS)); /* an array may start hundreds at once */
     }
     if (WIFEXITED(status) && WEXITSTATUS(status) == EX_TEMPFAIL)
         text_error("name the daemon that serves %s with --socket", database);
     return false;
 }
 
-bool private_daemon_start(struct private_daemon *daemon, const char *database, double deadline)
+bool private_daemon_start(struct private_daemon *daemon, const char *database, bool untrained,
+                          double deadline)
 {
-    pid_t parent = getpid();
-    daemon->pid = fork();
+    remove_files(daemon);
+    if (untrained) /* see store_open_private */
+        close(creat(scratch_file(daemon, "").text, S_IRUSR | S_IWUSR));
+    int ends[2] = {-1, -1};
+    daemon->pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (daemon->pid == 0)
-        become_daemon(daemon, database, parent);
+        become_daemon(daemon, database, ends[0]);
     if (daemon->pid < 0)
-        text_error("cannot start qremapd: %s", strerror(errno));
-    else if (await_socket(daemon, database, deadline))
+        text_error("cannot start qremapd: %m");
+    close(ends[0]);
+    daemon->input = ends[1];
+    if (daemon->pid > 0 && await_socket(daemon, database, deadline))
         return true;
+    close(daemon->input);
     daemon->pid = 0;
     return false;
 }
@@ -157,7 +182,7 @@ bool private_daemon_stop(struct private_daemon *daemon)
     int status = 0;
     if (daemon->pid > 0) {
         kill(daemon->pid, SIGCONT);
-        kill(daemon->pid, SIGTERM);
+        close(daemon->input);
         waitpid(daemon->pid, &status, 0);
     }
     daemon->pid = 0;

@@ -16,9 +16,14 @@ void private_daemon_destroy(struct private_daemon *daemon);
 
 const char *private_daemon_folder(const struct private_daemon *daemon);
 const char *private_daemon_socket(const struct private_daemon *daemon);
+const char *private_daemon_run(const struct private_daemon *daemon); /* the name of its log */
 
-/* Returns once the daemon listens. It saves and ends when the calling process does. */
-bool private_daemon_start(struct private_daemon *daemon, const char *database, double deadline);
+/*
+ * Returns once the daemon listens. It saves and ends when the calling process does. An untrained
+ * one learns for the database without reading it.
+ */
+bool private_daemon_start(struct private_daemon *daemon, const char *database, bool untrained,
+                          double deadline);
 
 /* False if the daemon was running and did not save everything. */
 bool private_daemon_stop(struct private_daemon *daemon);

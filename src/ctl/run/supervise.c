@@ -19,6 +19,8 @@
 
 #include "ctl/ctl.h"
 
+enum { SIGNAL_SPREAD_MS = 50 }; /* for a scheduler to signal every process of a job */
+
 struct witness {
     pid_t pid;
     int input;
@@ -84,7 +86,7 @@ static int next_signal(const sigset_t *awaited, struct witness *witness)
 {
     if (!witness_killed(*witness))
         return sigwaitinfo(awaited, NULL);
-    struct timespec spread = {.tv_nsec = CTL_SIGNAL_SPREAD_MS * 1000000L};
+    struct timespec spread = {.tv_nsec = SIGNAL_SPREAD_MS * 1000000L};
     int number = sigtimedwait(awaited, NULL, &spread);
     if (number < 0) {
         witness_destroy(*witness);
@@ -95,7 +97,7 @@ static int next_signal(const sigset_t *awaited, struct witness *witness)
 
 static void pass_on(int number, pid_t command, struct witness *witness)
 {
-    poll(NULL, 0, CTL_SIGNAL_SPREAD_MS);
+    poll(NULL, 0, SIGNAL_SPREAD_MS);
     struct witness next = witness_create();
     bool had_it = witness_destroy(*witness) == number && getpgid(command) == getpgrp();
     *witness = next;

@@ -1,6 +1,4 @@
 /* The recursion, and the look-ups that it and its users need. */
-#include "qlearn/qlearn.h"
-
 #include <assert.h>
 #include <math.h>
 
@@ -46,7 +44,7 @@ struct minimum {
     double q;
     uint32_t action;
     const struct qlearn_estimate *estimate; /* for its error only */
-    struct rivalry rivalry;
+    struct candidates candidates;
 };
 
 static inline void consider(struct minimum *least, const struct qlearn *table, uint64_t state,
@@ -62,7 +60,7 @@ static inline void consider(struct minimum *least, const struct qlearn *table, u
     least->action = wins ? action : least->action;
     least->estimate = wins ? estimate : least->estimate;
     least->q = at_most(q, least->q);
-    rivalry_add(&least->rivalry, q, estimate);
+    candidates_add(&least->candidates, q, estimate);
 }
 
 /* As a call, this would cost a third of an update's time. */
@@ -70,7 +68,7 @@ __attribute__((always_inline)) static inline struct minimum
 find_minimum(const struct qlearn *table, uint64_t state, struct qlearn_actions allowed)
 {
     const struct row *row = table_row(table, state);
-    struct minimum least = {.q = INFINITY, .estimate = &unlearned, .rivalry = NO_RIVALRY};
+    struct minimum least = {.q = INFINITY, .estimate = &unlearned, .candidates = NO_CANDIDATES};
     if (allowed.count || table->params.reset_function) {
         size_t count = allowed.count ? allowed.count : table->params.actions;
         for (size_t i = 0; i < count; i++) {
@@ -112,12 +110,12 @@ struct qlearn_estimate qlearn_target(const struct qlearn *table, double cost, ui
         return (struct qlearn_estimate){.q = cost};
     struct minimum least = find_minimum(table, next, allowed);
     double discount = table->params.discount;
-    double luck = rivalry_deviation(&least.rivalry, least.q);
+    double bias = candidates_bias(&least.candidates, least.q);
     return (struct qlearn_estimate){
         .q = cost + discount * least.q,
-        .deviation = discount * (least.estimate->deviation + luck),
+        .deviation = discount * (least.estimate->deviation + bias),
         .start_weight = discount * least.estimate->start_weight,
-        .reach = least.rivalry.reach,
+        .distance = least.candidates.distance,
     };
 }
 
@@ -129,8 +127,8 @@ struct qlearn_result qlearn_apply(struct qlearn *table, uint64_t state, uint32_t
     if (!pair)
         return (struct qlearn_result){QLEARN_NO_MEMORY, qlearn_value(table, state, action)};
     table_mark_changed(table, pair);
-    table->header.updates = add_counts(table->header.updates, 1);
-    pair->visits = add_counts(pair->visits, 1);
+    table->header.updates += table->header.updates < QLEARN_MAX_INTEGER;
+    pair->visits += pair->visits < QLEARN_MAX_INTEGER;
 
     struct qlearn_estimate old = table_estimate(table, state, action, pair);
     double reset_value = table_reset_value(table, state, action);
@@ -155,5 +153,41 @@ __attribute__((flatten)) struct qlearn_result qlearn_update(struct qlearn *table
                                                             const struct qlearn_transition *step)
 {
     struct qlearn_estimate target = qlearn_target(table, step->cost, step->next, step->allowed);
-    return qlearn_apply(table, step->state, step->action, &target);
+    size_t traced = table->trace.count;
+    if (table->tracing && !qlearn_table_trace(table, step))
+        return (struct qlearn_result){QLEARN_NO_MEMORY,
+                                      qlearn_value(table, step->state, step->action)};
+    struct qlearn_result result = qlearn_apply(table, step->state, step->action, &target);
+    if (result.status == QLEARN_NO_MEMORY)
+        table->trace.count = traced;
+    return result;
+}
+
+bool qlearn_restore(struct qlearn *table)
+{
+    static const struct qlearn_transition restore = {.state = TRACED_RESTORE};
+    if (!qlearn_can_restore(table) || (table->tracing && !qlearn_table_trace(table, &restore)))
+        return false;
+    table->header.epoch = table->header.saved_epoch;
+    return true;
+}
+
+static bool fits(const struct qlearn *table, const struct qlearn_transition *step)
+{
+    for (size_t i = 0; i < step->allowed.count; i++)
+        if (step->allowed.list[i] >= table->params.actions)
+            return false;
+    return step->state <= QLEARN_MAX_INTEGER && step->action < table->params.actions;
+}
+
+bool qlearn_replay(struct qlearn *table, const struct qlearn_trace *trace)
+{
+    struct qlearn_transition step;
+    for (size_t at = 0; qlearn_table_read_trace(trace, &at, &step);) {
+        if (step.state == TRACED_RESTORE)
+            qlearn_restore(table);
+        else if (fits(table, &step) && qlearn_update(table, &step).status == QLEARN_NO_MEMORY)
+            return false;
+    }
+    return true;
 }

@@ -1,0 +1,261 @@
+/*
+ * A batch is a mark, a length and a checksum, then that many bytes. Numbers are little-endian.
+ * Each code_ function both writes and reads its part, so that the two cannot disagree.
+ */
+#include "store/runs/batch.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+#include <uthash.h>
+
+#define MARK UINT64_C(0x326e7572706d7271) /* "qrmprun2" */
+
+enum { FRAME_BYTES = 3 * sizeof(uint64_t), MEMORY_TEXT_SIZE = 128 * ADVISOR_MEMORY };
+
+struct codec {
+    FILE *out; /* NULL when reading */
+    const char *in;
+    size_t left;
+    bool failed;
+};
+
+static void code_bytes(struct codec *codec, void *bytes, size_t count)
+{
+    if (codec->out) {
+        fwrite_unlocked(bytes, 1, count, codec->out);
+    } else if (!(codec->failed |= count > codec->left)) {
+        memcpy(bytes, codec->in, count);
+        codec->in += count;
+        codec->left -= count;
+    }
+}
+
+/* Any of the types that have 64 bits. */
+static void code_number(struct codec *codec, void *number)
+{
+    uint64_t bits;
+    memcpy(&bits, number, sizeof bits);
+    bits = htole64(bits);
+    code_bytes(codec, &bits, sizeof bits);
+    bits = le64toh(bits);
+    if (!codec->out)
+        memcpy(number, &bits, sizeof bits);
+}
+
+static uint64_t code_integer(struct codec *codec, uint64_t value)
+{
+    code_number(codec, &value);
+    return value;
+}
+
+#define CODE_INTEGER(codec, place) ((place) = (__typeof__(place))code_integer(codec, place))
+
+/* Of 32 bits each. */
+static void code_words(struct codec *codec, void *words, size_t count)
+{
+    for (char *at = words; count-- > 0; at += sizeof(uint32_t)) {
+        uint32_t bits;
+        memcpy(&bits, at, sizeof bits);
+        bits = htole32(bits);
+        code_bytes(codec, &bits, sizeof bits);
+        bits = le32toh(bits);
+        if (!codec->out)
+            memcpy(at, &bits, sizeof bits);
+    }
+}
+
+/* When reading, `text` is all zeros. */
+static void code_text(struct codec *codec, char *text, size_t size)
+{
+    size_t length = code_integer(codec, strlen(text));
+    if (!(codec->failed |= length >= size))
+        code_bytes(codec, text, length);
+}
+
+/* Codes an array's length, and returns the array: when reading, a new one. */
+static void *code_array(struct codec *codec, void *items, size_t *count, size_t item_size)
+{
+    CODE_INTEGER(codec, *count);
+    if (codec->out || *count == 0)
+        return items;
+    items = *count <= codec->left ? calloc(*count, item_size) : NULL;
+    if (!items) {
+        codec->failed = true;
+        *count = 0;
+    }
+    return items;
+}
+
+static void code_fields(struct codec *codec, void *whole, const struct qlearn_field *fields,
+                        size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        code_number(codec, (char *)whole + fields[i].offset);
+}
+
+/* By name, as in the database. True if the profile was of an earlier encoding. */
+static bool code_memory(struct codec *codec, struct store_profile *profile)
+{
+    char text[MEMORY_TEXT_SIZE] = "";
+    json_t *memory = codec->out ? store_memory_to_json(profile) : NULL;
+    if (codec->out) {
+        size_t length = json_dumpb(memory, text, sizeof text - 1, JSON_COMPACT);
+        codec->failed |= length == 0 || length >= sizeof text;
+    }
+    code_text(codec, text, sizeof text);
+    if (!codec->out)
+        codec->failed |= !(memory = json_loads(text, 0, NULL));
+    bool upgraded = !codec->out && store_upgrade_profile(profile, memory);
+    json_decref(memory);
+    return upgraded;
+}
+
+static bool code_profile(struct codec *codec, struct store_profile *profile)
+{
+    struct qlearn_params *params = &profile->params;
+    code_text(codec, profile->key.name, sizeof profile->key.name);
+    CODE_INTEGER(codec, profile->encoding);
+    CODE_INTEGER(codec, params->actions);
+    void *numbers[] = {&profile->key.owner,      &params->discount,
+                       &params->step_size.scale, &params->step_size.offset,
+                       &params->step_size.power, &params->bound.initial,
+                       &params->bound.growth,    &params->reset_value,
+                       &profile->pairs,          &profile->runs,
+                       &profile->created,        &profile->used};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        code_number(codec, numbers[i]);
+    code_fields(codec, &profile->header, qlearn_header_fields, QLEARN_HEADER_FIELDS);
+    return code_memory(codec, profile);
+}
+
+static void code_job(struct codec *codec, struct store_job *job)
+{
+    struct advisor_summary *sum = &job->summary;
+    code_text(codec, job->label, sizeof job->label);
+    code_text(codec, job->rule, sizeof job->rule);
+    CODE_INTEGER(codec, job->ranks);
+    CODE_INTEGER(codec, job->vanished);
+    CODE_INTEGER(codec, sum->estimated);
+    void *numbers[] = {&job->id,
+                       &job->started,
+                       &job->ended,
+                       &job->stride,
+                       &sum->steps,
+                       &sum->remaps,
+                       &sum->weighted_remaps,
+                       &sum->step_time,
+                       &sum->imbalance_time,
+                       &sum->residual_time,
+                       &sum->remap_time,
+                       &sum->imbalance_before,
+                       &sum->imbalance_after};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        code_number(codec, numbers[i]);
+    job->points = code_array(codec, job->points, &job->point_count, sizeof *job->points);
+    code_words(codec, job->points, job->point_count * sizeof *job->points / sizeof(uint32_t));
+    codec->failed |= job->point_count > STORE_SERIES_POINTS;
+}
+
+static void code_change(struct codec *codec, struct run_change *change)
+{
+    CODE_INTEGER(codec, change->kind);
+    code_text(codec, change->generation, sizeof change->generation);
+    code_profile(codec, &change->before);
+    bool upgraded = code_profile(codec, &change->profile);
+
+    struct qlearn_trace *trace = &change->trace;
+    trace->words = code_array(codec, trace->words, &trace->count, sizeof *trace->words);
+    code_words(codec, trace->words, trace->count);
+    if (upgraded)
+        trace->count = 0;
+
+    size_t count = change->pairs ? change->profile.pairs : 0;
+    change->pairs = code_array(codec, change->pairs, &count, sizeof *change->pairs);
+    for (size_t i = 0; i < count; i++) {
+        change->pairs[i].position = i;
+        code_fields(codec, &change->pairs[i].record, qlearn_record_fields, QLEARN_RECORD_FIELDS);
+    }
+    codec->failed |= change->kind == CHANGE_REPLACED && count < change->profile.pairs;
+
+    change->jobs = code_array(codec, change->jobs, &change->job_count, sizeof *change->jobs);
+    for (size_t i = 0; i < change->job_count; i++)
+        code_job(codec, &change->jobs[i]);
+}
+
+static void code_batch(struct codec *codec, struct batch *batch)
+{
+    code_text(codec, batch->run, sizeof batch->run);
+    code_number(codec, &batch->number);
+    code_number(codec, &batch->table_pairs);
+    CODE_INTEGER(codec, batch->change_count);
+}
+
+static uint64_t checksum(const char *bytes, size_t count)
+{
+    unsigned hash;
+    HASH_JEN(bytes, count, hash);
+    return hash;
+}
+
+char *batch_encode(struct batch *batch, struct run_change *changes, size_t *size)
+{
+    char *bytes = NULL;
+    struct codec codec = {.out = open_memstream(&bytes, size)};
+    if (!codec.out)
+        return NULL;
+    code_bytes(&codec, (char[FRAME_BYTES]){0}, FRAME_BYTES);
+    code_batch(&codec, batch);
+    for (size_t i = 0; i < batch->change_count; i++)
+        code_change(&codec, &changes[i]);
+    if (ferror(codec.out) | fclose(codec.out) || codec.failed || !bytes) {
+        free(bytes);
+        return NULL;
+    }
+    size_t length = *size - FRAME_BYTES;
+    uint64_t frame[] = {htole64(MARK), htole64(length),
+                        htole64(checksum(bytes + FRAME_BYTES, length))};
+    memcpy(bytes, frame, sizeof frame);
+    return bytes;
+}
+
+enum batch_status batch_decode(const char **bytes, const char *end, struct batch *batch)
+{
+    struct codec codec = {.in = *bytes, .left = (size_t)(end - *bytes)};
+    uint64_t mark = code_integer(&codec, MARK);
+    uint64_t length = code_integer(&codec, 0);
+    uint64_t sum = code_integer(&codec, 0);
+    if (mark != MARK)
+        return BATCH_DAMAGED;
+    if (codec.failed || length > codec.left)
+        return BATCH_UNFINISHED;
+    if (checksum(codec.in, length) != sum)
+        return BATCH_DAMAGED;
+    codec.left = length;
+    *bytes = codec.in + length;
+    *batch = (struct batch){0};
+    code_batch(&codec, batch);
+    batch->changes = codec.in;
+    batch->size = codec.left;
+    return codec.failed ? BATCH_DAMAGED : BATCH_WHOLE;
+}
+
+bool batch_take_change(struct batch *batch, struct run_change *change)
+{
+    struct codec codec = {.in = batch->changes, .left = batch->size};
+    *change = (struct run_change){0};
+    code_change(&codec, change);
+    batch->changes = codec.in;
+    batch->size = codec.left;
+    batch->change_count--;
+    return !codec.failed;
+}
+
+void batch_free_change(struct run_change *change)
+{
+    for (size_t i = 0; i < change->job_count; i++)
+        free(change->jobs[i].points);
+    free(change->jobs);
+    free(change->pairs);
+    free(change->trace.words);
+}

@@ -1,0 +1,243 @@
+/*
+ * RUN.base is the user's database as the run found it, and RUN.db is a copy that the run has
+ * changed. RUN.claim is locked while the run lives.
+ */
+#include "store/runs/format_1.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "store/internal.h"
+#include "store/runs/counter.h"
+#include "store/runs/replay.h"
+
+#define CLAIM ".claim"
+
+struct old_run {
+    const char *database;
+    char name[RUN_NAME_SIZE];
+    struct store *store;
+    struct store *base;
+    struct store *changed;
+};
+
+static bool has_ended(const char *database, const char *claim)
+{
+    int fd = open(runs_file(database, claim, ""), O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool ended = flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    close(fd);
+    return ended;
+}
+
+bool format_1_runs_wait(const char *database)
+{
+    struct listing listing;
+    listing_open(&listing, runs_folder(database));
+    bool wait = false;
+    for (const char *claim; !wait && (claim = listing_next(&listing, CLAIM));)
+        wait = has_ended(database, claim);
+    listing_close(&listing);
+    return wait;
+}
+
+/* Every change moves `used`. */
+static bool is_unchanged(const struct store_profile *profile, const struct store_profile *base)
+{
+    return profile->used == base->used && profile->created == base->created &&
+           profile->runs == base->runs && profile->header.updates == base->header.updates;
+}
+
+/* False after a reset or an import. */
+static bool descends_from(const struct store_profile *profile, const struct store_profile *base)
+{
+    return replay_same_kind(profile, base) && profile->created == base->created &&
+           profile->runs >= base->runs && profile->header.updates >= base->header.updates;
+}
+
+/* NULL only if the merge has failed. */
+static struct qlearn *load(struct old_run *run, struct store *from,
+                           const struct store_profile *profile)
+{
+    struct qlearn_fault fault;
+    struct qlearn *table = store_load_table(from, profile, &fault);
+    if (fault.reason)
+        store_fail(run->store, SQLITE_CORRUPT, "profile %s: %s %s", profile->key.name, fault.field,
+                   fault.reason);
+    return table;
+}
+
+static void copy_profile(struct old_run *run, struct store_profile theirs,
+                         const struct store_key *key)
+{
+    struct qlearn *table = load(run, run->changed, &theirs);
+    if (!table)
+        return;
+    theirs.key = *key;
+    store_clear_pairs(run->store, key);
+    qlearn_mark_all_changed(table);
+    replay_save(run->store, &theirs, table);
+    qlearn_destroy(table);
+}
+
+/* The updates themselves are unknown, so it repeats the one target that would have done the same.
+ */
+static bool relearn_pair(struct qlearn *table, struct qlearn_entry before,
+                         struct qlearn_entry after)
+{
+    double kept = 1; /* of the value before */
+    for (uint64_t visit = before.visits + 1; visit <= after.visits; visit++)
+        kept *= 1 - qlearn_step_size(&qlearn_params(table)->step_size, visit);
+    struct qlearn_estimate target = {.q = (after.q - kept * before.q) / (1 - kept)};
+    if (!(fabs(target.q) <= qlearn_bound(table)))
+        target.q = after.q;
+    for (uint64_t visit = before.visits; visit < after.visits; visit++)
+        if (qlearn_apply(table, after.state, after.action, &target).status == QLEARN_NO_MEMORY)
+            return false;
+    return true;
+}
+
+/* For a profile that others have taught too. `base` has no pairs if the run created it. */
+static void blend_profile(struct old_run *run, struct store_profile ours,
+                          const struct store_profile *base, const struct store_profile *theirs)
+{
+    struct qlearn *table = load(run, run->store, &ours);
+    struct qlearn *learned = load(run, run->changed, theirs);
+    struct qlearn *start = base->pairs ? load(run, run->base, base) : NULL;
+    for (size_t i = 0; table && learned && i < theirs->pairs; i++) {
+        struct qlearn_entry after = qlearn_entry_at(learned, i);
+        struct qlearn_entry before = {.q = theirs->params.reset_value};
+        if (start)
+            before = qlearn_entry(start, after.state, after.action);
+        if (!relearn_pair(table, before, after))
+            store_fail(run->store, SQLITE_NOMEM, "out of memory");
+    }
+    uint64_t updates = ours.header.updates + (theirs->header.updates - base->header.updates);
+    replay_counts(&ours, base, theirs);
+    if (table)
+        replay_save(run->store, &ours, table);
+    ours.header.updates = updates < QLEARN_MAX_INTEGER ? updates : QLEARN_MAX_INTEGER;
+    if (theirs->header.sigma > ours.header.sigma)
+        ours.header.sigma = theirs->header.sigma;
+    store_save_profile(run->store, &ours);
+    qlearn_destroy(table);
+    qlearn_destroy(learned);
+    qlearn_destroy(start);
+}
+
+static void copy_jobs(struct old_run *run, const struct store_key *from, const struct store_key *to)
+{
+    struct store_job jobs[STORE_JOBS_KEPT];
+    struct store_point points[STORE_SERIES_POINTS];
+    for (size_t i = store_list_jobs(run->changed, from, INT64_MAX, jobs, STORE_JOBS_KEPT);
+         i-- > 0;) {
+        struct store_job job = {.points = points};
+        if (jobs[i].id > run->base->last_job && store_find_job(run->changed, jobs[i].id, &job)) {
+            job.id = counter_next(run->database, run->store->last_job);
+            job.profile = *to;
+            store_save_job(run->store, &job);
+        }
+    }
+    store_trim_jobs(run->store, to);
+}
+
+static void merge_profile(struct old_run *run, const struct store_profile *theirs)
+{
+    struct store_key key = theirs->key;
+    struct store_profile base = {0}, ours;
+    bool in_base = store_find_profile(run->base, &key, &base);
+    bool in_ours = store_find_profile(run->store, &key, &ours);
+    if (in_base && (is_unchanged(theirs, &base) || !in_ours))
+        return;
+    if (!in_ours || (in_base && (is_unchanged(&ours, &base) || !descends_from(theirs, &base)))) {
+        copy_profile(run, *theirs, &key);
+    } else if (!replay_same_kind(&ours, theirs)) {
+        key = replay_side_key(&key, run->name);
+        copy_profile(run, *theirs, &key);
+    } else if (!in_base || descends_from(&ours, &base)) {
+        blend_profile(run, ours, &base, theirs);
+    }
+    copy_jobs(run, &theirs->key, &key);
+}
+
+/* What the run deleted goes, unless somebody else has taught it more. */
+static void merge_deletion(struct old_run *run, const struct store_profile *base)
+{
+    struct store_profile found;
+    if (!store_find_profile(run->changed, &base->key, &found) &&
+        store_find_profile(run->store, &base->key, &found) && is_unchanged(&found, base))
+        store_delete_profile(run->store, &base->key);
+}
+
+static void for_each_profile(struct old_run *run, struct store *of,
+                             void (*visit)(struct old_run *, const struct store_profile *))
+{
+    struct store_profile profile = {.key.owner = STORE_ANYONE};
+    for (struct store_key after = profile.key;
+         !run->store->failure && store_list_profiles(of, STORE_ANYONE, &after, &profile, 1);
+         after = profile.key)
+        visit(run, &profile);
+}
+
+static void merge_opened(struct old_run *run)
+{
+    for_each_profile(run, run->changed, merge_profile);
+    for_each_profile(run, run->base, merge_deletion);
+    const struct store *read = run->base->failure ? run->base : run->changed;
+    if (read->failure)
+        store_fail(run->store, read->failure, "%s", read->error);
+    replay_set_progress(run->store, run->name, 1);
+}
+
+/* Opening the files upgrades them. A missing base is created, empty. */
+static enum store_status merge_run(struct old_run *run)
+{
+    struct path changed = path_format("%s", runs_file(run->database, run->name, ".db"));
+    if ((access(changed.text, F_OK) != 0 && errno == ENOENT) ||
+        replay_progress(run->store, run->name))
+        return STORE_OK;
+    char error[STORE_ERROR_SIZE];
+    enum store_status status = store_open(changed.text, &run->changed, error);
+    if (status == STORE_OK)
+        status = store_open(runs_file(run->database, run->name, ".base"), &run->base, error);
+    if (status == STORE_OK)
+        merge_opened(run);
+    store_close(run->changed);
+    store_close(run->base);
+    return status;
+}
+
+void format_1_merge(struct store *store, const char *database, struct listing *merged,
+                    struct path *damaged)
+{
+    listing_open(merged, runs_folder(database));
+    for (const char *claim; (claim = listing_next(merged, CLAIM));) {
+        struct old_run run = {.database = database, .store = store};
+        run_name_of(claim, run.name);
+        enum store_status status = has_ended(database, claim) ? merge_run(&run) : STORE_IN_USE;
+        if (status == STORE_REFUSED) {
+            rename(runs_file(database, claim, ""), runs_file(database, run.name, ".damaged"));
+            *damaged = path_format("%s", runs_file(database, run.name, ".db"));
+        }
+        if (status != STORE_OK)
+            merged->entries[merged->next - 1]->d_name[0] = '\0';
+    }
+    merged->next = 0;
+}
+
+/* The claim goes last, so that whatever a kill leaves behind is found again. */
+void format_1_remove(const char *database, struct listing *merged)
+{
+    static const char *const suffixes[] = {".db",    ".db-wal",   ".db-shm",   ".db-journal",
+                                           ".base",  ".base-wal", ".base-shm", ".base-journal",
+                                           ".draft", ".socket",   CLAIM};
+    for (const char *claim; (claim = listing_next(merged, CLAIM));) {
+        char name[RUN_NAME_SIZE];
+        run_name_of(claim, name);
+        for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
+            unlink(runs_file(database, name, suffixes[i]));
+    }
+}

@@ -1,0 +1,263 @@
+/*
+ * Updates go through the learner once more, so runs at once teach what they would teach in turn.
+ * A table is loaded once, however many batches add to it.
+ */
+#include "store/runs/replay.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+#include "store/internal.h"
+
+enum {
+    RUNS_REMEMBERED = 1000, /* a batch can come twice only soon after its merge */
+    PAIRS_A_CALL = 64,
+};
+
+struct loaded {
+    struct store_profile profile;
+    struct qlearn *table;
+    UT_hash_handle hh;
+};
+
+struct replay {
+    struct store *store;
+    struct loaded *loaded;
+};
+
+uint64_t replay_progress(struct store *store, const char *run)
+{
+    return (uint64_t)sql_run(store, "SELECT batches FROM merged_runs WHERE name = ?", "s", run);
+}
+
+/* `merge` is NULL until forget_old_runs numbers it. */
+void replay_set_progress(struct store *store, const char *run, uint64_t batches)
+{
+    sql_run(store, "REPLACE INTO merged_runs VALUES (?, ?, NULL)", "si", run, batches);
+}
+
+void replay_generation(struct store *store, const struct store_key *key,
+                       char generation[GENERATION_SIZE])
+{
+    static const char sql[] = "SELECT generation FROM generations WHERE owner = ? AND name = ?";
+    struct columns row = {.statement = sql_query(store, sql, "k", key)};
+    snprintf(generation, GENERATION_SIZE, "%s",
+             sql_step(store, row.statement) ? column_text(&row) : "");
+    sqlite3_reset(row.statement);
+}
+
+void replay_set_generation(struct store *store, const struct store_key *key, const char *generation)
+{
+    sql_run(store, "REPLACE INTO generations VALUES (?, ?, ?)", "ks", key, generation);
+}
+
+bool replay_same_kind(const struct store_profile *first, const struct store_profile *second)
+{
+    const struct qlearn_params *a = &first->params;
+    const struct qlearn_params *b = &second->params;
+    if (first->encoding != STORE_CUSTOM || second->encoding != STORE_CUSTOM)
+        return first->encoding == second->encoding;
+    return a->actions == b->actions && a->discount == b->discount &&
+           a->step_size.scale == b->step_size.scale && a->step_size.offset == b->step_size.offset &&
+           a->step_size.power == b->step_size.power && a->bound.initial == b->bound.initial &&
+           a->bound.growth == b->bound.growth && a->reset_value == b->reset_value;
+}
+
+struct store_key replay_side_key(const struct store_key *key, const char *run)
+{
+    struct store_key side = {.owner = key->owner};
+    size_t length = strnlen(key->name, STORE_NAME_SIZE / 2);
+    while (length > 0 && (key->name[length] & 0xc0) == 0x80) /* within a UTF-8 character */
+        length--;
+    snprintf(side.name, sizeof side.name, "%.*s~%s", (int)length, key->name, run);
+    return side;
+}
+
+void replay_counts(struct store_profile *profile, const struct store_profile *before,
+                   const struct store_profile *after)
+{
+    profile->runs += after->runs > before->runs ? after->runs - before->runs : 0;
+    profile->used = fmax(profile->used, after->used);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is meant
+    if (memcmp(profile->memory, before->memory, sizeof profile->memory) == 0)
+        memcpy(profile->memory, after->memory, sizeof profile->memory);
+    else
+        advisor_merge_memory(profile->memory, before->memory, after->memory);
+}
+
+void replay_save(struct store *store, struct store_profile *profile, struct qlearn *table)
+{
+    store_profile_describe(profile, table);
+    store_save_profile(store, profile);
+    while (qlearn_changed_count(table) > 0) {
+        struct store_pair pairs[PAIRS_A_CALL];
+        size_t count = 0;
+        for (size_t index; count < PAIRS_A_CALL && qlearn_take_changed(table, &index);)
+            pairs[count++] = (struct store_pair){index, qlearn_record_at(table, index)};
+        store_save_pairs(store, &profile->key, pairs, count);
+    }
+}
+
+/* Keys end in zeros, so they can be compared as bytes. */
+static struct loaded *find_loaded(struct replay *replay, const struct store_key *key)
+{
+    struct loaded *loaded;
+    HASH_FIND(hh, replay->loaded, key, sizeof *key, loaded);
+    return loaded;
+}
+
+static void unload(struct replay *replay, struct loaded *loaded)
+{
+    replay_save(replay->store, &loaded->profile, loaded->table);
+    store_trim_jobs(replay->store, &loaded->profile.key);
+    HASH_DELETE(hh, replay->loaded, loaded);
+    qlearn_destroy(loaded->table);
+    free(loaded);
+}
+
+static struct loaded *keep_loaded(struct replay *replay, const struct store_profile *profile,
+                                  struct qlearn *table)
+{
+    struct loaded *loaded = malloc(sizeof *loaded);
+    if (loaded) {
+        *loaded = (struct loaded){.profile = *profile, .table = table};
+        HASH_ADD(hh, replay->loaded, profile.key, sizeof profile->key, loaded);
+        if (loaded->hh.tbl)
+            return loaded;
+    }
+    store_fail(replay->store, SQLITE_NOMEM, "out of memory");
+    qlearn_destroy(table);
+    free(loaded);
+    return NULL;
+}
+
+/* Creates what is missing. NULL if the key's profile is of another kind than `like`, or damaged. */
+static struct loaded *load(struct replay *replay, const struct store_key *key,
+                           const struct store_profile *like)
+{
+    struct loaded *loaded = find_loaded(replay, key);
+    if (loaded)
+        return replay_same_kind(&loaded->profile, like) ? loaded : NULL;
+    struct store_profile profile;
+    if (!store_find_profile(replay->store, key, &profile)) {
+        profile = (struct store_profile){.key = *key,
+                                         .encoding = like->encoding,
+                                         .params = like->params,
+                                         .header = {.epoch = 1, .saved_epoch = 1},
+                                         .created = like->created};
+        store_save_profile(replay->store, &profile);
+    }
+    struct qlearn *table =
+        replay_same_kind(&profile, like)
+            ? store_load_table(replay->store, &profile, &(struct qlearn_fault){0})
+            : NULL;
+    return table ? keep_loaded(replay, &profile, table) : NULL;
+}
+
+/* The profile that has learned, or NULL. */
+static struct loaded *learn(struct replay *replay, const struct run_change *change, const char *run)
+{
+    const struct store_profile *theirs = &change->profile;
+    struct store_key side = replay_side_key(&theirs->key, run);
+    struct loaded *loaded = load(replay, &theirs->key, theirs);
+    if (!loaded)
+        loaded = load(replay, &side, theirs);
+    if (!loaded || !qlearn_replay(loaded->table, &change->trace)) {
+        store_fail(replay->store, SQLITE_NOMEM, "profile %s cannot be loaded", theirs->key.name);
+        return NULL;
+    }
+    replay_counts(&loaded->profile, &change->before, theirs);
+    return loaded;
+}
+
+static void replace(struct replay *replay, const struct run_change *change)
+{
+    const struct store_key *key = &change->profile.key;
+    struct loaded *loaded = find_loaded(replay, key);
+    if (loaded)
+        unload(replay, loaded);
+    replay_set_generation(replay->store, key, change->generation);
+    if (change->kind == CHANGE_DELETED) {
+        store_delete_profile(replay->store, key);
+        return;
+    }
+    store_clear_pairs(replay->store, key);
+    store_save_profile(replay->store, &change->profile);
+    store_save_pairs(replay->store, key, change->pairs, change->profile.pairs);
+}
+
+static bool is_outdated(struct store *store, const struct run_change *change)
+{
+    char current[GENERATION_SIZE];
+    replay_generation(store, &change->profile.key, current);
+    return strcmp(change->generation, current) != 0 &&
+           strcmp(change->generation, ANY_GENERATION) != 0;
+}
+
+/* A number is taken only if the run could not reach the counter. */
+static void add_jobs(struct store *store, const struct store_key *key, struct run_change *change)
+{
+    bool exists = change->job_count > 0 && sql_run(store, "SELECT " PROFILE_ID, "k", key);
+    for (size_t i = 0; exists && i < change->job_count; i++) {
+        struct store_job *job = &change->jobs[i];
+        job->profile = *key;
+        if (sql_run(store, "SELECT 1 FROM jobs WHERE id = ?", "i", job->id))
+            job->id = store->last_job + 1;
+        store_save_job(store, job);
+    }
+}
+
+/* What was learned before a reset, or on top of what was learned before it, is left out. */
+static void replay_change(struct replay *replay, struct run_change *change, const char *run)
+{
+    const struct store_key *key = &change->profile.key;
+    struct loaded *loaded = NULL;
+    if (change->kind != CHANGE_LEARNED)
+        replace(replay, change);
+    else if (!is_outdated(replay->store, change))
+        loaded = learn(replay, change, run);
+    add_jobs(replay->store, loaded ? &loaded->profile.key : key, change);
+    if (!loaded && change->job_count > 0)
+        store_trim_jobs(replay->store, key);
+}
+
+static void replay_batch(struct replay *replay, struct batch batch)
+{
+    while (batch.change_count > 0 && !replay->store->failure) {
+        struct run_change change;
+        if (batch_take_change(&batch, &change))
+            replay_change(replay, &change, batch.run);
+        else
+            store_fail(replay->store, SQLITE_NOMEM, "the log of %s cannot be read", batch.run);
+        batch_free_change(&change);
+    }
+}
+
+static void forget_old_runs(struct store *store)
+{
+    sql_run(store,
+            "DELETE FROM merged_runs WHERE name IN (SELECT name FROM merged_runs "
+            "WHERE merge NOT NULL ORDER BY merge DESC, name DESC LIMIT -1 OFFSET ?)",
+            "i", (int64_t)RUNS_REMEMBERED);
+    sql_run(store, "UPDATE merged_runs SET merge = ? WHERE merge IS NULL", "i",
+            sql_run(store, "SELECT max(merge) FROM merged_runs", "") + 1);
+}
+
+void replay_logs(struct store *store, const struct logs *logs)
+{
+    struct replay replay = {.store = store};
+    for (size_t i = 0; i < logs->batch_count; i++) {
+        const struct batch *batch = &logs->batches[i];
+        uint64_t done = replay_progress(store, batch->run);
+        if (batch->number > done)
+            replay_batch(&replay, *batch);
+        replay_set_progress(store, batch->run, batch->number > done ? batch->number : done);
+    }
+    while (replay.loaded)
+        unload(&replay, replay.loaded);
+    if (logs->batch_count > 0)
+        forget_old_runs(store);
+}

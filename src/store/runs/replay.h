@@ -1,0 +1,34 @@
+/* Makes the changes of runs again, on a database that others may have changed since. */
+#ifndef QREMAP_STORE_RUNS_REPLAY_H
+#define QREMAP_STORE_RUNS_REPLAY_H
+
+#include "store/runs/log.h"
+
+/* All of these go between store_begin_write and store_end. */
+
+/* Replays the batches that the database lacks. */
+void replay_logs(struct store *store, const struct logs *logs);
+
+/* How many of a run's batches the database has. */
+uint64_t replay_progress(struct store *store, const char *run);
+void replay_set_progress(struct store *store, const char *run, uint64_t batches);
+
+void replay_generation(struct store *store, const struct store_key *key,
+                       char generation[GENERATION_SIZE]);
+void replay_set_generation(struct store *store, const struct store_key *key,
+                           const char *generation);
+
+/* Whether the learning of one means the same to the other. */
+bool replay_same_kind(const struct store_profile *first, const struct store_profile *second);
+
+/* NAME~RUN, for what a run learned under a name that a profile of another kind has taken. */
+struct store_key replay_side_key(const struct store_key *key, const char *run);
+
+/* Adds what a run has made of `before`, the table apart. */
+void replay_counts(struct store_profile *profile, const struct store_profile *before,
+                   const struct store_profile *after);
+
+/* Saves a profile, and those of its table's pairs that have changed. */
+void replay_save(struct store *store, struct store_profile *profile, struct qlearn *table);
+
+#endif
