@@ -23,7 +23,7 @@ struct daemon {
     struct settings initial; /* as read at the start */
     int activated;           /* sockets from systemd */
     struct event_base *base;
-    struct event *signals[COUNT_OF(handled_signals)];
+    struct event *events[COUNT_OF(handled_signals)]; /* those that stop or reload it */
     struct claim *claim;
     struct service *service;
 };
@@ -124,12 +124,12 @@ static int run(struct daemon *daemon)
         activated_with(daemon, true) ? CLAIM_OK : claim_create(options->socket, &daemon->claim);
     if (claimed != CLAIM_OK)
         return claimed == CLAIM_IN_USE ? EX_TEMPFAIL : EX_OSERR;
-    if (!folders_make_parents(options->database, 0700)) {
+    if (!options->scratch && !folders_make_parents(options->database, 0700)) {
         log_error("cannot make the folder of %s: %s", options->database, strerror(errno));
         return EX_OSERR;
     }
-    enum store_status status =
-        service_create(daemon->base, &daemon->initial, options->database, &daemon->service);
+    enum store_status status = service_create(daemon->base, &daemon->initial, options->database,
+                                              options->scratch, &daemon->service);
     if (status != STORE_OK)
         return exit_status(status, EX_OSERR);
     int served = serve(daemon);
@@ -138,6 +138,34 @@ static int run(struct daemon *daemon)
     if (served == EX_OK)
         log_info("stopped, with everything saved");
     return served;
+}
+
+static void on_input(evutil_socket_t fd, short what, void *base)
+{
+    (void)fd, (void)what;
+    event_base_loopbreak(base);
+}
+
+/* A scheduler signals every process of a job, so a private daemon heeds only qremapctl's pipe. */
+static bool watch_for_stop(struct daemon *daemon)
+{
+    for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
+        if (daemon->options.scratch) {
+            signal(handled_signals[i], SIG_IGN);
+        } else {
+            daemon->events[i] =
+                must(evsignal_new(daemon->base, handled_signals[i], on_signal, daemon));
+            evsignal_add(daemon->events[i], NULL);
+        }
+    }
+    if (!daemon->options.scratch)
+        return true;
+    daemon->events[0] =
+        must(event_new(daemon->base, STDIN_FILENO, EV_READ, on_input, daemon->base));
+    if (event_add(daemon->events[0], NULL) == 0)
+        return true;
+    log_error("--private needs a pipe as its standard input");
+    return false;
 }
 
 static void prepare_process(void)
@@ -169,14 +197,10 @@ int main(int argc, char **argv)
     options->database = options->database ? options->database : daemon.initial.database;
 
     daemon.base = must(event_base_new());
-    for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
-        daemon.signals[i] = must(evsignal_new(daemon.base, handled_signals[i], on_signal, &daemon));
-        evsignal_add(daemon.signals[i], NULL);
-    }
-    int status = run(&daemon);
+    int status = watch_for_stop(&daemon) ? run(&daemon) : EX_USAGE;
     claim_destroy(daemon.claim);
-    for (size_t i = 0; i < COUNT_OF(handled_signals); i++)
-        event_free(daemon.signals[i]);
+    for (size_t i = 0; i < COUNT_OF(daemon.events) && daemon.events[i]; i++)
+        event_free(daemon.events[i]);
     event_base_free(daemon.base);
     return status;
 }

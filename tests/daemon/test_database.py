@@ -189,7 +189,7 @@ def test_a_newer_version_is_found_in_the_log_too(daemon, client):
         ("DELETE FROM pairs WHERE position = 1", "pairs"),
     ],
 )
-def test_a_profile_that_cannot_be_read_is_never_overwritten(daemon, client, change, complaint):
+def test_a_profile_that_cannot_be_read_is_not_overwritten_unasked(daemon, client, change, complaint):
     def rows():
         return [query(daemon.database, f"SELECT * FROM {name}") for name in ("profiles", "pairs")]
 
@@ -198,7 +198,7 @@ def test_a_profile_that_cannot_be_read_is_never_overwritten(daemon, client, chan
     sql(daemon.database, change)
     before = rows()
     client = daemon.start().connect()
-    for method in ("open", "profile.get", "profile.reset", "profile.restore", "profile.export"):
+    for method in ("open", "profile.get", "profile.restore"):
         error = client.error(method, profile="p")
         assert error.kind == "conflict" and complaint in error.message
     assert [row["profile"] for row in client.call("profile.list")["profiles"]] == ["p"]

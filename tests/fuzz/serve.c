@@ -79,7 +79,7 @@ static void read_every_profile(struct service *service)
 static struct service *start(struct event_base *base, const char *database)
 {
     struct service *service;
-    enum store_status status = service_create(base, &settings_defaults, database, &service);
+    enum store_status status = service_create(base, &settings_defaults, database, NULL, &service);
     assert(status == STORE_OK);
     return service;
 }

@@ -8,6 +8,7 @@
 #include "daemon/disk/pool.h"
 #include "daemon/limits.h"
 #include "daemon/util.h"
+#include "store/runs/private.h"
 
 /* Pairs to add to a stage. None at all discards it. */
 struct slice {
@@ -72,6 +73,7 @@ static void write_pairs(struct store *store, const struct store_key *key, struct
 static void write_change(struct store *store, const struct change *change)
 {
     const struct store_key *key = &change->profile.key;
+    store_log_change(store, key, change->replaced, &change->trace);
     if (change->deleted) {
         store_replace_pairs(store, key, STORE_NO_STAGE);
         store_delete_profile(store, key);
@@ -83,8 +85,10 @@ static void write_change(struct store *store, const struct change *change)
         store_replace_pairs(store, key, change->stage);
     write_pairs(store, key, change->learned);
     const struct finished_job *job;
-    DL_FOREACH (change->jobs, job)
+    DL_FOREACH (change->jobs, job) {
         store_save_job(store, &job->stored);
+        store_log_job(store, &job->stored);
+    }
     if (change->jobs)
         store_trim_jobs(store, key);
 }

@@ -28,6 +28,7 @@ struct change {
     bool exists;
     struct store_profile profile;
     struct pair_list learned;
+    struct qlearn_trace trace; /* the updates behind those, in a private daemon */
     struct finished_job *jobs;
     size_t job_count;
 

@@ -21,7 +21,10 @@ struct claim {
     int lock;
 };
 
-/* Returns an errno value. The file that was locked may be one that its last holder has removed. */
+/*
+ * Returns an errno value. The file that was locked may be one that its last holder has removed.
+ * Where the file system has no locks, clear_path still finds a daemon that is listening.
+ */
 static int take_lock(struct claim *claim)
 {
     for (;;) {
@@ -29,7 +32,8 @@ static int take_lock(struct claim *claim)
         if (fd < 0)
             return errno;
         struct stat file = {0};
-        int error = flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &file) == 0 ? 0 : errno;
+        bool taken = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        int error = !taken && fstat(fd, &file) == 0 ? 0 : errno;
         if (!error && file.st_nlink > 0) {
             claim->lock = fd;
             return 0;

@@ -20,6 +20,8 @@ static void seal(struct change *change)
     change->exists = profile->exists;
     change->profile = profile_snapshot(profile);
     struct qlearn *table = profile->live ? profile->live->learned.table : NULL;
+    if (table)
+        change->trace = qlearn_take_trace(table);
     if (!table || qlearn_changed_count(table) == 0)
         return;
     struct pair_list *list = &change->learned;
@@ -49,6 +51,7 @@ static void release(struct change *change)
     profile_release(whole->profile);
     drop_jobs(change);
     free(change->learned.items);
+    free(change->trace.words);
     free(whole);
 }
 

@@ -8,6 +8,7 @@
 #include "daemon/memory.h"
 #include "daemon/state/changes.h"
 #include "daemon/util.h"
+#include "store/runs/private.h"
 
 static void note_learning(const struct job *job)
 {
@@ -25,7 +26,7 @@ struct job *job_open(struct profile *profile, const struct job_options *options,
     struct advisor_job *advisor = must(advisor_job_create(&profile->live->learned, &advice));
     struct service *service = profile->profiles->service;
     struct job *job = NEW(struct job);
-    *job = (struct job){.id = ++service->last_job_id,
+    *job = (struct job){.id = store_next_job_id(service->store),
                         .list = list,
                         .advisor = advisor,
                         .live = profile->live,

@@ -10,6 +10,7 @@
 #include "daemon/limits.h"
 #include "daemon/memory.h"
 #include "daemon/util.h"
+#include "store/runs/private.h"
 
 struct loading {
     struct reading reading;
@@ -95,6 +96,8 @@ void profile_set_table(struct profile *profile, struct qlearn *table)
     struct live_table *live = profile->live ? profile->live : NEW(struct live_table);
     profiles_discard_table(profile->profiles, live->learned.table);
     live->learned.table = table;
+    if (store_is_private(profile->profiles->service->store))
+        qlearn_start_trace(table);
     memcpy(live->learned.memory, profile->stored.memory, sizeof live->learned.memory);
     live->random = (struct random){qlearn_header(table).updates};
     live->profile = profile;

@@ -28,10 +28,10 @@ struct service {
     struct user *users;
     struct profiles *profiles;
     struct job *jobs; /* the live ones, by id and in the order of their ids */
-    int64_t last_job_id;
 
     struct store *store;
-    bool has_leftovers; /* of an import or a deletion that the previous daemon did not finish */
+    const char *own_file; /* the database or the scratch file: snapshots are kept beside it */
+    bool has_leftovers;   /* of an import or a deletion that the previous daemon did not finish */
     struct saver *saver;
     struct readers *readers; /* for profiles and lists */
     struct readers *copiers; /* for snapshots, which may take long */

@@ -11,6 +11,7 @@
 #include "daemon/state/users.h"
 #include "daemon/util.h"
 #include "store/detached.h"
+#include "store/runs/private.h"
 
 static void note_usage(void *argument, int64_t owner, uint64_t profiles, uint64_t pairs)
 {
@@ -25,7 +26,6 @@ static bool read_totals(struct service *service)
 {
     store_begin_read(service->store);
     store_list_usage(service->store, note_usage, service);
-    service->last_job_id = store_last_job_id(service->store);
     return store_end(service->store);
 }
 
@@ -37,14 +37,20 @@ static bool create_pools(struct service *service)
            (service->saver = saver_create(service->base, service->store, service->has_leftovers));
 }
 
-static enum store_status start(struct service *service, const char *database)
+static enum store_status start(struct service *service, const char *database, const char *scratch)
 {
     char error[STORE_ERROR_SIZE];
-    enum store_status status = store_open(database, &service->store, error);
+    enum store_status status = scratch
+                                   ? store_open_private(database, scratch, &service->store, error)
+                                   : store_open(database, &service->store, error);
     if (status != STORE_OK) {
         log_error("cannot use the database %s: %s", database, error);
         return status;
     }
+    service->own_file = scratch ? scratch : store_path(service->store);
+    if (!scratch && !store_catch_up(service->store))
+        log_warning("some runs have not been added to %s yet: %s", database,
+                    store_error(service->store));
     if (!read_totals(service)) {
         status = store_check(service->store);
         log_error("cannot use the database %s: %s", database, store_error(service->store));
@@ -58,14 +64,14 @@ static enum store_status start(struct service *service, const char *database)
 }
 
 enum store_status service_create(struct event_base *base, const struct settings *settings,
-                                 const char *database, struct service **result)
+                                 const char *database, const char *scratch, struct service **result)
 {
     struct service *service = NEW(struct service);
     service->base = base;
     service->settings = *settings;
     service->started = clock_now();
     service->profiles = profiles_create(service);
-    enum store_status status = start(service, database);
+    enum store_status status = start(service, database, scratch);
     if (status != STORE_OK)
         service_destroy(service);
     *result = status == STORE_OK ? service : NULL;

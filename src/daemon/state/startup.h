@@ -4,9 +4,10 @@
 
 #include "daemon/state/service.h"
 
-/* Opens the database, and logs why if that fails. */
+/* Opens the database, and logs why if that fails. For `scratch` see store_open_private. */
 enum store_status service_create(struct event_base *base, const struct settings *settings,
-                                 const char *database, struct service **result);
+                                 const char *database, const char *scratch,
+                                 struct service **result);
 
 /* Once every session is gone: saves what is left. Anything but STORE_OK means that it could not. */
 enum store_status service_destroy(struct service *service);

@@ -190,12 +190,12 @@ static FILE *stream_of(int fd)
 }
 
 /* A small export needs no room on the disk, which may be full. */
-static FILE *open_export_file(const struct snapshot *snapshot, const char *database)
+static FILE *open_export_file(const struct snapshot *snapshot, const char *beside)
 {
     if (!snapshot->large)
         return fmemopen(NULL, snapshot->size * sizeof(struct qlearn_record) + 1, "w+");
     char path[PATH_MAX + sizeof "-export-XXXXXX"];
-    snprintf(path, sizeof path, "%s-export-XXXXXX", database);
+    snprintf(path, sizeof path, "%s-export-XXXXXX", beside);
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
         unlink(path);
@@ -206,7 +206,7 @@ static FILE *open_export_file(const struct snapshot *snapshot, const char *datab
 static void copy_records(struct request *request, struct store *store)
 {
     struct snapshot *snapshot = request->caller->snapshot;
-    FILE *file = snapshot->file = open_export_file(snapshot, store_path(store));
+    FILE *file = snapshot->file = open_export_file(snapshot, request->service->own_file);
     struct store_pair pairs[PAGE_ROWS];
     size_t copied = 0;
     for (size_t count = 1; file && count > 0 && !ferror(file); copied += count) {
