@@ -96,11 +96,6 @@ size_t store_list_jobs(struct store *store, const struct store_key *filter, int6
     return count;
 }
 
-int64_t store_last_job_id(struct store *store)
-{
-    return store->last_job;
-}
-
 void store_save_job(struct store *store, const struct store_job *job)
 {
     enum { FIRST_DETAIL = 16, LAST_DETAIL = 19, SERIES_PARAMETER = 21 };

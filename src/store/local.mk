@@ -26,6 +26,8 @@ src_store_libstore_la_LIBADD = $(SQLITE_LIBS) $(JANSSON_LIBS)
 check_LTLIBRARIES += tests/pretend_nfs.la
 tests_pretend_nfs_la_SOURCES = tests/pretend_nfs.c
 tests_pretend_nfs_la_LDFLAGS = -module -avoid-version -rpath /nowhere
+check_LTLIBRARIES += tests/cluster_files.la
+tests_cluster_files_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/test_store
@@ -35,4 +37,4 @@ tests_unit_test_store_LDADD = src/store/libstore.la src/advisor/libadvisor.la \
 	src/qlearn/libqlearn.la $(CMOCKA_LIBS)
 endif
 
-EXTRA_DIST += tests/format-1.sql
+EXTRA_DIST += tests/format-1.sql tests/format-1/files.tar.gz

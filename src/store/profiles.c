@@ -76,11 +76,6 @@ bool store_upgrade_profile(struct store_profile *profile, const json_t *memory)
     return true;
 }
 
-void store_memory_from_json(struct store_profile *profile, const json_t *object)
-{
-    advisor_load_memory(profile->memory, ADVISOR_ENCODING, look_up_number, object);
-}
-
 static void read_params(struct columns *row, struct qlearn_params *params)
 {
     params->actions = (uint32_t)column_integer(row);

@@ -131,9 +131,6 @@ json_t *store_memory_to_json(const struct store_profile *profile);
  */
 bool store_upgrade_profile(struct store_profile *profile, const json_t *memory);
 
-/* Going: use store_upgrade_profile. */
-void store_memory_from_json(struct store_profile *profile, const json_t *object);
-
 /* Reading */
 
 bool store_find_profile(struct store *store, const struct store_key *key,
@@ -161,8 +158,6 @@ bool store_find_job(struct store *store, int64_t id, struct store_job *job);
 /* Up to `limit` jobs below an id, newest first and without series. An empty name matches any. */
 size_t store_list_jobs(struct store *store, const struct store_key *filter, int64_t below,
                        struct store_job *jobs, size_t limit);
-
-int64_t store_last_job_id(struct store *store); /* going: use store_next_job_id */
 
 /* Writing. Pairs and jobs need their profile to be saved first. */
 

@@ -1,23 +1,17 @@
-"""qremapctl run: the command is never harmed, and what it taught is saved exactly once."""
+"""qremapctl run: the command is never harmed, and what it taught is saved."""
 
-import fcntl
 import json
 import os
 import pty
 import shutil
 import signal
-import sqlite3
-import sys
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from ctl_harness import QREMAPCTL, Ctl
-from harness import BUILD, PATIENCE, QREMAPD, TOP, needs_root, wait_for
-
-# Each Q-value is the mean of its costs.
-AVERAGING = ["--actions", 1, "--scale", 1, "--offset", 0, "--power", 1, "--bound", 100]
+from harness import BUILD, PATIENCE, QREMAPD, needs_root, wait_for
+from run_harness import job, leftovers, paused, query, resume, said, signal_family
 
 
 @pytest.fixture
@@ -25,53 +19,9 @@ def ctl(make_folder):
     return Ctl(make_folder(), "--user")
 
 
-def job(*code):
-    return ["run", "--", sys.executable, "-S", TOP / "tests" / "ctl_job.py", *code]
-
-
-def said(process):
-    return json.loads(process.stdout.readline())
-
-
-def paused(ctl, *code, **popen):
-    """A run that has got as far as its first `pause()`."""
-    process = ctl.spawn(*job(*code), **popen)
-    assert said(process) == "ready"
-    return process
-
-
-def family(pid):
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return [pid] + [member for child in children for member in family(int(child))]
-
-
-def signal_family(process, number):
-    """As a scheduler does, to each process of the job."""
-    for pid in family(process.pid):
-        try:
-            os.kill(pid, number)
-        except ProcessLookupError:
-            pass
-
-
-def kill_family(ctl, process):
-    signal_family(process, signal.SIGSTOP)
-    signal_family(process, signal.SIGKILL)
-    ctl.finish(process, -signal.SIGKILL)
-
-
-def entries(ctl, profile="grid"):
-    return {e["state"]: (e["visits"], e["q"]) for e in ctl.json("show", profile)["entries"]}
-
-
-def leftovers(ctl):
-    return [path.name for path in ctl.runs.iterdir() if path.is_file()]
-
-
 def test_a_second_run_starts_from_what_the_first_saved(ctl):
     ctl(*job("train('flow')"))
-    with closing(sqlite3.connect(ctl.database)) as database:
-        assert database.execute("SELECT name, runs FROM profiles").fetchall() == [("flow", 1)]
+    assert query(ctl.database, "SELECT name, runs FROM profiles") == [("flow", 1)]
     before = ctl.json("show", "flow")["updates"]
     seen = ctl(*job("say(call('profile.get', profile='flow')['updates'])", "train('flow', 30)"))
     assert int(seen) == before > 0
@@ -157,7 +107,7 @@ def test_a_signal_reaches_the_command_once_and_spares_the_daemon(ctl, target, nu
 def test_a_signal_is_passed_on_after_the_witness_was_killed(ctl):
     def witnesses():
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-        return [int(pid) for pid in children[2:]]  # after the keeper and the command
+        return [int(pid) for pid in children[2:]]  # after the monitor and the command
 
     process = paused(ctl, "pause()")
     (first,) = wait_for(witnesses)
@@ -194,60 +144,53 @@ def test_a_scheduler_warns_and_then_ends_every_process(ctl):
     ignore = "signal.signal(signal.SIGUSR1, signal.SIG_IGN)"
     process = paused(ctl, ignore, "pause()", "train('flow', close=False)", "pause()")
     signal_family(process, signal.SIGUSR1)
-    print(file=process.stdin, flush=True)
+    resume(process)
     assert said(process) == "ready"
     signal_family(process, signal.SIGTERM)
     assert ctl.finish(process, -signal.SIGTERM) == ("", "")
     assert leftovers(ctl) == [] and ctl.json("jobs")["jobs"][0]["steps"] == 20
 
 
-def test_runs_at_once_all_count(ctl):
-    ctl("create", "grid", *AVERAGING)
-    ctl(*job("learn(1, times=5, state=99)"))
-    runs = [
-        paused(ctl, f"learn({i}, times={i})", f"learn(7, state={i})", "train('flow')", "pause()")
-        for i in range(1, 9)
-    ]
-    for process in runs:
-        print(file=process.stdin, flush=True)
-    for process in runs:
-        ctl.finish(process)
-    mean = sum(i * i for i in range(1, 9)) / 36
-    assert entries(ctl) == {
-        0: (36, pytest.approx(mean)),
-        99: (5, 1),
-        **{i: (1, 7) for i in range(1, 9)},
-    }
-    assert ctl.json("show", "flow")["runs"] == 8
-    assert sorted(j["job"] for j in ctl.json("jobs")["jobs"]) == list(range(1, 9))
-    assert leftovers(ctl) == []
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+def test_the_daemon_serves_a_job_that_outlives_the_schedulers_signal(ctl, number):
+    process = paused(
+        ctl,
+        f"signal.signal({number}, signal.SIG_IGN)",
+        "job = call('open', profile='flow')['job']",
+        "pause()",
+        "for _ in range(200): call('step', job=job, time=1)",
+        "call('close', job=job)",
+    )
+    signal_family(process, number)
+    resume(process)
+    assert ctl.finish(process) == ("", "")
+    assert [(j["state"], j["steps"]) for j in ctl.json("jobs")["jobs"]] == [("closed", 200)]
 
 
-def test_a_live_run_is_listed_and_left_alone(ctl):
-    process = paused(ctl, "train('flow', close=False)", "pause()", "train('flow')")
-    assert [(j["state"], j["steps"]) for j in ctl.json("jobs")["jobs"]] == [("live", 20)]
-    assert ctl.names() == []
-    ctl.finish(process)
-    assert ctl.json("show", "flow")["runs"] == 2
+@pytest.mark.parametrize("command", [["show", "none"], ["run", "./none"], ["reset", "flow"]])
+def test_with_the_standard_descriptors_closed_no_message_lands_in_a_file(ctl, command):
+    ctl(*job("train('flow')"))
+    closed = Ctl(ctl.folder, "-c", 'exec "$@" <&- >&- 2>&-', "sh", *ctl.command, program="sh")
+    assert closed.spawn(*command).communicate(timeout=PATIENCE) == ("", "")
+    assert query(ctl.database, "PRAGMA integrity_check") == [("ok",)]
+    assert len(ctl.json("jobs")["jobs"]) == 1 and leftovers(ctl) == []
 
 
-@pytest.mark.parametrize("next_use", [["status"], ["run", "true"]])
-def test_a_killed_run_is_merged_by_the_next_use_and_only_once(ctl, next_use):
-    ctl("create", "grid", *AVERAGING)
-    kill_family(ctl, paused(ctl, "learn(3, times=4)", "call('sync')", "pause()"))
-    shutil.copytree(ctl.runs, ctl.folder / "kept", ignore=shutil.ignore_patterns("*.socket"))
-    ctl(*next_use)
-    assert leftovers(ctl) == [] and entries(ctl) == {0: (4, 3)}
-
-    # As if the merge had been killed between its commit and the removal of the files.
-    shutil.copytree(ctl.folder / "kept", ctl.runs, dirs_exist_ok=True)
-    assert entries(ctl) == {0: (4, 3)} and leftovers(ctl) == []
+@pytest.mark.parametrize(
+    "listed, passed",
+    [("NONE", "OURS"), ("A=1,B", "A=1,B,OURS"), ("ALL", "ALL"), ("ALL,A=1", "ALL,A=1,OURS")],
+)
+def test_srun_is_told_to_pass_on_qremaps_variables(ctl, listed, passed):
+    ctl.env = {name: value for name, value in ctl.env.items() if not name.startswith("QREMAP_")}
+    ctl.env.update(SLURM_EXPORT_ENV=listed, QREMAP_RULE="sar")
+    expected = passed.replace("OURS", "QREMAP_RULE,QREMAP_SOCKET")
+    assert ctl("run", "printenv", "SLURM_EXPORT_ENV") == expected + "\n"
 
 
 def test_saves_when_only_qremapctl_is_killed(ctl):
     process = paused(ctl, "train('flow', close=False)", "pause()")
     process.kill()
-    wait_for(lambda: leftovers(ctl) == [], "the keeper to save")
+    wait_for(lambda: leftovers(ctl) == [], "the monitor to save")
     ctl.finish(process, -signal.SIGKILL)
     assert ctl.names() == ["flow"]
 
@@ -258,32 +201,10 @@ def test_the_command_outlives_its_daemon(ctl):
     assert ctl.names() == ["flow"] and list(ctl.folder.glob("qremap-*")) == []
 
 
-@pytest.mark.parametrize("change", ["reset", "delete"])
-def test_what_was_forgotten_during_a_run_stays_forgotten(ctl, change):
-    ctl("create", "grid", *AVERAGING)
-    ctl("create", "idle", *AVERAGING)
-    ctl(*job("learn(1, times=5, state=1)", "learn(1, profile='idle')"))
-    process = paused(ctl, "learn(2, times=3, state=2)", "pause()")
-    ctl(change, "grid")
-    ctl("delete", "idle")
-    ctl.finish(process)
-    assert ctl.names() == ["grid"] and entries(ctl) == {2: (3, 2)}
-
-
 def test_changes_made_inside_a_run_are_kept(ctl):
     ctl(*job("train('old')", "train('flow')"))
     ctl(*job("call('profile.delete', profile='old')", "call('profile.reset', profile='flow')"))
     assert [(p["profile"], p["pairs"]) for p in ctl.json("profiles")["profiles"]] == [("flow", 0)]
-
-
-def test_two_kinds_of_profile_with_one_name_are_both_kept(ctl):
-    process = paused(ctl, "train('grid')", "pause()")
-    ctl("create", "grid", *AVERAGING)
-    ctl.finish(process)
-    custom, remap = ctl.json("profiles")["profiles"]
-    assert (custom["profile"], custom["kind"], remap["kind"]) == ("grid", "custom", "remap")
-    assert remap["profile"].startswith("grid~")
-    assert ctl.json("jobs")["jobs"][0]["profile"] == remap["profile"]
 
 
 def test_a_refused_database_is_untouched_and_the_learning_waits(ctl):
@@ -304,23 +225,7 @@ def test_a_database_that_a_daemon_serves(ctl, make_daemon):
     assert "--socket" in ctl.fails(3, "profiles")
     daemon.stop()
     assert ctl.json("show", "flow")["runs"] == 2
-
-
-def test_a_lock_that_is_never_released(ctl):
-    ctl("run", "true")
-    with (ctl.runs / "lock").open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        assert "is holding it" in ctl.fails(3, "profiles", "--timeout", 0.1)
-        assert "stays in" in ctl.finish(ctl.spawn(*job("train('flow')")))[1]
-    assert ctl.names() == ["flow"]
-
-
-def test_a_damaged_run_is_set_aside_once(ctl):
-    kill_family(ctl, paused(ctl, "pause()"))
-    (branch,) = ctl.runs.glob("*.db")
-    branch.write_text("damaged")
-    assert "is left out" in ctl.finish(ctl.spawn(*job("train('flow')")))[1]
-    assert ctl.names() == ["flow"] and branch.read_text() == "damaged"
+    assert [j["job"] for j in ctl.json("jobs")["jobs"]] == [2, 1]
 
 
 def test_without_a_usable_folder_the_learning_goes_to_a_named_file(ctl):

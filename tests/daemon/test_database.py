@@ -9,7 +9,8 @@ import stat
 
 import pytest
 
-from harness import BUILD, TOP, needs_root, request, wait_for
+from harness import TOP, needs_root, request, wait_for
+from run_harness import preloaded, query
 
 REFUSED, CANNOT_OPEN, IN_USE = 65, 71, 75
 OWNED_TABLES = ("profiles", "jobs", "usage")
@@ -18,11 +19,6 @@ OWNED_TABLES = ("profiles", "jobs", "usage")
 def sql(path, script):
     with contextlib.closing(sqlite3.connect(path)) as database:
         database.executescript(script)
-
-
-def query(path, text):
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        return database.execute(text).fetchall()
 
 
 def fill(client, pairs):
@@ -53,6 +49,15 @@ def test_close_and_delete_survive_a_kill(daemon, client):
     client.call("profile.delete", profile="gone")
     daemon.kill()
     assert daemon.start().connect().error("profile.get", profile="gone").kind == "not_found"
+
+
+@pytest.mark.parametrize("ending", ["stop", "kill"])
+def test_a_job_number_is_not_given_again_after_a_delete_and_a_restart(daemon, client, ending):
+    assert client.train("p")["job"] == 1
+    assert client.call("open", profile="p")["job"] == 2  # which leaves no history
+    client.call("profile.delete", profile="p")
+    getattr(daemon, ending)()
+    assert daemon.start().connect().train("p")["job"] == 3
 
 
 def test_changes_are_saved_unasked(daemon, client):
@@ -189,7 +194,9 @@ def test_a_newer_version_is_found_in_the_log_too(daemon, client):
         ("DELETE FROM pairs WHERE position = 1", "pairs"),
     ],
 )
-def test_a_profile_that_cannot_be_read_is_not_overwritten_unasked(daemon, client, change, complaint):
+def test_a_profile_that_cannot_be_read_is_not_overwritten_unasked(
+    daemon, client, change, complaint
+):
     def rows():
         return [query(daemon.database, f"SELECT * FROM {name}") for name in ("profiles", "pairs")]
 
@@ -236,8 +243,7 @@ def test_a_users_backup_holds_no_byte_of_another_users(daemon, make_folder):
 
 
 def test_on_nfs_the_database_is_locked_and_needs_no_shared_memory(make_daemon, make_folder):
-    env = {"LD_PRELOAD": BUILD / "tests/.libs/pretend_nfs.so"}
-    env["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    env = preloaded("pretend_nfs")
     daemon = make_daemon(env=env).start()
     client = daemon.connect()
     client.train("p")

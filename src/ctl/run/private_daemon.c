@@ -45,7 +45,11 @@ static bool make_folder(struct private_daemon *daemon, const char *parent)
 struct private_daemon *private_daemon_create(void)
 {
     struct private_daemon *daemon = calloc(1, sizeof *daemon);
-    if (!daemon || !(make_folder(daemon, getenv("TMPDIR")) || make_folder(daemon, "/tmp"))) {
+    /* SQLite locks the daemon's scratch file, which a cluster's file system may not allow. */
+    const char *chosen = getenv("TMPDIR");
+    bool local = chosen && folder_is_local(chosen);
+    if (!daemon || !((local && make_folder(daemon, chosen)) || make_folder(daemon, "/tmp") ||
+                     make_folder(daemon, chosen))) {
         text_error("cannot make a folder in /tmp: %s; set TMPDIR to a short, writable path",
                    strerror(errno));
         free(daemon);

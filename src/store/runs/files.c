@@ -136,6 +136,12 @@ bool folder_sync(const char *folder)
     return close_keeping_errno(fd, fd >= 0 && (fsync(fd) == 0 || errno == EINVAL));
 }
 
+bool folder_is_local(const char *folder)
+{
+    int fd = open(folder, O_PATH | O_CLOEXEC);
+    return close_keeping_errno(fd, fd >= 0 && store_is_local(fd));
+}
+
 bool file_copy(int from, int to)
 {
     ssize_t copied = 1;

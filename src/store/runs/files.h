@@ -67,6 +67,7 @@ bool has_suffix(const char *name, const char *suffix);
  */
 int folder_install(const char *database, const char *name, const char *file);
 
+bool folder_is_local(const char *folder); /* on a file system that no other host shares */
 void folder_clear(const char *folder);
 bool folder_sync(const char *folder);
 bool file_copy(int from, int to);

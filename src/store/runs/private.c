@@ -20,6 +20,7 @@ struct run {
     char name[RUN_NAME_SIZE];
     int version; /* the database as the run found it, or -1 */
     bool blind;  /* it did not look */
+    bool pinned;
     struct log log;
 
     /* Those of the open transaction. Their traces and series are the caller's. */
@@ -143,17 +144,19 @@ static void destroy_run(struct run *run)
         close(run->version);
     if (run->log.fd >= 0)
         close(run->log.fd);
-    unlink(runs_file(run->database.text, run->name, PIN_SUFFIX));
+    if (run->pinned)
+        unlink(runs_file(run->database.text, run->name, PIN_SUFFIX));
     free(run->changes);
     free(run);
 }
 
 /* NFS does not keep a replaced file for those who have it open on other hosts. */
-static void pin_version(const struct run *run)
+static void pin_version(struct run *run)
 {
     if (run->version >= 0 && !store_is_local(run->version))
-        linkat(AT_FDCWD, path_format("/proc/self/fd/%d", run->version).text, AT_FDCWD,
-               runs_file(run->database.text, run->name, PIN_SUFFIX), AT_SYMLINK_FOLLOW);
+        run->pinned =
+            linkat(AT_FDCWD, path_format("/proc/self/fd/%d", run->version).text, AT_FDCWD,
+                   runs_file(run->database.text, run->name, PIN_SUFFIX), AT_SYMLINK_FOLLOW) == 0;
 }
 
 static enum store_status open_view(struct run *run, const struct logs *logs, struct store **result,
