@@ -1,27 +1,31 @@
-"""Prints the tables of docs/simulator.md from qremap-sim compare, or rewrites them in that page."""
+"""Prints the tables of docs/simulator.md from qremap-sim, or rewrites them in that page."""
 
 import argparse
 import json
 import re
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 Case = dict[str, Any]
 
-POLICIES = ("never", "periodic", "threshold", "menon", "sar", "tuned", "frozen", "cold", "warm")
-UNTUNED_RULES = POLICIES[:5]
+UNTUNED_RULES = ("never", "periodic", "threshold", "menon", "sar")
+ADVISED = ("frozen", "cold", "warm", "weights")
+POLICIES = (*UNTUNED_RULES, "tuned", *ADVISED)
 PARTIAL_REPORTS = {
     "Busy times, no guess at the remap cost": ("--no-guess",),
+    "Busy times, but not the run's length or its chances to remap": ("--basic-calls",),
     "Work units": ("--report", "work"),
     "Step times alone": ("--report", "time"),
 }
 LOSSES_SHOWN = 8
 
 
-def compare(sim: str, *arguments: str) -> list[Case]:
-    output = subprocess.check_output([sim, "compare", "--json", *arguments])
+def play(sim: str, command: str, *arguments: str) -> list[Case]:
+    output = subprocess.check_output([sim, command, "--json", *arguments])
     return list(json.loads(output)["cases"])
 
 
@@ -75,28 +79,50 @@ def losses(cases: list[Case]) -> str:
     ) + table(["Model", "Remap cost", "Best rule", "Its score", "tuned", "warm"], rows)
 
 
-def by_report(sim: str, cases: list[Case]) -> str:
-    results = {title: compare(sim, *options) for title, options in PARTIAL_REPORTS.items()}
-    rows = [
-        [title, *means(scored, ("cold", "warm"))]
-        for title, scored in {"Busy times": cases, **results}.items()
-    ]
-    return table(["The application reports", "cold", "warm"], rows)
+def by_report(results: dict[str, list[Case]]) -> str:
+    rows = [[title, *means(cases, ADVISED)] for title, cases in results.items()]
+    return table(["The application reports", *ADVISED], rows)
+
+
+def recording(sim: str, folder: Path) -> str:
+    files = sorted(map(str, folder.glob("data.*.vom")))
+    if not files:
+        raise SystemExit(f"{folder} has no files data.*.vom")
+    rows = []
+    for mapper in ("greedy", "curve"):
+        cases = play(sim, "replay", "--mapper", mapper, *files)
+        rows += [[f"{mapper}, {case['remap_steps']:g}", *means([case], POLICIES)] for case in cases]
+        rows.append([f"{mapper}, geometric mean", *means(cases, POLICIES)])
+    return table(["Mapper and remap cost", *POLICIES], rows)
+
+
+def model_tables(sim: str) -> dict[str, str]:
+    runs = [("tuning",), ("held-out",), *PARTIAL_REPORTS.values()]
+    with ThreadPoolExecutor() as pool:
+        tuning, held_out, *partial = pool.map(lambda run: play(sim, "compare", *run), runs)
+    return {
+        "summary": summary(tuning, held_out),
+        "models": by_model(tuning, held_out),
+        "losses": losses(tuning + held_out),
+        "reports": by_report(
+            {"Busy times": tuning + held_out, **dict(zip(PARTIAL_REPORTS, partial))}
+        ),
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sim", help="the qremap-sim program")
     parser.add_argument("page", nargs="?", type=Path, help="the page to rewrite")
+    parser.add_argument("--recording", type=Path, help="the folder of the page's recording")
     arguments = parser.parse_args()
 
-    tuning, held_out = compare(arguments.sim, "tuning"), compare(arguments.sim, "held-out")
-    tables = {
-        "summary": summary(tuning, held_out),
-        "models": by_model(tuning, held_out),
-        "losses": losses(tuning + held_out),
-        "reports": by_report(arguments.sim, tuning + held_out),
-    }
+    tables = {}
+    if arguments.recording:
+        tables["recording"] = recording(arguments.sim, arguments.recording)
+    else:
+        print("The recording's table is left out: set RECORDING to its folder.", file=sys.stderr)
+    tables |= model_tables(arguments.sim)
     if not arguments.page:
         print("Lost time over the best schedule's († held out)\n", *tables.values(), sep="\n")
         return

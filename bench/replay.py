@@ -1,4 +1,4 @@
-"""Times qremap-sim replay on traces of several shapes, at one remap cost."""
+"""Times qremap-sim replay on traces of several shapes and formats, at one remap cost."""
 
 import argparse
 import math
@@ -7,62 +7,111 @@ import random
 import subprocess
 import tempfile
 import time
-from typing import IO, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+Step = list[tuple[int, float, int]]  # each object's number, seconds and rank
+
+
+def long_table(steps: Iterator[Step]) -> Iterator[str]:
+    for number, step in enumerate(steps):
+        yield "".join(f"{number},{item},{seconds:.6f},{rank}\n" for item, seconds, rank in step)
+
+
+def wide_table(steps: Iterator[Step]) -> Iterator[str]:
+    for number, step in enumerate(steps):
+        if number == 0:
+            yield "step" + "".join(f",block-{item}" for item, _, _ in step) + "\n"
+        yield str(number) + "".join(f",{seconds:.6f}" for _, seconds, _ in step) + "\n"
+
+
+def vt_json(steps: Iterator[Step]) -> Iterator[str]:
+    yield '{"phases":['
+    for number, step in enumerate(steps):
+        tasks = ",".join(
+            f'{{"entity":{{"collection_id":7,"id":{item},"index":[{item}],"migratable":true}},'
+            f'"node":{rank},"time":{seconds:.6f}}}'
+            for item, seconds, rank in step
+        )
+        yield f'{"," if number else ""}{{"id":{number},"tasks":[{tasks}]}}'
+    yield "]}"
+
+
+def warpx_table(steps: Iterator[Step]) -> Iterator[str]:
+    for number, step in enumerate(steps):
+        boxes = (
+            f" {seconds:.6f} {rank} 0 {32 * item} 0 0 1024 9 node" for item, seconds, rank in step
+        )
+        yield f"{number} 0{''.join(boxes)}\n"
 
 
 class Shape(NamedTuple):
     title: str
-    objects: int
-    ranks: int
+    objects: int = 1000
+    ranks: int = 64
     presence: float = 1  # the chance that an object has a row in a step
+    text: Callable[[Iterator[Step]], Iterator[str]] = long_table
+    mapper: str = "greedy"
+    compressed: bool = False
 
 
 SHAPES = (
+    Shape("1,000 objects on 64 ranks"),
+    Shape("The same, with `--mapper curve`", mapper="curve"),
+    Shape("The same, with a column for each object", text=wide_table),
+    Shape("The same, as WarpX's table", text=warpx_table),
+    Shape("The same, as vt's JSON under Brotli", text=vt_json, compressed=True),
     Shape("100,000 objects on 4,096 ranks", 100_000, 4096),
-    Shape("1,000 objects on 64 ranks", 1000, 64),
     Shape("2,000 objects, half absent from each step", 2000, 64, 0.5),
     Shape("10 objects on 4 ranks", 10, 4),
     Shape("2 objects on 2 ranks", 2, 2),
 )
 
 
-def write_trace(out: IO[str], shape: Shape, rows: int) -> int:
-    """Each object's load wanders between 1/e and e. Returns the number of steps."""
+def make_steps(shape: Shape, rows: int) -> Iterator[Step]:
+    """Each object's load wanders between 1/e and e."""
     rng = random.Random(1)
-    phases = [rng.uniform(0, 2 * math.pi) for _ in range(shape.objects)]
-    steps = round(rows / shape.objects / shape.presence)
-    for step in range(steps):
-        for item in range(shape.objects):
-            phases[item] += rng.uniform(-0.04, 0.04)
-            if rng.random() < shape.presence:
-                seconds = math.exp(math.sin(phases[item]))
-                out.write(f"{step},{item},{seconds:.6f},{item * shape.ranks // shape.objects}\n")
-    out.flush()
-    return steps
+    angles = [rng.uniform(0, 2 * math.pi) for _ in range(shape.objects)]
+    for _ in range(round(rows / shape.objects / shape.presence)):
+        angles = [angle + 0.08 * (rng.random() - 0.5) for angle in angles]
+        yield [
+            (item, math.exp(math.sin(angle)), item * shape.ranks // shape.objects)
+            for item, angle in enumerate(angles)
+            if rng.random() < shape.presence
+        ]
 
 
-def time_replay(sim: str, path: str) -> tuple[float, float]:
-    """Seconds, and peak memory in MiB."""
+def time_replay(sim: str, shape: Shape, path: str) -> str:
     start = time.perf_counter()
-    command = [sim, "replay", "--remap-steps", "3", path]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    options = ["--remap-steps", "3", "--ranks", str(shape.ranks), "--mapper", shape.mapper]
+    with subprocess.Popen([sim, "replay", *options, path], stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit("qremap-sim failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MiB"
+
+
+def measure(sim: str, shape: Shape, rows: int) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/trace"
+        with open(path, "w", encoding="utf-8") as trace:
+            trace.writelines(shape.text(make_steps(shape, rows)))
+        if shape.compressed:
+            subprocess.run(["brotli", "-q", "1", path], check=True)
+        return time_replay(sim, shape, path + ".br" * shape.compressed)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sim", help="the qremap-sim program")
-    parser.add_argument("--rows", type=float, default=1e6)
+    parser.add_argument("--rows", type=float, nargs="+", default=[3e5, 3e6])
     arguments = parser.parse_args()
-    print(f"{f'{arguments.rows:,.0f} rows':44}{'steps':>10}{'seconds':>9}{'MiB':>6}")
+    sizes = [int(rows) for rows in arguments.rows]
+    print("| Trace |", *(f"{rows:,} loads |" for rows in sizes))
+    print("|---|" + "---:|" * len(sizes))
     for shape in SHAPES:
-        with tempfile.NamedTemporaryFile("w", suffix=".csv") as trace:
-            steps = write_trace(trace, shape, int(arguments.rows))
-            seconds, memory = time_replay(arguments.sim, trace.name)
-        print(f"{shape.title:44}{steps:10,}{seconds:9.1f}{memory:6.0f}", flush=True)
+        cells = (f"{measure(arguments.sim, shape, rows)} |" for rows in sizes)
+        print(f"| {shape.title} |", *cells, flush=True)
 
 
 if __name__ == "__main__":

@@ -50,14 +50,16 @@ tests_unit_test_situations_LDADD = $(SIM_LIBS) $(CMOCKA_LIBS)
 endif
 
 EXTRA_DIST += bench/advice.py bench/replay.py
+# RECORDING is the folder of the public trace that docs/simulator.md names.
+ADVICE = $(PYTHON) $(srcdir)/bench/advice.py $(RECORDING:%=--recording=%) ./qremap-sim
 BENCHMARKS += bench-advice bench-replay
 bench-advice: qremap-sim$(EXEEXT)
-	$(PYTHON) $(srcdir)/bench/advice.py ./qremap-sim
+	$(ADVICE)
 bench-replay: qremap-sim$(EXEEXT)
 	$(PYTHON) $(srcdir)/bench/replay.py ./qremap-sim $(REPLAY_FLAGS)
 
 # After a change to the advisor: rewrites the tables of docs/simulator.md, and the picture.
 .PHONY: docs-advice
 docs-advice: qremap-sim$(EXEEXT)
-	$(PYTHON) $(srcdir)/bench/advice.py ./qremap-sim $(srcdir)/docs/simulator.md
+	$(ADVICE) $(srcdir)/docs/simulator.md
 	./qremap-sim compare multi-phase --remap-steps 3 --plot $(srcdir)/docs/advice.svg

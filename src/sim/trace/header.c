@@ -19,9 +19,9 @@ static const char *const NAMES[COLUMNS][MAX_SYNONYMS] = {
 };
 
 /* Columns that a wide table may have beside its objects. */
-static const char *const SUMMARIES[] = {"total",     "totaltime", "sum", "mean", "avg",
-                                        "average",   "max",       "min", "dt",   "simtime",
-                                        "imbalance", "timestamp", NULL};
+static const char *const OTHER_COLUMNS[] = {
+    "total", "totaltime", "sum",       "mean",      "avg",  "average", "max",    "min",
+    "dt",    "simtime",   "imbalance", "timestamp", "note", "comment", "remark", NULL};
 
 static const struct {
     double per_second;
@@ -35,9 +35,19 @@ static const struct {
     {1.0 / 3600, {"h", "hr", "hrs", "hour", "hours"}},
 };
 
-/* The micro sign and the Greek mu in UTF-8, the former in Latin-1, and the no-break space. */
-static const char *const SPELLINGS[][2] = {
-    {"\xc2\xb5", "u"}, {"\xce\xbc", "u"}, {"\xb5", "u"}, {"\xc2\xa0", ""}, {"\xa0", ""}};
+static const struct {
+    const char *bytes;
+    char plain;
+} SPELLINGS[] = {
+    {"\xc2\xb5", 'u'},     /* the micro sign */
+    {"\xce\xbc", 'u'},     /* mu */
+    {"\xce\x9c", 'u'},     /* either of them in upper case */
+    {"\xb5", 'u'},         /* the micro sign in Latin-1 */
+    {"\xc2\xa0", ' '},     /* the no-break space */
+    {"\xa0", ' '},         /* in Latin-1 */
+    {"\xef\xbc\x88", '('}, /* full width */
+    {"\xef\xbc\x89", ')'},
+};
 
 /* A name in lower case, without blanks and punctuation. */
 struct name_key {
@@ -50,26 +60,28 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* Takes the first character of *text. Returns what stands for it in a key, or 0 for nothing. */
+/* Takes the first character of *text, and returns it as ASCII in lower case, or else '?'. */
 static char take_character(const char **text)
 {
     unsigned char byte = (unsigned char)**text;
     for (size_t i = 0; byte >= 0x80 && i < sizeof SPELLINGS / sizeof *SPELLINGS; i++) {
-        if (starts_with(*text, SPELLINGS[i][0])) {
-            *text += strlen(SPELLINGS[i][0]);
-            return *SPELLINGS[i][1];
+        if (starts_with(*text, SPELLINGS[i].bytes)) {
+            *text += strlen(SPELLINGS[i].bytes);
+            return SPELLINGS[i].plain;
         }
     }
     ++*text;
-    return (char)(byte >= 0x80 || byte == '%' ? '?' : isalnum(byte) ? tolower(byte) : 0);
+    return (char)(byte >= 0x80 ? '?' : tolower(byte));
 }
 
 static struct name_key key_of(const char *text)
 {
     struct name_key key = {0};
-    for (size_t length = 0; *text && length + 1 < KEY_SIZE; length += key.text[length] != '\0') {
-        key.bracketed |= *text == '(' || *text == '[';
-        key.text[length] = take_character(&text);
+    for (size_t length = 0; *text && length + 1 < KEY_SIZE;) {
+        char character = take_character(&text);
+        key.bracketed |= character == '(' || character == '[';
+        if (isalnum((unsigned char)character) || character == '?' || character == '%')
+            key.text[length++] = character;
     }
     return key;
 }
@@ -130,7 +142,7 @@ static bool names_an_object(const char *field)
     double unit;
     return *field && preference(COLUMN_STEP, &key, &unit) == COLUMN_ABSENT &&
            preference(COLUMN_SECONDS, &key, &unit) >= UNKNOWN_UNIT &&
-           place_with_unit(SUMMARIES, &key, &unit) >= UNKNOWN_UNIT;
+           place_with_unit(OTHER_COLUMNS, &key, &unit) >= UNKNOWN_UNIT;
 }
 
 /* As in "time (ms)", "time / ms" and "time in ms". */
@@ -184,11 +196,15 @@ const char *header_column_name(enum column column)
 /* What is in brackets at the end of a name, or else its last word. */
 static struct name_key suffix_of(const char *name)
 {
-    size_t length = strlen(name), at = length;
-    const char *marks = strchr(")]", name[length - 1]) ? "([" : " _/";
-    while (at > 0 && !strchr(marks, name[at - 1]))
-        at--;
-    return key_of(at > 0 ? name + at - 1 : "");
+    const char *bracket = "", *word = "";
+    char last = 0;
+    while (*name) {
+        const char *at = name;
+        last = take_character(&name);
+        bracket = last == '(' || last == '[' ? at : bracket;
+        word = strchr(" _/", last) ? at : word;
+    }
+    return key_of(last == ')' || last == ']' ? bracket : word);
 }
 
 /* A suffix may be part of the name, as in wall_s or cell[x], so the other columns have a say. */

@@ -251,6 +251,10 @@ static bool starts_wide_table(struct table_file *file, const char *text)
     if (!fits_wide_header(file))
         return false;
     take_wide_header(file);
+    if (file->title_line > file->names_line)
+        return input_fail(
+            file->input, file->title_line,
+            "expected a step and its loads; a unit belongs in the header, as in 'a (ms)'");
     return !file->broken_row || fail_broken_row(file);
 }
 
