@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 Step = list[tuple[int, float, int]]  # each object's number, seconds and rank
@@ -91,20 +92,26 @@ def time_replay(sim: str, shape: Shape, path: str) -> str:
     return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MiB"
 
 
+def write_trace(shape: Shape, rows: int, path: str) -> None:
+    with open(path, "w", encoding="utf-8") as trace:
+        trace.writelines(shape.text(make_steps(shape, rows)))
+    if shape.compressed:
+        subprocess.run(["brotli", "-q", "1", path], check=True)
+
+
 def measure(sim: str, shape: Shape, rows: int) -> str:
+    # A child's peak memory starts at its parent's, so this process must stay small.
     with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/trace"
-        with open(path, "w", encoding="utf-8") as trace:
-            trace.writelines(shape.text(make_steps(shape, rows)))
-        if shape.compressed:
-            subprocess.run(["brotli", "-q", "1", path], check=True)
+        with ProcessPoolExecutor(1) as writer:
+            writer.submit(write_trace, shape, rows, path).result()
         return time_replay(sim, shape, path + ".br" * shape.compressed)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sim", help="the qremap-sim program")
-    parser.add_argument("--rows", type=float, nargs="+", default=[3e5, 3e6])
+    parser.add_argument("--rows", type=float, nargs="+", default=[5e5, 5e6])
     arguments = parser.parse_args()
     sizes = [int(rows) for rows in arguments.rows]
     print("| Trace |", *(f"{rows:,} loads |" for rows in sizes))

@@ -57,6 +57,11 @@ static struct trace *read_trace(struct trace_options options, char **paths)
         ok = add_file(builder, *paths, &failure);
     struct trace *trace = ok ? trace_builder_finish(builder) : NULL;
     trace_builder_destroy(builder);
+    if (trace && options.has_warpx_interval && trace->format != TRACE_WARPX) {
+        failure_set(&failure, "--warpx-interval is given, but this is no table of WarpX's");
+        trace_destroy(trace);
+        trace = NULL;
+    }
     if (!trace)
         text_error("%s", failure.text);
     return trace;
@@ -190,7 +195,8 @@ static bool parse(struct replay *replay, int argc, char **argv)
 
 int replay_command(int argc, char **argv)
 {
-    struct replay replay = {.study = study_create(), .remap_period = 1};
+    struct replay replay = {
+        .study = study_create(), .trace_options.max_rows = TRACE_MAX_ROWS, .remap_period = 1};
     int status = EXIT_SUCCESS;
     if (!parse(&replay, argc, argv))
         status = EXIT_USAGE;

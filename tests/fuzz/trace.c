@@ -28,7 +28,8 @@ static void remap(const struct trace *trace, enum trace_mapper mapper)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    struct trace_options options = {.ranks = size & 1 ? 0 : 4,
+    struct trace_options options = {.max_rows = 100000,
+                                    .ranks = size & 1 ? 0 : 4,
                                     .local_ids = size & 2,
                                     .has_warpx_interval = size & 4,
                                     .warpx_interval = size & 4 ? size / 8 % 5 : 0};

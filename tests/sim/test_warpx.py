@@ -1,7 +1,7 @@
 """qremap-sim replay reads WarpX's LoadBalanceCosts table."""
 
 import pytest
-from sim_harness import CLEAN_LOADS, loads, lost_times, refusal, sim_json
+from sim_harness import CLEAN, CLEAN_LOADS, loads, lost_times, refusal, sim_json
 
 OLDEST = "cost_box proc_box lev_box i_low_box j_low_box k_low_box".split()
 CPU = [*OLDEST, "num_cells", "num_macro_particles"]
@@ -84,6 +84,10 @@ def test_running_sums_do_not_pass_for_single_steps(interval, stride):
     assert "--warpx-interval" in message
     assert (f"it seems to be {interval})" in message) == (interval < 120)
     assert len(loads("-", "--warpx-interval", 0, input=text)) == 120 // stride
+
+
+def test_the_interval_is_only_for_warpx():
+    assert "no table of WarpX's" in refusal("-", "--warpx-interval", 10, input=CLEAN)
 
 
 def test_work_that_grows_is_no_running_sum():

@@ -90,10 +90,11 @@ static struct trace_object *find_object(struct trace_builder *builder, const cha
 
 static bool reserve_rows(struct trace_builder *builder, double count, size_t line)
 {
-    if ((double)builder->row_count + count > TRACE_MAX_ROWS || line > TRACE_MAX_ROWS)
+    size_t most = builder->options.max_rows;
+    if ((double)builder->row_count + count > (double)most || line > most)
         return failure_set(builder->failure,
-                           "%s: a trace can have at most %d lines, and as many loads",
-                           builder->sources[builder->source_count - 1].name, TRACE_MAX_ROWS);
+                           "%s: a trace can have at most %zu lines, and as many loads",
+                           builder->sources[builder->source_count - 1].name, most);
     builder->rows = memory_reserve(builder->rows, builder->row_count + (size_t)count,
                                    &builder->row_room, sizeof(struct trace_row));
     return true;

@@ -28,7 +28,7 @@ struct input {
     size_t coming_size;
 
     size_t line_number;
-    size_t lines_read;
+    size_t lines_read, max_lines;
     char *line;
     size_t line_room;
 };
@@ -159,12 +159,13 @@ void input_skip(struct input *input, size_t count)
     advance(input, count);
 }
 
-struct input *input_create(FILE *in, const char *name, struct progress *progress,
+struct input *input_create(FILE *in, const char *name, size_t max_lines, struct progress *progress,
                            struct failure *failure)
 {
     struct input *input = memory_array(1, sizeof *input);
     input->in = in;
     input->name = name;
+    input->max_lines = max_lines;
     input->progress = progress;
     input->failure = failure;
     input->coming = "";
@@ -220,8 +221,9 @@ const char *input_read_line(struct input *input)
         input_fail(input, input->line_number, "UTF-16 or binary data; save it as UTF-8 text");
     if (end == EOF && length == 0)
         return NULL;
-    if (input->line_number > TRACE_MAX_ROWS)
-        input_fail(input, input->line_number, "a trace can have at most %d lines", TRACE_MAX_ROWS);
+    if (input->line_number > input->max_lines)
+        input_fail(input, input->line_number, "a trace can have at most %zu lines",
+                   input->max_lines);
     /* Files that were joined with cat have marks in the middle. */
     return input_failed(input) ? NULL : input->line + bom_length(input->line, length);
 }

@@ -8,7 +8,7 @@
 struct input;
 
 /* Skips a byte-order mark. Once `failure` has a text, the input is at its end. */
-struct input *input_create(FILE *in, const char *name, struct progress *progress,
+struct input *input_create(FILE *in, const char *name, size_t max_lines, struct progress *progress,
                            struct failure *failure);
 void input_destroy(struct input *input);
 

@@ -18,7 +18,8 @@ bool trace_read(struct trace_builder *builder, FILE *in, const char *name,
                 struct progress *progress, struct failure *failure)
 {
     trace_builder_begin_file(builder, name);
-    struct input *input = input_create(in, name, progress, failure);
+    struct input *input =
+        input_create(in, name, trace_builder_options(builder)->max_rows, progress, failure);
     if (is_json(input))
         vt_read(input, builder);
     else
