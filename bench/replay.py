@@ -6,7 +6,6 @@ import os
 import random
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
@@ -83,13 +82,12 @@ def make_steps(shape: Shape, rows: int) -> Iterator[Step]:
 
 
 def time_replay(sim: str, shape: Shape, path: str) -> str:
-    start = time.perf_counter()
     options = ["--remap-steps", "3", "--ranks", str(shape.ranks), "--mapper", shape.mapper]
     with subprocess.Popen([sim, "replay", *options, path], stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit("qremap-sim failed")
-    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MiB"
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1024:.0f} MiB"
 
 
 def write_trace(shape: Shape, rows: int, path: str) -> None:

@@ -41,8 +41,11 @@ qremap_sim_LDADD = src/sim/mdp/libmdp.la $(SIM_LIBS)
 dist_man_MANS += src/sim/qremap-sim.1
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/test_hindsight tests/unit/test_situations
-TESTS += tests/unit/test_hindsight tests/unit/test_situations
+check_PROGRAMS += tests/unit/test_advised tests/unit/test_hindsight tests/unit/test_situations
+TESTS += tests/unit/test_advised tests/unit/test_hindsight tests/unit/test_situations
+tests_unit_test_advised_LDADD = $(SIM_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_advised_LDFLAGS = -Wl,--wrap=advisor_job_create,--wrap=advisor_step \
+	-Wl,--wrap=advisor_ask,--wrap=advisor_expect_weights
 tests_unit_test_hindsight_LDADD = $(SIM_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_situations_SOURCES = tests/unit/test_situations.c \
 	tests/unit/trial.c tests/unit/trial.h

@@ -11,7 +11,7 @@
 
 #define NO_INTERVAL UINT64_MAX
 
-struct replay {
+struct replay_options {
     struct study *study;
     struct trace_options trace_options;
     unsigned mapper;
@@ -109,7 +109,8 @@ static bool score_trace(struct study *study, const struct run *run, double step_
 }
 
 /* What was read, and what a reader of the scores should know about it. */
-static void describe(const struct replay *replay, const struct trace *trace, double step_seconds)
+static void describe(const struct replay_options *replay, const struct trace *trace,
+                     double step_seconds)
 {
     printf("Steps: %zu. Objects: %zu", trace->steps, trace->objects);
     if (trace->movable_objects < trace->objects)
@@ -127,7 +128,7 @@ static void describe(const struct replay *replay, const struct trace *trace, dou
     puts("");
 }
 
-static bool print_scores(const struct replay *replay, const struct trace *trace,
+static bool print_scores(const struct replay_options *replay, const struct trace *trace,
                          const struct run *run)
 {
     struct study *study = replay->study;
@@ -146,7 +147,7 @@ static bool print_scores(const struct replay *replay, const struct trace *trace,
     return ok;
 }
 
-static bool replay_files(const struct replay *replay)
+static bool replay_files(const struct replay_options *replay)
 {
     struct trace *trace = read_trace(replay->trace_options, replay->paths);
     if (!trace)
@@ -160,7 +161,7 @@ static bool replay_files(const struct replay *replay)
     return ok;
 }
 
-static bool parse(struct replay *replay, int argc, char **argv)
+static bool parse(struct replay_options *replay, int argc, char **argv)
 {
     struct trace_options *trace = &replay->trace_options;
     uint64_t interval = NO_INTERVAL;
@@ -195,7 +196,7 @@ static bool parse(struct replay *replay, int argc, char **argv)
 
 int replay_command(int argc, char **argv)
 {
-    struct replay replay = {
+    struct replay_options replay = {
         .study = study_create(), .trace_options.max_rows = TRACE_MAX_ROWS, .remap_period = 1};
     int status = EXIT_SUCCESS;
     if (!parse(&replay, argc, argv))

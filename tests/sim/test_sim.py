@@ -45,13 +45,6 @@ def test_advisor_options_leave_the_rules_alone(option):
     assert other != usual
 
 
-def test_a_chance_that_comes_now_and_then_is_asked_about():
-    arguments = ("compare", "binary-merger", *QUICK[1:])
-    told, basic = (lost_times(sim_json(*arguments, *option)) for option in ((), ("--basic-calls",)))
-    assert told["best"] == basic["best"]
-    assert told["cold"] < 1.5 * told["best"] and basic["cold"] < 1.5 * basic["best"]
-
-
 @pytest.mark.parametrize("report", ["seconds", "work"])
 def test_weights_beat_the_best_schedule_on_a_steady_front(report):
     lost = lost_times(sim_json("compare", "shock-front", *QUICK[1:], "--report", report))

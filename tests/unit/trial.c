@@ -34,7 +34,7 @@ struct trial trial_plain(const struct workload *workload, double remap_cost)
     return (struct trial){.workload = workload, .remap_cost = remap_cost, .guess = remap_cost};
 }
 
-static bool report_step(struct remap_policy *policy, const struct step *step)
+static bool report_step(struct remap_policy *policy, const struct played_step *step)
 {
     struct application *application = (struct application *)policy;
     struct advisor_report report = advised_report(&application->advised, step);

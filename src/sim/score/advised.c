@@ -13,7 +13,7 @@ static bool asks_at_chances(const struct advised *advised, const struct run *run
     return run->remap_period > 1 && !advised->options.basic_calls;
 }
 
-struct advisor_report advised_report(const struct advised *advised, const struct step *step)
+struct advisor_report advised_report(const struct advised *advised, const struct played_step *step)
 {
     const struct run *run = step->run;
     enum reporting reporting = advised->options.reporting;
@@ -29,7 +29,7 @@ struct advisor_report advised_report(const struct advised *advised, const struct
     return report;
 }
 
-static void observe_ranks(struct advised *advised, const struct step *step)
+static void observe_ranks(struct advised *advised, const struct played_step *step)
 {
     step->run->rank_loads(step->run, step->mapping, step->index,
                           advised->options.reporting == REPORT_WORK, advised->per_rank);
@@ -46,7 +46,7 @@ static const double *ask_weights(struct remap_policy *policy)
     return advised->per_rank;
 }
 
-bool advised_send(struct advised *advised, const struct step *step,
+bool advised_send(struct advised *advised, const struct played_step *step,
                   const struct advisor_report *report)
 {
     if (advised->ranks > 0)
@@ -65,7 +65,7 @@ void advised_remapped(struct advised *advised, double cost)
     advisor_remapped(advised->job, cost);
 }
 
-static bool ask_advisor(struct remap_policy *policy, const struct step *step)
+static bool ask_advisor(struct remap_policy *policy, const struct played_step *step)
 {
     struct advised *advised = (struct advised *)policy;
     struct advisor_report report = advised_report(advised, step);

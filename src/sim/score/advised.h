@@ -38,8 +38,8 @@ struct advised advised_open(struct advisor_profile *profile, struct advised_opti
 void advised_close(struct advised *advised);
 
 /* The parts of the policy, for a test that disturbs what is reported. */
-struct advisor_report advised_report(const struct advised *advised, const struct step *step);
-bool advised_send(struct advised *advised, const struct step *step,
+struct advisor_report advised_report(const struct advised *advised, const struct played_step *step);
+bool advised_send(struct advised *advised, const struct played_step *step,
                   const struct advisor_report *report);
 void advised_remapped(struct advised *advised, double cost);
 

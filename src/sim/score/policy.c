@@ -1,7 +1,7 @@
 /* Plays runs under any policy, under the published rules, and by a fixed schedule. */
 #include "sim/score/policy.h"
 
-static size_t next_mapping(struct remap_policy *policy, const struct step *step)
+static size_t next_mapping(struct remap_policy *policy, const struct played_step *step)
 {
     if (!policy->weights)
         return step->index + 1;
@@ -13,7 +13,7 @@ struct outcome policy_play(struct remap_policy *policy, const struct run *run, d
                            struct step_record *timeline)
 {
     struct outcome outcome = {0};
-    for (struct step step = {.run = run}; step.index < run->steps; step.index++) {
+    for (struct played_step step = {.run = run}; step.index < run->steps; step.index++) {
         step.busy = run->busy(run, step.mapping, step.index);
         struct step_record record = {.time = step_time(&step),
                                      .lost = run_waiting(run, step.index, step.busy),
@@ -40,7 +40,7 @@ struct rule_policy {
     double latest_cost;
 };
 
-static bool ask_rule(struct remap_policy *policy, const struct step *step)
+static bool ask_rule(struct remap_policy *policy, const struct played_step *step)
 {
     struct rule_policy *self = (struct rule_policy *)policy;
     double loss = step->busy.max - step->busy.mean;
@@ -71,7 +71,7 @@ struct schedule_policy {
     const bool *schedule;
 };
 
-static bool ask_schedule(struct remap_policy *policy, const struct step *step)
+static bool ask_schedule(struct remap_policy *policy, const struct played_step *step)
 {
     return ((struct schedule_policy *)policy)->schedule[step->index];
 }

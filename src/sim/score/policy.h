@@ -6,7 +6,7 @@
 #include "sim/run.h"
 
 /* The step that has just ended. */
-struct step {
+struct played_step {
     const struct run *run;
     size_t index;
     size_t mapping;
@@ -15,7 +15,7 @@ struct step {
 
 /* The first member of a structure that holds the policy's own state. */
 struct remap_policy {
-    bool (*wants_remap)(struct remap_policy *policy, const struct step *step);
+    bool (*wants_remap)(struct remap_policy *policy, const struct played_step *step);
     void (*remapped)(struct remap_policy *policy, double cost); /* may be NULL */
     const double *(*weights)(struct remap_policy *policy);      /* likewise; a factor a rank */
 };
@@ -27,7 +27,7 @@ struct step_record {
     bool remap;  /* followed it */
 };
 
-static inline double step_time(const struct step *step)
+static inline double step_time(const struct played_step *step)
 {
     return step->busy.max + step->run->overhead[step->index];
 }

@@ -1,0 +1,118 @@
+/* The calls that a simulated application makes, counted on their way to the real advisor. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "sim/models/model.h"
+#include "sim/score/advised.h"
+
+enum { STEPS = 200, PERIOD = 10 };
+
+static struct call_counts {
+    uint64_t planned_steps, steps_without_remap, asks, steps_to_next, weights;
+} calls;
+
+/* The linker's --wrap chooses these names. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+__typeof__(advisor_job_create) __real_advisor_job_create;
+__typeof__(advisor_step) __real_advisor_step;
+__typeof__(advisor_ask) __real_advisor_ask;
+__typeof__(advisor_expect_weights) __real_advisor_expect_weights;
+
+struct advisor_job *__wrap_advisor_job_create(struct advisor_profile *profile,
+                                              const struct advisor_options *options)
+{
+    calls = (struct call_counts){.planned_steps = options->steps};
+    return __real_advisor_job_create(profile, options);
+}
+
+struct advisor_advice __wrap_advisor_step(struct advisor_job *job,
+                                          const struct advisor_report *report)
+{
+    calls.steps_without_remap += report->cannot_remap;
+    return __real_advisor_step(job, report);
+}
+
+struct advisor_advice __wrap_advisor_ask(struct advisor_job *job,
+                                         const struct advisor_chance *chance)
+{
+    calls.asks++;
+    calls.steps_to_next = chance->steps_to_next;
+    return __real_advisor_ask(job, chance);
+}
+
+void __wrap_advisor_expect_weights(struct advisor_job *job)
+{
+    calls.weights++;
+    __real_advisor_expect_weights(job);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static void drift(struct scene *scene)
+{
+    scene_drift(scene, 3, 0.003);
+}
+
+/* Returns the number of remaps, which is not 0. */
+static size_t play(size_t remap_period, struct advised_options options)
+{
+    struct workload_model model = {.paint = drift,
+                                   .steps = STEPS,
+                                   .ranks = 4,
+                                   .side = 16,
+                                   .step_seconds = 1,
+                                   .remap_period = remap_period};
+    struct run *run = model_run_create(&model, 1);
+    struct advisor_profile profile = advised_new_profile();
+    struct advised advised = advised_open(&profile, options, run);
+    size_t remaps = policy_play(&advised.policy, run, 1, NULL).remaps;
+    advised_close(&advised);
+    qlearn_destroy(profile.table);
+    model_run_destroy(run);
+    assert_true(remaps > 0);
+    return remaps;
+}
+
+static void a_plain_loop_tells_only_its_length(void **state)
+{
+    (void)state;
+    play(1, (struct advised_options){0});
+    assert_memory_equal(&calls, &(struct call_counts){.planned_steps = STEPS}, sizeof calls);
+}
+
+static void each_chance_but_the_end_is_asked_about(void **state)
+{
+    (void)state;
+    play(PERIOD, (struct advised_options){0});
+    assert_int_equal(calls.steps_without_remap, STEPS);
+    assert_int_equal(calls.asks, STEPS / PERIOD - 1);
+    assert_int_equal(calls.steps_to_next, PERIOD);
+}
+
+static void basic_calls_tell_neither(void **state)
+{
+    (void)state;
+    play(PERIOD, (struct advised_options){.basic_calls = true});
+    assert_memory_equal(&calls, &(struct call_counts){0}, sizeof calls);
+}
+
+static void each_weighted_remap_is_announced(void **state)
+{
+    (void)state;
+    size_t remaps = play(1, (struct advised_options){.weights = true});
+    assert_int_equal(calls.weights, remaps);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_plain_loop_tells_only_its_length),
+        cmocka_unit_test(each_chance_but_the_end_is_asked_about),
+        cmocka_unit_test(basic_calls_tell_neither),
+        cmocka_unit_test(each_weighted_remap_is_announced),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
