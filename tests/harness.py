@@ -20,6 +20,11 @@ PATIENCE = 60
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other users")
 
 
+def as_user(uid):
+    """A command prefix. The capability lets the program reach a build under root's home."""
+    return f"setpriv --reuid={uid} --inh-caps=+dac_override --ambient-caps=+dac_override".split()
+
+
 def built_with(feature):
     """Whether configure found a feature, such as MUNGE or SYSTEMD."""
     return f"#define HAVE_{feature} 1" in (BUILD / "config.h").read_text()

@@ -81,6 +81,8 @@ qremapd_CPPFLAGS = $(DAEMON_CPPFLAGS)
 qremapd_LDADD = src/daemon/libdaemon.la src/options/liboptions.la $(MUNGE_LIBS) $(SYSTEMD_LIBS)
 dist_man_MANS += src/daemon/qremapd.8
 
+EXTRA_DIST += tests/daemon/format-1-export.json
+
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/test_series
 TESTS += tests/unit/test_series

@@ -1,5 +1,4 @@
 /* qremapd: starts the service and its sockets, follows signals, and stops in good order. */
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include "base/descriptors.h"
 #include "base/folders.h"
 #include "daemon/command_line.h"
+#include "daemon/memory.h"
 #include "daemon/net/credential.h"
 #include "daemon/net/sockets.h"
 #include "daemon/rpc/parse.h"
@@ -174,10 +174,7 @@ static void prepare_process(void)
     rpc_prepare_parser();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-#ifdef __GLIBC__
-    mallopt(M_MXFAST, 0);    /* or the event loop would merge all the pieces of a freed table */
-    mallopt(M_ARENA_MAX, 2); /* each further heap would keep freed memory of its own */
-#endif
+    memory_prepare();
 }
 
 int main(int argc, char **argv)

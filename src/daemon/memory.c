@@ -1,6 +1,7 @@
 /* Finds out whether there is room by allocating it, which also counts what malloc has free. */
 #include "daemon/memory.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -16,10 +17,24 @@ static rlim_t cap_on(int resource)
     return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
-static bool has_room(size_t bytes, enum memory_use use)
+static rlim_t memory_cap(void)
 {
     rlim_t address_space = cap_on(RLIMIT_AS), data = cap_on(RLIMIT_DATA);
-    rlim_t cap = MIN(address_space, data);
+    return MIN(address_space, data);
+}
+
+void memory_prepare(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MXFAST, 0); /* or the event loop would merge all the pieces of a freed table */
+    /* Each heap keeps freed memory of its own, which a thread on another heap cannot count on. */
+    mallopt(M_ARENA_MAX, memory_cap() == RLIM_INFINITY ? 2 : 1);
+#endif
+}
+
+static bool has_room(size_t bytes, enum memory_use use)
+{
+    rlim_t cap = memory_cap();
     if (cap == RLIM_INFINITY)
         return true;
     size_t headroom = MIN(cap / 3, MEMORY_HEADROOM_BYTES) / (use == MEMORY_BULK ? 1 : 3);
@@ -44,8 +59,14 @@ bool memory_available(size_t bytes, enum memory_use use)
 bool memory_reserve(size_t bytes, enum memory_use use)
 {
     bool available = memory_available(bytes, use);
-    reserved += available ? bytes : 0;
+    if (available)
+        memory_commit(bytes);
     return available;
+}
+
+void memory_commit(size_t bytes)
+{
+    reserved += bytes;
 }
 
 void memory_release(size_t bytes)

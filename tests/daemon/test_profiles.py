@@ -1,11 +1,14 @@
 """Custom profiles, and looking after profiles of either kind."""
 
+import contextlib
 import copy
+import json
 import random
+import sqlite3
 
 import pytest
 
-from harness import request
+from harness import TOP, request
 
 
 def fill(client, name, pairs):
@@ -215,6 +218,40 @@ def test_export_and_import_are_exact(client, make_daemon):
         assert export(target, name) == export(client, name)
         assert target.profile(name) == client.profile(name)
     assert target.call("profile.restore", profile="custom")["sigma"] == 1
+
+
+def test_an_export_of_version_0_1_imports_whole(daemon, client):
+    flow, grid = json.loads((TOP / "tests/daemon/format-1-export.json").read_text())
+    client.call("import.add", **{**flow, "rows": flow["rows"][1:]})
+    assert "rows" in client.error("import.commit").message
+    client.call_many("import.add", [flow, grid])
+    client.call("import.commit")
+    client = daemon.restart().connect()
+    assert export(client, "grid") == (grid["header"], grid["rows"])
+    upgraded = client.profile("flow")
+    for name in ("runs", "updates", "sigma", "created", "used"):
+        assert upgraded[name] == flow["header"][name]
+    assert upgraded["encoding"] > flow["header"]["encoding"] and upgraded["entries"] == []
+    assert any(upgraded["memory"].values())
+    assert client.train("flow")["remaps"] > 0
+
+
+@pytest.mark.parametrize("cure", ["reset", "import"])
+def test_a_profile_of_a_later_encoding_can_be_exported_and_replaced(daemon, client, cure):
+    client.train("p")
+    header, rows = export(client, "p")
+    daemon.stop()
+    with contextlib.closing(sqlite3.connect(daemon.database)) as database, database:
+        database.execute("""UPDATE profiles SET encoding = 999, memory = '{"later":1.5}'""")
+    client = daemon.start().connect()
+    assert export(client, "p") == ({**header, "encoding": 999, "memory": {"later": 1.5}}, rows)
+    if cure == "reset":
+        client.call("profile.reset", profile="p")
+    else:
+        stage(client, "p", header, rows)
+        client.call("import.commit", replace=True)
+    assert client.train("p")["remaps"] > 0
+    assert len(daemon.restart().connect().call("job.list")["jobs"]) == 2
 
 
 def test_an_export_is_one_snapshot(daemon, client):

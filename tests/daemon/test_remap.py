@@ -36,6 +36,7 @@ def test_odd_reports_are_ordinary(client, report, unit):
     job = client.call("open", profile="p", unit=unit)["job"]
     for _ in range(2):
         advice = client.call_many("step", [{"job": float(job), **report}] * 40)[-1]
+        advice.pop("warning", None)
         assert advice.items() <= client.call("query", job=job).items()
         client.call("remapped", job=job, cost=report["time"])
     assert client.call("close", job=job)["steps"] == 80
@@ -63,6 +64,9 @@ BAD = [
     ("open", {"profile": "new", "label": "a\nb"}, "label"),
     ("open", {"profile": "new", "ranks": 1.5}, "ranks"),
     ("open", {"profile": "new", "owner": 5}, "owner"),
+    ("open", {"profile": "new", "rule": "sometimes"}, "rule"),
+    ("open", {"profile": "new", "rule": 3}, "rule"),
+    ("open", {"profile": "new", "steps": -1}, "steps"),
     ("step", {"time": 1}, "job"),
     ("step", {"job": 2, "time": 1}, "job"),
     ("step", {"job": 2**32 + 1, "time": 1}, "job"),
@@ -78,6 +82,14 @@ BAD = [
     ("step", {"job": 1, "time": 1, "mean": 1}, "max"),
     ("step", {"job": 1, "time": 1, "max": 1, "mean": 2}, "mean"),
     ("step", {"job": 1, "time": 1, "tyme": 1}, "tyme"),
+    ("step", {"job": 1, "time": 1, "steps": 0}, "steps"),
+    ("step", {"job": 1, "time": 1, "can_remap": 0}, "can_remap"),
+    ("ask", {"job": 1, "time": 1}, "time"),
+    ("ask", {"job": 1, "max": 1}, "mean"),
+    ("ask", {"job": 1, "steps_to_next": 0.5}, "steps_to_next"),
+    ("ask", {"job": 1, "planning_time": 1, "planned_max": -1}, "planned_max"),
+    ("ask", {"job": 1, "remap_cost": None}, "remap_cost"),
+    ("weights", {"job": 1, "evidence": [1] * 99}, "evidence"),
     ("remapped", {"job": 1}, "cost"),
     ("remapped", {"job": 1, "cost": -1}, "cost"),
     ("close", {"job": 1, "now": True}, "now"),

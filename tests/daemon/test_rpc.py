@@ -10,7 +10,11 @@ from harness import encode, request
 STATUS = b'{"jsonrpc":"2.0","id":7,"method":"status"}'
 
 
-@pytest.mark.parametrize("id", [0, -5, 2**63 - 1, 2**64, 1.5, "", 'é"\\\n\0', None])
+@pytest.mark.parametrize(
+    "id",
+    [0, -5, 2**63 - 1, 2**64 + 1, -(10**400) - 1, 1.5, "", 'é"\\\n\0', None],
+    ids=lambda id: repr(id)[:24],
+)
 def test_an_id_comes_back(client, id):
     client.send({"jsonrpc": "2.0", "id": id, "method": "sync"})
     assert client.receive() == {"jsonrpc": "2.0", "id": id, "result": {}}
@@ -54,6 +58,28 @@ def test_a_bad_line_gets_its_error_and_the_next_is_served(client, line, code, id
     assert (reply["error"]["code"], reply["id"]) == (code, id)
     assert "result" not in reply
     assert client.receive()["id"] == 7
+
+
+def test_oversized_numbers_touch_only_their_own_request(client):
+    job = client.call("open", profile="p")["job"]
+    batch = [
+        request("close", id=7, job=10**30),
+        request("step", id=2**53 + 1, job=job, time=10**30),
+        *(request("remapped", id=10**25 + n, job=job, cost=10**400) for n in range(20)),
+        request("open", id='"id":1e999\\', profile="p", label="12345678901234567890123"),
+        request("open", id=-1, profile="p", label=10**400),
+    ]
+    client.send(batch)
+    replies = client.receive()
+    assert [repr(reply["id"]) for reply in replies] == [repr(each["id"]) for each in batch]
+    named = [reply["error"]["message"].split()[0] for reply in replies if "error" in reply]
+    assert named == ["job"] + ["cost"] * 20 + ["label"]
+    assert client.call("job.get", job=job + 1)["label"] == "12345678901234567890123"
+
+
+def test_an_oversized_integer_is_as_good_as_a_real(client):
+    client.call("profile.create", profile="p", actions=1, reset_value=-(10**22) - 1)
+    assert client.profile("p")["parameters"]["reset_value"] == -1e22
 
 
 def test_crlf_blank_lines_and_empty_params(client):

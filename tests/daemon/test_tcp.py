@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import Client, free_port, needs_root, request, wait_for
+from harness import Client, as_user, free_port, needs_root, request, wait_for
 
 CLONE_NEWNET = 0x40000000
 
@@ -61,6 +61,19 @@ def test_requests_may_follow_the_credential_at_once(cluster):
     assert client.result() == {"uid": os.geteuid()}
     assert any(client.drift(client.result()["job"], 100))
     assert cluster.daemon.connect().call("status")["jobs"] == 1
+
+
+@needs_root
+def test_the_daemons_uid_is_somebody_else_on_another_host(make_daemon, make_munged):
+    munged, port = make_munged(), free_port()
+    daemon = make_daemon(munged.tcp_config(port), prefix=as_user(4001)).start()
+    daemon.connect(4002).train("secret")
+    for uid, profiles in ((4001, 0), (0, 1)):
+        with Client(("127.0.0.1", port)) as client:
+            payload = "qremap:" + client.receive()["params"]["nonce"]
+            client.call("authenticate", credential=munged.credential(payload, uid))
+            assert client.call("status")["admin"] == (uid == 0)
+            assert len(client.call("profile.list")["profiles"]) == profiles
 
 
 @needs_root

@@ -1,6 +1,6 @@
 """Users are kept apart and within their limits."""
 
-from harness import needs_root, wait_for
+from harness import as_user, needs_root, wait_for
 
 ALICE, BOB = 4001, 4002
 
@@ -42,9 +42,7 @@ def test_an_admin_sees_and_changes_all(daemon, client):
 
 @needs_root
 def test_the_daemons_own_user_is_an_admin(make_daemon):
-    # The capability lets it reach a build under root's home.
-    become = f"--reuid={ALICE} --inh-caps=+dac_override --ambient-caps=+dac_override"
-    daemon = make_daemon(prefix=["setpriv", *become.split()]).start()
+    daemon = make_daemon(prefix=as_user(ALICE)).start()
     assert [daemon.connect(uid).call("status")["admin"] for uid in (0, ALICE, BOB)] == [1, 1, 0]
 
 

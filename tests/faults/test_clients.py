@@ -63,6 +63,16 @@ def test_no_descriptors_left(make_daemon, when):
     assert crowd[-1].result()["store"]["healthy"]
 
 
+def test_standard_descriptors_closed(make_daemon):
+    daemon = make_daemon(prefix=["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh"]).start()
+    assert_serves(daemon.connect())
+    daemon.connect().call("profile.reset", profile="bystander")  # which is logged
+    for fd in range(3):
+        target = os.readlink(f"/proc/{daemon.pid}/fd/{fd}")
+        assert target.startswith("/") and not target.startswith(str(daemon.folder))
+    assert daemon.restart().connect().call("status")["profiles"] == 1
+
+
 def flood(client, message):
     """Sends until the daemon stops reading or hangs up. Returns the bytes that it took."""
     chunk, sent = encode(message) * 1000, 0

@@ -62,10 +62,7 @@ static void resume(struct request *request, const char *store_error)
 {
     if (store_error) {
         request->error = ERROR_NONE;
-        if (strcmp(store_error, MEMORY_IS_SHORT) == 0)
-            request_out_of_memory(request);
-        else
-            request_fail(request, ERROR_STORE, "the database failed: %s", store_error);
+        request_fail(request, ERROR_STORE, "the database failed: %s", store_error);
     }
     request->waiting = false;
     request->resume(request);

@@ -11,11 +11,14 @@
 struct profile_change {
     struct change change;
     struct profile *profile;
+    size_t reserved; /* for the copies of the changed pairs, which the seal cannot do without */
 };
 
 static void seal(struct change *change)
 {
-    struct profile *profile = CONTAINER_OF(change, struct profile_change, change)->profile;
+    struct profile_change *whole = CONTAINER_OF(change, struct profile_change, change);
+    struct profile *profile = whole->profile;
+    memory_release(whole->reserved);
     profile->change = NULL;
     change->exists = profile->exists;
     change->profile = profile_snapshot(profile);
@@ -69,13 +72,23 @@ static struct change *open_change(struct profile *profile)
     return profile->change;
 }
 
+static void reserve_for_seal(struct change *change, const struct qlearn *table)
+{
+    struct profile_change *whole = CONTAINER_OF(change, struct profile_change, change);
+    size_t bytes = qlearn_changed_count(table) * sizeof(struct store_pair);
+    if (bytes > whole->reserved) {
+        memory_commit(bytes - whole->reserved);
+        whole->reserved = bytes;
+    }
+}
+
 void profile_changed(struct profile *profile)
 {
     struct store_profile *stored = &profile->stored;
     const struct qlearn *table = profile->live->learned.table;
     if (!profile->change)
         stored->used = clock_date();
-    open_change(profile);
+    reserve_for_seal(open_change(profile), table);
     struct qlearn_header header = qlearn_header(table);
     if (header.sigma > stored->header.sigma) {
         profile->profiles->service->counters.truncations += header.sigma - stored->header.sigma;

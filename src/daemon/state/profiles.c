@@ -12,6 +12,8 @@
 #include "daemon/util.h"
 #include "store/runs/private.h"
 
+static const char does_not_fit[] = "does not fit in memory";
+
 struct loading {
     struct reading reading;
     struct profile *profile;
@@ -19,7 +21,6 @@ struct loading {
 
     struct store_key key;
     bool found;
-    bool too_large;
     struct store_profile stored;
     struct qlearn *table;
     struct qlearn_fault fault;
@@ -180,18 +181,28 @@ void profile_release(struct profile *profile)
         evtimer_add(profile->profiles->trim, &(struct timeval){0});
 }
 
+static size_t table_bytes(const struct store_profile *profile)
+{
+    return PROFILE_BYTES + MIN(profile->pairs, UINT32_MAX) * PAIR_BYTES;
+}
+
+static enum memory_use table_use(const struct store_profile *profile)
+{
+    return profile->pairs < LARGE_TABLE_PAIRS ? MEMORY_ORDINARY : MEMORY_BULK;
+}
+
 static bool read_profile(struct reading *reading, struct store *store)
 {
     struct loading *loading = CONTAINER_OF(reading, struct loading, reading);
+    const struct store_profile *stored = &loading->stored;
     store_begin_read(store);
     loading->found = store_find_profile(store, &loading->key, &loading->stored);
-    uint64_t pairs = loading->found ? MIN(loading->stored.pairs, UINT32_MAX) : 0;
-    size_t bytes = PROFILE_BYTES + pairs * PAIR_BYTES;
-    loading->too_large =
-        !memory_reserve(bytes, pairs < LARGE_TABLE_PAIRS ? MEMORY_ORDINARY : MEMORY_BULK);
-    if (loading->found && !loading->too_large)
-        loading->table = store_load_table(store, &loading->stored, &loading->fault);
-    memory_release(loading->too_large ? 0 : bytes);
+    if (loading->found && memory_reserve(table_bytes(stored), table_use(stored))) {
+        loading->table = store_load_table(store, stored, &loading->fault);
+        memory_release(table_bytes(stored));
+    } else if (loading->found) {
+        loading->fault = (struct qlearn_fault){"table", does_not_fit};
+    }
     return store_end(store);
 }
 
@@ -200,8 +211,6 @@ static void on_loaded(struct reading *reading, const char *error)
     struct loading *loading = CONTAINER_OF(reading, struct loading, reading);
     struct profile *profile = loading->profile;
     profile->loading = NULL;
-    if (!error && loading->too_large)
-        error = MEMORY_IS_SHORT;
     if (error) {
         profiles_discard_table(profile->profiles, loading->table);
     } else if (loading->found) {
@@ -252,10 +261,21 @@ static struct profile *start_loading(struct profiles *profiles, const struct sto
     return profile;
 }
 
+static bool fits_by_now(const struct profile *profile)
+{
+    return profile->fault.reason == does_not_fit && profile->holds == 0 &&
+           memory_available(table_bytes(&profile->stored), table_use(&profile->stored));
+}
+
 struct profile *profiles_get(struct profiles *profiles, const struct store_key *key,
                              struct waiter *waiter)
 {
     struct profile *profile = find(profiles, key);
+    if (profile && fits_by_now(profile)) {
+        remove_idle(profile);
+        forget(profiles, profile);
+        profile = NULL;
+    }
     if (!profile)
         profile = start_loading(profiles, key);
     if (profile->loading) {

@@ -66,13 +66,13 @@ static struct qlearn_transition read_transition(struct params params, uint32_t a
 static bool room_for_pair(struct request *request, const struct profile *profile,
                           const struct qlearn_transition *step)
 {
-    if (qlearn_visits(profile->live->learned.table, step->state, step->action) > 0)
-        return true;
-    if (!memory_available(PAIR_BYTES, MEMORY_BULK))
+    bool is_new = qlearn_visits(profile->live->learned.table, step->state, step->action) == 0;
+    if (!memory_available(PAIR_BYTES, is_new ? MEMORY_BULK : MEMORY_ORDINARY))
         request_out_of_memory(request);
-    return !request->error &&
-           request_within_limit(request, "pairs", profile->owner->stored.pairs + 1,
-                                request->service->settings.max_pairs);
+    if (is_new)
+        request_within_limit(request, "pairs", profile->owner->stored.pairs + 1,
+                             request->service->settings.max_pairs);
+    return !request->error;
 }
 
 /* A flood over a huge table goes at the disk's pace, so that no commit grows to take a second. */

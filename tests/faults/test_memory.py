@@ -1,0 +1,192 @@
+"""One user's exports, backups and imports take bounded memory and disk, and hold nobody up."""
+
+import contextlib
+import resource
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from fault_harness import MB, SANITIZED, Disk, resident_bytes, scaled
+from harness import RpcError, encode, request, wait_for
+
+PAIRS = scaled(20_000 if SANITIZED else 60_000, 500_000)
+
+
+def stage(client, name, pairs):
+    """Stages a custom profile of that size."""
+    with contextlib.suppress(RpcError):
+        client.call("profile.create", profile="template", actions=1)
+    header = {"header": client.call("profile.export", profile="template")["header"]}
+    header["header"].update(pairs=pairs, updates=pairs)
+    for first in range(0, pairs, 2000):
+        states = range(first, min(first + 2000, pairs))
+        rows = [[state, 0, 1, 1, 0.1, 0.1, 0.1, 0.1, 0.1] + [0] * 6 for state in states]
+        client.call("import.add", profile=name, rows=rows, **header)
+        header = {}
+
+
+def store(client, name, pairs=PAIRS):
+    stage(client, name, pairs)
+    client.call("import.commit", replace=True)
+
+
+def count(daemon, table):
+    with contextlib.closing(sqlite3.connect(daemon.database)) as database:
+        return database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+
+def nameless_bytes(daemon):
+    files = Path(f"/proc/{daemon.pid}/fd").iterdir()
+    return sum(file.stat().st_size for file in files if "(deleted)" in str(file.readlink()))
+
+
+@pytest.mark.parametrize("method", ["profile.export", "backup"])
+def test_open_snapshots_take_no_table_and_little_disk(daemon, client, method):
+    store(client, "large")
+    client.train("small")
+    daemon.restart()
+    size, idle = daemon.database.stat().st_size, resident_bytes(daemon.pid)
+    params = {"profile": "large"} if method == "profile.export" else {}
+    holders = [daemon.connect() for _ in range(8)]
+    for holder in holders:
+        holder.send(request(method, **params))
+    refusals = [reply["error"] for holder in holders if "error" in (reply := holder.receive())]
+    assert SANITIZED or resident_bytes(daemon.pid, peak=True) < idle + 24 * MB
+    assert nameless_bytes(daemon) < 4 * size
+    assert [error["data"]["kind"] for error in refusals] == ["limit"] * 6
+    assert daemon.connect().call("profile.export", profile="small")["rows"]
+
+    for holder in holders:
+        holder.close()
+    wait_for(lambda: daemon.connect().call("status")["connections"] and not nameless_bytes(daemon))
+    assert "cursor" in daemon.connect().call(method, **params)
+
+
+def test_no_transaction_is_as_large_as_a_table(daemon, client):
+    """Others' `close` waits for a transaction, and the log grows to hold the largest."""
+    job = client.train("large")["job"]
+    store(client, "large", 2 * PAIRS)
+    store(client, "large", 2 * PAIRS - 1)
+    assert client.call("job.get", job=job)["profile"] == "large"
+    client.call("profile.reset", profile="large")
+    assert Path(f"{daemon.database}-wal").stat().st_size < 6 * MB
+    wait_for(lambda: count(daemon, "pairs") == 0, "the old pairs to go")
+    assert count(daemon, "profiles") == 2
+
+
+@pytest.mark.parametrize("ending", ["abort", "kill"])
+def test_an_unfinished_import_is_seen_nowhere_and_leaves_nothing(daemon, client, ending, tmp_path):
+    store(client, "p", 10)
+    before = client.profile("p")
+    stage(client, "p", 20_000)
+    other = daemon.connect()
+    other.call("sync")
+    assert [row["profile"] for row in other.call("profile.list")["profiles"]] == ["p", "template"]
+    backup = tmp_path / "backup.db"
+    backup.write_bytes(bytes.fromhex("".join(other.collect("backup", "data"))))
+    assert backup.stat().st_size < MB / 4
+    if ending == "abort":
+        client.call("import.abort")
+    else:
+        daemon.kill()
+        client = daemon.start().connect()
+    wait_for(lambda: (count(daemon, "profiles"), count(daemon, "pairs")) == (2, 10))
+    assert client.profile("p") == before and client.call("status")["pairs"] == 10
+
+
+def test_the_last_of_several_replacements_in_one_batch_is_stored(daemon, client):
+    store(client, "p", 30)
+    page = client.call("profile.export", profile="p")
+    replace = [request("import.add", profile="p", **page), request("import.commit", replace=True)]
+    learn = request("learn", profile="p", state=99, action=0, cost=1, next=None)
+    delete, reset = (request(f"profile.{name}", profile="p") for name in ("delete", "reset"))
+    client.send([learn, *replace, reset, *replace, delete, *replace, *replace, learn])
+    assert all("result" in reply for reply in client.receive())
+    expected = client.profile("p")
+    assert daemon.restart().connect().profile("p") == expected and expected["pairs"] == 31
+    assert (count(daemon, "profiles"), count(daemon, "pairs")) == (2, 31)
+
+
+def test_an_import_onto_a_full_disk_is_refused(make_daemon, make_folder):
+    disk = Disk(make_folder())
+    daemon = make_daemon(env=disk.env).start()
+    client = daemon.connect()
+    store(client, "p", 10)
+    with disk.fault("full"), pytest.raises(RpcError, match="full"):
+        stage(client, "p", PAIRS)
+    wait_for(lambda: client.call("status")["store"]["healthy"])
+    client.call("sync")
+    assert client.profile("p")["pairs"] == count(daemon, "pairs") == 10
+
+
+def test_a_deleted_table_that_jobs_still_use_counts_against_imports(make_daemon):
+    client = make_daemon("[limits]\npairs = 3000\n").start().connect()
+    client.train("p")
+    page = client.call("profile.export", profile="p")
+    page["header"]["pairs"] = 2000
+    page["rows"] = [[10**6 + state, *page["rows"][0][1:]] for state in range(2000)]
+    client.call("import.add", profile="p", **page)
+    client.call("import.commit", replace=True)
+    job = client.call("open", profile="p")["job"]
+    client.call("profile.delete", profile="p")
+    assert client.error("import.add", profile="p", **page).kind == "limit"
+    client.call("close", job=job)
+    client.call("import.add", profile="p", **page)
+
+
+def learn_without_end(client):
+    client.call("profile.create", profile="greedy", actions=1)
+    step = {"profile": "greedy", "action": 0, "cost": 1, "next": None}
+    for first in range(0, 10**7, 5000):
+        client.send(*(request("learn", id=None, state=first + n, **step) for n in range(4999)))
+        client.call("learn", state=first + 4999, **step)
+
+
+def report_many_ranks(client):
+    line = encode(request("step", job=0, time=1, loads=[1] * 900_000))
+    job = client.call("open", profile="greedy")["job"]
+    client.send(line.replace(b'"job": 0', b'"job": %d' % job))
+    client.result()
+
+
+def open_without_end(client):
+    for number in range(30_000):
+        client.call("open", profile=f"greedy {number}")
+
+
+GREED = {
+    "import": lambda client: stage(client, "greedy", 10**7),
+    "learn": learn_without_end,
+    "loads": report_many_ranks,
+    "jobs": open_without_end,
+}
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer needs more than the cap")
+@pytest.mark.parametrize("limit", ["as", "data"])
+@pytest.mark.parametrize("greed", GREED)
+def test_under_a_cap_the_greedy_are_refused_and_jobs_go_on(make_daemon, limit, greed):
+    daemon = make_daemon(prefix=["prlimit", f"--{limit}={64 * MB}"]).start()
+    bystander, greedy = daemon.connect(), daemon.connect()
+    job = bystander.call("open", profile="bystander", remap_cost=0.5)["job"]
+    with pytest.raises(RpcError, match="memory"):
+        GREED[greed](greedy)
+    assert any(bystander.drift(job, 300))
+    assert bystander.call("close", job=job)["steps"] == 300
+    if greed != "jobs":
+        assert daemon.connect().train("newcomer")["remaps"] > 0
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer needs more than the cap")
+def test_a_table_that_does_not_fit_is_refused_but_can_be_exported(make_daemon):
+    daemon = make_daemon().start()
+    store(daemon.connect(), "large", 130_000)
+    daemon.prefix = ["prlimit", f"--data={40 * MB}:"]
+    client = daemon.restart().connect()
+    assert "does not fit" in client.error("choose", profile="large", state=0).message
+    assert client.call("profile.export", profile="large")["header"]["pairs"] == 130_000
+    assert client.train("small")["remaps"] > 0
+    resource.prlimit(daemon.pid, resource.RLIMIT_DATA, (resource.RLIM_INFINITY,) * 2)
+    assert client.call("choose", profile="large", state=0) == {"action": 0}
+    daemon.restart().connect().call("profile.delete", profile="large")
