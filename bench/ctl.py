@@ -43,8 +43,7 @@ THROUGH_DAEMON = [
 WITHOUT_DAEMON = [
     "--user status",
     "--user show flow",
-    "run true",
-    "run qremapctl learn grid --state 1 --action 0 --cost 1 --next 2",
+    "--user compare flow",
 ]
 
 Figures = dict[str, tuple[float, float]]
@@ -73,10 +72,9 @@ def add_pairs(client: Client, count: int) -> None:
 def run(ctl: Ctl, command: str) -> tuple[float, float]:
     """Seconds, and the peak megabytes of qremapctl or of a process that it started."""
     program = str(ctl.command[0])
-    arguments = [program if word == "qremapctl" else word for word in command.split()]
     start = time.perf_counter()
     done = subprocess.run(
-        ["/usr/bin/time", "--format=%M", program, *arguments],
+        ["/usr/bin/time", "--format=%M", program, *command.split()],
         env=ctl.env,
         cwd=ctl.folder,
         stdout=subprocess.DEVNULL,

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "ctl/session.h"
+#include "ctl/invocation.h"
 #include "options/options.h"
 
 /*

@@ -1,8 +1,6 @@
-/* The exit statuses and every limit of qremapctl. */
+/* The exit statuses of qremapctl, and the limits of its commands. */
 #ifndef QREMAP_CTL_CTL_H
 #define QREMAP_CTL_CTL_H
-
-#include "ctl/member.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -22,14 +20,7 @@ enum ctl_status {
 };
 
 enum {
-    CTL_ANSWER_SECONDS = 30,    /* for a daemon to start or answer, unless --timeout is given */
-    CTL_RUN_LOCK_SECONDS = 3,   /* for a run's turn at the database */
-    CTL_RUN_START_SECONDS = 5,  /* then the command starts, whatever the file system does */
-    CTL_RUN_SAVE_SECONDS = 30,  /* then `run` returns, and a later one finishes the saving */
-    CTL_RUN_ANSWER_SECONDS = 1, /* for a run's daemon to list its jobs */
-    CTL_LOCK_RETRY_MS = 5,
-    CTL_CLAIM_ATTEMPTS = 5,
-    CTL_SIGNAL_SPREAD_MS = 50, /* for a scheduler to signal every process of a job */
+    CTL_ANSWER_SECONDS = 30,   /* for a daemon to start or answer, unless --timeout is given */
     CTL_IMPORT_PAGE = 4 << 20, /* bytes in one page of an export; ours are far smaller */
     CTL_JOBS_SHOWN = 20,       /* by `jobs` and `watch`, unless --limit is given */
     CTL_STATES_SHOWN = 10,     /* by `show`, unless --all is given */

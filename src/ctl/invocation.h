@@ -7,13 +7,14 @@
 #include <stdio.h>
 
 #include "ctl/ctl.h"
+#include "ctl/member.h"
 
 struct invocation {
     json_t *params;  /* the arguments that are parameters for the daemon, by their names there */
     json_t *options; /* the other options, by their long names */
     char **operands; /* ends with NULL */
 
-    /* Held back until the command has ended, so that a slow reader keeps no database locked. */
+    /* Held back until the command has ended, so that a failure leaves no half of a result. */
     FILE *out;
     const char *out_path; /* NULL: standard output */
     bool out_owner_only;
@@ -34,9 +35,5 @@ bool invocation_fail(struct invocation *invocation, enum ctl_status status, cons
 
 /* NULL, after saying so, if the text cannot be a profile's name. */
 json_t *invocation_profile_name(struct invocation *invocation, const char *text);
-
-/* Members of the daemon's replies. One that is missing reads as "" or 0. */
-const char *member_text(const json_t *object, const char *key);
-double member_number(const json_t *object, const char *key);
 
 #endif

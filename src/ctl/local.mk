@@ -31,7 +31,6 @@ qremapctl_SOURCES = \
 	src/ctl/page/charts.c src/ctl/page/charts.h \
 	src/ctl/page/html.c src/ctl/page/html.h \
 	src/ctl/page/page.c src/ctl/page/page.h \
-	src/ctl/session.h \
 	src/ctl/view/decisions.c src/ctl/view/decisions.h \
 	src/ctl/view/describe.c src/ctl/view/describe.h \
 	src/ctl/view/jobs.c src/ctl/view/jobs.h \

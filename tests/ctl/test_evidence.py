@@ -4,6 +4,7 @@ import random
 import re
 import sqlite3
 import statistics
+import sys
 import time
 from contextlib import closing
 
@@ -204,6 +205,21 @@ def test_runs_of_the_first_version_are_not_taken_for_todays(make_daemon):
     assert ctl.json("show", *profile)["summary"]["remedy"] == "unknown"
     comparison = ctl.json("compare", *profile)
     assert [item["method"] for item in comparison["to_run"]] == ["qremap"]
+
+
+def test_a_run_under_way_in_the_users_database(make_folder):
+    ctl = Ctl(make_folder(), "--user")
+    job = [sys.executable, TOP / "tests/ctl_job.py", "train('flow', close=False)"]
+    running = ctl.spawn("run", *job, "call('sync')", "pause()")
+    try:
+        running.stdout.readline()
+        assert "the run under way (20 steps" in words(ctl, "show", "flow")
+        assert "1 run still running" in words(ctl, "compare", "flow")
+        assert "once it has ended" in ctl("report", "flow")
+    finally:
+        ctl.finish(running, input="")
+    assert "never closed" in words(ctl, "show", "flow")
+    assert "1 run that vanished" in words(ctl, "compare", "flow")
 
 
 def test_compare_needs_a_remap_profile(ctl):

@@ -68,7 +68,7 @@ static void print_frame(struct invocation *invocation, const json_t *result)
     print_jobs(invocation, result);
 }
 
-/* Connects anew for each frame, so that it outlasts a restart and keeps no database locked. */
+/* Connects anew for each frame, so that it outlasts a restart and sees what runs have saved. */
 static void run_watch(struct invocation *invocation)
 {
     FILE *held_back = invocation->out;

@@ -22,11 +22,13 @@ static const json_t *recent_job(const json_t *jobs)
     return live;
 }
 
-/* With its series, if it has one. The daemon of a run under way is not the one that answers. */
+/* With its series, unless only the private daemon of a run under way has that. */
 static json_t *fetch_job(struct invocation *invocation, const json_t *summary)
 {
     if (!summary)
         return NULL;
+    if (link_is_database(invocation) && !member_known(summary, "ended"))
+        return json_deep_copy(summary);
     json_t *params = json_pack("{s:O}", "job", json_object_get(summary, "job"));
     json_t *job = link_call(invocation, "job.get", params);
     json_decref(params);

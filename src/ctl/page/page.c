@@ -93,8 +93,10 @@ static void write_job(FILE *out, const json_t *job)
     html_record(out, job_fields, job);
     if (member_known(job, "series"))
         charts_write_steps(out, job);
-    else
+    else if (member_known(job, "ended"))
         fputs("<p>The step times of this run are no longer kept.</p>\n", out);
+    else
+        fputs("<p>The step times of this run will be drawn once it has ended.</p>\n", out);
     double stride = member_number(json_object_get(job, "series"), "stride");
     if (stride > 1)
         fprintf(out,
