@@ -70,12 +70,12 @@ void forecast_expect(struct forecast_history *history, double load)
     history->has_coming_load = true;
 }
 
-/* How long the next cycle will be, going by this one and those before. */
+/* The next cycle: the geometric mean of this one and the usual, unless the usual is far off. */
 static double expected_steps(const struct forecast_history *history)
 {
     if (history->steps == 0 || history->usual_steps == 0)
         return history->steps + history->usual_steps;
-    return fmin(sqrt(history->steps * history->usual_steps), 2 * history->steps);
+    return history->steps * sqrt(clamp(history->usual_steps / history->steps, 0.5, 4));
 }
 
 void forecast_remapped(struct forecast_history *history)

@@ -88,6 +88,18 @@ static void test_sums_over_steps_give_nearly_the_same_factors(void **state)
     assert_near(job.factors[0], steady_factor, 0.002);
 }
 
+static void test_a_remap_after_the_first_step_shortens_the_aim_little(void **state)
+{
+    (void)state;
+    struct job job = {0};
+    for (int rank = 0; rank < RANKS; rank++)
+        forecast_observe(&job.histories[rank], rank, 1);
+    assert_near(weigh(&job), 0, 0);
+    remap(&job);
+    train(&job, 1);
+    assert_near(job.factors[0], steady_factor, 0.04);
+}
+
 static void test_a_million_steps_lose_no_precision(void **state)
 {
     (void)state;
@@ -380,6 +392,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_steady_drift_is_aimed_at_from_the_first_cycle_in_any_unit),
         cmocka_unit_test(test_sums_over_steps_give_nearly_the_same_factors),
+        cmocka_unit_test(test_a_remap_after_the_first_step_shortens_the_aim_little),
         cmocka_unit_test(test_a_million_steps_lose_no_precision),
         cmocka_unit_test(test_without_relative_drift_factors_are_1),
         cmocka_unit_test(test_a_lone_rank_gets_1),
