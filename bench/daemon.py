@@ -1,6 +1,6 @@
 """Measures qremapd beside a bare echo and Redis, and prints the tables of docs/performance.md.
 
-Usage: daemon.py [PART...], out of: speed footprint interfaces stalls
+Usage: daemon.py [PART...], out of: speed footprint interfaces stalls greed
 """
 
 import contextlib
@@ -18,8 +18,29 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from fault_harness import Disk, allow_descriptors, open_jobs, resident_bytes, run_load, wake_ups
-from harness import BUILD, Client, Daemon, Munged, built_with, encode, free_port, request, wait_for
+from fault_harness import (
+    Disk,
+    allow_descriptors,
+    nameless_bytes,
+    open_jobs,
+    resident_bytes,
+    run_load,
+    stage,
+    store,
+    wake_ups,
+)
+from harness import (
+    BUILD,
+    Client,
+    Daemon,
+    Munged,
+    RpcError,
+    built_with,
+    encode,
+    free_port,
+    request,
+    wait_for,
+)
 
 Jobs = list[tuple[socket.socket, int]]
 Figures = dict[str, float]
@@ -28,15 +49,19 @@ CPUS = sorted(os.sched_getaffinity(0))
 ON_CLIENT_CPU = ["taskset", "--cpu-list", str(CPUS[0])]
 ON_SERVER_CPU = ["taskset", "--cpu-list", str(CPUS[-1])]
 ROUNDS, ROUND_SECONDS = 5, 1
+LARGE_PAIRS = 500_000
 
-# KEYS: the table. ARGV: state, next state, cost.
+# KEYS: the table. ARGV: the field of the pair, those of the next state's two pairs, and the cost.
 REDIS_UPDATE = """
-local old = redis.call('HMGET', KEYS[1], ARGV[1] .. ':0', ARGV[2] .. ':0', ARGV[2] .. ':1')
+local old = redis.call('HMGET', KEYS[1], ARGV[1], ARGV[2], ARGV[3])
 local q, future = tonumber(old[1]) or 0, math.min(tonumber(old[2]) or 0, tonumber(old[3]) or 0)
-q = q + 0.1 * (ARGV[3] + 0.95 * future - q)
-redis.call('HSET', KEYS[1], ARGV[1] .. ':0', q)
+q = q + 0.1 * (ARGV[4] + 0.95 * future - q)
+redis.call('HSET', KEYS[1], ARGV[1], q)
 return q > 0 and 1 or 0
 """
+
+# Both servers save within a second. By default Redis would search a hash this small as a list.
+REDIS_OPTIONS = "--appendonly yes --appendfsync everysec --hash-max-listpack-entries 0"
 
 cleanup = contextlib.ExitStack()
 
@@ -73,12 +98,12 @@ def start_echo(tcp: bool = False) -> Jobs:
 def start_redis() -> Callable[[], Figures]:
     """Returns a run of 64 updates in flight."""
     folder = new_folder()
-    options = "--port 0 --unixsocket redis.sock --appendonly yes --appendfsync everysec"
+    options = f"--port 0 --unixsocket redis.sock {REDIS_OPTIONS}"
     start_server(["redis-server", "--dir", folder, "--save", "", *options.split()])
     wait_for((folder / "redis.sock").exists)
     client = cleanup.enter_context(Client(folder / "redis.sock"))
     script = " ".join(REDIS_UPDATE.split())
-    client.send(f'EVAL "{script}" 1 q 0 1 0.5\r\n'.encode())
+    client.send(f'EVAL "{script}" 1 q 000:0 001:0 001:1 0.5\r\n'.encode())
     assert client.replies.readline() == b":1\r\n"
     sha1 = hashlib.sha1(script.encode()).hexdigest()
     return functools.partial(load, "together", [(client.socket, 0)] * 64, dialect=sha1)
@@ -219,9 +244,12 @@ def interfaces() -> None:
     client = start_daemon().connect()
     job = client.call("open", profile="wide")["job"]
     for ranks in 1000, 10_000, 100_000:
-        once = functools.partial(ask, client, report_of(job, ranks))
+        once: Callable[[], object] = functools.partial(ask, client, report_of(job, ranks))
         seconds = statistics.median(timed(once) for _ in range(21))
-        row(f"`step` with {ranks:,} `loads`", duration(seconds))
+        once = functools.partial(client.call, "weights", job=job)
+        weighing = statistics.median(timed(once) for _ in range(5))
+        both = f"{duration(seconds)}; {duration(weighing)}"
+        row(f"`step` with {ranks:,} `loads`; their `weights`", both)
     seconds = statistics.median(timed(lambda: client.train("short", steps=1)) for _ in range(51))
     row("`open`, `step` and `close`, which waits for the disk", duration(seconds))
     if not built_with("MUNGE"):
@@ -267,29 +295,63 @@ def disturbances(daemon: Daemon, disk: Disk) -> Iterator[tuple[str, Callable[[],
     yield "`qremapctl delete` of it", ctl("delete", "large")
 
 
+def slowest_close(client: Client, over: Callable[[], bool]) -> float:
+    """Of short jobs, twenty a second."""
+    slowest = 0.0
+    while not over():
+        job = client.call("open", profile="short")["job"]
+        client.call("step", job=job, time=1)
+        slowest = max(slowest, timed(functools.partial(client.call, "close", job=job)))
+        time.sleep(0.05)
+    return slowest
+
+
+def greed() -> None:
+    heading("One user, with 500,000 pairs", "Peak memory", "Disk, times the database at rest")
+    daemon = start_daemon()
+    store(daemon.connect(), "large", LARGE_PAIRS)
+    size = daemon.restart().database.stat().st_size
+
+    def show(what: str) -> None:
+        disk = nameless_bytes(daemon.pid) + sum(f.stat().st_size for f in daemon.folder.iterdir())
+        row(what, f"{resident_bytes(daemon.pid, peak=True) / 1e6:.0f} MB", f"{disk / size:.1f}")
+
+    for method, params in ("backup", {}), ("profile.export", {"profile": "large"}):
+        daemon.restart()
+        for _ in range(8):
+            with contextlib.suppress(RpcError):
+                daemon.connect().call(method, **params)
+        show(f"Begins `{method}` 8 times")
+    stage(daemon.connect(), "large", LARGE_PAIRS)
+    show("And stages an import over the table")
+
+
 def stalls() -> None:
-    heading("Meanwhile", "Which takes", "A job's `step`, 99th percentile", "Its slowest")
+    step_titles = "A job's `step`, 99th percentile", "Its slowest"
+    heading("Meanwhile", "Which takes", *step_titles, "The slowest `close`")
     disk = Disk(new_folder())
     daemon = start_daemon(env=disk.env)
     fill(daemon, 10_000)
     client = daemon.connect()
     client.call("profile.create", profile="large", actions=2)
     step = {"profile": "large", "action": 0, "cost": 1, "next": None}
-    client.send(*(request("learn", id=None, state=state, **step) for state in range(500_000)))
+    client.send(*(request("learn", id=None, state=state, **step) for state in range(LARGE_PAIRS)))
     client.call("sync")
     bystander = open_jobs(daemon.restart().connect(), ["bystander"])
+    closer = daemon.connect()
     with ThreadPoolExecutor() as pool:
         for what, disturb in disturbances(daemon, disk):
             running = pool.submit(timed, disturb)
+            closing = pool.submit(slowest_close, closer, running.done)
             windows: list[Figures] = []
             while not windows or not running.done():
                 windows.append(load("turns", bystander, 1))
             p99, worst = (max(window[name] for window in windows) for name in ("p99", "worst"))
-            row(what, f"{running.result():.2f} s", duration(p99), duration(worst))
+            row(what, f"{running.result():.2f} s", *map(duration, (p99, worst, closing.result())))
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, footprint, interfaces, stalls)}
+    parts = {part.__name__: part for part in (speed, footprint, interfaces, stalls, greed)}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     if len(CPUS) < 2 or allow_descriptors() < 11_000 or not shutil.which("redis-server"):

@@ -12,9 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/random.h"
 
 enum { MAX_JOBS = 16384, MAX_JOBS_PER_LINK = 128, MAX_LINE = 512, MAX_TIMINGS = 1 << 22 };
@@ -45,16 +45,9 @@ static struct random noise;
 static double deadline;
 static long sent, request_limit;
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static bool is_over(void)
 {
-    return sent >= request_limit || now() >= deadline;
+    return sent >= request_limit || clock_now() >= deadline;
 }
 
 static void read_jobs(void)
@@ -86,8 +79,8 @@ static void prepare_reports(void)
             double max = mean * (1 + 0.01 * age + 0.1 * random_uniform(&noise));
             if (redis_script)
                 snprintf(reports[age][variant], MAX_REPORT,
-                         "$3\r\n%03d\r\n$3\r\n%03d\r\n$12\r\n%.10f\r\n", age, (age + 1) % AGES,
-                         max);
+                         "$5\r\n%03d:0\r\n$5\r\n%03d:0\r\n$5\r\n%03d:1\r\n$12\r\n%.10f\r\n", age,
+                         (age + 1) % AGES, (age + 1) % AGES, max);
             else
                 snprintf(reports[age][variant], MAX_REPORT,
                          "\"time\":%.9g,\"max\":%.9g,\"mean\":%.9g", max * 1.01, max, mean);
@@ -100,7 +93,7 @@ static int format_request(struct job *job, char *line)
     job->age = job->remap_due ? 0 : (job->age + 1) % AGES;
     const char *report = reports[job->age][random_below(&noise, VARIANTS)];
     if (redis_script)
-        return sprintf(line, "*7\r\n$7\r\nEVALSHA\r\n$40\r\n%.40s\r\n$1\r\n1\r\n$1\r\nq\r\n%s",
+        return sprintf(line, "*8\r\n$7\r\nEVALSHA\r\n$40\r\n%.40s\r\n$1\r\n1\r\n$1\r\nq\r\n%s",
                        redis_script, report);
     return sprintf(
         line, "{\"jsonrpc\":\"2.0\",\"id\":%ld,\"method\":\"%s\",\"params\":{\"job\":%ld,%s}}\n",
@@ -152,11 +145,11 @@ static void take_turns(void)
         char line[MAX_LINE];
         struct job *job = &jobs[count % job_count];
         int size = format_request(job, line);
-        double start = now();
+        double start = clock_now();
         send_bytes(job->link, line, size);
         while (receive(job->link) == 0)
             continue;
-        timings[count++] = (float)(now() - start);
+        timings[count++] = (float)(clock_now() - start);
     } while (count < MAX_TIMINGS && !is_over());
     qsort(timings, count, sizeof *timings, compare_floats);
     printf("{\"requests\": %zu, \"median\": %g, \"p99\": %g, \"worst\": %g}\n", count,
@@ -175,7 +168,7 @@ static void send_requests(struct link *link, int first, int count)
 
 static void run_together(void)
 {
-    double start = now();
+    double start = clock_now();
     int poller = epoll_create1(0);
     for (struct link *link = links; link < links + link_count; link++) {
         struct epoll_event event = {.events = EPOLLIN, .data.ptr = link};
@@ -196,7 +189,7 @@ static void run_together(void)
                 send_requests(link, first, replies);
         }
     }
-    printf("{\"requests\": %ld, \"rate\": %g}\n", sent, (double)sent / (now() - start));
+    printf("{\"requests\": %ld, \"rate\": %g}\n", sent, (double)sent / (clock_now() - start));
 }
 
 int main(int argc, char **argv)
@@ -206,7 +199,7 @@ int main(int argc, char **argv)
     read_jobs();
     redis_script = strcmp(argv[2], "qremap") == 0 ? NULL : argv[2];
     prepare_reports();
-    deadline = now() + strtod(argv[3], NULL);
+    deadline = clock_now() + strtod(argv[3], NULL);
     request_limit = strtol(argv[4], NULL, 10);
     if (strcmp(argv[1], "turns") == 0)
         take_turns();

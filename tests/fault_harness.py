@@ -9,7 +9,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import BUILD
+from harness import BUILD, RpcError
 
 SOAK = bool(os.environ.get("QREMAP_SOAK"))
 
@@ -76,6 +76,34 @@ def run_load(mode, jobs, seconds=3600, requests=10**12, dialect="qremap", prefix
     for link, timeout in timeouts.items():
         link.settimeout(timeout)
     return json.loads(output)
+
+
+def stage(client, name, pairs):
+    """Stages a custom profile of that size."""
+    with contextlib.suppress(RpcError):
+        client.call("profile.create", profile="template", actions=1)
+    header = {"header": client.call("profile.export", profile="template")["header"]}
+    header["header"].update(pairs=pairs, updates=pairs)
+    for first in range(0, pairs, 2000):
+        states = range(first, min(first + 2000, pairs))
+        rows = [[state, 0, 1, 1, 0.1, 0.1, 0.1, 0.1, 0.1] + [0] * 6 for state in states]
+        client.call("import.add", profile=name, rows=rows, **header)
+        header = {}
+
+
+def store(client, name, pairs):
+    stage(client, name, pairs)
+    client.call("import.commit", replace=True)
+
+
+def nameless_bytes(pid):
+    """The size of the deleted files that a process holds open."""
+    files = Path(f"/proc/{pid}/fd").iterdir()
+    total = 0
+    for file in files:
+        with contextlib.suppress(FileNotFoundError):  # closed meanwhile
+            total += file.stat().st_size * ("(deleted)" in str(file.readlink()))
+    return total
 
 
 def _status_field(path, name):

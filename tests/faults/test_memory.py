@@ -7,28 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from fault_harness import MB, SANITIZED, Disk, resident_bytes, scaled
+from fault_harness import MB, SANITIZED, Disk, nameless_bytes, resident_bytes, scaled, stage, store
 from harness import RpcError, encode, request, wait_for
 
 PAIRS = scaled(20_000 if SANITIZED else 60_000, 500_000)
-
-
-def stage(client, name, pairs):
-    """Stages a custom profile of that size."""
-    with contextlib.suppress(RpcError):
-        client.call("profile.create", profile="template", actions=1)
-    header = {"header": client.call("profile.export", profile="template")["header"]}
-    header["header"].update(pairs=pairs, updates=pairs)
-    for first in range(0, pairs, 2000):
-        states = range(first, min(first + 2000, pairs))
-        rows = [[state, 0, 1, 1, 0.1, 0.1, 0.1, 0.1, 0.1] + [0] * 6 for state in states]
-        client.call("import.add", profile=name, rows=rows, **header)
-        header = {}
-
-
-def store(client, name, pairs=PAIRS):
-    stage(client, name, pairs)
-    client.call("import.commit", replace=True)
 
 
 def count(daemon, table):
@@ -36,14 +18,9 @@ def count(daemon, table):
         return database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
 
 
-def nameless_bytes(daemon):
-    files = Path(f"/proc/{daemon.pid}/fd").iterdir()
-    return sum(file.stat().st_size for file in files if "(deleted)" in str(file.readlink()))
-
-
 @pytest.mark.parametrize("method", ["profile.export", "backup"])
 def test_open_snapshots_take_no_table_and_little_disk(daemon, client, method):
-    store(client, "large")
+    store(client, "large", PAIRS)
     client.train("small")
     daemon.restart()
     size, idle = daemon.database.stat().st_size, resident_bytes(daemon.pid)
@@ -53,13 +30,13 @@ def test_open_snapshots_take_no_table_and_little_disk(daemon, client, method):
         holder.send(request(method, **params))
     refusals = [reply["error"] for holder in holders if "error" in (reply := holder.receive())]
     assert SANITIZED or resident_bytes(daemon.pid, peak=True) < idle + 24 * MB
-    assert nameless_bytes(daemon) < 4 * size
+    assert nameless_bytes(daemon.pid) < 4 * size
     assert [error["data"]["kind"] for error in refusals] == ["limit"] * 6
     assert daemon.connect().call("profile.export", profile="small")["rows"]
 
     for holder in holders:
         holder.close()
-    wait_for(lambda: daemon.connect().call("status")["connections"] and not nameless_bytes(daemon))
+    wait_for(lambda: not nameless_bytes(daemon.pid))
     assert "cursor" in daemon.connect().call(method, **params)
 
 

@@ -19,7 +19,7 @@ struct slice {
 };
 
 /* What one transaction writes. */
-struct batch {
+struct transaction {
     struct slice *slices;
     size_t staged_pairs;
     struct change *changes;
@@ -34,7 +34,7 @@ struct saver {
     bool overdue; /* the timer fired meanwhile */
     bool refused;
 
-    struct batch open; /* this becomes batch `batches + 1` */
+    struct transaction open; /* this becomes batch `batches + 1` */
     uint64_t stages;
     uint64_t batches;
     uint64_t attempts;
@@ -44,13 +44,13 @@ struct saver {
 
     struct task task;
     struct store *store;
-    struct batch batch;
+    struct transaction batch;
     bool has_leftovers;
     bool has_discarded;
     enum store_status outcome;
 };
 
-static bool has_work(const struct batch *batch)
+static bool has_work(const struct transaction *batch)
 {
     return batch->slices || batch->changes || batch->sweeps;
 }
@@ -120,10 +120,10 @@ static void start_in(struct saver *saver, long delay_ms)
     evtimer_add(saver->timer, &delay);
 }
 
-static void release_batch(struct saver *saver, struct batch *batch)
+static void release_batch(struct saver *saver, struct transaction *batch)
 {
-    struct batch done = *batch;
-    *batch = (struct batch){0};
+    struct transaction done = *batch;
+    *batch = (struct transaction){0};
     struct slice *slice, *next_slice;
     DL_FOREACH_SAFE (done.slices, slice, next_slice)
         free(slice);
@@ -218,7 +218,7 @@ static void on_timer(evutil_socket_t fd, short what, void *argument)
         return;
     if (!has_work(&saver->batch)) {
         saver->batch = saver->open;
-        saver->open = (struct batch){0};
+        saver->open = (struct transaction){0};
         saver->batches++;
         struct change *change;
         DL_FOREACH (saver->batch.changes, change)

@@ -9,28 +9,18 @@ enum { FIRST_CHUNK_BYTES = 4 << 10, LARGEST_CHUNK_BYTES = 1 << 20 };
 
 struct arena_chunk {
     struct arena_chunk *previous;
-    size_t size;
     alignas(max_align_t) char data[];
 };
 
-__attribute__((cold)) static void add_chunk(struct arena *arena, size_t needed)
+void arena_add_chunk(struct arena *arena, size_t needed)
 {
     size_t size = arena->bytes < LARGEST_CHUNK_BYTES ? arena->bytes : LARGEST_CHUNK_BYTES;
     size = size > FIRST_CHUNK_BYTES ? size : FIRST_CHUNK_BYTES;
     size = size > needed ? size : needed;
     struct arena_chunk *chunk = must(malloc(sizeof *chunk + size));
     chunk->previous = arena->chunk;
-    chunk->size = size;
-    *arena = (struct arena){.chunk = chunk, .bytes = arena->bytes + size};
-}
-
-void *arena_allocate(struct arena *arena, size_t size)
-{
-    size = (size + alignof(double) - 1) / alignof(double) * alignof(double);
-    if (!arena->chunk || arena->chunk->size - arena->used < size)
-        add_chunk(arena, size);
-    arena->used += size;
-    return arena->chunk->data + arena->used - size;
+    *arena = (struct arena){
+        .chunk = chunk, .next = chunk->data, .room = size, .bytes = arena->bytes + size};
 }
 
 void arena_rewind(struct arena *arena, struct arena mark)

@@ -7,11 +7,23 @@
 /* All zero is an empty arena. A copy of the struct is a mark to rewind to. */
 struct arena {
     struct arena_chunk *chunk;
-    size_t used;  /* of that chunk */
+    char *next;   /* in that chunk */
+    size_t room;  /* from there on */
     size_t bytes; /* in all chunks */
 };
 
-void *arena_allocate(struct arena *arena, size_t size);
+void arena_add_chunk(struct arena *arena, size_t needed);
+
+static inline void *arena_allocate(struct arena *arena, size_t size)
+{
+    size = (size + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+    if (arena->room <= size)
+        arena_add_chunk(arena, size);
+    arena->room -= size;
+    arena->next += size;
+    return arena->next - size;
+}
+
 void arena_rewind(struct arena *arena, struct arena mark);
 void arena_clear(struct arena *arena);
 

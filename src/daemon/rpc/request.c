@@ -9,7 +9,7 @@
 #include "daemon/memory.h"
 #include "daemon/util.h"
 
-enum { MESSAGE_BYTES = 640 };
+enum { FORMATTED_BYTES = 640 };
 
 void *request_allocate(struct request *request, size_t size)
 {
@@ -32,17 +32,30 @@ void request_clear(struct request *request)
     request->durable = false;
 }
 
+static void format_answer(struct request *request, const char *format, va_list arguments)
+{
+    char *text = request_allocate(request, FORMATTED_BYTES);
+    vsnprintf(text, FORMATTED_BYTES, format, arguments);
+    request->answer = text;
+}
+
+void request_answer_format(struct request *request, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    format_answer(request, format, arguments);
+    va_end(arguments);
+}
+
 void request_fail(struct request *request, enum error_kind kind, const char *format, ...)
 {
     if (request->error)
         return;
-    char *message = request_allocate(request, MESSAGE_BYTES);
+    request->error = kind;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, MESSAGE_BYTES, format, arguments);
+    format_answer(request, format, arguments);
     va_end(arguments);
-    request->error = kind;
-    request->answer = message;
 }
 
 void request_out_of_memory(struct request *request)

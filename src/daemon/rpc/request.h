@@ -79,6 +79,13 @@ void *request_allocate(struct request *request, size_t size);
 /* Takes over the reference. A request that neither answers nor fails has the result {}. */
 void request_answer(struct request *request, json_t *result);
 
+/*
+ * For the short results of the calls that come once a step, where jansson's writer would add a
+ * fifth to the work. Nothing is escaped.
+ */
+void request_answer_format(struct request *request, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /* Makes the request ready for the next call. */
 void request_clear(struct request *request);
 

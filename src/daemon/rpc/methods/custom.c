@@ -102,9 +102,9 @@ void method_learn(struct request *request)
     }
     profile_changed(profile);
     request->service->counters.learns++;
-    request_answer(request, json_pack("{sf sI sb}", "q", result.q, "sigma",
-                                      (json_int_t)profile->stored.header.sigma, "truncated",
-                                      result.status == QLEARN_TRUNCATED));
+    request_answer_format(request, "{\"q\":%.17g,\"sigma\":%" PRIu64 ",\"truncated\":%s}", result.q,
+                          profile->stored.header.sigma,
+                          result.status == QLEARN_TRUNCATED ? "true" : "false");
 }
 
 void method_choose(struct request *request)
@@ -120,5 +120,5 @@ void method_choose(struct request *request)
         return;
     struct live_table *live = profile->live;
     uint32_t action = qlearn_choose(live->learned.table, state, allowed, explore, &live->random);
-    request_answer(request, json_pack("{sI}", "action", (json_int_t)action));
+    request_answer_format(request, "{\"action\":%" PRIu32 "}", action);
 }

@@ -117,21 +117,12 @@ static struct workload read_workload(struct params params)
     return workload;
 }
 
-/* The one result that is not written by jansson, which would make a step half as dear again. */
-static void answer_without_warning(struct request *request, const struct advisor_advice *advice)
-{
-    static const char yes[] = "{\"remap\":true,\"reason\":\"",
-                      no[] = "{\"remap\":false,\"reason\":\"";
-    char *text = request_allocate(request, sizeof no + strlen(advice->reason) + sizeof "\"}");
-    stpcpy(stpcpy(stpcpy(text, advice->remap ? yes : no), advice->reason), "\"}");
-    request->answer = text;
-}
-
 static void answer_advice(struct request *request, const struct job *job,
                           const struct advisor_advice *advice)
 {
     if (!advice->warning) {
-        answer_without_warning(request, advice);
+        request_answer_format(request, "{\"remap\":%s,\"reason\":\"%s\"}",
+                              advice->remap ? "true" : "false", advice->reason);
         return;
     }
     log_warning("job %" PRId64 " of uid %" PRId64 ", profile '%s': %s", job->id, job->user->uid,
