@@ -196,7 +196,7 @@ int main(int argc, char **argv)
     daemon.base = must(event_base_new());
     int status = watch_for_stop(&daemon) ? run(&daemon) : EX_USAGE;
     claim_destroy(daemon.claim);
-    for (size_t i = 0; i < COUNT_OF(daemon.events) && daemon.events[i]; i++)
+    for (size_t i = 0; i < COUNT_OF(handled_signals) && daemon.events[i]; i++)
         event_free(daemon.events[i]);
     event_base_free(daemon.base);
     return status;

@@ -28,7 +28,7 @@ void import_drop(struct caller *caller, struct service *service)
         caller->user->unstored.profiles--;
         caller->user->unstored.pairs -= staged->contents.pairs;
         profile_release(staged->target);
-        if (staged->table)
+        if (staged->table && staged->rows_seen > 0)
             saver_discard_stage(service->saver, staged->stage);
         profiles_discard_table(service->profiles, staged->table);
         free(staged);
