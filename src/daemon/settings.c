@@ -195,7 +195,8 @@ static char *next_line(char *line, int size, void *argument)
         size_t length = length_before_comment(text);
         const char *fault = line_fault(text, length, (size_t)size);
         if (fault)
-            mistake(reader, "%s: '%.*s'", fault, (int)MIN(length, QUOTED_BYTES), text);
+            mistake(reader, "%s, at '%.*s'", fault, (int)MIN(strcspn(text, "\r\n"), QUOTED_BYTES),
+                    text);
         snprintf(line, (size_t)size, "%.*s", fault ? 0 : (int)length, text);
     } else if (bytes >= 0) {
         mistake(reader, "this is not UTF-8 text");
