@@ -32,9 +32,9 @@ struct store {
     int64_t saved_last_job;
 
     /* Those of a private store, else NULL. */
-    struct run *run;
+    struct private_run *run;
     void (*before_commit)(struct store *store); /* also after a failure */
-    void (*after_close)(struct run *run);
+    void (*after_close)(struct private_run *run);
 };
 
 /* The steps of opening a database. */

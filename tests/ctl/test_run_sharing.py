@@ -282,6 +282,23 @@ def test_a_run_costs_what_its_own_profile_does(ctl, make_daemon):
     assert unmerged(ctl) == [] and ctl.json("show", "flow")["runs"] == 6
 
 
+def test_a_long_run_keeps_its_log_short(ctl):
+    ctl("create", "grid", *AVERAGING)
+    os.utime(ctl.database, (0, 0))
+    update = "dict(profile='grid', state=0, action=0, cost=1, next=0, allowed=[0] * 30_000)"
+    process = paused(ctl, f"for _ in range(10): call('learn', **{update})", "pause()", "learn(1)")
+    wait_for(lambda: query(ctl.database, "SELECT updates FROM profiles") == [(10,)], "a merge")
+    ctl.finish(process)
+    assert entries(ctl)[0][0] == 11
+
+
+def test_the_file_shrinks_after_a_large_delete(ctl):
+    add_ballast(ctl, 20_000)
+    large = ctl.database.stat().st_size
+    ctl("delete", "ballast")
+    assert ctl.database.stat().st_size < large / 10
+
+
 def test_a_run_keeps_its_version_where_a_replaced_file_would_be_lost(make_folder):
     ctl = Ctl(make_folder(), "--user", **preloaded("pretend_nfs"))
     ctl(*job("train('flow')"))

@@ -98,6 +98,13 @@ def test_a_damaged_run_of_format_1_is_set_aside_once(ctl):
     assert ctl.json("show", "flow")["runs"] == 4 and damaged.read_text() == "damaged"
 
 
+def test_a_damaged_table_in_a_run_of_format_1_holds_up_nothing_else(ctl):
+    for file in ctl.runs.glob("*.db"):
+        query(file, "DELETE FROM pairs WHERE position = 1")
+    assert "is left out" in ctl.finish(ctl.spawn("status"))[1]
+    assert entries(ctl)[0][0] == 6 and len(list(ctl.runs.glob("*.damaged"))) == 2
+
+
 def test_an_export_of_format_1_imports_as_its_database_opens(ctl, make_folder):
     shutil.rmtree(ctl.runs)
     fresh = Ctl(make_folder(), "--user")

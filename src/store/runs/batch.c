@@ -183,7 +183,7 @@ static void code_change(struct codec *codec, struct run_change *change)
         code_job(codec, &change->jobs[i]);
 }
 
-static void code_batch(struct codec *codec, struct batch *batch)
+static void code_batch(struct codec *codec, struct run_batch *batch)
 {
     code_text(codec, batch->run, sizeof batch->run);
     code_number(codec, &batch->number);
@@ -198,7 +198,7 @@ static uint64_t checksum(const char *bytes, size_t count)
     return hash;
 }
 
-char *batch_encode(struct batch *batch, struct run_change *changes, size_t *size)
+char *batch_encode(struct run_batch *batch, struct run_change *changes, size_t *size)
 {
     char *bytes = NULL;
     struct codec codec = {.out = open_memstream(&bytes, size)};
@@ -219,7 +219,7 @@ char *batch_encode(struct batch *batch, struct run_change *changes, size_t *size
     return bytes;
 }
 
-enum batch_status batch_decode(const char **bytes, const char *end, struct batch *batch)
+enum batch_status batch_decode(const char **bytes, const char *end, struct run_batch *batch)
 {
     struct codec codec = {.in = *bytes, .left = (size_t)(end - *bytes)};
     uint64_t mark = code_integer(&codec, MARK);
@@ -233,14 +233,14 @@ enum batch_status batch_decode(const char **bytes, const char *end, struct batch
         return BATCH_DAMAGED;
     codec.left = length;
     *bytes = codec.in + length;
-    *batch = (struct batch){0};
+    *batch = (struct run_batch){0};
     code_batch(&codec, batch);
     batch->changes = codec.in;
     batch->size = codec.left;
     return codec.failed ? BATCH_DAMAGED : BATCH_WHOLE;
 }
 
-bool batch_take_change(struct batch *batch, struct run_change *change)
+bool batch_take_change(struct run_batch *batch, struct run_change *change)
 {
     struct codec codec = {.in = batch->changes, .left = batch->size};
     *change = (struct run_change){0};

@@ -32,7 +32,7 @@ struct run_change {
     size_t job_count;
 };
 
-struct batch {
+struct run_batch {
     char run[RUN_NAME_SIZE];
     uint64_t number;      /* counts from 1 in each run */
     uint64_t table_pairs; /* the size of the tables that a replay has to load */
@@ -43,15 +43,15 @@ struct batch {
 };
 
 /* A heap block with the batch's bytes, or NULL. Changes nothing that it is given. */
-char *batch_encode(struct batch *batch, struct run_change *changes, size_t *size);
+char *batch_encode(struct run_batch *batch, struct run_change *changes, size_t *size);
 
 enum batch_status { BATCH_WHOLE, BATCH_UNFINISHED, BATCH_DAMAGED };
 
 /* Reads the batch that starts at *bytes, and moves past it. */
-enum batch_status batch_decode(const char **bytes, const char *end, struct batch *batch);
+enum batch_status batch_decode(const char **bytes, const char *end, struct run_batch *batch);
 
 /* Takes a batch's first change away. Free it whatever the result; false when out of memory. */
-bool batch_take_change(struct batch *batch, struct run_change *change);
+bool batch_take_change(struct run_batch *batch, struct run_change *change);
 void batch_free_change(struct run_change *change);
 
 #endif

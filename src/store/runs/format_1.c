@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "store/internal.h"
@@ -21,6 +22,7 @@ struct old_run {
     struct store *store;
     struct store *base;
     struct store *changed;
+    bool damaged;
 };
 
 static bool has_ended(const char *database, const char *claim)
@@ -58,15 +60,12 @@ static bool descends_from(const struct store_profile *profile, const struct stor
            profile->runs >= base->runs && profile->header.updates >= base->header.updates;
 }
 
-/* NULL only if the merge has failed. */
 static struct qlearn *load(struct old_run *run, struct store *from,
                            const struct store_profile *profile)
 {
     struct qlearn_fault fault;
     struct qlearn *table = store_load_table(from, profile, &fault);
-    if (fault.reason)
-        store_fail(run->store, SQLITE_CORRUPT, "profile %s: %s %s", profile->key.name, fault.field,
-                   fault.reason);
+    run->damaged |= !table;
     return table;
 }
 
@@ -100,6 +99,18 @@ static bool relearn_pair(struct qlearn *table, struct qlearn_entry before,
     return true;
 }
 
+/* A remap profile has lost its pairs to the upgrade, so the table alone would miss its counts. */
+static void save_blend(struct store *store, struct store_profile ours, struct qlearn *table,
+                       const struct store_profile *base, const struct store_profile *theirs)
+{
+    uint64_t updates = ours.header.updates + (theirs->header.updates - base->header.updates);
+    replay_counts(&ours, base, theirs);
+    replay_save(store, &ours, table);
+    ours.header.updates = MIN(updates, QLEARN_MAX_INTEGER);
+    ours.header.sigma = MAX(ours.header.sigma, theirs->header.sigma);
+    store_save_profile(store, &ours);
+}
+
 /* For a profile that others have taught too. `base` has no pairs if the run created it. */
 static void blend_profile(struct old_run *run, struct store_profile ours,
                           const struct store_profile *base, const struct store_profile *theirs)
@@ -107,7 +118,8 @@ static void blend_profile(struct old_run *run, struct store_profile ours,
     struct qlearn *table = load(run, run->store, &ours);
     struct qlearn *learned = load(run, run->changed, theirs);
     struct qlearn *start = base->pairs ? load(run, run->base, base) : NULL;
-    for (size_t i = 0; table && learned && i < theirs->pairs; i++) {
+    bool sound = table && learned && (start || !base->pairs);
+    for (size_t i = 0; sound && i < theirs->pairs; i++) {
         struct qlearn_entry after = qlearn_entry_at(learned, i);
         struct qlearn_entry before = {.q = theirs->params.reset_value};
         if (start)
@@ -115,14 +127,8 @@ static void blend_profile(struct old_run *run, struct store_profile ours,
         if (!relearn_pair(table, before, after))
             store_fail(run->store, SQLITE_NOMEM, "out of memory");
     }
-    uint64_t updates = ours.header.updates + (theirs->header.updates - base->header.updates);
-    replay_counts(&ours, base, theirs);
-    if (table)
-        replay_save(run->store, &ours, table);
-    ours.header.updates = updates < QLEARN_MAX_INTEGER ? updates : QLEARN_MAX_INTEGER;
-    if (theirs->header.sigma > ours.header.sigma)
-        ours.header.sigma = theirs->header.sigma;
-    store_save_profile(run->store, &ours);
+    if (sound)
+        save_blend(run->store, ours, table, base, theirs);
     qlearn_destroy(table);
     qlearn_destroy(learned);
     qlearn_destroy(start);
@@ -207,7 +213,7 @@ static enum store_status merge_run(struct old_run *run)
         merge_opened(run);
     store_close(run->changed);
     store_close(run->base);
-    return status;
+    return run->damaged ? STORE_REFUSED : status;
 }
 
 void format_1_merge(struct store *store, const char *database, struct listing *merged,

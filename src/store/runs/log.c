@@ -80,11 +80,12 @@ static char *read_whole(const char *path, size_t *size)
     return bytes;
 }
 
-static bool add_batch(struct logs *logs, const struct batch *batch)
+static bool add_batch(struct logs *logs, const struct run_batch *batch)
 {
     size_t count = logs->batch_count;
     if ((count & (count - 1)) == 0) {
-        struct batch *batches = reallocarray(logs->batches, count ? 2 * count : 1, sizeof *batch);
+        struct run_batch *batches =
+            reallocarray(logs->batches, count ? 2 * count : 1, sizeof *batch);
         if (!batches)
             return false;
         logs->batches = batches;
@@ -101,7 +102,7 @@ static bool add_file(struct logs *logs, const char *database, const char *name)
     if (!file->bytes)
         return false;
     logs->bytes += size;
-    struct batch batch;
+    struct run_batch batch;
     enum batch_status status;
     for (const char *at = file->bytes;
          (status = batch_decode(&at, file->bytes + size, &batch)) == BATCH_WHOLE;)
@@ -113,7 +114,7 @@ static bool add_file(struct logs *logs, const char *database, const char *name)
 
 static int compare_batches(const void *first, const void *second)
 {
-    const struct batch *a = first, *b = second;
+    const struct run_batch *a = first, *b = second;
     int runs = strcmp(a->run, b->run);
     return runs ? runs : (a->number > b->number) - (a->number < b->number);
 }

@@ -31,7 +31,7 @@ struct logs {
     struct listing listing;
     struct log_file *files;
     size_t file_count;
-    struct batch *batches; /* by run and number */
+    struct run_batch *batches; /* by run and number */
     size_t batch_count;
     uint64_t bytes;
 };

@@ -156,6 +156,9 @@ static bool fill_draft(struct merge *merge)
         replay_logs(store, &merge->logs);
         store_end(store);
     }
+    /* Each later merge would copy the empty pages. */
+    if (2 * sql_run(store, "PRAGMA freelist_count", "") > sql_run(store, "PRAGMA page_count", ""))
+        sql_script(store, "VACUUM");
     bool filled = store_status(store) == STORE_OK;
     store_explain(merge->reason, STORE_FAILED, store->error);
     store_close(store);

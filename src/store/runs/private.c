@@ -14,7 +14,7 @@
 #include "store/runs/overlay.h"
 #include "store/runs/replay.h"
 
-struct run {
+struct private_run {
     struct path database;
     struct path scratch;
     char name[RUN_NAME_SIZE];
@@ -51,7 +51,7 @@ static void *append(struct store *store, void *array, size_t *count, size_t size
 void store_log_change(struct store *store, const struct store_key *key, bool replaced,
                       const struct qlearn_trace *trace)
 {
-    struct run *run = store->run;
+    struct private_run *run = store->run;
     struct run_change *change =
         run ? append(store, &run->changes, &run->change_count, sizeof *change) : NULL;
     if (!change)
@@ -75,7 +75,7 @@ void store_log_job(struct store *store, const struct store_job *job)
 }
 
 /* Fills in what the transaction has made of the profile. */
-static void complete_change(struct store *store, struct batch *batch, struct run_change *change)
+static void complete_change(struct store *store, struct run_batch *batch, struct run_change *change)
 {
     struct store_profile *profile = &change->profile;
     const struct store_key key = profile->key;
@@ -96,10 +96,10 @@ static void complete_change(struct store *store, struct batch *batch, struct run
 }
 
 /* The folder is made only now, so that reading a database leaves nothing beside it. */
-static bool append_to_log(struct run *run, const char *bytes, size_t size)
+static bool append_to_log(struct private_run *run, const char *bytes, size_t size)
 {
     const char *database = run->database.text;
-    if (run->log.fd < 0 && access(runs_folder(database), F_OK) != 0 &&
+    if (access(runs_folder(database), F_OK) != 0 &&
         ((access(database, W_OK) != 0 && errno != ENOENT) ||
          (mkdir(runs_folder(database), S_IRWXU) != 0 && errno != EEXIST)))
         return false;
@@ -109,9 +109,9 @@ static bool append_to_log(struct run *run, const char *bytes, size_t size)
 /* If the commit then fails, its retry is the same batch with the same number, and counts once. */
 static void log_batch(struct store *store)
 {
-    struct run *run = store->run;
-    struct batch batch = {.number = replay_progress(store, run->name) + 1,
-                          .change_count = run->change_count};
+    struct private_run *run = store->run;
+    struct run_batch batch = {.number = replay_progress(store, run->name) + 1,
+                              .change_count = run->change_count};
     memcpy(batch.run, run->name, sizeof batch.run);
     replay_set_progress(store, run->name, batch.number);
     for (size_t i = 0; i < run->change_count; i++)
@@ -125,7 +125,7 @@ static void log_batch(struct store *store)
 
 static void before_commit(struct store *store)
 {
-    struct run *run = store->run;
+    struct private_run *run = store->run;
     if (run->change_count > 0)
         log_batch(store);
     for (size_t i = 0; i < run->change_count; i++) {
@@ -135,7 +135,7 @@ static void before_commit(struct store *store)
     run->change_count = 0;
 }
 
-static void destroy_run(struct run *run)
+static void destroy_run(struct private_run *run)
 {
     overlay_destroy();
     unlink(run->scratch.text);
@@ -151,7 +151,7 @@ static void destroy_run(struct run *run)
 }
 
 /* NFS does not keep a replaced file for those who have it open on other hosts. */
-static void pin_version(struct run *run)
+static void pin_version(struct private_run *run)
 {
     if (run->version >= 0 && !store_is_local(run->version))
         run->pinned =
@@ -159,8 +159,8 @@ static void pin_version(struct run *run)
                    runs_file(run->database.text, run->name, PIN_SUFFIX), AT_SYMLINK_FOLLOW) == 0;
 }
 
-static enum store_status open_view(struct run *run, const struct logs *logs, struct store **result,
-                                   char *error)
+static enum store_status open_view(struct private_run *run, const struct logs *logs,
+                                   struct store **result, char *error)
 {
     const char *vfs = overlay_create(run->scratch.text, run->version);
     if (!vfs || (run->version >= 0 && !version_copy_wal(run->database.text, run->scratch.text)) ||
@@ -184,14 +184,14 @@ enum store_status store_open_private(const char *database, const char *scratch,
                                      struct store **result, char error[STORE_ERROR_SIZE])
 {
     *result = NULL;
-    struct run *run = malloc(sizeof *run);
+    struct private_run *run = malloc(sizeof *run);
     if (!run)
         return store_explain(error, STORE_FAILED, "out of memory");
-    *run = (struct run){.database = path_format("%s", database),
-                        .scratch = path_format("%s", scratch),
-                        .version = -1,
-                        .blind = unlink(scratch) == 0,
-                        .log.fd = -1};
+    *run = (struct private_run){.database = path_format("%s", database),
+                                .scratch = path_format("%s", scratch),
+                                .version = -1,
+                                .blind = unlink(scratch) == 0,
+                                .log.fd = -1};
     run_name_of(basename(scratch), run->name);
 
     struct logs logs = {0};

@@ -92,13 +92,21 @@ void replay_save(struct store *store, struct store_profile *profile, struct qlea
 {
     store_profile_describe(profile, table);
     store_save_profile(store, profile);
-    while (qlearn_changed_count(table) > 0) {
+    bool *changed = calloc(profile->pairs + 1, sizeof *changed);
+    if (!changed)
+        store_fail(store, SQLITE_NOMEM, "out of memory");
+    for (size_t index; changed && qlearn_take_changed(table, &index);)
+        changed[index] = true;
+    for (size_t index = 0;
+         changed && index < profile->pairs;) { /* in order, which fills the pages */
         struct store_pair pairs[PAIRS_A_CALL];
         size_t count = 0;
-        for (size_t index; count < PAIRS_A_CALL && qlearn_take_changed(table, &index);)
-            pairs[count++] = (struct store_pair){index, qlearn_record_at(table, index)};
+        for (; count < PAIRS_A_CALL && index < profile->pairs; index++)
+            if (changed[index])
+                pairs[count++] = (struct store_pair){index, qlearn_record_at(table, index)};
         store_save_pairs(store, &profile->key, pairs, count);
     }
+    free(changed);
 }
 
 /* Keys end in zeros, so they can be compared as bytes. */
@@ -224,7 +232,7 @@ static void replay_change(struct replay *replay, struct run_change *change, cons
         store_trim_jobs(replay->store, key);
 }
 
-static void replay_batch(struct replay *replay, struct batch batch)
+static void replay_batch(struct replay *replay, struct run_batch batch)
 {
     while (batch.change_count > 0 && !replay->store->failure) {
         struct run_change change;
@@ -250,7 +258,7 @@ void replay_logs(struct store *store, const struct logs *logs)
 {
     struct replay replay = {.store = store};
     for (size_t i = 0; i < logs->batch_count; i++) {
-        const struct batch *batch = &logs->batches[i];
+        const struct run_batch *batch = &logs->batches[i];
         uint64_t done = replay_progress(store, batch->run);
         if (batch->number > done)
             replay_batch(&replay, *batch);
