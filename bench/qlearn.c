@@ -3,8 +3,8 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "qlearn/qlearn.h"
 
 enum { ACTIONS = 2, SMALL_STATES = 100, UPDATES = 2000000, PAGE = 1000, REPEATS = 5 };
@@ -12,9 +12,7 @@ enum { ACTIONS = 2, SMALL_STATES = 100, UPDATES = 2000000, PAGE = 1000, REPEATS 
 /* Processor time, so that other programs do not count. */
 static double seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return clock_seconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* Spread over the whole range of states. */

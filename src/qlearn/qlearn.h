@@ -205,9 +205,6 @@ void qlearn_mark_all_changed(struct qlearn *table);
 struct qlearn_fault qlearn_load_header(struct qlearn *table, const struct qlearn_header *header);
 struct qlearn_fault qlearn_load_record(struct qlearn *table, const struct qlearn_record *record);
 
-/* NULL when out of memory. Nothing in the copy is marked as changed. */
-struct qlearn *qlearn_copy(const struct qlearn *table);
-
 /* Tracing: what one copy of a table has learned, in a form that another can learn too */
 
 /* The same words on every machine. The holder frees them. */

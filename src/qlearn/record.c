@@ -1,4 +1,4 @@
-/* A table as plain records, for those who store, export or copy it. */
+/* A table as plain records, for those who store or export it. */
 #include <assert.h>
 #include <math.h>
 
@@ -140,20 +140,4 @@ struct qlearn_fault qlearn_load_record(struct qlearn *table, const struct qlearn
     if (!fault.reason && !qlearn_table_put(table, record))
         return (struct qlearn_fault){"entries", "do not fit in memory"};
     return fault;
-}
-
-struct qlearn *qlearn_copy(const struct qlearn *table)
-{
-    struct qlearn *copy = qlearn_create(&table->params);
-    if (!copy)
-        return NULL;
-    qlearn_table_set_header(copy, table->header);
-    for (size_t index = 0; index < table->pair_count; index++) {
-        struct qlearn_record record = qlearn_record_at(table, index);
-        if (!qlearn_table_put(copy, &record)) {
-            qlearn_destroy(copy);
-            return NULL;
-        }
-    }
-    return copy;
 }

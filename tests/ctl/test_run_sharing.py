@@ -1,4 +1,4 @@
-"""Many runs on one database, from nodes that share no lock: each counts once, and undoes nothing."""
+"""Many runs on one database, from nodes that share no lock: each counts once and undoes nothing."""
 
 import itertools
 import os

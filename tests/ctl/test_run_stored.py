@@ -65,7 +65,8 @@ def test_a_database_of_format_1_opens_whole(ctl, make_daemon, upgraded_by):
     if upgraded_by == "a run":
         ctl(
             *job(
-                "call('profile.create', profile='x', actions=1); call('profile.delete', profile='x')"
+                "call('profile.create', profile='x', actions=1)",
+                "call('profile.delete', profile='x')",
             )
         )
     elif upgraded_by == "qremapd":

@@ -400,8 +400,6 @@ static void a_lack_of_memory_changes_nothing(void **unused)
     assert_same(table, replayed);
     free(trace.words);
     qlearn_destroy(replayed);
-    allocations_left = 100;
-    assert_null(qlearn_copy(table));
     qlearn_destroy(table);
     qlearn_destroy(twin);
 }
@@ -414,7 +412,8 @@ static void a_replayed_trace_repeats_updates_truncations_and_restores(void **unu
         struct random random = {seed};
         struct qlearn *table = qlearn_create(&averaging);
         train(table, &random, seed % 4 * 20);
-        struct qlearn *twin = qlearn_copy(table);
+        struct qlearn *twin = qlearn_create(&averaging);
+        train(twin, &(struct random){seed}, seed % 4 * 20);
         qlearn_start_trace(table);
         for (unsigned batch = 0; batch < 3; batch++) {
             train(table, &random, 30);

@@ -56,7 +56,7 @@ static struct witness witness_create(void)
         for (size_t i = 0; i < COUNT(job_signals); i++)
             expose_to(job_signals[i]);
         dup2(ends[0], STDIN_FILENO);
-        execlp("cat", "cat", (char *)NULL);
+        execvpe("cat", (char *const[]){"cat", NULL}, (char *const[]){NULL}); /* no LD_PRELOAD */
         _exit(EXIT_FAILURE);
     }
     close(ends[0]);

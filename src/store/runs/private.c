@@ -220,9 +220,10 @@ enum store_status store_open_private(const char *database, const char *scratch,
 
 int64_t store_next_job_id(struct store *store)
 {
-    if (!store->run)
-        return ++store->last_job;
-    return store->last_job = counter_next(store->run->database.text, store->last_job);
+    int64_t last = store->last_job;
+    int64_t next = store->run ? counter_next(store->run->database.text, last) : last + 1;
+    store->last_job = next;
+    return next;
 }
 
 bool store_catch_up(struct store *store)

@@ -117,11 +117,10 @@ static struct loaded *find_loaded(struct replay *replay, const struct store_key 
     return loaded;
 }
 
-static void unload(struct replay *replay, struct loaded *loaded)
+static void save_and_free(struct replay *replay, struct loaded *loaded)
 {
     replay_save(replay->store, &loaded->profile, loaded->table);
     store_trim_jobs(replay->store, &loaded->profile.key);
-    HASH_DELETE(hh, replay->loaded, loaded);
     qlearn_destroy(loaded->table);
     free(loaded);
 }
@@ -185,8 +184,10 @@ static void replace(struct replay *replay, const struct run_change *change)
 {
     const struct store_key *key = &change->profile.key;
     struct loaded *loaded = find_loaded(replay, key);
-    if (loaded)
-        unload(replay, loaded);
+    if (loaded) {
+        HASH_DELETE(hh, replay->loaded, loaded);
+        save_and_free(replay, loaded);
+    }
     replay_set_generation(replay->store, key, change->generation);
     if (change->kind == CHANGE_DELETED) {
         store_delete_profile(replay->store, key);
@@ -264,8 +265,12 @@ void replay_logs(struct store *store, const struct logs *logs)
             replay_batch(&replay, *batch);
         replay_set_progress(store, batch->run, batch->number > done ? batch->number : done);
     }
-    while (replay.loaded)
-        unload(&replay, replay.loaded);
+    struct loaded *loaded = replay.loaded;
+    HASH_CLEAR(hh, replay.loaded);
+    for (struct loaded *next; loaded; loaded = next) {
+        next = loaded->hh.next;
+        save_and_free(&replay, loaded);
+    }
     if (logs->batch_count > 0)
         forget_old_runs(store);
 }
