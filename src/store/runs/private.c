@@ -42,7 +42,7 @@ static void *append(struct store *store, void *array, size_t *count, size_t size
         grown = reallocarray(*items, *count ? 2 * *count : 1, size);
     if (!grown)
         store_fail(store, SQLITE_NOMEM, "out of memory");
-    if (store->failure)
+    if (!grown || store->failure)
         return NULL;
     *items = grown;
     return memset(grown + size * (*count)++, 0, size);
