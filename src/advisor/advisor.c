@@ -1,84 +1,55 @@
-/* One job's way from reports to advice: optimal stopping against the going rate. */
+/* One job's way from reports to advice: the table decides, inside the limits. */
 #include "advisor/advisor.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "advisor/explore.h"
-#include "advisor/lesson.h"
-#include "advisor/memory.h"
-#include "advisor/price.h"
+#include "advisor/chances.h"
+#include "advisor/learning.h"
+#include "advisor/limits.h"
+#include "advisor/tuning.h"
+
+static const double DELAY_WEIGHT = 0.25;
 
 struct advisor_job {
     struct advisor_profile *profile;
-    bool frozen;
-    bool weighted;
-    struct remap_rule rule;
+    struct advisor_options options;
+    struct estimates estimates;
+    struct remap_limits limits;
+    struct chances chances;
+    struct learning learning;
     struct rule_progress progress;
-    bool remapped; /* a remap began the present cycle */
-    struct meter meter;
-    struct price price;
-    struct history history;
-    struct rate rate;
-    struct watch watch;
-    struct lesson lesson;
-    struct explorer explorer;
+    struct accounts accounts;
+
     struct advisor_advice advice;
-    struct advisor_summary summary;
+    enum limit forced_by;
+    uint64_t advised_at; /* the step since which a remap has been advised, or 0 */
+    bool weighted;
+    bool warned;
+
+    /* A remap that may have moved nothing, until the next step tells. */
+    bool remap_in_doubt;
+    double doubtful_cost;
+
+    double frozen_memory[]; /* in place of the profile's */
 };
 
 struct advisor_job *advisor_job_create(struct advisor_profile *profile,
                                        const struct advisor_options *options)
 {
-    struct advisor_job *job = malloc(sizeof *job);
-    if (job)
-        *job = (struct advisor_job){
-            .profile = profile,
-            .frozen = options->frozen,
-            .rule = options->rule,
-            .meter.unit = options->unit,
-            .price.guess = fmin(options->remap_cost, LONGEST_DURATION),
-            .explorer = explorer_start(options->seed, profile->memory[MEMORY_CYCLES] >= 1),
-            .advice.reason = "no step has been reported",
-        };
+    struct advisor_job *job = malloc(sizeof *job + (options->frozen ? sizeof profile->memory : 0));
+    if (!job)
+        return NULL;
+    *job = (struct advisor_job){.profile = profile,
+                                .options = *options,
+                                .learning.random = {options->seed},
+                                .advice.reason = "no step has been reported"};
+    double *memory = options->frozen
+                         ? memcpy(job->frozen_memory, profile->memory, sizeof profile->memory)
+                         : profile->memory;
+    job->estimates = estimates_start(memory, options->unit, options->remap_cost);
+    job->limits = limits_start(&job->estimates);
     return job;
-}
-
-/* The memory is in balanced steps, whose length the first few reports establish. */
-static void recall_profile(struct advisor_job *job)
-{
-    job->history = history_recall(job->profile->memory, job->meter.balanced_step);
-    if (!job->remapped)
-        price_expect(&job->price, job->profile->memory, job->meter.balanced_step);
-}
-
-static double observe(struct advisor_job *job, const struct advisor_report *report)
-{
-    uint64_t step = ++job->summary.steps;
-    double loss = meter_loss(&job->meter, report, step);
-    if (step <= METER_SETTLING_STEPS)
-        recall_profile(job);
-    if (step == 2)
-        watch_forgive_start(&job->watch, loss);
-    watch_step(&job->watch, loss, step > 1 ? &job->rate : NULL);
-    if (job->history.cycles == 0 && !job->remapped)
-        job->history.average.fresh = job->watch.cycle.fresh;
-    job->summary.step_time += fmin(report->time, LONGEST_DURATION);
-    job->summary.imbalance_time += report->has_loads ? loss : loss - job->watch.least;
-    return loss;
-}
-
-/* Only where the profile's last two runs were equally long, and this one has not outlasted them. */
-static bool run_ends_too_soon(const struct advisor_job *job)
-{
-    const double *memory = job->profile->memory;
-    double steps_left = memory[MEMORY_RUN_STEPS] - (double)job->summary.steps;
-    return memory[MEMORY_RUN_STEPS] == memory[MEMORY_RUN_STEPS_BEFORE] && steps_left >= 0 &&
-           steps_left * (job->watch.latest - job->rate.floor) < job->price.usual;
-}
-
-static bool probe_is_due(const struct advisor_job *job)
-{
-    return explorer_probes(&job->explorer, &job->watch, &job->meter, job->price.usual);
 }
 
 static void advise(struct advisor_job *job, bool remap, const char *reason)
@@ -87,66 +58,237 @@ static void advise(struct advisor_job *job, bool remap, const char *reason)
     job->advice.reason = reason;
 }
 
-static void decide(struct advisor_job *job, double price)
+/* Cycles */
+
+static void begin_cycle(struct advisor_job *job, double cost)
 {
-    const double *q = job->advice.q;
-    bool remap = job->advice.remap = q[ADVISOR_REMAP] < q[ADVISOR_STAY];
-    bool waits = !job->frozen &&
-                 explorer_waits(&job->explorer, job->profile->table, &job->advice,
-                                rate_excess(&job->rate, job->watch.latest), job->rate.scale, price);
-    /* Only a remap can correct a table that has learned that remaps do not help. */
-    bool doubts = !remap && q[ADVISOR_STAY] > 0 && job->watch.streak > WATCH_LASTING_STREAK;
-    bool probes = doubts || probe_is_due(job);
-    if (!remap && !probes)
-        advise(job, false, "staying is cheaper");
-    else if (!job->meter.sees_loads && job->summary.steps < METER_SETTLING_STEPS)
-        advise(job, false, "too few steps have been timed");
-    else if (run_ends_too_soon(job))
-        advise(job, false, "the run is expected to end before a remap pays");
-    else if (remap && !waits)
-        advise(job, true, "a remap is cheaper");
-    else if (probes)
-        advise(job, true, "to see what a remap achieves");
-    else
-        advise(job, false, "to see whether waiting pays");
+    struct estimates *estimates = &job->estimates;
+    if (job->advised_at > 0) {
+        double delay = (double)(job->accounts.totals.steps - job->advised_at);
+        estimates->delay = lesser(estimates->delay + DELAY_WEIGHT * (delay - estimates->delay),
+                                  estimates->cycle.steps);
+    }
+    if (!job->options.frozen)
+        learning_end_cycle(&job->learning, job->profile->table, estimates->expected.margin);
+    limits_remapped(&job->limits, estimates, job->forced_by);
+    estimates_remapped(estimates, cost, job->chances.tries.seconds);
+    job->chances.tries = (struct tries){0};
+    job->forced_by = WITHIN_LIMITS;
+    job->advised_at = 0;
 }
+
+/* A balancer with a tolerance of its own returns at once, and then the cycle goes on. */
+static void settle_doubtful_remap(struct advisor_job *job, const struct advisor_report *report)
+{
+    struct estimates trial = job->estimates;
+    double before = trial.cycle.latest, best = lesser(trial.cycle.fresh, trial.expected.residual);
+    if (estimates_read(&trial, report).imbalance > (before + best) / 2)
+        chances_add_try(&job->chances, &job->estimates, job->doubtful_cost);
+    else
+        begin_cycle(job, job->doubtful_cost);
+    job->remap_in_doubt = false;
+}
+
+static void observe(struct advisor_job *job, const struct advisor_report *report)
+{
+    struct estimates *estimates = &job->estimates;
+    const struct cycle *cycle = &estimates->cycle;
+    if (job->remap_in_doubt)
+        settle_doubtful_remap(job, report);
+    struct sample sample = estimates_read(estimates, report);
+    learning_observe(&job->learning, &sample, &estimates->expected);
+    estimates_observe(estimates, &sample);
+    limits_observe(&job->limits, estimates, &sample);
+    chances_observe(&job->chances, estimates, &sample);
+    accounts_add_steps(&job->accounts, &sample, cycle->trough);
+    rule_observe(&job->progress, (uint64_t)sample.steps,
+                 sample.imbalance * sample.length * estimates->sampler.typical_step);
+
+    if (cycle->reports == 2 && estimates->has_loads && usual_is_known(&estimates->usual) &&
+        !usual_remaps_are_partial(&estimates->usual))
+        learning_judge_remap(&job->learning, job->profile->table,
+                             cycle->fresh - estimates->usual.residual);
+}
+
+/* Decisions */
+
+/* As of the middle of the steps that staying would commit the job to. */
+static uint64_t state_at(const struct estimates *estimates, const struct expected_loss *expected,
+                         const struct offer *offer, bool announced)
+{
+    const struct cycle *cycle = &estimates->cycle;
+    if (announced)
+        return advisor_state_announced(expected_excess(expected, cycle->announced));
+    double slope = usual_is_known(&estimates->usual) ? estimates->usual.slope : cycle_slope(cycle);
+    double ahead =
+        greater(slope, 0) * ((offer->steps_to_next - 1) / 2 + LOOKAHEAD + estimates->delay);
+    return advisor_state_of(expected_excess(expected, cycle->smoothed + ahead),
+                            expected_excess(expected, cycle->latest + ahead), cycle->streak);
+}
+
+/* Only the application's own word on the run's length can hold back a forced remap. */
+static double steps_left(const struct advisor_job *job, bool forced)
+{
+    const double *memory = job->estimates.memory;
+    double length = (double)job->options.steps, steps = (double)job->accounts.totals.steps;
+    if (length == 0 && !forced && memory[MEMORY_RUN_STEPS] == memory[MEMORY_RUN_STEPS_BEFORE])
+        length = memory[MEMORY_RUN_STEPS];
+    return length >= steps ? length - steps : INFINITY;
+}
+
+/* A cost that this run has not measured cannot forbid the remap that would measure it. */
+static double trusted_cost(const struct advisor_job *job, double cost, bool forced)
+{
+    return forced && job->estimates.remaps == 0 ? lesser(cost, MOST_LOST_UNTRIED) : cost;
+}
+
+/* Why not even a remap that is due should be made now, or NULL. */
+static const char *reason_to_hold(const struct advisor_job *job, const struct offer *offer,
+                                  double imbalance, bool forced)
+{
+    double gain = forced ? greater(imbalance, job->limits.cycle.suspected_level)
+                         : imbalance - job->estimates.expected.residual;
+    gain = greater(gain, TINY);
+    if (gain * steps_left(job, forced) < trusted_cost(job, offer->cost, forced))
+        return "the run ends before a remap would pay";
+    if (gain * offer->steps_to_cheaper < offer->cost - offer->cheaper_cost)
+        return "a cheaper chance is near";
+    if (!chances_may_retry(&job->chances, &job->estimates))
+        return "the latest try came to nothing";
+    return NULL;
+}
+
+static bool table_advises(struct advisor_job *job, uint64_t state)
+{
+    double *q = job->advice.q;
+    if (!job->options.frozen && !job->chances.tries.any)
+        learning_reach(&job->learning, job->profile->table, state);
+    job->advice.state = state;
+    for (uint32_t action = 0; action < ADVISOR_ACTIONS; action++)
+        q[action] = qlearn_value(job->profile->table, state, action);
+    return q[ADVISOR_REMAP] < q[ADVISOR_STAY];
+}
+
+static bool explores(struct advisor_job *job, const struct expected_loss *expected,
+                     const struct offer *offer, double imbalance)
+{
+    static const double LEAST_EXCESS = 0.1;
+    double excess = greater(expected_excess(expected, imbalance), LEAST_EXCESS);
+    return !job->options.frozen && !job->chances.tries.any &&
+           learning_explores(&job->learning, job->profile->table,
+                             excess * expected->margin * offer->steps_to_next, offer->cost);
+}
+
+static void decide(struct advisor_job *job, const struct offer *offer, double imbalance,
+                   const struct advisor_chance *chance)
+{
+    struct estimates *estimates = &job->estimates;
+    struct expected_loss expected =
+        chance->has_cost ? estimates_expected_at(estimates, offer->cost) : estimates->expected;
+    bool advised = table_advises(job, state_at(estimates, &expected, offer, chance->has_loads));
+    bool waits = advised && explores(job, &expected, offer, imbalance);
+    enum limit limit = limits_check(&job->limits, estimates, offer->cost);
+    bool forced = limit == OVERDUE || limit == TRIAL_DUE;
+    const char *hold = advised || forced ? reason_to_hold(job, offer, imbalance, forced) : NULL;
+
+    job->forced_by = forced && !hold && (!advised || waits) ? limit : WITHIN_LIMITS;
+    if (!advised && !forced)
+        advise(job, false, "staying is cheaper");
+    else if (hold)
+        advise(job, false, hold);
+    else if (job->forced_by == OVERDUE)
+        advise(job, true, "limit: staying has lost more than a remap can cost");
+    else if (job->forced_by == TRIAL_DUE)
+        advise(job, true, "limit: a trial, to see what a remap achieves");
+    else if (limit == TOO_SOON)
+        advise(job, false, "limit: too little has been lost since the latest remap");
+    else if (waits)
+        advise(job, false, "exploring whether the imbalance passes");
+    else
+        advise(job, true, "a remap is cheaper");
+}
+
+static void follow_rule(struct advisor_job *job, const struct offer *offer, double imbalance,
+                        bool was_due)
+{
+    double step = job->estimates.sampler.typical_step;
+    bool due = rule_due(&job->options.rule, &job->progress, imbalance * step, 1 + imbalance,
+                        offer->cost * step);
+    advise(job, due || was_due, "the rule that the job was opened with");
+    job->forced_by = WITHIN_LIMITS;
+}
+
+static void consider(struct advisor_job *job, const struct advisor_chance *chance, bool was_due)
+{
+    struct estimates *estimates = &job->estimates;
+    uint64_t step = job->accounts.totals.steps;
+    if (chance->has_cost && estimates->remaps == 0 && estimates->cost.remembered == 0 &&
+        (estimates->cost.guess == 0 || chance->remap_cost < estimates->cost.guess))
+        estimates->cost.guess = chance->remap_cost;
+    if (chance->has_loads)
+        estimates->cycle.announced = positive(sample_imbalance(chance->max, chance->mean));
+    struct offer offer = chances_offer(&job->chances, estimates, chance, (double)step);
+    decide(job, &offer, chance->has_loads ? estimates->cycle.announced : estimates->cycle.latest,
+           chance);
+
+    if (job->options.rule.kind != RULE_NONE)
+        follow_rule(job, &offer,
+                    chance->has_loads ? sample_imbalance(chance->max, chance->mean)
+                                      : job->accounts.imbalance,
+                    was_due);
+    else if (job->chances.tries.any)
+        job->advised_at = 0;
+    else if (job->advice.remap && job->advised_at == 0)
+        job->advised_at = step;
+}
+
+static void consider_plan(struct advisor_job *job, const struct advisor_chance *chance)
+{
+    struct estimates *estimates = &job->estimates;
+    double step = estimates->sampler.typical_step;
+    double mean = chance->has_loads ? chance->mean : estimates->sampler.mean_load;
+    double cost = chance->has_cost
+                      ? chance->remap_cost / step
+                      : trusted_cost(job, cost_of_moving(&estimates->cost, step), true);
+    if (chance->has_loads)
+        estimates->cycle.announced = positive(sample_imbalance(chance->max, chance->mean));
+    chances_add_try(&job->chances, estimates, chance->planning_time);
+    if (mean == 0) /* without loads there is nothing to compare the plan with */
+        return;
+    bool urgent = job->forced_by != WITHIN_LIMITS || job->options.rule.kind != RULE_NONE;
+    const char *refusal = chances_refuse_plan(
+        &job->chances, estimates, sample_imbalance(chance->planned_max, mean), cost, urgent);
+    advise(job, !refusal, refusal ? refusal : "the plan is worth adopting");
+}
+
+/* Calls */
 
 struct advisor_advice advisor_step(struct advisor_job *job, const struct advisor_report *report)
 {
-    struct qlearn *table = job->profile->table;
-    double loss = observe(job, report);
-    double price = price_fixed(&job->price, job->profile->memory);
-    struct rate before = job->rate;
-    job->rate =
-        rate_estimate(&job->history, job->profile->memory, &job->watch.cycle, job->remapped, price);
-    uint64_t state = watch_classify(&job->watch, &job->rate);
-
-    if (job->watch.cycle.steps == 1)
-        lesson_result(&job->lesson, table, loss - job->history.average.fresh);
-    else if (!job->frozen)
-        lesson_stayed(&job->lesson, table, job->advice.state, rate_excess(&before, loss), state);
-
-    job->advice.state = state;
-    for (uint32_t action = 0; action < ADVISOR_ACTIONS; action++)
-        job->advice.q[action] = qlearn_value(table, state, action);
-    decide(job, price);
-    uint64_t steps = report->steps ? report->steps : 1;
-    job->summary.steps += steps - 1;
-    job->summary.estimated |= !report->has_loads || job->meter.unit != ADVISOR_SECONDS;
-    rule_observe(&job->progress, steps, loss);
-    if (job->rule.kind != RULE_NONE)
-        advise(job,
-               rule_due(&job->rule, &job->progress, loss / (double)steps,
-                        report->time / (report->time - loss), price),
-               "the chosen rule");
+    observe(job, report);
     if (report->cannot_remap)
-        return (struct advisor_advice){.reason = "no remap is possible now"};
-    return job->advice;
+        advise(job, false, "no remap can follow this step");
+    else
+        consider(job, &(struct advisor_chance){0}, false);
+
+    struct advisor_advice advice = job->advice;
+    if (!job->warned && sampler_unit_is_wrong(&job->estimates.sampler)) {
+        advice.warning = "the loads far exceed the step's time, so they cannot be seconds; they "
+                         "are read as units of work";
+        job->warned = true;
+    }
+    return advice;
 }
 
 struct advisor_advice advisor_ask(struct advisor_job *job, const struct advisor_chance *chance)
 {
-    job->summary.remap_time += chance->planning_time;
+    job->accounts.totals.remap_time += lesser(chance->planning_time, HUGE_AMOUNT);
+    if (job->estimates.cycle.reports == 0 || job->remap_in_doubt)
+        advise(job, false, "no step has used this mapping yet");
+    else if (chance->has_plan)
+        consider_plan(job, chance);
+    else
+        consider(job, chance, job->advice.remap);
     return job->advice;
 }
 
@@ -155,66 +297,30 @@ void advisor_expect_weights(struct advisor_job *job)
     job->weighted = true;
 }
 
-static void review_cycle(struct advisor_job *job)
-{
-    double *memory = job->profile->memory;
-    if (!job->remapped)
-        return;
-    /* Step times alone also change with the work, which no forecast is to blame for. */
-    if (job->meter.sees_loads)
-        history_judge_forecast(&job->history, memory, &job->watch.cycle,
-                               price_fixed(&job->price, memory));
-    history_forecast(&job->history, memory, &job->rate);
-}
-
-static void end_cycle(struct advisor_job *job)
-{
-    struct cycle cycle = job->watch.cycle;
-    lesson_finish(&job->lesson, job->profile->table);
-    if (!job->remapped || cycle.steps == 0)
-        return;
-    double work = meter_follow_work(&job->meter, cycle.fresh);
-    cycle.fresh -= work;
-    cycle.loss -= work * cycle.steps;
-    job->rate.floor -= work;
-    history_add(&job->history, job->profile->memory, job->meter.balanced_step, &cycle);
-}
-
-static void begin_cycle(struct advisor_job *job, double cost)
-{
-    double extra_cost = job->remapped ? (cost - job->price.usual) / job->watch.cycle.steps : 0;
-    if (!job->frozen)
-        lesson_remapped(&job->lesson, job->advice.state, extra_cost, job->rate.scale);
-    explorer_remapped(&job->explorer, probe_is_due(job));
-    price_measure(&job->price, job->profile->memory, job->meter.balanced_step, cost,
-                  job->meter.sees_loads ? job->watch.latest : 0);
-    job->watch = (struct watch){0};
-    job->remapped = true;
-}
-
 void advisor_remapped(struct advisor_job *job, double cost)
 {
-    cost = fmin(cost, LONGEST_DURATION);
-    if (job->watch.cycle.steps > 0) { /* with no step since the last one, it teaches nothing */
-        review_cycle(job);
-        end_cycle(job);
-        begin_cycle(job, cost);
+    cost = lesser(cost, HUGE_AMOUNT);
+    if (job->estimates.cycle.reports > 0) { /* with no step since the last, it teaches nothing */
+        job->remap_in_doubt = chances_is_suspiciously_cheap(&job->chances, &job->estimates, cost);
+        job->doubtful_cost = cost;
+        if (!job->remap_in_doubt)
+            begin_cycle(job, cost);
     }
-    advise(job, false, "just remapped");
-    job->summary.remaps++;
-    job->summary.weighted_remaps += job->weighted;
-    job->weighted = false;
+    accounts_add_remap(&job->accounts, cost, job->weighted);
     rule_restart_cycle(&job->progress);
-    job->summary.remap_time += cost;
+    job->weighted = false;
+    advise(job, false, "just remapped");
 }
 
 void advisor_job_destroy(struct advisor_job *job)
 {
-    if (job && job->summary.steps > 0) {
-        double *memory = job->profile->memory;
-        end_cycle(job);
+    if (job && job->accounts.totals.steps > 0) {
+        double *memory = job->estimates.memory;
+        if (!job->options.frozen)
+            learning_end_cycle(&job->learning, job->profile->table, 0);
+        estimates_finish(&job->estimates);
         memory[MEMORY_RUN_STEPS_BEFORE] = memory[MEMORY_RUN_STEPS];
-        memory[MEMORY_RUN_STEPS] = (double)job->summary.steps;
+        memory[MEMORY_RUN_STEPS] = (double)job->accounts.totals.steps;
     }
     free(job);
 }
@@ -226,5 +332,5 @@ struct advisor_advice advisor_query(const struct advisor_job *job)
 
 struct advisor_summary advisor_summary(const struct advisor_job *job)
 {
-    return job->summary;
+    return accounts_summary(&job->accounts);
 }

@@ -2,50 +2,10 @@
 #ifndef QREMAP_ADVISOR_ADVISOR_H
 #define QREMAP_ADVISOR_ADVISOR_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
+#include "advisor/accounts.h"
+#include "advisor/profile.h"
+#include "advisor/report.h"
 #include "advisor/rule.h"
-#include "forecast/forecast.h"
-#include "qlearn/qlearn.h"
-
-/* The meaning of the states, Q-values and memory. Stored with each profile. */
-#define ADVISOR_ENCODING 2
-
-enum advisor_action { ADVISOR_STAY, ADVISOR_REMAP, ADVISOR_ACTIONS };
-enum advisor_unit { ADVISOR_SECONDS, ADVISOR_WORK };
-
-/* Profiles */
-
-/* The forecast's numbers come first, so `memory` can be passed to src/forecast as it is. */
-enum { ADVISOR_MEMORY = FORECAST_MEMORY + 16 };
-
-/* All that the jobs of one application have taught. The caller owns it and stores it. */
-struct advisor_profile {
-    struct qlearn *table;          /* made from advisor_params */
-    double memory[ADVISOR_MEMORY]; /* all zero when new; any finite values are safe */
-};
-
-extern const struct qlearn_params advisor_params;
-
-/* The name under which memory[slot] is stored. */
-const char *advisor_memory_name(unsigned slot);
-
-/* Returns the number that was stored under a name, or 0. */
-typedef double advisor_lookup_fn(const void *stored, const char *name);
-
-/*
- * Fills `memory` from what was stored under this encoding or an earlier one. The Q-values of an
- * earlier encoding mean nothing here, so such a profile gets a new table.
- */
-void advisor_load_memory(double memory[ADVISOR_MEMORY], uint32_t encoding,
-                         advisor_lookup_fn *lookup, const void *stored);
-
-/* `learned` began as a copy of `base`. Adds what it has learned since to `memory`. */
-void advisor_merge_memory(double memory[ADVISOR_MEMORY], const double base[ADVISOR_MEMORY],
-                          const double learned[ADVISOR_MEMORY]);
-
-/* Jobs. Every number that is passed in is finite and not negative. */
 
 struct advisor_options {
     enum advisor_unit unit;
@@ -54,30 +14,7 @@ struct advisor_options {
     struct remap_rule
         rule; /* a rival that gives the advice, while the advisor watches and learns */
     uint64_t seed;
-    bool frozen; /* advise without learning, to measure what learning earns */
-};
-
-/* One step, or the sums over several. A mean above the max counts as balanced. */
-struct advisor_report {
-    double time;
-    bool has_loads;
-    double max;
-    double mean;
-    uint64_t steps;    /* how many the report covers; 0 means 1 */
-    bool cannot_remap; /* no remap can follow unless advisor_ask advises one */
-};
-
-/* A chance to remap, with what the application knows. Loads are those of one step. */
-struct advisor_chance {
-    bool has_loads; /* of the coming steps, if nothing is remapped */
-    double max;
-    double mean;
-    uint64_t steps_to_next; /* until the next chance, or 0 if unknown */
-    bool has_cost;
-    double remap_cost; /* right now */
-    bool has_plan;
-    double planned_max;   /* under a mapping that has been worked out and can be turned down */
-    double planning_time; /* spent either way */
+    bool frozen; /* leave the profile as it is, to measure what learning earns */
 };
 
 struct advisor_advice {
@@ -86,20 +23,6 @@ struct advisor_advice {
     const char *warning; /* the same, or NULL: a fault in the reports, told once in a job */
     uint64_t state;
     double q[ADVISOR_ACTIONS];
-};
-
-/* Times are seconds. Lost time is imbalance_time + remap_time. */
-struct advisor_summary {
-    uint64_t steps;
-    uint64_t remaps;
-    uint64_t weighted_remaps; /* those that followed advisor_expect_weights */
-    double step_time;
-    double imbalance_time;   /* waiting for the slowest rank; never more than step_time */
-    double residual_time;    /* the part of that which fresh mappings would have lost too */
-    double remap_time;       /* planning included */
-    double imbalance_before; /* max / mean - 1 in the step before a remap, averaged over remaps */
-    double imbalance_after;  /* the same in the step after */
-    bool estimated;          /* imbalance_time does not come from loads in seconds */
 };
 
 struct advisor_job;

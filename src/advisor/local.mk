@@ -1,16 +1,23 @@
 noinst_LTLIBRARIES += src/advisor/libadvisor.la
 src_advisor_libadvisor_la_SOURCES = \
+	src/advisor/accounts.c src/advisor/accounts.h \
 	src/advisor/advisor.c src/advisor/advisor.h \
-	src/advisor/explore.c src/advisor/explore.h \
-	src/advisor/lesson.c src/advisor/lesson.h \
+	src/advisor/chances.c src/advisor/chances.h \
+	src/advisor/estimate/cost.c src/advisor/estimate/cost.h \
+	src/advisor/estimate/cycle.c src/advisor/estimate/cycle.h \
+	src/advisor/estimate/estimates.c src/advisor/estimate/estimates.h \
+	src/advisor/estimate/expected.c src/advisor/estimate/expected.h \
+	src/advisor/estimate/sample.c src/advisor/estimate/sample.h \
+	src/advisor/estimate/slowdown.c src/advisor/estimate/slowdown.h \
+	src/advisor/learning.c src/advisor/learning.h \
+	src/advisor/limits.c src/advisor/limits.h \
 	src/advisor/memory.c src/advisor/memory.h \
-	src/advisor/meter.c src/advisor/meter.h \
 	src/advisor/numbers.h \
-	src/advisor/price.c src/advisor/price.h \
-	src/advisor/rate.c src/advisor/rate.h \
+	src/advisor/profile.c src/advisor/profile.h \
+	src/advisor/report.h \
 	src/advisor/rule.c src/advisor/rule.h \
 	src/advisor/state.c src/advisor/state.h \
-	src/advisor/watch.c src/advisor/watch.h
+	src/advisor/tuning.h
 src_advisor_libadvisor_la_LIBADD = src/forecast/libforecast.la -lm
 
 if HAVE_CMOCKA

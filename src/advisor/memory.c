@@ -1,42 +1,40 @@
-/* The names under which a profile's memory is stored. */
+/* Reads and writes a profile's memory, in which an import may have put any numbers. */
 #include "advisor/memory.h"
 
-static const char *const NAMES[ADVISOR_MEMORY] = {
-    [MEMORY_CYCLES] = "cycles",
-    [MEMORY_CYCLE_STEPS] = "cycle_steps",
-    [MEMORY_CYCLE_LOSS] = "cycle_loss",
-    [MEMORY_FRESH_LOSS] = "fresh_loss",
-    [MEMORY_PERSISTENCE_XY] = "persistence_xy",
-    [MEMORY_PERSISTENCE_XX] = "persistence_xx",
-    [MEMORY_FORECAST] = "forecast",
-    [MEMORY_OUTCOME] = "outcome",
-    [MEMORY_COSTS_SEEN] = "costs_seen",
-    [MEMORY_COST] = "cost",
-    [MEMORY_GUESS] = "guess",
-    [MEMORY_MIGRATION_XY] = "migration_xy",
-    [MEMORY_MIGRATION_XX] = "migration_xx",
-    [MEMORY_MIGRATION_YY] = "migration_yy",
-    [MEMORY_RUN_STEPS] = "run_steps",
-    [MEMORY_RUN_STEPS_BEFORE] = "run_steps_before",
-};
+#include "advisor/numbers.h"
 
-const char *advisor_memory_name(unsigned slot)
+static const double REGRESSION_KEPT = 0.98; /* at each remap */
+static const double LARGEST_SUM = 100;
+
+void memory_recall(const double *memory, double findings[FINDINGS])
 {
-    return slot < FORECAST_MEMORY ? forecast_memory_names[slot] : NAMES[slot];
+    for (unsigned finding = 0; finding < FINDINGS; finding++) {
+        struct recent runs = {0};
+        for (unsigned first = MEMORY_FINDINGS; first < MEMORY_SLOTS; first += FINDINGS)
+            if (memory[first + FOUND_CYCLES] > 0)
+                recent_add(&runs, clamp(memory[first + finding], 0, HUGE_AMOUNT));
+        findings[finding] = recent_median(&runs);
+    }
 }
 
-void advisor_load_memory(double memory[ADVISOR_MEMORY], uint32_t encoding,
-                         advisor_lookup_fn *lookup, const void *stored)
+unsigned memory_claim_findings(double *memory)
 {
-    (void)encoding;
-    for (unsigned slot = 0; slot < ADVISOR_MEMORY; slot++)
-        memory[slot] = lookup(stored, advisor_memory_name(slot));
+    unsigned oldest = (unsigned)clamp(memory[MEMORY_OLDEST_RUN], 0, MEMORY_RUNS - 1);
+    memory[MEMORY_OLDEST_RUN] = (oldest + 1) % MEMORY_RUNS;
+    return MEMORY_FINDINGS + oldest * FINDINGS;
 }
 
-void advisor_merge_memory(double memory[ADVISOR_MEMORY], const double base[ADVISOR_MEMORY],
-                          const double learned[ADVISOR_MEMORY])
+struct regression memory_regression(const double *memory, enum memory_slot slot)
 {
-    for (unsigned slot = 0; slot < ADVISOR_MEMORY; slot++)
-        if (learned[slot] != base[slot])
-            memory[slot] = learned[slot];
+    return (struct regression){clamp(memory[slot], -LARGEST_SUM, LARGEST_SUM),
+                               clamp(memory[slot + 1], 0, LARGEST_SUM),
+                               clamp(memory[slot + 2], 0, LARGEST_SUM)};
+}
+
+void memory_regress(double *memory, enum memory_slot slot, double x, double y)
+{
+    struct regression sums = memory_regression(memory, slot);
+    memory[slot] = REGRESSION_KEPT * sums.xy + x * y;
+    memory[slot + 1] = REGRESSION_KEPT * sums.xx + x * x;
+    memory[slot + 2] = REGRESSION_KEPT * sums.yy + y * y;
 }

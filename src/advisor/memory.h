@@ -1,44 +1,52 @@
-/* What a profile keeps beside its Q-table. Times are in balanced steps, to suit any size. */
+/* What a profile keeps beside its Q-table. Nothing in it is in seconds, so it suits any size. */
 #ifndef QREMAP_ADVISOR_MEMORY_H
 #define QREMAP_ADVISOR_MEMORY_H
 
-#include "advisor/advisor.h"
-#include "advisor/numbers.h"
+#include "forecast/forecast.h"
 
-enum memory_slot {
-    MEMORY_CYCLES = FORECAST_MEMORY, /* this and the next three: the average cycle */
-    MEMORY_CYCLE_STEPS,
-    MEMORY_CYCLE_LOSS,
-    MEMORY_FRESH_LOSS,
-    MEMORY_PERSISTENCE_XY, /* regression of one cycle's surprise on that of the cycle before */
-    MEMORY_PERSISTENCE_XX,
-    MEMORY_FORECAST, /* what cycles were expected to lose, and did, in remap costs */
-    MEMORY_OUTCOME,
-    MEMORY_COSTS_SEEN,
-    MEMORY_COST,
-    MEMORY_GUESS,
-    MEMORY_MIGRATION_XY, /* regression of a remap's cost on the imbalance that it met */
-    MEMORY_MIGRATION_XX,
-    MEMORY_MIGRATION_YY,
-    MEMORY_RUN_STEPS,
-    MEMORY_RUN_STEPS_BEFORE,
-    MEMORY_SLOTS
+/* What one run found. Costs are in typical steps. */
+enum finding {
+    FOUND_CYCLES, /* 0 where no run has been recorded */
+    FOUND_REMAP_COST,
+    FOUND_MARGIN, /* at a remap cost of one step */
+    FOUND_RESIDUAL,
+    FOUND_SLOPE,
+    FOUND_PARTIAL,
+    FOUND_GROWTH_SHARE,
+    FOUND_LOADS_MISS,
+    FOUND_DELAY,
+    FINDINGS
 };
 
-_Static_assert((int)MEMORY_SLOTS == (int)ADVISOR_MEMORY, "advisor.h counts the slots");
+enum { MEMORY_RUNS = 3, REGRESSION_SLOTS = 3 };
 
-#define MEMORY_LIMIT 1e12
+enum memory_slot {
+    MEMORY_OLDEST_RUN = FORECAST_MEMORY,
+    MEMORY_RUN_STEPS,
+    MEMORY_RUN_STEPS_BEFORE,
 
-/* An imported profile may hold any finite numbers. */
-static inline double recall(const double *memory, enum memory_slot slot, double least)
-{
-    return clamp(memory[slot], least, MEMORY_LIMIT);
-}
+    /* Regressions: of a cycle's surprise on the one before, of a remap's cost on the imbalance
+     * that it met, and of a cycle's loss on what was expected of it. */
+    MEMORY_PERSISTENCE,
+    MEMORY_MIGRATION = MEMORY_PERSISTENCE + REGRESSION_SLOTS,
+    MEMORY_CALIBRATION = MEMORY_MIGRATION + REGRESSION_SLOTS,
 
-/* A sum that forgets. */
-static inline void accumulate(double *memory, enum memory_slot slot, double kept, double term)
-{
-    memory[slot] = kept * recall(memory, slot, -MEMORY_LIMIT) + term;
-}
+    MEMORY_FINDINGS = MEMORY_CALIBRATION + REGRESSION_SLOTS,
+    MEMORY_SLOTS = MEMORY_FINDINGS + MEMORY_RUNS * FINDINGS
+};
+
+/* The median of each finding over the remembered runs, so that one odd run changes nothing. */
+void memory_recall(const double *memory, double findings[FINDINGS]);
+
+/* Returns where the oldest run's findings begin, for a new run to overwrite. */
+unsigned memory_claim_findings(double *memory);
+
+/* Sums that forget. */
+struct regression {
+    double xy, xx, yy;
+};
+
+struct regression memory_regression(const double *memory, enum memory_slot slot);
+void memory_regress(double *memory, enum memory_slot slot, double x, double y);
 
 #endif

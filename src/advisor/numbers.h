@@ -4,27 +4,53 @@
 
 #include <math.h>
 
-/* Durations are kept between these, in seconds, so that no sum overflows and no ratio is NaN. */
-#define SHORTEST_DURATION 1e-15
-#define LONGEST_DURATION 1e15
+/* Every magnitude is kept between these, so that no sum overflows and no ratio is NaN. */
+#define TINY 1e-15
+#define HUGE_AMOUNT 1e15
 
+static inline double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* NaN gives `low`. */
 static inline double clamp(double value, double low, double high)
 {
-    return fmin(fmax(value, low), high);
+    return lesser(greater(value, low), high);
 }
 
-static inline double as_duration(double seconds)
+static inline double positive(double value)
 {
-    return clamp(seconds, SHORTEST_DURATION, LONGEST_DURATION);
+    return clamp(value, TINY, HUGE_AMOUNT);
 }
 
-/* Of a new value and the two before it: one wild value changes nothing, two in a row do. */
-static inline double running_median(double before[2], double value)
+/* The latest three values of a series. */
+struct recent {
+    double values[3];
+    unsigned count;
+};
+
+static inline void recent_add(struct recent *recent, double value)
 {
-    double median = clamp(value, fmin(before[0], before[1]), fmax(before[0], before[1]));
-    before[1] = before[0];
-    before[0] = value;
-    return median;
+    recent->values[2] = recent->values[1];
+    recent->values[1] = recent->values[0];
+    recent->values[0] = value;
+    recent->count += recent->count < 3;
+}
+
+/* One wild value changes nothing. Of two values it is the lower, and of none 0. */
+static inline double recent_median(const struct recent *recent)
+{
+    const double *value = recent->values;
+    if (recent->count < 2)
+        return value[0];
+    double low = lesser(value[0], value[1]);
+    return recent->count == 2 ? low : clamp(value[2], low, greater(value[0], value[1]));
 }
 
 #endif

@@ -60,7 +60,8 @@ static void it_learns_from_what_the_application_did(void **state)
     assert_int_equal(visits(deaf.table, ADVISOR_REMAP), 0);
 
     assert_int_equal(play_stubbornly(&eager, false, 4), 0);
-    assert_int_equal(visits(eager.table, ADVISOR_REMAP), 50);
+    /* All 50 but the first, which sets the standard, and the last, whose result is never seen. */
+    assert_int_equal(visits(eager.table, ADVISOR_REMAP), 48);
     qlearn_destroy(deaf.table);
     qlearn_destroy(eager.table);
 }
@@ -111,7 +112,7 @@ static void a_state_is_one_level_on_each_axis(void **state)
     uint64_t states = 1;
     for (unsigned axis = 0; axis < ADVISOR_AXES; axis++)
         states *= advisor_axes[axis].levels;
-    assert_int_equal(advisor_state_of(INFINITY, INFINITY, INFINITY), states - 1);
+    assert_int_equal(advisor_state_announced(INFINITY), states - 1);
     for (uint64_t number = 0; number < states; number++) {
         unsigned levels[ADVISOR_AXES];
         for (unsigned axis = 0; axis < ADVISOR_AXES; axis++)

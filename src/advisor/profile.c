@@ -1,0 +1,72 @@
+/* The table's parameters, and the memory by name. */
+#include "advisor/profile.h"
+
+const struct qlearn_params advisor_params = {
+    .actions = ADVISOR_ACTIONS,
+    .discount = 0.98,
+    /* A constant step, so that a table follows its application however old it is. */
+    .step_size = {.scale = 0.05},
+    .bound = {.initial = 1024, .growth = 2},
+    .reset_function = advisor_reset_value,
+};
+
+#define REGRESSION_NAMES(name) name "_xy", name "_xx", name "_yy"
+#define FINDING_NAMES(run)                                                                         \
+    run "cycles", run "remap_cost", run "margin", run "residual", run "slope", run "partial",      \
+        run "growth_share", run "loads_miss", run "delay"
+
+static const char *const NAMES[] = {"oldest_run",
+                                    "run_steps",
+                                    "run_steps_before",
+                                    REGRESSION_NAMES("persistence"),
+                                    REGRESSION_NAMES("migration"),
+                                    REGRESSION_NAMES("calibration"),
+                                    FINDING_NAMES("run0_"),
+                                    FINDING_NAMES("run1_"),
+                                    FINDING_NAMES("run2_")};
+
+_Static_assert(sizeof NAMES / sizeof *NAMES == MEMORY_SLOTS - FORECAST_MEMORY, "a name a slot");
+
+const char *advisor_memory_name(unsigned slot)
+{
+    return slot < FORECAST_MEMORY ? forecast_memory_names[slot] : NAMES[slot - FORECAST_MEMORY];
+}
+
+/*
+ * Encoding 1 has the same names for the run lengths and two regressions. Its remap cost and average
+ * cycle become one run's findings. One odd run could spoil them, which leaves values that no
+ * application has, so those are dropped.
+ */
+static void upgrade_encoding_1(double *memory, advisor_lookup_fn *lookup, const void *stored)
+{
+    static const double MOST_COST = 1000, MOST_RESIDUAL = 10;
+    double cost = lookup(stored, "cost"), steps = lookup(stored, "cycle_steps");
+    double residual = lookup(stored, "fresh_loss");
+    double margin = (lookup(stored, "cycle_loss") + cost) / steps - residual;
+    if (!(lookup(stored, "cycles") >= 1 && cost > 1 / MOST_COST && cost < MOST_COST && steps >= 1 &&
+          fabs(residual) < MOST_RESIDUAL && margin > 0 && margin < MOST_RESIDUAL))
+        return;
+    double *found = memory + memory_claim_findings(memory);
+    found[FOUND_CYCLES] = lookup(stored, "cycles");
+    found[FOUND_REMAP_COST] = cost;
+    found[FOUND_MARGIN] = margin / sqrt(cost);
+    found[FOUND_RESIDUAL] = residual;
+}
+
+void advisor_load_memory(double memory[ADVISOR_MEMORY], uint32_t encoding,
+                         advisor_lookup_fn *lookup, const void *stored)
+{
+    for (unsigned slot = 0; slot < ADVISOR_MEMORY; slot++)
+        memory[slot] = lookup(stored, advisor_memory_name(slot));
+    if (encoding == 1)
+        upgrade_encoding_1(memory, lookup, stored);
+}
+
+/* Each slot is a recent value rather than a total, so the later one serves. */
+void advisor_merge_memory(double memory[ADVISOR_MEMORY], const double base[ADVISOR_MEMORY],
+                          const double learned[ADVISOR_MEMORY])
+{
+    for (unsigned slot = 0; slot < ADVISOR_MEMORY; slot++)
+        if (learned[slot] != base[slot])
+            memory[slot] = learned[slot];
+}

@@ -1,0 +1,128 @@
+/* Situations with one or two awkward traits each, and random mixtures of them all. */
+#include "families.h"
+
+/* clang-format off */
+const struct situation situations_for_tuning[] = {
+    {"steady drift",       {.drift = 0.003}},
+    {"accelerating",       {.shape = DRIFT_ACCELERATING, .drift = 0.003}},
+    {"random walk",        {.shape = DRIFT_WALK, .drift = 0.004}},
+    {"noisy drift",        {.drift = 0.003, .noise = 0.07}},
+    {"fast and calm",      {.shape = DRIFT_SPELLS, .drift = 0.004}},
+    {"jumps",              {.shape = DRIFT_JUMPS, .drift = 0.005}},
+    {"spikes",             {.drift = 0.002, .spike_rate = 0.04, .spike_size = 1.2}},
+    {"jumps and bursts",   {.shape = DRIFT_JUMPS, .drift = 0.004, .spike_rate = 0.02, .spike_size = 0.7, .spike_length = 3}},
+    {"oscillation",        {.drift = 0.001, .swing = 0.2}},
+    {"heavy object",       {.drift = 0.002, .residual = 0.3}},
+    {"swelling residual",  {.shape = DRIFT_WAVES, .drift = 0.01, .noise = 0.03, .residual = 0.2, .residual_swell = 0.5}},
+    {"uneven start",       {.uneven_start = 0.5}},
+    {"noise alone",        {.noise = 0.1}},
+    {"tolerance",          {.drift = 0.001, .tolerance = 0.07}},
+    {"growth, times",      {.drift = 0.004, .growth = 1, .reports = REPORTS_TIMES}},
+    {"noisy times",        {.drift = 0.003, .timer_noise = 0.03, .reports = REPORTS_TIMES}},
+    {"diffusion",          {.drift = 0.0004, .uneven_start = 0.8, .left_share = 0.8}},
+    {"even diffusion",     {.drift = 0.001, .left_share = 0.7}},
+    {"block steps",        {.drift = 0.002, .block_period = 16}},
+    {"slow after a remap", {.drift = 0.003, .slow_steps = 10}},
+    {"even counts",        {.drift = 0.003, .reports = REPORTS_EVEN_COUNTS}},
+    {"short runs",         {.steps = 75, .drift = 0.02, .tells_length = true}},
+    {"regrids",            {.shape = DRIFT_WALK, .drift = 0.004, .chance_period = 10, .regrids = true, .reports = REPORTS_WORK}},
+    {"cheap at regrids",   {.drift = 0.003, .cheap_period = 20}},
+    {"dry runs",           {.drift = 0.002, .mapping_error = 0.08, .plans = true}},
+    {"bad timers",         {.drift = 0.003, .bad_timer_period = 100}},
+    {"migration",          {.drift = 0.003, .migration = 15}},
+    {"now and then",       {.drift = 0.001, .chance_period = 50}},
+    {"weights",            {.shape = DRIFT_WAVES, .drift = 0.004, .noise = 0.01, .aims = true}},
+    {"fast drift",         {.steps = 300, .drift = 0.08}},
+    {0}};
+
+const struct situation situations_held_out[] = {
+    {"free at first",       {.drift = 0.002, .free_until = 100}},
+    {"late remaps",         {.shape = DRIFT_WAVES, .drift = 0.003, .delay = 4}},
+    {"shrinking, times",    {.drift = 0.002, .growth = -1.5, .reports = REPORTS_TIMES}},
+    {"hidden phases",       {.shape = DRIFT_WALK, .drift = 0.002, .reports = REPORTS_EVEN_TOTALS}},
+    {"output, work",        {.shape = DRIFT_SPELLS, .drift = 0.001, .output_period = 7, .timer_noise = 0.1, .reports = REPORTS_WORK}},
+    {"erratic mappings",    {.drift = 0.002, .mapping_error = 0.1, .cost_noise = 0.7}},
+    {"tolerance and jumps", {.shape = DRIFT_JUMPS, .drift = 0.002, .noise = 0.01, .tolerance = 0.15}},
+    {"half a remap",        {.shape = DRIFT_WALK, .drift = 0.001, .uneven_start = 0.5, .left_share = 0.5}},
+    {"regrids and plans",   {.drift = 0.004, .chance_period = 4, .regrids = true, .mapping_error = 0.03, .plans = true}},
+    {"cheap and noisy",     {.shape = DRIFT_WAVES, .drift = 0.002, .noise = 0.03, .cheap_period = 45}},
+    {0}};
+/* clang-format on */
+
+struct traits situation_traits(const struct situation *situation, double cost)
+{
+    struct traits traits = situation->traits;
+    traits.cost = cost;
+    traits.step_seconds = 0.01;
+    traits.steps = traits.steps ? traits.steps : 1000;
+    traits.noise = traits.noise ? traits.noise : 0.005;
+    return traits;
+}
+
+/* With the given probability a value whose log is uniform, else 0. */
+static double maybe(struct random *random, double probability, double low, double high)
+{
+    double value = low * pow(high / low, random_uniform(random));
+    return random_uniform(random) < probability ? value : 0;
+}
+
+static bool happens(struct random *random, double probability)
+{
+    return random_uniform(random) < probability;
+}
+
+static void draw_workload(struct traits *traits, struct random *random, double awkward)
+{
+    traits->steps = (unsigned)maybe(random, 1, 300, 3000);
+    traits->step_seconds = maybe(random, 1, 1e-5, 100);
+    traits->shape = random_below(random, DRIFT_SHAPES);
+    traits->drift = maybe(random, 0.95, 1e-4, 0.02);
+    traits->uneven_start = maybe(random, 0.3, 0.05, 1);
+    traits->noise = maybe(random, 1, 0.001, 0.1);
+    traits->spike_rate = maybe(random, 0.3, 0.005, 0.1);
+    traits->spike_size = maybe(random, 1, 0.2, 3);
+    traits->spike_length = maybe(random, 0.5, 1, 6);
+    traits->swing = maybe(random, 0.1, 0.02, 0.3);
+    traits->residual = maybe(random, 0.3, 0.02, 0.5);
+    traits->residual_swell = maybe(random, 0.5, 0.1, 0.7);
+    traits->growth = maybe(random, 2 * awkward, 0.2, 2.3);
+    traits->growth *= happens(random, 0.3) ? -1 : 1;
+    traits->block_period = (unsigned)maybe(random, awkward / 2, 2, 33);
+    traits->output_period = (unsigned)maybe(random, awkward, 5, 100);
+}
+
+static void draw_balancer(struct traits *traits, struct random *random, double awkward)
+{
+    traits->cost = maybe(random, 1, 0.1, 50);
+    traits->cost_noise = maybe(random, 0.5, 0.05, 0.7);
+    traits->migration = maybe(random, awkward, 1, 20);
+    traits->tolerance = maybe(random, awkward, 0.02, 0.2);
+    traits->left_share = maybe(random, awkward, 0.3, 0.85);
+    traits->mapping_error = maybe(random, awkward, 0.01, 0.1);
+    traits->delay = (unsigned)maybe(random, awkward / 2, 1, 6);
+    traits->slow_steps = (unsigned)maybe(random, awkward / 2, 1, 12);
+    traits->free_until = (unsigned)maybe(random, awkward / 2, 20, 200);
+    traits->aims = happens(random, awkward) && traits->left_share == 0;
+}
+
+static void draw_calls(struct traits *traits, struct random *random, double awkward)
+{
+    traits->reports = random_below(random, happens(random, 3 * awkward) ? REPORT_KINDS : 2);
+    traits->timer_noise = maybe(random, 0.5, 0.002, 0.05);
+    traits->bad_timer_period = (unsigned)maybe(random, awkward / 2, 50, 300);
+    traits->guess = maybe(random, 0.5, 0.3, 3);
+    traits->tells_length = happens(random, 0.3);
+    traits->chance_period = (unsigned)maybe(random, 1.5 * awkward, 2, 50);
+    traits->regrids = happens(random, 0.6) && traits->chance_period > 0;
+    traits->cheap_period = (unsigned)maybe(random, awkward / 2, 5, 60);
+    traits->plans = happens(random, awkward) && traits->reports <= REPORTS_WORK;
+}
+
+struct traits random_traits(struct random *random, double awkward)
+{
+    struct traits traits = {0};
+    draw_workload(&traits, random, awkward);
+    draw_balancer(&traits, random, awkward);
+    draw_calls(&traits, random, awkward);
+    return traits;
+}

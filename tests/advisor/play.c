@@ -1,0 +1,201 @@
+/* Plays a run under a rule or under the advisor. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "application.h"
+
+static const double OVERHEAD = 0.1; /* of a step, in communication */
+static const double OUTPUT_STEPS = 3;
+static const double PLANNING_SHARE = 0.25; /* of a remap's cost */
+static const double FREE = 1e-4;
+
+struct mapping {
+    float cancelled[RANKS];
+    unsigned made; /* after this step */
+};
+
+struct play {
+    const struct run *run;
+    const struct traits *traits;
+    unsigned step;
+    struct mapping mapping, next;
+    unsigned cycle_steps; /* of the previous cycle */
+    double lost;
+};
+
+/* The same for every policy that draws at this step. */
+static double draw(const struct play *play, unsigned purpose)
+{
+    return random_uniform(&(struct random){play->run->seed * 7919 + play->step * 8ULL + purpose});
+}
+
+static double imbalance(const struct play *play, const struct mapping *mapping, unsigned step)
+{
+    const struct traits *traits = play->traits;
+    const float *loads = play->run->loads[step];
+    unsigned age = step - mapping->made;
+    float max = 0;
+    for (int rank = 0; rank < RANKS; rank++)
+        max = loads[rank] - mapping->cancelled[rank] > max ? loads[rank] - mapping->cancelled[rank]
+                                                           : max;
+    double aging = traits->shape == DRIFT_ACCELERATING ? traits->drift * age * age / 40 : 0;
+    return max + aging + (mapping->made > 0 && age > 0 && age <= traits->slow_steps ? 0.4 : 0);
+}
+
+static struct mapping make_mapping(const struct play *play)
+{
+    const struct traits *traits = play->traits;
+    const float *now = play->run->drift[play->step + traits->regrids];
+    unsigned half = traits->aims ? (play->step - play->mapping.made) / 2 : 0;
+    const float *earlier = play->run->drift[play->step + traits->regrids - half];
+    struct mapping mapping = {.made = play->step};
+    for (int rank = 0; rank < RANKS; rank++)
+        mapping.cancelled[rank] =
+            2 * now[rank] - earlier[rank] -
+            (float)traits->left_share * (now[rank] - play->mapping.cancelled[rank]);
+    mapping.cancelled[1] += (float)(traits->mapping_error * log(1 - draw(play, 0)));
+    return mapping;
+}
+
+static double quoted_cost(const struct play *play)
+{
+    const struct traits *traits = play->traits;
+    return traits->cost *
+           (traits->cheap_period && play->step % traits->cheap_period == 0 ? 0.1 : 1);
+}
+
+static double remap(struct play *play)
+{
+    const struct traits *traits = play->traits;
+    double met = imbalance(play, &play->mapping, play->step), cost = FREE;
+    if (met >= traits->tolerance) {
+        play->next = make_mapping(play);
+        if (play->step >= traits->free_until)
+            cost = quoted_cost(play) * (1 + traits->migration * met) *
+                   exp(traits->cost_noise * (2 * draw(play, 1) - 1)) *
+                   (1 - PLANNING_SHARE * traits->plans);
+    }
+    play->lost += cost;
+    return cost;
+}
+
+/* Returns the imbalance under the mapping that was worked out. */
+static double plan(struct play *play)
+{
+    struct mapping mapping = make_mapping(play);
+    play->lost += PLANNING_SHARE * play->traits->cost;
+    mapping.made += play->traits->regrids;
+    return imbalance(play, &mapping, mapping.made);
+}
+
+/* Returns the step's imbalance. */
+static double advance(struct play *play)
+{
+    if (play->step++ >= play->next.made + play->traits->delay)
+        play->mapping = play->next;
+    double now = imbalance(play, &play->mapping, play->step);
+    play->lost += now * play->run->size[play->step];
+    return now;
+}
+
+static bool can_remap(const struct play *play)
+{
+    unsigned period = play->traits->chance_period;
+    return play->step < play->traits->steps && (period == 0 || play->step % period == 0);
+}
+
+double play_rule(const struct run *run, struct remap_rule rule)
+{
+    struct play play = {.run = run, .traits = run->traits};
+    struct rule_progress progress = {0};
+    while (play.step < play.traits->steps) {
+        double now = advance(&play), size = run->size[play.step];
+        rule_observe(&progress, 1, now * size);
+        if (!can_remap(&play))
+            continue;
+        if (play.traits->regrids)
+            now = imbalance(&play, &play.mapping, play.step + 1);
+        if (!rule_due(&rule, &progress, now * size, 1 + now, quoted_cost(&play)))
+            continue;
+        rule_restart_cycle(&progress);
+        if (!play.traits->plans || plan(&play) < now)
+            remap(&play);
+    }
+    return play.lost;
+}
+
+static struct advisor_report report_of(const struct play *play, double now)
+{
+    const struct traits *traits = play->traits;
+    double mean = play->run->size[play->step] * traits->step_seconds;
+    double error = play->run->timer_error[play->step];
+    bool writes = traits->output_period && play->step % traits->output_period == 0;
+    struct advisor_report report = {
+        .time =
+            (mean * (1 + now + OVERHEAD) + writes * OUTPUT_STEPS * traits->step_seconds) * error,
+        .has_loads = traits->reports != REPORTS_TIMES,
+        .max = mean * (traits->reports >= REPORTS_EVEN_COUNTS ? 1.01 : 1 + now),
+        .mean = mean,
+        .cannot_remap = traits->regrids || traits->cheap_period};
+    if (traits->bad_timer_period && play->step % traits->bad_timer_period < 10)
+        report.max *= 1 + draw(play, 2);
+    double unit = traits->reports == REPORTS_WORK || traits->reports == REPORTS_EVEN_COUNTS
+                      ? 1000 / traits->step_seconds
+                      : error;
+    report.max *= unit;
+    report.mean *= unit;
+    return report;
+}
+
+static bool ask(const struct play *play, struct advisor_job *job, double mean)
+{
+    const struct traits *traits = play->traits;
+    struct advisor_chance chance = {.steps_to_next = traits->chance_period,
+                                    .has_cost = traits->cheap_period > 0,
+                                    .remap_cost = quoted_cost(play) * traits->step_seconds};
+    if (traits->regrids && traits->reports <= REPORTS_WORK) {
+        chance.has_loads = true;
+        chance.mean = mean;
+        chance.max = mean * (1 + imbalance(play, &play->mapping, play->step + 1));
+    }
+    return advisor_ask(job, &chance).remap;
+}
+
+static bool accepts_plan(struct play *play, struct advisor_job *job, double mean)
+{
+    const struct traits *traits = play->traits;
+    struct advisor_chance chance = {.has_plan = true,
+                                    .planned_max = mean * (1 + plan(play)),
+                                    .planning_time =
+                                        PLANNING_SHARE * traits->cost * traits->step_seconds};
+    return advisor_ask(job, &chance).remap;
+}
+
+double play_advisor(const struct run *run, struct advisor_profile *profile, bool frozen)
+{
+    const struct traits *traits = run->traits;
+    bool counts = traits->reports == REPORTS_WORK || traits->reports == REPORTS_EVEN_COUNTS;
+    struct advisor_options options = {.unit = counts ? ADVISOR_WORK : ADVISOR_SECONDS,
+                                      .remap_cost =
+                                          traits->guess * traits->cost * traits->step_seconds,
+                                      .steps = traits->tells_length ? traits->steps : 0,
+                                      .seed = run->seed,
+                                      .frozen = frozen};
+    struct advisor_job *job = advisor_job_create(profile, &options);
+    if (!job)
+        abort();
+    struct play play = {.run = run, .traits = traits};
+    while (play.step < traits->steps) {
+        struct advisor_report report = report_of(&play, advance(&play));
+        bool advised = advisor_step(job, &report).remap;
+        if (!can_remap(&play) || !(report.cannot_remap ? ask(&play, job, report.mean) : advised))
+            continue;
+        if (traits->plans && !accepts_plan(&play, job, report.mean))
+            continue;
+        if (traits->aims)
+            advisor_expect_weights(job);
+        advisor_remapped(job, remap(&play) * traits->step_seconds);
+    }
+    advisor_job_destroy(job);
+    return play.lost;
+}
