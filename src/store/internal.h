@@ -25,7 +25,7 @@ struct store {
     char error[STORE_ERROR_SIZE];
     bool writing;
     bool checked;
-    bool keep_log; /* a log from an earlier process must not be folded into a refused file */
+    bool keep_wal; /* one from an earlier process must not be checkpointed into a refused file */
     atomic_bool abandoned;
     uint64_t bytes;
     _Atomic int64_t last_job; /* the highest number given out, which each commit saves */

@@ -132,7 +132,7 @@ static void check_pages(struct store *store)
     sqlite3_db_release_memory(store->db);
     store->checked = !store->failure;
     if (store->checked)
-        store->keep_log = false;
+        store->keep_wal = false;
 }
 
 enum store_status store_check(struct store *store)
@@ -197,7 +197,7 @@ static struct store *connect_and_prepare(const char *path, const char *vfs)
 {
     struct store *store = store_connect(path, vfs);
     if (store && !store->failure) {
-        store->keep_log = store_has_wal(path);
+        store->keep_wal = store_has_wal(path);
         prepare_database(store);
     }
     return store;

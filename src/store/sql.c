@@ -66,7 +66,7 @@ void store_close(struct store *store)
         sqlite3_finalize(statement->prepared);
         free(statement);
     }
-    if (store->keep_log)
+    if (store->keep_wal)
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_close(store->db);
     /* Last, because closing any descriptor of the file drops SQLite's locks. */
