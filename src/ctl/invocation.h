@@ -21,7 +21,7 @@ struct invocation {
 
     enum ctl_status status; /* of the first failure */
 
-    struct link *link; /* NULL until the first call */
+    struct daemon_link *link; /* NULL until the first call */
     bool creates_database;
 };
 

@@ -12,7 +12,7 @@
 
 enum { RUN_ANSWER_SECONDS = 1 }; /* for a run's daemon to list its jobs */
 
-struct link {
+struct daemon_link {
     struct client *client;
     struct private_daemon *daemon; /* NULL unless one serves `database` */
     struct path database;
@@ -101,7 +101,7 @@ static bool means_database(const struct invocation *invocation)
 
 static bool serve_database(struct invocation *invocation)
 {
-    struct link *link = invocation->link;
+    struct daemon_link *link = invocation->link;
     struct path *database = &link->database;
     bool found = database_find(database, invocation_text(invocation, "database"));
     if (found && !invocation->creates_database && !database_exists(database))
@@ -232,7 +232,7 @@ json_t *link_jobs(struct invocation *invocation, json_t *params, size_t enough)
 }
 
 /* What a command has changed goes into the file at once, for whoever copies it next. */
-static void close_database(struct invocation *invocation, struct link *link)
+static void close_database(struct invocation *invocation, struct daemon_link *link)
 {
     if (!private_daemon_stop(link->daemon))
         invocation_fail(invocation, CTL_UNHEALTHY, "%s may lack the latest changes",
@@ -244,7 +244,7 @@ static void close_database(struct invocation *invocation, struct link *link)
 
 void link_close(struct invocation *invocation)
 {
-    struct link *link = invocation->link;
+    struct daemon_link *link = invocation->link;
     if (!link)
         return;
     client_destroy(link->client);

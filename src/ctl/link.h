@@ -1,5 +1,4 @@
-/* An invocation's calls: to a running daemon, or to a private one on a database that none serves.
- */
+/* Calls to a running daemon, or to a private one on a database that none serves. */
 #ifndef QREMAP_CTL_LINK_H
 #define QREMAP_CTL_LINK_H
 

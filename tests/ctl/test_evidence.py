@@ -100,9 +100,11 @@ def test_equal_rules_and_noisy_ones_claim_no_saving(ctl, client):
 def test_the_interval_holds_the_true_saving_19_times_in_20(ctl, client):
     rng, misses = random.Random(1), 0
     for trial in range(100):
-        for rule, count, mean, spread in ("qremap", 2 + trial % 3, 8, 0.1), ("sar", 3, 9, 0.3):
-            times = [rng.gauss(mean, spread) for _ in range(count)]
-            runs(client, rule, times, steps=1, work=5, profile=f"p{trial}")
+        rules = ["qremap"] * (2 + trial % 3) + ["sar"] * 3
+        jobs = client.call_many("open", [{"profile": f"p{trial}", "rule": r} for r in rules])
+        times = [rng.gauss(8, 0.1) if rule == "qremap" else rng.gauss(9, 0.3) for rule in rules]
+        client.call_many("step", [{**job, "time": t} for job, t in zip(jobs, times)])
+        client.call_many("close", jobs)
         saving = ctl.json("compare", f"p{trial}")["methods"][1]["saving"]
         misses += abs(saving["seconds"] - 1) > saving["margin"]
     assert 1 <= misses <= 9
