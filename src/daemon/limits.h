@@ -42,7 +42,7 @@ enum {
     IDLE_PROFILES = 1024,
     IDLE_PAIRS = 2 << 20,
     EVICTIONS_A_TURN = 32,
-    LARGE_TABLE_PAIRS = 4096, /* a larger table is freed off the event loop */
+    LARGE_TABLE_PAIRS = 4096, /* a larger table takes long to load and to free */
 
     /* Saving */
     SAVE_DELAY_MS = 400,

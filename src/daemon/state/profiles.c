@@ -20,6 +20,7 @@ struct loading {
     struct waiter *waiters;
 
     struct store_key key;
+    bool may_take_long;
     bool found;
     struct store_profile stored;
     struct qlearn *table;
@@ -186,9 +187,14 @@ static size_t table_bytes(const struct store_profile *profile)
     return PROFILE_BYTES + MIN(profile->pairs, UINT32_MAX) * PAIR_BYTES;
 }
 
+static bool is_large(const struct store_profile *profile)
+{
+    return profile->pairs >= LARGE_TABLE_PAIRS;
+}
+
 static enum memory_use table_use(const struct store_profile *profile)
 {
-    return profile->pairs < LARGE_TABLE_PAIRS ? MEMORY_ORDINARY : MEMORY_BULK;
+    return is_large(profile) ? MEMORY_BULK : MEMORY_ORDINARY;
 }
 
 static bool read_profile(struct reading *reading, struct store *store)
@@ -197,10 +203,12 @@ static bool read_profile(struct reading *reading, struct store *store)
     const struct store_profile *stored = &loading->stored;
     store_begin_read(store);
     loading->found = store_find_profile(store, &loading->key, &loading->stored);
-    if (loading->found && memory_reserve(table_bytes(stored), table_use(stored))) {
+    if (!loading->found || (is_large(stored) && !loading->may_take_long))
+        return store_end(store);
+    if (memory_reserve(table_bytes(stored), table_use(stored))) {
         loading->table = store_load_table(store, stored, &loading->fault);
         memory_release(table_bytes(stored));
-    } else if (loading->found) {
+    } else {
         loading->fault = (struct qlearn_fault){"table", does_not_fit};
     }
     return store_end(store);
@@ -210,6 +218,11 @@ static void on_loaded(struct reading *reading, const char *error)
 {
     struct loading *loading = CONTAINER_OF(reading, struct loading, reading);
     struct profile *profile = loading->profile;
+    if (!error && is_large(&loading->stored) && !loading->may_take_long) {
+        loading->may_take_long = true;
+        readers_submit(profile->profiles->service->copiers, reading);
+        return;
+    }
     profile->loading = NULL;
     if (error) {
         profiles_discard_table(profile->profiles, loading->table);

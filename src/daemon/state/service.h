@@ -33,8 +33,8 @@ struct service {
     const char *own_file; /* the database or the scratch file: snapshots are kept beside it */
     bool has_leftovers;   /* of an import or a deletion that the previous daemon did not finish */
     struct saver *saver;
-    struct readers *readers; /* for profiles and lists */
-    struct readers *copiers; /* for snapshots, which may take long */
+    struct readers *readers; /* for short reads, which nobody may have to wait long for */
+    struct readers *copiers; /* for large tables and snapshots */
     struct pool *helpers;    /* for long work that needs no disk */
 };
 

@@ -79,11 +79,15 @@ static void take_snapshot(struct request *request, const struct store_key *key, 
     caller->user->snapshots++;
     caller->snapshot = NEW(struct snapshot);
     caller->snapshot->key = *key;
+    struct service *service = request->service;
+    uint64_t most_pairs = backup_pairs(service, key->owner);
     bool is_backup = !*key->name;
-    if (is_backup && !room_for_snapshot(request, backup_pairs(request->service, key->owner)))
+    if (is_backup && !room_for_snapshot(request, most_pairs))
         snapshot_drop(caller);
     else
-        request_offload(request, request->service->copiers, READ_ONLY_IF_SAVED, read, drop_if_over);
+        request_offload(request,
+                        most_pairs > SMALL_SNAPSHOT_PAIRS ? service->copiers : service->readers,
+                        READ_ONLY_IF_SAVED, read, drop_if_over);
 }
 
 static bool fail_on_file(struct request *request)
@@ -109,7 +113,7 @@ static void serve_page(struct request *request, const struct store_key *key, req
         strcmp(key->name, snapshot->key.name) != 0)
         param_refuse(params, "cursor", "must be the latest that this connection was given");
     if (!request->error)
-        request_offload(request, request->service->copiers, READ_AS_IS, later, drop_if_over);
+        request_offload(request, request->service->readers, READ_AS_IS, later, drop_if_over);
 }
 
 static json_t *cursor_to_json(const struct snapshot *snapshot)
