@@ -28,16 +28,17 @@ def shortened(text):
     return re.sub(r"(?m)^(\s*thermo)\s+\S+", r"\1 10", text)
 
 
-def without_timings(text):
-    """Thermo keywords that differ from run to run."""
-    keyword = re.compile(r"\b(cpu|tpcpu|spcpu|cpuremain)\b")
-    return re.sub(r"(?m)^\s*thermo_style.*", lambda line: keyword.sub("step", line[0]), text)
+def plain_thermo(text):
+    """For inputs that print timings, or averages that a short run does not have."""
+    return re.sub(r"(?m)^\s*thermo_style(.*&\s*\n)*.*", "", text)
 
 
 @pytest.mark.parametrize("name", INPUTS)
 def test_example(name, make_folder, daemon):
     source = LAMMPS_EXAMPLES / name
-    text = without_timings(shortened(source.read_text(errors="replace")))
+    text = shortened(source.read_text(errors="replace"))
+    if re.search(r"thermo_style.*cpu", text):
+        text = plain_thermo(text)
     env = mpi_environment(daemon.socket, QREMAP_RULE="every:1")
     env["LAMMPS_POTENTIALS"] = str(LAMMPS_EXAMPLES.parent / "potentials")
 
@@ -48,6 +49,9 @@ def test_example(name, make_folder, daemon):
         return launch(program, "-in", source.name, timeout=seconds, env=env, cwd=folder)
 
     expected = run("lmp", SECONDS)
+    if "compatible time" in expected.stdout:
+        text = plain_thermo(text)
+        expected = run("lmp", SECONDS)
     if expected.returncode == TIMED_OUT:
         pytest.skip("too long under lmp")
     if expected.returncode != 0:

@@ -172,6 +172,8 @@ class Lab:
     def __init__(self, folder, daemon, way):
         self.folder, self.way = folder, way
         self.env = mpi_environment(daemon.socket, QREMAP_TIMEOUT="60", QREMAP_RULE="every:1")
+        # After `comm_style brick`, Debian's LAMMPS frees a pointer that it never set.
+        self.env["ASAN_OPTIONS"] += ":max_malloc_fill_size=0"
         for name, text in INCLUDED.items():
             (folder / name).write_text(text)
 
