@@ -21,7 +21,7 @@
 #define LARGEST_AMOUNT 1e100
 
 /* Short steps are gathered until an exchange takes no more than this share of their time. */
-#define EXCHANGE_SHARE 0.012
+#define EXCHANGE_SHARE 0.01
 
 /* Steps of this length are never gathered, whatever an exchange costs. */
 #define LONG_STEP 0.01
