@@ -14,8 +14,6 @@
 
 struct client;
 
-#define client_now clock_now
-
 /* `requested` if not NULL, else QREMAP_SOCKET if set and not empty, else the system socket. */
 const char *client_address(const char *requested);
 
