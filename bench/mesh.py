@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from harness import BUILD, Daemon
 from library_harness import mpi_environment, mpirun, run
 
-RULES = ["always", "never", *"1.02 1.04 1.07 1.1 1.15 1.2 1.3 1.4 1.6".split()]
+RULES = ["always", "never", *"1.02 1.05 1.1 1.15 1.2 1.3 1.45 1.6 1.8 2.1".split()]
 TRAINING = range(11, 17)
 SCORED = range(1, 4)
 COLUMNS = ["always", "never", "best rule", "first", "trained", "weights", "trained"]
