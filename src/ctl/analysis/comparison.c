@@ -80,8 +80,8 @@ struct difference {
 static struct difference difference_of(const json_t *rival, const json_t *ours, const char *key,
                                        const char *less)
 {
-    struct sample minuend = runs_sample(rival, key, less);
-    struct sample subtrahend = runs_sample(ours, key, less);
+    struct sample_moments minuend = runs_sample(rival, key, less);
+    struct sample_moments subtrahend = runs_sample(ours, key, less);
     return (struct difference){minuend.mean - subtrahend.mean,
                                sample_margin(&minuend, &subtrahend)};
 }
@@ -148,7 +148,7 @@ static json_t *measure_saving(const json_t *rival, const json_t *ours, const cha
 
 static json_t *describe_group(const json_t *group, const char *clock)
 {
-    struct sample time = runs_sample(group, clock, NULL);
+    struct sample_moments time = runs_sample(group, clock, NULL);
     double lost = runs_mean(group, "imbalance_time") + runs_mean(group, "remap_time");
     json_t *runs = json_array();
     for (size_t i = 0; i < json_array_size(group); i++) {

@@ -76,9 +76,9 @@ const json_t *runs_find_advised(const json_t *runs)
     return NULL;
 }
 
-struct sample runs_sample(const json_t *runs, const char *key, const char *less)
+struct sample_moments runs_sample(const json_t *runs, const char *key, const char *less)
 {
-    struct sample sample = {0};
+    struct sample_moments sample = {0};
     for (size_t i = 0; i < json_array_size(runs); i++) {
         const json_t *run = json_array_get(runs, i);
         sample_add(&sample, member_number(run, key) - (less ? member_number(run, less) : 0));

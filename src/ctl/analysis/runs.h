@@ -35,7 +35,7 @@ json_t *runs_of_method(const json_t *runs, const json_t *model);
 const json_t *runs_find_advised(const json_t *runs);
 
 /* Of each run's `key`, minus its `less` unless that is NULL. */
-struct sample runs_sample(const json_t *runs, const char *key, const char *less);
+struct sample_moments runs_sample(const json_t *runs, const char *key, const char *less);
 double runs_mean(const json_t *runs, const char *key);
 
 /* Whether the imbalance of any of them is an estimate. */

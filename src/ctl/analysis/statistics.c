@@ -5,14 +5,14 @@
 
 #include "ctl/ctl.h"
 
-void sample_add(struct sample *sample, double value)
+void sample_add(struct sample_moments *sample, double value)
 {
     double deviation = value - sample->mean;
     sample->mean += deviation / (double)++sample->count;
     sample->squares += deviation * (value - sample->mean);
 }
 
-double sample_deviation(const struct sample *sample)
+double sample_deviation(const struct sample_moments *sample)
 {
     return sample->count < 2 ? NAN : sqrt(sample->squares / (double)(sample->count - 1));
 }
@@ -28,12 +28,12 @@ static double student_quantile(double freedom)
     return quantiles[(size_t)fmin(fmax(freedom + 1e-9, 1), (double)most) - 1];
 }
 
-static double variance_of_mean(const struct sample *sample)
+static double variance_of_mean(const struct sample_moments *sample)
 {
     return pow(sample_deviation(sample), 2) / (double)sample->count;
 }
 
-double sample_margin(const struct sample *a, const struct sample *b)
+double sample_margin(const struct sample_moments *a, const struct sample_moments *b)
 {
     double variance = variance_of_mean(a) + variance_of_mean(b);
     if (!(variance > 0))
