@@ -10,14 +10,14 @@ enum { NOTHING, REPAIR, REGRID, ACTIONS };
 enum { MOST_WORN = 7, STEPS = 10000 };
 
 static const char *const names[ACTIONS] = {"nothing", "repair", "regrid"};
-static const double prices[ACTIONS] = {0, 4, 9};
+static const double action_costs[ACTIONS] = {0, 4, 9};
 
-/* Returns the step's cost: the action's price, and the time that the wear wastes. */
+/* Returns the step's cost: that of the action, and the time that the wear wastes. */
 static double step(int *wear, int action)
 {
     if (action != NOTHING)
         *wear = action == REPAIR && *wear > 2 ? *wear - 2 : 0;
-    double cost = prices[action] + *wear;
+    double cost = action_costs[action] + *wear;
     *wear += *wear < MOST_WORN;
     return cost;
 }
