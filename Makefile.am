@@ -46,6 +46,7 @@ uninstall-hook:
 if BUILD_DAEMON
 include src/store/local.mk
 include src/daemon/local.mk
+include src/options/local.mk
 include src/output/local.mk
 include src/ctl/local.mk
 include src/sim/local.mk

@@ -1,5 +1,3 @@
-include src/options/local.mk
-
 noinst_LTLIBRARIES += src/output/liboutput.la
 src_output_liboutput_la_SOURCES = \
 	src/output/axis.c src/output/axis.h \
