@@ -29,7 +29,15 @@ src_lammps_qremapplugin_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete
 endif
 
 if BUILD_DAEMON
-BENCHMARKS += bench-lammps
+EXTRA_PROGRAMS += bench/lammps-counted
+bench_lammps_counted_SOURCES = bench/lammps_counted.cpp
+bench_lammps_counted_CPPFLAGS = $(qremap_lammps_CPPFLAGS)
+bench_lammps_counted_LDFLAGS = -no-install
+bench_lammps_counted_LDADD = $(qremap_lammps_LDADD)
+
+BENCHMARKS += bench-lammps bench-lammps-counted
+bench-lammps-counted: all bench/lammps-counted$(EXEEXT)
+	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py --counted $(RANKS)
 bench-lammps: all
 	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py $(CASES)
 

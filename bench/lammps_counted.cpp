@@ -1,0 +1,121 @@
+// qremap-lammps on a counted clock, for more ranks than the machine has cores. `fix counted`, put
+// before any fix balance, charges each rank for its pairs and atoms, writes that into LAMMPS's
+// timers, and advances MPI_Wtime by the busiest rank's charge.
+#include <lammps/atom.h>
+#include <lammps/comm.h>
+#include <lammps/domain.h>
+#include <lammps/fix.h>
+#include <lammps/force.h>
+#include <lammps/input.h>
+#include <lammps/modify.h>
+#include <lammps/neigh_list.h>
+#include <lammps/pair.h>
+#include <lammps/timer.h>
+
+#include <array>
+
+#include "lammps/install.h"
+
+using namespace LAMMPS_NS;
+
+namespace
+{
+
+// Seconds, rounded from LAMMPS's timing tables for in.balance and in.pour.2d on 2 ranks.
+const double PER_PAIR = 4e-9, PER_ATOM = 7e-9;
+const double REBUILD_PER_PAIR = 9e-9, REBUILD_PER_ATOM = 40e-9;
+const double REMAP_PER_ATOM = 200e-9;
+
+double now;
+
+class FixCounted : public Fix
+{
+  public:
+    FixCounted(LAMMPS *lmp, int count, char **words) : Fix(lmp, count, words)
+    {
+        scalar_flag = global_freq = 1;
+        extscalar = 0;
+    }
+
+    int setmask() override
+    {
+        return FixConst::PRE_NEIGHBOR | FixConst::END_OF_STEP;
+    }
+
+    void setup_pre_neighbor() override
+    {
+        corners = own_corners();
+    }
+
+    void pre_neighbor() override
+    {
+        rebuilt = true;
+        if (largest(own_corners() != corners) > 0)
+            now += largest(REMAP_PER_ATOM * atom->nlocal);
+        corners = own_corners();
+    }
+
+    void end_of_step() override
+    {
+        const NeighList *list = force->pair->list;
+        double pairs = 0;
+        for (int i = 0; i < list->inum; i++)
+            pairs += list->numneigh[list->ilist[i]];
+        double rebuild = rebuilt ? REBUILD_PER_PAIR * pairs + REBUILD_PER_ATOM * atom->nlocal : 0;
+        rebuilt = false;
+        timer->set_wall(Timer::PAIR, pair_total += PER_PAIR * pairs);
+        timer->set_wall(Timer::NEIGH, rebuild_total += rebuild);
+        timer->set_wall(Timer::MODIFY, atom_total += PER_ATOM * atom->nlocal);
+
+        double work = PER_PAIR * pairs + PER_ATOM * atom->nlocal + rebuild;
+        now += largest(work);
+        own_work += work;
+    }
+
+    // The seconds lost to waiting and to remaps. Rebuilds that a fix forces count as useful.
+    double compute_scalar() override
+    {
+        double work = 0;
+        MPI_Allreduce(&own_work, &work, 1, MPI_DOUBLE, MPI_SUM, world);
+        return now - work / comm->nprocs;
+    }
+
+  private:
+    using Corners = std::array<double, 4>;
+
+    Corners own_corners() const
+    {
+        return {domain->sublo[0], domain->sublo[1], domain->subhi[0], domain->subhi[1]};
+    }
+
+    double largest(double value) const
+    {
+        MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, world);
+        return value;
+    }
+
+    Corners corners{};
+    bool rebuilt = false;
+    double pair_total = 0, rebuild_total = 0, atom_total = 0;
+    double own_work = 0;
+};
+
+} // namespace
+
+double MPI_Wtime()
+{
+    return now;
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    auto *lmp = new LAMMPS(argc, argv, MPI_COMM_WORLD);
+    (*lmp->modify->fix_map)["counted"] = [](LAMMPS *instance, int count, char **words) -> Fix * {
+        return new FixCounted(instance, count, words);
+    };
+    qremap_lammps::install(lmp);
+    lmp->input->file();
+    delete lmp;
+    MPI_Finalize();
+}
