@@ -1,13 +1,12 @@
 """Times LAMMPS on 2 ranks: no balancing, a sweep of `fix balance`, and qremap-lammps.
 
-Usage: lammps.py [CASE...]
-       lammps.py --counted [RANKS]
+Usage: lammps.py [--counted RANKS] [CASE...]
 
 One pass over the sweep finds its fastest setting without weights, and the fastest of the rest.
 These are then timed again, in turns with the other rows, so that the best of the sweep is not just
 its luckiest run.
 
-With --counted the disc runs on the clock of lammps_counted.cpp, and its lost time is compared.
+With --counted the lost time is compared instead, on the clock of lammps_counted.cpp.
 """
 
 import argparse
@@ -138,12 +137,18 @@ def count(case: Case, ranks: int, folder: Path) -> None:
         advised = simulate(case, lines, command, folder, QREMAP_TIMEOUT="60", **variables)
         return 1000 * float((folder / "lost").read_text()), advised
 
-    sweep = sorted((lose(setting, QREMAP_DISABLE="1")[0], setting) for setting in SWEEP)
+    sweep = []
+    for setting in SWEEP:
+        try:
+            sweep.append((lose(setting, QREMAP_DISABLE="1")[0], setting))
+        except subprocess.CalledProcessError:
+            print(f"LAMMPS fails with fix balance {setting}")
+    sweep.sort()
     print("The sweep:", ", ".join(f"{setting}: {lost:.1f} ms" for lost, setting in sweep))
     best, setting = sweep[0]
     print(f"\n| On {ranks} ranks | Lost ms | Against the best setting | Remaps |")
     print(f"|---|--:|--:|--:|\n| `fix balance {setting}` | {best:.1f} | | |")
-    for ordinal in ("first", "second", "third"):
+    for ordinal in ("first", "second"):
         lost, advised = lose(ANY_SETTING)
         print(f"| qremap, {ordinal} run | {lost:.1f} | {lost / best - 1:+.0%} | {advised} |")
 
@@ -161,9 +166,9 @@ def folder_with_daemon() -> Iterator[Path]:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("cases", nargs="*", default=CASES)
-    parser.add_argument("--counted", nargs="?", type=int, const=8, metavar="RANKS")
+    parser.add_argument("--counted", type=int, metavar="RANKS")
     arguments = parser.parse_args()
-    for name in ["disc"] if arguments.counted else arguments.cases:
+    for name in arguments.cases:
         print(f"\n{name}: {CASES[name].example}", flush=True)
         with folder_with_daemon() as folder:
             if arguments.counted:

@@ -1,8 +1,11 @@
+// The factors reach the stock fix as `weight var`, through a variable that reads a compute.
 #include "lammps/balancer.h"
 
 #include <lammps/input.h>
 #include <lammps/update.h>
 #include <lammps/variable.h>
+
+#include <utility>
 
 using namespace LAMMPS_NS;
 
@@ -11,31 +14,56 @@ namespace qremap_lammps
 namespace
 {
 
-// An internal variable may differ between ranks, and an atom variable gives it to `weight var`.
-const char FACTOR[] = "qremap_factor";
-const char WEIGHT[] = "qremap_weight";
-
 enum { ID, INTERVAL = 3, THRESHOLD };
 
-void define_variables(Variable *variables)
+// Shows whatever its vector_atom has been pointed at.
+class ComputeFactors : public Compute
 {
-    variables->set(std::string(FACTOR) + " internal 1");
-    variables->set(std::string(WEIGHT) + " atom v_" + FACTOR);
+  public:
+    ComputeFactors(LAMMPS *lmp, int count, char **words) : Compute(lmp, count, words)
+    {
+        peratom_flag = 1;
+        size_peratom_cols = 0;
+    }
+
+    void init() override
+    {
+    }
+};
+
+Compute *create_compute(LAMMPS *lmp, int count, char **words)
+{
+    return new ComputeFactors(lmp, count, words);
 }
 
 } // namespace
 
-Balancer::Balancer(LAMMPS *lmp, std::vector<std::string> words, Modify::FixCreator create_stock_fix)
-    : Pointers(lmp)
+Balancer::Balancer(LAMMPS *lmp, std::vector<std::string> input_words,
+                   Modify::FixCreator create_stock_fix)
+    : Pointers(lmp), words(std::move(input_words)), create_stock_fix(create_stock_fix),
+      name("qremap_" + words[ID])
 {
-    define_variables(input->variable);
-    weight_index = input->variable->find(WEIGHT);
+    (*modify->compute_map)["qremap/factors"] = create_compute;
+    compute = modify->add_compute(name + " all qremap/factors");
 
-    words[ID] = "qremap_" + words[ID]; // names the storage of its weights
+    words[ID] = name;
     words[INTERVAL] = "1";
     // Below 1 it would also cut an empty box, into domains that overlap and double later atoms.
     words[THRESHOLD] = "1";
-    words.insert(words.end(), {"weight", "var", WEIGHT}); // last, so `weight store` is unchanged
+    words.insert(words.end(), {"weight", "var", name}); // last, so `weight store` is unchanged
+}
+
+Balancer::~Balancer()
+{
+    modify->delete_compute(name);
+}
+
+void Balancer::prepare()
+{
+    if (stock)
+        return;
+    input->variable->set(name + " atom c_" + name);
+    variable_index = input->variable->find(name.c_str());
 
     std::vector<char *> arguments;
     arguments.reserve(words.size());
@@ -45,24 +73,30 @@ Balancer::Balancer(LAMMPS *lmp, std::vector<std::string> words, Modify::FixCreat
     stock->post_constructor();
 }
 
+void Balancer::release()
+{
+    stock.reset();
+}
+
 Fix *Balancer::fix() const
 {
     return stock.get();
 }
 
-void Balancer::remap(double factor)
+void Balancer::remap(std::vector<double> factors)
 {
     // The end of an input's loop renumbers the variables, and `run pre no` skips Fix::init.
-    if (input->variable->find(WEIGHT) != weight_index) {
-        weight_index = input->variable->find(WEIGHT);
+    int index = input->variable->find(name.c_str());
+    if (std::exchange(variable_index, index) != index)
         stock->init();
-    }
-    input->variable->internal_set(input->variable->find(FACTOR), factor);
+
+    compute->vector_atom = factors.data();
     stock->next_reneighbor = update->ntimestep;
     if (update->setupflag)
         stock->setup_pre_exchange();
     else
         stock->pre_exchange();
+    compute->vector_atom = nullptr;
 }
 
 } // namespace qremap_lammps

@@ -1,7 +1,8 @@
-// A stock `fix balance` that acts only when it is called, with a factor on each rank's weights.
+// A stock `fix balance` that acts only when it is called, with a factor on each atom's weight.
 #ifndef QREMAP_LAMMPS_BALANCER_H
 #define QREMAP_LAMMPS_BALANCER_H
 
+#include <lammps/compute.h>
 #include <lammps/fix.h>
 #include <lammps/modify.h>
 
@@ -18,16 +19,28 @@ class Balancer : LAMMPS_NS::Pointers
     // `words` are the arguments of the input's fix, whose style and keywords are kept.
     Balancer(LAMMPS_NS::LAMMPS *lmp, std::vector<std::string> words,
              LAMMPS_NS::Modify::FixCreator create_stock_fix);
+    ~Balancer() override;
 
-    // To be passed LAMMPS's other calls, and asked for the outputs.
+    // Before a run. Makes the stock fix, and with it storage for each atom's weight.
+    void prepare();
+
+    // Deletes both again.
+    void release();
+
+    // Once prepared. To be passed LAMMPS's other calls, and asked for the outputs.
     LAMMPS_NS::Fix *fix() const;
 
-    // Collective. In the place of Fix::pre_exchange, or of setup_pre_exchange during a setup.
-    void remap(double factor);
+    // Collective, with a factor for each of this rank's atoms. In the place of Fix::pre_exchange,
+    // or of setup_pre_exchange during a setup.
+    void remap(std::vector<double> factors);
 
   private:
+    std::vector<std::string> words;
+    LAMMPS_NS::Modify::FixCreator create_stock_fix;
+    std::string name; // of the stock fix, the compute and the variable
+    LAMMPS_NS::Compute *compute;
+    int variable_index = -1;
     std::unique_ptr<LAMMPS_NS::Fix> stock;
-    int weight_index;
 };
 
 } // namespace qremap_lammps

@@ -30,11 +30,10 @@ bool breaks_at_a_remap(LAMMPS *lmp, const std::string &style)
 
 FixAdvisedBalance::FixAdvisedBalance(LAMMPS *lmp, int count, char **arguments,
                                      Modify::FixCreator create_stock_fix, std::string profile)
-    : Fix(lmp, count, arguments), words(arguments, arguments + count),
-      create_stock_fix(create_stock_fix), profile(std::move(profile)),
+    : Fix(lmp, count, arguments), words(arguments, arguments + count), profile(std::move(profile)),
       as_written(create_stock_fix(lmp, count, arguments)), // which refuses bad arguments
-      loads(lmp), interval(utils::inumeric(FLERR, arguments[INTERVAL], false, lmp)),
-      weighted(has_weight()),
+      balancer(lmp, words, create_stock_fix), loads(lmp),
+      interval(utils::inumeric(FLERR, arguments[INTERVAL], false, lmp)), weighted(has_weight()),
       // A variable may read fixes that have values only then, and `time` needs long stretches.
       only_at_intervals(interval > 0 && (has_weight("var") || has_weight("time")))
 {
@@ -62,7 +61,7 @@ FixAdvisedBalance::~FixAdvisedBalance()
 
 void FixAdvisedBalance::release_weights()
 {
-    balancer.reset();
+    balancer.release();
     advised = false;
 }
 
@@ -93,8 +92,8 @@ void FixAdvisedBalance::init()
         job = qremap_mpi_open(world, profile.c_str(), &options);
     }
     advised = reason.empty() && qremap_mpi_source(job) != QREMAP_OFF;
-    if (advised && !balancer)
-        balancer.reset(new Balancer(lmp, words, create_stock_fix));
+    if (advised)
+        balancer.prepare();
     acting()->init();
 }
 
@@ -245,7 +244,7 @@ void FixAdvisedBalance::schedule_rebuild()
 
 Fix *FixAdvisedBalance::acting() const
 {
-    return advised ? balancer->fix() : as_written.get();
+    return advised ? balancer.fix() : as_written.get();
 }
 
 // Leaves out the time until the next step, which goes to output or to the input's commands.
@@ -265,8 +264,11 @@ void FixAdvisedBalance::report_step()
 // The input's own weights say what each atom costs. Without any, the timers do.
 void FixAdvisedBalance::remap()
 {
-    double cost = loads.take_relative_cost();
-    balancer->remap(stepped ? (weighted ? 1 : cost) * qremap_mpi_weight(job) : 1);
+    std::vector<double> factors = loads.take_atom_costs();
+    double aim = stepped ? qremap_mpi_weight(job) : 1;
+    for (double &factor : factors)
+        factor = weighted ? aim : factor * aim;
+    balancer.remap(std::move(factors));
     remapping = stepped;
     stepped = false;
 }

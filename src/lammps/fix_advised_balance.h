@@ -60,11 +60,10 @@ class FixAdvisedBalance : public LAMMPS_NS::Fix
     void say(const std::string &text) const;
 
     std::vector<std::string> words;
-    LAMMPS_NS::Modify::FixCreator create_stock_fix;
     std::string profile;
 
     std::unique_ptr<LAMMPS_NS::Fix> as_written; // acts in runs that are not advised
-    std::unique_ptr<Balancer> balancer;         // acts in the others
+    Balancer balancer;                          // acts in the others
     LoadTimer loads;
     qremap_mpi *job = nullptr;
 

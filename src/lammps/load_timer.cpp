@@ -1,11 +1,14 @@
 #include "lammps/load_timer.h"
 
 #include <lammps/atom.h>
+#include <lammps/neigh_list.h>
+#include <lammps/neighbor.h>
 #include <lammps/timer.h>
 #include <qremap/qremap.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 using namespace LAMMPS_NS;
 
@@ -14,11 +17,14 @@ namespace qremap_lammps
 namespace
 {
 
-// A rank with hardly any atoms charges them with all of its fixed costs.
-const double COST_LIMIT = 10;
+// An atom without neighbours takes about as long as this many pairs.
+const double PAIRS_PER_ATOM = 2;
 
 // From one step to the next. Anything more is a stall of the machine, and no reason to move atoms.
 const double GROWTH_LIMIT = 1.5;
+
+// Against the mean, both ways. A rank with hardly any atoms charges them with all its fixed costs.
+const double COST_LIMIT = 20;
 
 } // namespace
 
@@ -26,15 +32,32 @@ LoadTimer::LoadTimer(LAMMPS *lmp) : Pointers(lmp)
 {
 }
 
-double LoadTimer::Section::advance(double new_reading, int atoms)
+double LoadTimer::Section::advance(double new_reading, double work)
 {
     double step = std::max(new_reading - reading, 0.0);
     reading = new_reading;
-    if (step > 0 && atoms > 0) {
-        per_atom = per_atom > 0 ? std::min(step / atoms, GROWTH_LIMIT * per_atom) : step / atoms;
-        seconds += per_atom * atoms;
+    if (step > 0 && work > 0) {
+        rate = rate > 0 ? std::min(step / work, GROWTH_LIMIT * rate) : step / work;
+        seconds += rate * work;
     }
     return step;
+}
+
+// Accelerator packages keep their lists elsewhere, and then all atoms of a rank count alike.
+void LoadTimer::count_pairs()
+{
+    int atoms = atom->nlocal;
+    pairs_of_atom.assign(atoms, PAIRS_PER_ATOM);
+    for (int index = 0; index < neighbor->nlist && !lmp->kokkos; index++) {
+        const NeighList *list = neighbor->lists[index];
+        if (list->occasional || !list->ilist || !list->numneigh)
+            continue;
+        for (int i = 0; i < list->inum; i++)
+            if (list->ilist[i] < atoms)
+                pairs_of_atom[list->ilist[i]] += list->numneigh[list->ilist[i]];
+    }
+    pairs = std::accumulate(pairs_of_atom.begin(), pairs_of_atom.end(), 0.0);
+    pairs_counted = true;
 }
 
 // KSPACE is left out: ranks wait for each other inside it, which would hide the imbalance.
@@ -42,19 +65,23 @@ double LoadTimer::end_step()
 {
     if (!timer->has_normal())
         return QREMAP_NO_LOAD;
-    int atoms = atom->nlocal;
-    atom_steps += atoms;
-    fixes.advance(timer->get_wall(Timer::MODIFY), atoms);
-    return forces.advance(timer->get_wall(Timer::PAIR) + timer->get_wall(Timer::BOND), atoms) +
-           lists.advance(timer->get_wall(Timer::NEIGH), atoms) + fix_seconds_per_atom * atoms;
+    if (neighbor->ago == 0 || !pairs_counted)
+        count_pairs();
+    atom_steps += atom->nlocal;
+    pair_steps += pairs;
+    fixes.advance(timer->get_wall(Timer::MODIFY), atom->nlocal);
+    return forces.advance(timer->get_wall(Timer::PAIR) + timer->get_wall(Timer::BOND), pairs) +
+           lists.advance(timer->get_wall(Timer::NEIGH), pairs) +
+           fix_seconds_per_atom * atom->nlocal;
 }
 
 void LoadTimer::end_run()
 {
     forces.reading = lists.reading = fixes.reading = 0;
+    pairs_counted = false;
 }
 
-double LoadTimer::take_relative_cost()
+std::vector<double> LoadTimer::take_atom_costs()
 {
     // Ranks wait inside many fixes too, so all take the time of the rank that waited least.
     double least = atom_steps > 0 ? fixes.seconds / atom_steps : HUGE_VAL;
@@ -62,12 +89,22 @@ double LoadTimer::take_relative_cost()
     if (least < HUGE_VAL)
         fix_seconds_per_atom = least;
 
-    double seconds = forces.seconds + lists.seconds + fix_seconds_per_atom * atom_steps;
-    double totals[] = {seconds, atom_steps};
+    // Atoms that have been added since the count get the mean.
+    double seconds_per_pair = pair_steps > 0 ? (forces.seconds + lists.seconds) / pair_steps : 0;
+    size_t measured = pair_steps > 0 ? std::min<size_t>(pairs_of_atom.size(), atom->nlocal) : 0;
+    std::vector<double> costs(atom->nlocal, 1);
+    double totals[] = {0, static_cast<double>(measured)};
+    for (size_t i = 0; i < measured; i++) {
+        costs[i] = fix_seconds_per_atom + seconds_per_pair * pairs_of_atom[i];
+        totals[0] += costs[i];
+    }
     MPI_Allreduce(MPI_IN_PLACE, totals, 2, MPI_DOUBLE, MPI_SUM, world);
-    double cost = seconds > 0 ? seconds / atom_steps * totals[1] / totals[0] : 1;
-    forces.seconds = lists.seconds = fixes.seconds = atom_steps = 0;
-    return std::min(std::max(cost, 1 / COST_LIMIT), COST_LIMIT);
+    double scale = totals[0] > 0 ? totals[1] / totals[0] : 0;
+    for (size_t i = 0; i < measured; i++)
+        costs[i] = std::min(std::max(costs[i] * scale, 1 / COST_LIMIT), COST_LIMIT);
+
+    forces.seconds = lists.seconds = fixes.seconds = atom_steps = pair_steps = 0;
+    return costs;
 }
 
 } // namespace qremap_lammps

@@ -1,8 +1,10 @@
-// Reads this rank's compute time from LAMMPS's timers.
+// Reads this rank's compute time from LAMMPS's timers, and shares it out among the rank's atoms.
 #ifndef QREMAP_LAMMPS_LOAD_TIMER_H
 #define QREMAP_LAMMPS_LOAD_TIMER_H
 
 #include <lammps/pointers.h>
+
+#include <vector>
 
 namespace qremap_lammps
 {
@@ -18,23 +20,33 @@ class LoadTimer : LAMMPS_NS::Pointers
     // LAMMPS zeroes its timers before the next run.
     void end_run();
 
-    // Collective. This rank's seconds per atom since the previous call, over those of all atoms.
-    double take_relative_cost();
+    // Collective. Each own atom's seconds since the previous call, over the mean of all atoms.
+    std::vector<double> take_atom_costs();
 
   private:
-    // One part of a step.
+    // The part of a step that has one of the timers.
     struct Section {
-        double reading = 0;  // of its timer
-        double per_atom = 0; // in the latest step that had this part
-        double seconds = 0;  // since take_relative_cost, without stalls
+        double reading = 0;
+        double rate = 0;    // seconds per unit of work, in the latest step that had this part
+        double seconds = 0; // since take_atom_costs, without stalls
 
         // Returns the step's seconds.
-        double advance(double new_reading, int atoms);
+        double advance(double new_reading, double work);
     };
 
+    void count_pairs();
+
     Section forces, lists, fixes;
-    double atom_steps = 0;
     double fix_seconds_per_atom = 0;
+
+    // In the neighbour lists, with an allowance for each atom itself.
+    std::vector<double> pairs_of_atom;
+    double pairs = 0;
+    bool pairs_counted = false; // in this run
+
+    // Summed over the steps since take_atom_costs.
+    double atom_steps = 0;
+    double pair_steps = 0;
 };
 
 } // namespace qremap_lammps

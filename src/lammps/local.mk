@@ -37,7 +37,7 @@ bench_lammps_counted_LDADD = $(qremap_lammps_LDADD)
 
 BENCHMARKS += bench-lammps bench-lammps-counted
 bench-lammps-counted: all bench/lammps-counted$(EXEEXT)
-	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py --counted $(RANKS)
+	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py --counted 8 $(or $(CASES),disc gas)
 bench-lammps: all
 	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py $(CASES)
 

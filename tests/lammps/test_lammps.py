@@ -281,8 +281,8 @@ def test_a_rank_with_heavy_atoms_gets_fewer(lab):
     assert most > 3 * fewest
 
 
-def test_without_weights_the_timers_find_the_costly_atoms(lab):
-    """An atom of type 2 has some hundred neighbours, and one of type 1 has none."""
+def test_without_weights_the_costly_atoms_are_found(lab):
+    """Half of the atoms have some hundred neighbours, and the others none."""
     output = lab.advised(
         """lattice sc 1
 region box block 0 40 0 10 0 10
@@ -296,11 +296,11 @@ pair_coeff * * 1 1
 pair_coeff 2 2 1 1 4.5
 neigh_modify delay 0 every 50 check no
 fix lb all balance 1000 1.0 shift x 10 1.0
-run 450
+run 200
 """
     )
     most, fewest = atoms_per_rank(output)
-    assert most > 1.5 * fewest
+    assert most > 2 * fewest
 
 
 def test_the_daemon_hears_of_every_step_and_remap(lab, client):
