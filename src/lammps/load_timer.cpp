@@ -37,8 +37,9 @@ double LoadTimer::Section::advance(double new_reading, double work)
     double step = std::max(new_reading - reading, 0.0);
     reading = new_reading;
     if (step > 0 && work > 0) {
-        rate = rate > 0 ? std::min(step / work, GROWTH_LIMIT * rate) : step / work;
-        seconds += rate * work;
+        double usual = std::min(step, GROWTH_LIMIT * rate * work); // the very first counts as 0
+        seconds += usual;
+        rate = (rate > 0 ? usual : step) / work;
     }
     return step;
 }
@@ -69,10 +70,10 @@ double LoadTimer::end_step()
         count_pairs();
     atom_steps += atom->nlocal;
     pair_steps += pairs;
-    fixes.advance(timer->get_wall(Timer::MODIFY), atom->nlocal);
+    double in_fixes = fixes.advance(timer->get_wall(Timer::MODIFY), atom->nlocal);
     return forces.advance(timer->get_wall(Timer::PAIR) + timer->get_wall(Timer::BOND), pairs) +
            lists.advance(timer->get_wall(Timer::NEIGH), pairs) +
-           fix_seconds_per_atom * atom->nlocal;
+           std::min(in_fixes, fix_seconds_per_atom * atom->nlocal);
 }
 
 void LoadTimer::end_run()
