@@ -31,5 +31,5 @@ def thermo(output):
     return [re.sub(r"CPU = +\S+", "", line) for table in tables for line in table.splitlines()]
 
 
-def remaps(output):
+def remaps(output: str) -> int:
     return sum(map(int, re.findall(r"(?m)^qremap advised (\d+) remaps", output)))

@@ -15,6 +15,8 @@ bin_PROGRAMS += qremap-lammps
 dist_man_MANS += src/lammps/qremap-lammps.1
 qremap_lammps_SOURCES = src/lammps/main.cpp
 qremap_lammps_CPPFLAGS = $(src_lammps_libfix_la_CPPFLAGS)
+# So that a plugin which it loads calls the same install(), and no fix is advised twice.
+qremap_lammps_LDFLAGS = -export-dynamic
 qremap_lammps_LDADD = src/lammps/libfix.la $(LAMMPS_LIBS) $(MPI_LIBS)
 
 # It takes LAMMPS's symbols from the lmp that loads it, which may be linked statically.

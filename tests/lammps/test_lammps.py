@@ -346,3 +346,10 @@ def test_an_error_ends_the_run_as_under_lmp(lab, command, status):
     expected, output = lab.plain(text, status=status), lab.advised(text, status=status)
     assert set(re.findall("ERROR[: ].*", output)) == set(re.findall("ERROR[: ].*", expected))
     assert not (lab.folder / "late.data").exists()
+
+
+@pytest.mark.skipif(not PLUGIN.exists(), reason="needs LAMMPS's PLUGIN package")
+def test_the_plugin_changes_nothing_in_qremap_lammps(make_folder, daemon):
+    text = f"{FLYING}plugin load {PLUGIN}\n{SHIFT}run 60\n"
+    output = Lab(make_folder(), daemon, "program").advised(text)
+    assert output.count("qremap advised") == 1 and NOTICE not in output
