@@ -18,6 +18,7 @@ static const double least_drift = 1e-3;    /* less says little about persistence
 static const double retention = 0.9;       /* of what was learned, at each cycle */
 static const double no_trust = 0.1;        /* at this persistence or less */
 static const double full_trust = 0.5;      /* at this or more */
+static const double greatest_jump = 0.6;   /* as a share of the drift */
 static const double falling_share = 0.5;   /* extra work delays all ranks, and a lack only one */
 
 /* NaN gives `low`. */
@@ -196,8 +197,13 @@ void forecast_learn(double memory[FORECAST_MEMORY], const double evidence[FORECA
     double persistence = (memory[DRIFT_XY] + agreement) / (memory[DRIFT_XX] + 1);
     double trust = clamp((persistence - no_trust) / (full_trust - no_trust), 0, 1);
 
-    /* The balancer already sees the jump to the coming loads, which then hold for a while. */
-    gains[GAIN_DRIFT] = trust * (1 - clamp(ratio(evidence[JUMP_TIMES_DRIFT], drift), 0, 1));
+    /*
+     * The balancer already sees the jump to the coming loads, which then hold for a while. With k
+     * like jumps in a cycle it is 2 / (k + 1) of the drift. Below three, aiming gains little and
+     * holds cycles at two where one would do better.
+     */
+    double jump = clamp(ratio(evidence[JUMP_TIMES_DRIFT], drift), 0, 1);
+    gains[GAIN_DRIFT] = jump < greatest_jump ? trust * (1 - jump) : 0;
 
     /* White noise puts 4/15 as much variance into the drift as into the bend. */
     double noise_share = ratio(bend * 4 / 15, drift + least_drift * least_drift);

@@ -261,7 +261,9 @@ static double factor_at_regrid(int period)
 static void test_coming_loads_are_aimed_past_only_as_far_as_they_will_change(void **state)
 {
     (void)state;
-    for (int period = 1; period <= STEPS; period++)
+    assert_near(factor_at_regrid(STEPS), 1, 0);
+    assert_near(factor_at_regrid(STEPS / 2), 1, 0);
+    for (int period = 1; period <= STEPS / 3; period++)
         if (STEPS % period == 0)
             assert_near(factor_at_regrid(period), 1 / (1 - 0.01 * (STEPS - period) / 2), 1e-6);
 }
