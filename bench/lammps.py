@@ -17,6 +17,7 @@ import re
 import statistics
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,8 +26,8 @@ from harness import BUILD, Daemon
 from lammps_harness import QREMAP_LAMMPS, remaps
 from library_harness import LAMMPS_EXAMPLES, mpi_environment, mpirun
 
-ROUNDS = 7
-STUDENT_T = 2.447  # for 95% and that many rounds
+SECONDS_PER_CASE = 80  # no round starts after that
+FEWEST_ROUNDS = 5
 ANY_SETTING = "1000 1.1 rcb"  # of which qremap keeps only the style
 
 # An interval of 0 means every rebuild of the neighbour lists.
@@ -101,11 +102,13 @@ def run(case: Case, row: Row, folder: Path) -> int:
 def difference(row: Row, best: Row) -> str:
     """The mean over the rounds, with its 95% confidence interval."""
     shares = [own / other - 1 for own, other in zip(row.seconds, best.seconds)]
-    margin = STUDENT_T * statistics.stdev(shares) / math.sqrt(ROUNDS)
+    student_t = 1.96 + 2.4 / (len(shares) - 2)  # within 1% from 5 rounds on
+    margin = student_t * statistics.stdev(shares) / math.sqrt(len(shares))
     return f"{statistics.mean(shares):+.1%} ± {margin:.1%}"
 
 
 def measure(case: Case, folder: Path) -> None:
+    deadline = time.monotonic() + SECONDS_PER_CASE
     sweep = [Row(setting, setting) for setting in SWEEP]
     atoms = {run(case, row, folder) for row in sweep}
     sweep.sort(key=lambda row: row.seconds[0])
@@ -118,7 +121,8 @@ def measure(case: Case, folder: Path) -> None:
     trained = Row("qremap, later runs", ANY_SETTING, advised=True, trained=True)
     rows = [*rivals, Row("qremap, first run", ANY_SETTING, advised=True), trained]
     run(case, Row("training", ANY_SETTING, advised=True, trained=True), folder)
-    atoms |= {run(case, row, folder) for _ in range(ROUNDS) for row in rows}
+    while len(trained.seconds) < FEWEST_ROUNDS or time.monotonic() < deadline:
+        atoms |= {run(case, row, folder) for row in rows}
 
     best = min(rivals[1:], key=lambda row: statistics.mean(row.seconds))
     print("\n| | Seconds | Against the best setting | Remaps |\n|---|--:|--:|--:|")
@@ -126,7 +130,7 @@ def measure(case: Case, folder: Path) -> None:
         against = "" if row is best else difference(row, best)
         advised = f"{statistics.mean(row.remaps):.0f}" if row.advised else ""
         print(f"| {row.name} | {statistics.mean(row.seconds):.3f} | {against} | {advised} |")
-    print("\nAtoms at the end, over all runs:", *sorted(atoms))
+    print(f"\n{len(trained.seconds)} rounds. Atoms at the end, over all runs:", *sorted(atoms))
 
 
 def count(case: Case, ranks: int, folder: Path) -> None:
