@@ -60,9 +60,6 @@ redis.call('HSET', KEYS[1], ARGV[1], q)
 return q > 0 and 1 or 0
 """
 
-# Both servers save within a second. By default Redis would search a hash this small as a list.
-REDIS_OPTIONS = "--appendonly yes --appendfsync everysec --hash-max-listpack-entries 0"
-
 cleanup = contextlib.ExitStack()
 
 
@@ -95,11 +92,11 @@ def start_echo(tcp: bool = False) -> Jobs:
     return [(cleanup.enter_context(ours), 1)]
 
 
-def start_redis() -> Callable[[], Figures]:
-    """Returns a run of 64 updates in flight."""
+def start_redis(*tuning: str) -> Callable[[], Figures]:
+    """Returns a run of 64 updates in flight. Like qremapd, it saves within a second."""
     folder = new_folder()
-    options = f"--port 0 --unixsocket redis.sock {REDIS_OPTIONS}"
-    start_server(["redis-server", "--dir", folder, "--save", "", *options.split()])
+    options = "--port 0 --unixsocket redis.sock --appendonly yes --appendfsync everysec"
+    start_server(["redis-server", "--dir", folder, "--save", "", *options.split(), *tuning])
     wait_for((folder / "redis.sock").exists)
     client = cleanup.enter_context(Client(folder / "redis.sock"))
     script = " ".join(REDIS_UPDATE.split())
@@ -170,8 +167,10 @@ def speed() -> None:
     compare(what, duration, saving["p99"], echo["p99"], "≤ 2")
 
     jobs = open_jobs(client, ["pipelined"] * 64)
-    ours, redis = side_by_side(lambda: load("together", jobs), start_redis())
+    hashing = start_redis("--hash-max-listpack-entries", "0")
+    ours, redis, listing = side_by_side(lambda: load("together", jobs), hashing, start_redis())
     compare("64 requests in flight, beside Redis", rate, ours["rate"], redis["rate"], "≥ 2.5")
+    compare("The same, with Redis's table as a list", rate, ours["rate"], listing["rate"], "")
 
     few, crowd = connect_jobs(daemon, 10, 10), connect_jobs(start_daemon(), 10_000, 1000)
     small, large = side_by_side(lambda: load("together", few), lambda: load("together", crowd, 2))
