@@ -78,20 +78,17 @@ bool chances_may_retry(const struct chances *chances, const struct estimates *es
  * than searches cost, and each failed search lowers the standard.
  */
 const char *chances_refuse_plan(const struct chances *chances, const struct estimates *estimates,
-                                double planned, double cost, bool urgent)
+                                double present, double planned, double cost)
 {
     const struct cycle *cycle = &estimates->cycle;
     const struct usual_cycle *usual = &estimates->usual;
     const struct tries *tries = &chances->tries;
-    double gain = greater(cycle->latest, cycle->announced) - planned;
-    if (gain <= 0)
-        return "the plan is no better than the present mapping";
-    if (urgent || usual_remaps_are_partial(usual))
+    if (usual_remaps_are_partial(usual))
         return NULL;
 
     double life =
         usual->cycles > 0 ? lesser(usual->length, 2 * tries->first_length) : tries->first_length;
-    if (gain * greater(life, cycle->length) < cost / 2)
+    if ((present - planned) * greater(life, cycle->length) < cost / 2)
         return "the plan gains too little";
     double residual = usual_is_known(usual) ? usual->residual : cycle->fresh;
     double search = (estimates->cost.planning + tries->seconds) / estimates->sampler.typical_step;
@@ -101,13 +98,14 @@ const char *chances_refuse_plan(const struct chances *chances, const struct esti
 }
 
 bool chances_is_suspiciously_cheap(const struct chances *chances, const struct estimates *estimates,
-                                   double seconds)
+                                   double seconds, bool forced)
 {
     const struct remap_cost *cost = &estimates->cost;
     double step = estimates->sampler.typical_step;
-    double usual =
-        cost->measured.count > 0 || cost->remembered > 0 ? cost_of_moving(cost, step) : 0;
+    double usual = greater(cost_of_moving(cost, step), cost->measured.values[0] / step);
     if (chances->quote > 0)
         usual = lesser(usual, chances->quote);
+    if (forced || estimates->remaps == 0) /* or a wrong belief could keep every measurement out */
+        usual = 0;
     return seconds / step < greater(IDLE_SHARE_OF_REMAP * usual, IDLE_SHARE_OF_STEP);
 }

@@ -36,13 +36,12 @@ void chances_add_try(struct chances *chances, const struct estimates *estimates,
 /* False until the loss since the latest try is in proportion to what the tries have cost. */
 bool chances_may_retry(const struct chances *chances, const struct estimates *estimates);
 
-/* Why to turn down a mapping with this imbalance, or NULL to adopt it. `urgent` if any gain will
- * do. */
+/* Why to turn down a plan that would lower the imbalance, or NULL to adopt it. */
 const char *chances_refuse_plan(const struct chances *chances, const struct estimates *estimates,
-                                double planned, double cost, bool urgent);
+                                double present, double planned, double cost);
 
 /* Whether a remap that took so little may have returned without moving anything. */
 bool chances_is_suspiciously_cheap(const struct chances *chances, const struct estimates *estimates,
-                                   double seconds);
+                                   double seconds, bool forced);
 
 #endif

@@ -41,19 +41,19 @@ static void update_with_returns(struct learning *learning, struct qlearn *table)
     learning->length = 0;
 }
 
-void learning_observe(struct learning *learning, const struct sample *sample,
-                      const struct expected_loss *expected)
+void learning_observe(struct learning *learning, const struct sample *sample)
 {
     if (!learning->decided)
         return;
-    double excess = sample->length * expected_excess(expected, sample->imbalance);
+    double excess = sample->length * expected_excess(&learning->expected, sample->imbalance);
     learning->steps += sample->steps;
     learning->excess += excess;
     if (learning->draw > 0)
-        learning->waited = greater(learning->waited + excess * expected->margin, 0);
+        learning->waited = greater(learning->waited + excess * learning->expected.margin, 0);
 }
 
-void learning_reach(struct learning *learning, struct qlearn *table, uint64_t state)
+void learning_reach(struct learning *learning, struct qlearn *table, uint64_t state,
+                    const struct expected_loss *expected)
 {
     if (learning->steps > 0) {
         double cost = clamp(learning->excess / learning->steps, LEAST_STAY_COST, MOST_STAY_COST);
@@ -65,6 +65,7 @@ void learning_reach(struct learning *learning, struct qlearn *table, uint64_t st
     if (learning->length == TRAJECTORY_LENGTH)
         update_with_returns(learning, table);
     learning->decided = true;
+    learning->expected = *expected;
     learning->steps = learning->excess = 0;
 }
 
@@ -75,25 +76,27 @@ bool learning_explores(struct learning *learning, const struct qlearn *table, do
     if (learning->draw == 0)
         learning->draw = 1 - random_uniform(&learning->random);
     double visits = (double)qlearn_visits(table, learning->states[learning->length], ADVISOR_STAY);
-    double allowance = EXPLORATION / (sqrt(1 + lesser(visits, MOST_VISITS)) * learning->draw);
+    double allowance =
+        EXPLORATION / (pow(1 + lesser(visits, MOST_VISITS), EXPLORATION_DECAY) * learning->draw);
     return learning->waited + next_loss < allowance * remap_cost;
 }
 
-void learning_end_cycle(struct learning *learning, struct qlearn *table, double margin)
+void learning_end_cycle(struct learning *learning, struct qlearn *table)
 {
     update_with_returns(learning, table);
     learning->remap.pending = learning->decided;
+    learning->remap.margin = learning->expected.margin;
     learning->remap.state = learning->states[0];
-    learning->remap.margin = margin;
     learning->decided = false;
     learning->steps = learning->excess = learning->draw = learning->waited = 0;
 }
 
-void learning_judge_remap(struct learning *learning, struct qlearn *table, double extra_imbalance)
+void learning_judge_remap(struct learning *learning, struct qlearn *table, double extra)
 {
-    if (learning->remap.pending)
-        update(table, learning->remap.state, ADVISOR_REMAP,
-               clamp(extra_imbalance / learning->remap.margin, LEAST_REMAP_COST, MOST_REMAP_COST),
-               QLEARN_ABSORBING);
+    if (!learning->remap.pending)
+        return;
+    update(table, learning->remap.state, ADVISOR_REMAP,
+           clamp(extra / learning->remap.margin, LEAST_REMAP_COST, MOST_REMAP_COST),
+           QLEARN_ABSORBING);
     learning->remap.pending = false;
 }

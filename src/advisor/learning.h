@@ -16,6 +16,7 @@ struct learning {
 
     /* Since the latest decision, if this cycle has had one. */
     bool decided;
+    struct expected_loss expected; /* that it went by */
     double steps, excess;
 
     struct {
@@ -29,20 +30,20 @@ struct learning {
     double waited; /* the loss beyond the expected since then */
 };
 
-void learning_observe(struct learning *learning, const struct sample *sample,
-                      const struct expected_loss *expected);
+void learning_observe(struct learning *learning, const struct sample *sample);
 
 /* Has reached a chance to remap, having stayed at the previous one. */
-void learning_reach(struct learning *learning, struct qlearn *table, uint64_t state);
+void learning_reach(struct learning *learning, struct qlearn *table, uint64_t state,
+                    const struct expected_loss *expected);
 
 /* Whether to put off a remap that the table advises, to see if the loss passes by itself. */
 bool learning_explores(struct learning *learning, const struct qlearn *table, double next_loss,
                        double remap_cost);
 
 /* Ends the cycle, with the updates that are still pending. */
-void learning_end_cycle(struct learning *learning, struct qlearn *table, double margin);
+void learning_end_cycle(struct learning *learning, struct qlearn *table);
 
 /* The latest remap left this much more imbalance than remaps usually do. */
-void learning_judge_remap(struct learning *learning, struct qlearn *table, double extra_imbalance);
+void learning_judge_remap(struct learning *learning, struct qlearn *table, double extra);
 
 #endif

@@ -1,29 +1,34 @@
-/* A deadline, a budget and a schedule of trials. None of these numbers is fitted. */
+/* A deadline, a budget and a schedule of trials. */
 #include "advisor/limits.h"
 
 #include "advisor/tuning.h"
 
-/* The deadline, in remap costs lost above the residual. It closes in while it keeps helping. */
+/*
+ * The deadline, in remap costs lost above the residual. It halves while the remaps that it forces
+ * keep helping, and doubles when one does not.
+ */
 static const double LATEST = 4;
 static const double LATEST_WHEN_NEEDED = 1;
-static const double TIGHTENING = 1.5;
+static const double LATEST_WHEN_FUTILE = 16;
 
 /* The budget. Each remap cost that a cycle loses earns one remap. */
 static const double MOST_CREDIT = 3;
-static const double CHARGE_FOR_A_RISE = 0.125; /* of a remap that Stop-At-Rise agrees with */
+static const double CHARGE_FOR_A_RISE = 0.25; /* of a remap after a rise that has lasted */
 
 /* Trials, in remap costs of suspected loss. */
-static const double FIRST_TRIAL_WHEN_TRAINED = 4;
 static const double LATER_TRIAL = 16;
-static const double TRIAL_AFTER_SUCCESS = 8;
+static const double EARLIEST_LATER_TRIAL = 8;
+static const double REPEAT_BACKOFF = 8;
 
 enum { FRESH_REPORTS = 3 };
 
-struct remap_limits limits_start(const struct estimates *estimates)
+struct remap_limits limits_start(void)
 {
-    bool trained = estimates->usual.recalled_cycles > 0;
-    return (struct remap_limits){.credit = MOST_CREDIT,
-                                 .trial_after = trained ? FIRST_TRIAL_WHEN_TRAINED : FIRST_TRIAL};
+    return (struct remap_limits){.deadline = LATEST,
+                                 .credit = MOST_CREDIT,
+                                 .trial_after = LATER_TRIAL,
+                                 .best_fresh = INFINITY,
+                                 .repeat_after = LATER_TRIAL};
 }
 
 /* A lone spike counts for one remap cost at most, so that a wild timer forces nothing. */
@@ -35,29 +40,20 @@ static double counted_loss(double imbalance, double before, double length, doubl
 static void judge_forced_remap(struct remap_limits *limits, const struct estimates *estimates)
 {
     struct limited_cycle *cycle = &limits->cycle;
-    if (estimates_drop(estimates) * estimates->previous.length < cycle->forced_loss / 2)
+    double needed = cycle->forced_loss / 2 / estimates->previous.length;
+    if (estimates_drop(estimates) < needed) {
+        /* A steep rise that is gone may have passed by itself, but is too dear to wait longer for.
+         */
+        if (cycle->began_by == OVERDUE &&
+            cycle->met - cycle->fresh >= greater(needed, estimates_cost(estimates)))
+            limits->deadline = lesser(cycle->deadline_before, LATEST);
         return;
+    }
     if (cycle->began_by == OVERDUE)
-        limits->overdue_streak++;
+        limits->deadline = greater(cycle->deadline_before / 2, LATEST_WHEN_NEEDED);
     else
-        limits->trial_after = TRIAL_AFTER_SUCCESS;
+        limits->trial_after = greater(limits->trial_after / 4, EARLIEST_LATER_TRIAL);
     cycle->forced_loss = 0;
-}
-
-void limits_observe(struct remap_limits *limits, const struct estimates *estimates,
-                    const struct sample *sample)
-{
-    struct limited_cycle *cycle = &limits->cycle;
-    double cost = estimates_cost(estimates), length = sample->length;
-    cycle->loss += counted_loss(sample->imbalance, cycle->imbalances[0], length, cost);
-    cycle->suspected_loss += counted_loss(sample->suspected, cycle->suspected_level, length, cost);
-    cycle->suspected_level = sample->suspected;
-    cycle->imbalances[1] = cycle->imbalances[0];
-    cycle->imbalances[0] = sample->imbalance;
-    if (estimates->cycle.reports <= FRESH_REPORTS)
-        cycle->fresh = cycle->loss / estimates->cycle.length;
-    if (estimates->cycle.reports >= FRESH_REPORTS && cycle->forced_loss > 0)
-        judge_forced_remap(limits, estimates);
 }
 
 /* The imbalance that this run has seen a remap leave. */
@@ -77,74 +73,140 @@ static double removable_loss(const struct remap_limits *limits, const struct est
     return limits->cycle.loss - proven_residual(limits, estimates) * estimates->cycle.length;
 }
 
-static bool is_overdue(const struct remap_limits *limits, const struct estimates *estimates,
-                       double cost)
+void limits_observe(struct remap_limits *limits, const struct estimates *estimates,
+                    const struct sample *sample)
 {
-    double deadline = greater(LATEST - TIGHTENING * limits->overdue_streak, LATEST_WHEN_NEEDED);
-    return removable_loss(limits, estimates) >= deadline * cost;
+    struct limited_cycle *cycle = &limits->cycle;
+    double cost = estimates_cost(estimates), length = sample->length;
+    cycle->loss += counted_loss(sample->imbalance, cycle->imbalances[0], length, cost);
+    cycle->suspected_loss += counted_loss(sample->suspected, cycle->suspected_level, length, cost);
+    cycle->suspected_level = sample->suspected;
+    cycle->imbalances[1] = cycle->imbalances[0];
+    cycle->imbalances[0] = sample->imbalance;
+    if (estimates->cycle.reports <= FRESH_REPORTS)
+        cycle->fresh = cycle->loss / estimates->cycle.length;
+    if (estimates->cycle.reports >= FRESH_REPORTS && cycle->forced_loss > 0)
+        judge_forced_remap(limits, estimates);
+}
+
+static bool is_overdue(const struct remap_limits *limits, const struct estimates *estimates,
+                       double coming_loss, double cost)
+{
+    return removable_loss(limits, estimates) + coming_loss >= limits->deadline * cost;
+}
+
+/* A second remap straight after one shows whether the balancer removes only a share in a call. */
+static bool repeat_is_due(const struct remap_limits *limits, const struct estimates *estimates,
+                          double cost)
+{
+    return estimates->cycle.reports == FRESH_REPORTS &&
+           limits->leftover_loss >= limits->repeat_after * cost &&
+           usual_remaps_may_be_partial(&estimates->usual);
+}
+
+/* A loss that neither grows nor varies comes from the mapping itself, so it counts for more. */
+static double standing_loss(const struct remap_limits *limits, const struct cycle *cycle)
+{
+    double steadiness = clamp(cycle->lowest * cycle->length / positive(limits->cycle.loss), 0, 1);
+    return cycle->reports < FRESH_REPORTS ? 0
+                                          : STEADY_WEIGHT * pow(steadiness, 4) * limits->cycle.loss;
+}
+
+static bool first_trial_is_due(const struct remap_limits *limits, const struct estimates *estimates,
+                               double suspected, double cost)
+{
+    bool confirmed = cost_is_confirmed(&estimates->cost, estimates->sampler.typical_step);
+    if (suspected >= greater(MOST_LOST_UNTRIED, confirmed ? LATEST * cost : 0))
+        return true;
+    bool trained = usual_is_known(&estimates->usual);
+    if (estimates_is_blind(estimates))
+        return suspected >= (trained ? LATEST : 1) * cost;
+    return !trained &&
+           (suspected >= LATEST * cost || standing_loss(limits, &estimates->cycle) >= cost);
 }
 
 static bool trial_is_due(const struct remap_limits *limits, const struct estimates *estimates,
                          double cost)
 {
+    /* A loss that has passed, as in the slow steps after a remap, is no reason for another. */
     const struct cycle *cycle = &estimates->cycle;
-    double suspected = limits->cycle.suspected_loss;
-    if (estimates->remaps == 0 && suspected >= MOST_LOST_UNTRIED)
+    double suspected =
+        lesser(limits->cycle.suspected_loss, 2 * limits->cycle.suspected_level * cycle->length);
+    if (estimates->remaps == 0)
+        return first_trial_is_due(limits, estimates, suspected, cost);
+    if (estimates->slowdown.present.leftover * cycle->length >= cost)
         return true;
-
-    /* While nothing is known of what a remap leaves, a steady imbalance is tried sooner. */
-    bool unknown = estimates->made_progress || !usual_is_known(&estimates->usual);
-    if (unknown && (estimates->made_progress || estimates->remaps == 0) && estimates->has_loads &&
-        cycle->reports >= FRESH_REPORTS && limits->cycle.loss > 0) {
-        double steadiness = clamp(cycle->lowest * cycle->length / limits->cycle.loss, 0, 1);
-        suspected *= greater(STEADY_WEIGHT * pow(steadiness, 4), 1);
-    }
-    if (estimates->remaps == 0 && !unknown && !estimates_is_blind(estimates))
-        return false;
-    return suspected >= (estimates->made_progress ? 1 : limits->trial_after) * cost;
+    if (estimates->made_progress)
+        return greater(suspected, standing_loss(limits, cycle)) >= cost;
+    return suspected >= limits->trial_after * cost || repeat_is_due(limits, estimates, cost);
 }
 
-static double earned_credit(const struct remap_limits *limits, double cost)
+/* In remaps. The residual earns only half, since no remap removes it. */
+static double earnings(const struct remap_limits *limits, const struct estimates *estimates,
+                       double cost)
 {
-    return limits->credit + clamp(limits->cycle.loss / cost, 0, 1);
+    return clamp((greater(removable_loss(limits, estimates), 0) + limits->cycle.loss) / 2 /
+                     positive(cost),
+                 0, 1);
 }
 
-enum limit limits_check(struct remap_limits *limits, const struct estimates *estimates, double cost)
+enum limit limits_check(struct remap_limits *limits, const struct estimates *estimates, double cost,
+                        double steps_to_next)
 {
     const struct cycle *cycle = &estimates->cycle;
     const double *latest = limits->cycle.imbalances;
     double lasting = greater(lesser(latest[0], latest[1]), cycle->announced);
-    bool has_risen = (lasting - proven_residual(limits, estimates)) * cycle->length >= cost;
+    double rise = greater(lasting - proven_residual(limits, estimates), 0);
+    bool has_risen = rise * greater(cycle->length, steps_to_next) >= cost / 2;
     limits->cycle.charge = has_risen ? CHARGE_FOR_A_RISE : 1;
 
     /* One report shows no rise, and step times need a few to give a baseline. */
     bool informed = cycle->reports >= (estimates->has_loads ? 2 : FRESH_REPORTS);
-    if (informed && is_overdue(limits, estimates, cost))
+    if (informed && is_overdue(limits, estimates, rise * (steps_to_next - 1), cost))
         return OVERDUE;
     if (informed && trial_is_due(limits, estimates, cost))
         return TRIAL_DUE;
     if (!informed &&
         !(estimates->has_loads && (limits->cycle.loss >= cost || cycle->announced > 0)))
         return TOO_SOON;
-    return earned_credit(limits, cost) < limits->cycle.charge ? TOO_SOON : WITHIN_LIMITS;
+    double credit =
+        limits->credit + earnings(limits, estimates, greater(cost, limits->unforeseen_cost));
+    return credit < limits->cycle.charge ? TOO_SOON : WITHIN_LIMITS;
 }
 
 void limits_remapped(struct remap_limits *limits, const struct estimates *estimates,
-                     enum limit forced_by)
+                     enum limit forced_by, double cost)
 {
     const struct limited_cycle *cycle = &limits->cycle;
-    double credit = earned_credit(limits, estimates_cost(estimates)) - cycle->charge;
+    /* Only a cost that was foreseen earns the discount. */
+    bool foreseen = cost < 2 * estimates_cost(estimates);
+    double credit =
+        limits->credit + earnings(limits, estimates, cost) - (foreseen ? cycle->charge : 1);
+    limits->unforeseen_cost = foreseen ? 0 : cost;
     double forced_loss = forced_by == OVERDUE     ? removable_loss(limits, estimates)
                          : forced_by == TRIAL_DUE ? cycle->suspected_loss
                                                   : 0;
-    limits->credit = clamp(credit, 0, MOST_CREDIT);
-    if (forced_by != OVERDUE || cycle->forced_loss > 0)
-        limits->overdue_streak = 0;
-    if (forced_by == TRIAL_DUE && !estimates->made_progress)
+    limits->credit = clamp(credit, -1, MOST_CREDIT);
+    double deadline = limits->deadline;
+    limits->deadline =
+        clamp(forced_by == OVERDUE ? 2 * deadline : deadline, LATEST, LATEST_WHEN_FUTILE);
+    if (repeat_is_due(limits, estimates, estimates_cost(estimates)))
+        limits->repeat_after *= REPEAT_BACKOFF;
+    else if (forced_by == TRIAL_DUE && estimates->remaps > 0 && !estimates->made_progress)
         limits->trial_after *= 2;
-    if (estimates->remaps == 0)
-        limits->trial_after = LATER_TRIAL;
-    else
+    if (usual_remaps_are_partial(
+            &estimates->usual)) { /* should that be forgotten, ask again soon */
+        limits->leftover_loss = 0;
+        limits->repeat_after = EARLIEST_LATER_TRIAL;
+    }
+    limits->best_fresh = lesser(limits->best_fresh, cycle->fresh);
+    limits->leftover_loss +=
+        greater(estimates->cycle.fresh - 2 * limits->best_fresh, 0) * estimates->cycle.length;
+    if (estimates->remaps > 0)
         recent_add(&limits->residuals, cycle->fresh);
-    limits->cycle = (struct limited_cycle){.began_by = forced_by, .forced_loss = forced_loss};
+    limits->cycle =
+        (struct limited_cycle){.began_by = forced_by,
+                               .forced_loss = forced_loss,
+                               .deadline_before = deadline,
+                               .met = lesser(cycle->imbalances[0], cycle->imbalances[1])};
 }

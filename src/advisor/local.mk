@@ -25,3 +25,7 @@ check_PROGRAMS += tests/unit/test_advisor
 TESTS += tests/unit/test_advisor
 tests_unit_test_advisor_LDADD = src/advisor/libadvisor.la src/qlearn/libqlearn.la $(CMOCKA_LIBS)
 endif
+
+if BUILD_DAEMON
+include tests/advisor/local.mk
+endif

@@ -1,10 +1,13 @@
 /* Reads and writes a profile's memory, in which an import may have put any numbers. */
 #include "advisor/memory.h"
 
+#include <stdbool.h>
+
 #include "advisor/numbers.h"
 
 static const double REGRESSION_KEPT = 0.98; /* at each remap */
 static const double LARGEST_SUM = 100;
+static const double ROUNDING = 1e-9;
 
 void memory_recall(const double *memory, double findings[FINDINGS])
 {
@@ -26,15 +29,20 @@ unsigned memory_claim_findings(double *memory)
 
 struct regression memory_regression(const double *memory, enum memory_slot slot)
 {
-    return (struct regression){clamp(memory[slot], -LARGEST_SUM, LARGEST_SUM),
-                               clamp(memory[slot + 1], 0, LARGEST_SUM),
-                               clamp(memory[slot + 2], 0, LARGEST_SUM)};
+    struct regression sums = {memory[slot], memory[slot + 1], memory[slot + 2]};
+    bool possible = sums.xx >= 0 && sums.xx <= LARGEST_SUM && sums.yy >= 0 &&
+                    sums.yy <= LARGEST_SUM &&
+                    sums.xy * sums.xy <= sums.xx * sums.yy * (1 + ROUNDING);
+    return possible ? sums : (struct regression){0};
 }
 
 void memory_regress(double *memory, enum memory_slot slot, double x, double y)
 {
     struct regression sums = memory_regression(memory, slot);
-    memory[slot] = REGRESSION_KEPT * sums.xy + x * y;
-    memory[slot + 1] = REGRESSION_KEPT * sums.xx + x * x;
-    memory[slot + 2] = REGRESSION_KEPT * sums.yy + y * y;
+    sums = (struct regression){REGRESSION_KEPT * sums.xy + x * y, REGRESSION_KEPT * sums.xx + x * x,
+                               REGRESSION_KEPT * sums.yy + y * y};
+    double scale = lesser(LARGEST_SUM / (1 + ROUNDING) / positive(greater(sums.xx, sums.yy)), 1);
+    memory[slot] = scale * sums.xy;
+    memory[slot + 1] = scale * sums.xx;
+    memory[slot + 2] = scale * sums.yy;
 }

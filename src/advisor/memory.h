@@ -13,6 +13,7 @@ enum finding {
     FOUND_SLOPE,
     FOUND_PARTIAL,
     FOUND_GROWTH_SHARE,
+    FOUND_DECLINE,
     FOUND_LOADS_MISS,
     FOUND_DELAY,
     FINDINGS
@@ -25,13 +26,14 @@ enum memory_slot {
     MEMORY_RUN_STEPS,
     MEMORY_RUN_STEPS_BEFORE,
 
-    /* Regressions: of a cycle's surprise on the one before, of a remap's cost on the imbalance
-     * that it met, and of a cycle's loss on what was expected of it. */
-    MEMORY_PERSISTENCE,
-    MEMORY_MIGRATION = MEMORY_PERSISTENCE + REGRESSION_SLOTS,
-    MEMORY_CALIBRATION = MEMORY_MIGRATION + REGRESSION_SLOTS,
+    /* Regressions, of ... */
+    MEMORY_PERSISTENCE, /* a cycle's surprise on the one before */
+    MEMORY_RESIDUALS = MEMORY_PERSISTENCE + REGRESSION_SLOTS, /* the same for what remaps leave */
+    MEMORY_MIGRATION = MEMORY_RESIDUALS + REGRESSION_SLOTS,   /* cost on the imbalance met */
+    MEMORY_CALIBRATION = MEMORY_MIGRATION + REGRESSION_SLOTS, /* loss on the expected loss */
+    MEMORY_EFFICACY = MEMORY_CALIBRATION + REGRESSION_SLOTS,  /* a remap's drop on the rise */
 
-    MEMORY_FINDINGS = MEMORY_CALIBRATION + REGRESSION_SLOTS,
+    MEMORY_FINDINGS = MEMORY_EFFICACY + REGRESSION_SLOTS,
     MEMORY_SLOTS = MEMORY_FINDINGS + MEMORY_RUNS * FINDINGS
 };
 
@@ -41,7 +43,7 @@ void memory_recall(const double *memory, double findings[FINDINGS]);
 /* Returns where the oldest run's findings begin, for a new run to overwrite. */
 unsigned memory_claim_findings(double *memory);
 
-/* Sums that forget. */
+/* Sums that forget. Those that no data could give read as empty. */
 struct regression {
     double xy, xx, yy;
 };

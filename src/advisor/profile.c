@@ -13,14 +13,16 @@ const struct qlearn_params advisor_params = {
 #define REGRESSION_NAMES(name) name "_xy", name "_xx", name "_yy"
 #define FINDING_NAMES(run)                                                                         \
     run "cycles", run "remap_cost", run "margin", run "residual", run "slope", run "partial",      \
-        run "growth_share", run "loads_miss", run "delay"
+        run "growth_share", run "decline", run "loads_miss", run "delay"
 
 static const char *const NAMES[] = {"oldest_run",
                                     "run_steps",
                                     "run_steps_before",
                                     REGRESSION_NAMES("persistence"),
+                                    REGRESSION_NAMES("residuals"),
                                     REGRESSION_NAMES("migration"),
                                     REGRESSION_NAMES("calibration"),
+                                    REGRESSION_NAMES("efficacy"),
                                     FINDING_NAMES("run0_"),
                                     FINDING_NAMES("run1_"),
                                     FINDING_NAMES("run2_")};
@@ -33,9 +35,9 @@ const char *advisor_memory_name(unsigned slot)
 }
 
 /*
- * Encoding 1 has the same names for the run lengths and two regressions. Its remap cost and average
- * cycle become one run's findings. One odd run could spoil them, which leaves values that no
- * application has, so those are dropped.
+ * Encoding 1 has the same names for the run lengths and the regression of costs. Its remap cost and
+ * average cycle become one run's findings. One odd run could spoil them, which leaves values that
+ * no application has, so those are dropped.
  */
 static void upgrade_encoding_1(double *memory, advisor_lookup_fn *lookup, const void *stored)
 {

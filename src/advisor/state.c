@@ -80,7 +80,7 @@ double advisor_reset_value(uint64_t state, uint32_t action)
         return 0;
     double smoothed = typical(SMOOTHED_CUTS, advisor_state_level(state, SMOOTHED));
     double latest =
-        lesser(typical(LATEST_CUTS, advisor_state_level(state, LATEST)), MOST_STAY_COST * 1.4 * X1);
+        lesser(typical(LATEST_CUTS, advisor_state_level(state, LATEST)), MOST_STAY_COST);
     double belief = STREAK_BELIEF * advisor_state_level(state, STREAK) / (ANNOUNCED - 1);
     return INITIAL_SCALE * lesser(latest, smoothed + belief * latest);
 }

@@ -102,7 +102,7 @@ static void draw_sizes(struct run *run, struct random *random)
         run->size[step] *= (float)((traits->steps + 1) / total);
 }
 
-static void *allocate(size_t count, size_t size)
+void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count, size);
     if (!memory)
@@ -115,6 +115,7 @@ struct run run_create(const struct traits *traits, uint64_t seed)
     size_t count = traits->steps + 1;
     struct run run = {.traits = traits,
                       .seed = seed,
+                      .exploration_seed = seed,
                       .drift = allocate(count, sizeof *run.drift),
                       .loads = allocate(count, sizeof *run.loads),
                       .size = allocate(count, sizeof *run.size),
@@ -134,6 +135,7 @@ void run_destroy(struct run *run)
 {
     free(run->drift);
     free(run->loads);
+    free(run->recorded);
     free(run->size);
     free(run->timer_error);
 }

@@ -67,16 +67,23 @@ struct traits {
     bool regrids;           /* loads change only then, and it asks with the coming ones */
     unsigned cheap_period;  /* a remap costs a tenth so often, and it says so */
     bool plans;             /* it works out each mapping first, and may turn it down */
+    bool plans_unasked;     /* the same at every chance, whatever the advice */
 };
 
 struct run {
     const struct traits *traits;
-    uint64_t seed;
+    uint64_t seed, exploration_seed;
     float (*drift)[RANKS], (*loads)[RANKS]; /* [step][rank] above the mean, if never remapped */
     float *size;                            /* of each step when balanced */
     float *timer_error;
     float speed[RANKS];
+
+    /* Or, for a recording, [k][t]: the imbalance of step t + 1 if last remapped after step k. */
+    float *recorded;
 };
+
+/* Zeroed. Aborts when out of memory. */
+void *allocate(size_t count, size_t size);
 
 struct run run_create(const struct traits *traits, uint64_t seed);
 void run_destroy(struct run *run);

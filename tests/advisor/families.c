@@ -33,9 +33,6 @@ const struct situation situations_for_tuning[] = {
     {"now and then",       {.drift = 0.001, .chance_period = 50}},
     {"weights",            {.shape = DRIFT_WAVES, .drift = 0.004, .noise = 0.01, .aims = true}},
     {"fast drift",         {.steps = 300, .drift = 0.08}},
-    {0}};
-
-const struct situation situations_held_out[] = {
     {"free at first",       {.drift = 0.002, .free_until = 100}},
     {"late remaps",         {.shape = DRIFT_WAVES, .drift = 0.003, .delay = 4}},
     {"shrinking, times",    {.drift = 0.002, .growth = -1.5, .reports = REPORTS_TIMES}},
@@ -46,8 +43,38 @@ const struct situation situations_held_out[] = {
     {"half a remap",        {.shape = DRIFT_WALK, .drift = 0.001, .uneven_start = 0.5, .left_share = 0.5}},
     {"regrids and plans",   {.drift = 0.004, .chance_period = 4, .regrids = true, .mapping_error = 0.03, .plans = true}},
     {"cheap and noisy",     {.shape = DRIFT_WAVES, .drift = 0.002, .noise = 0.03, .cheap_period = 45}},
+    {"plans by itself",     {.drift = 0.003, .mapping_error = 0.04, .chance_period = 10, .plans_unasked = true}},
+    {"slow waves, work",     {.shape = DRIFT_WAVES, .drift = 0.0015, .noise = 0.02, .growth = 1.5, .reports = REPORTS_WORK}},
+    {"jumps, times",         {.shape = DRIFT_JUMPS, .drift = 0.003, .timer_noise = 0.01, .reports = REPORTS_TIMES}},
+    {"output, times",        {.drift = 0.002, .output_period = 25, .reports = REPORTS_TIMES}},
+    {"tolerance, walk",      {.shape = DRIFT_WALK, .drift = 0.001, .tolerance = 0.12, .cost_noise = 0.3}},
+    {"late and slow",        {.drift = 0.002, .delay = 2, .slow_steps = 4}},
+    {"short blocks",         {.shape = DRIFT_WALK, .drift = 0.002, .block_period = 4}},
+    {"diffusion, waves",     {.shape = DRIFT_WAVES, .drift = 0.002, .uneven_start = 0.3, .left_share = 0.6}},
+    {"chained, uneven",      {.steps = 120, .drift = 0.006, .uneven_start = 0.3, .tells_length = true}},
+    {"growing even counts",  {.shape = DRIFT_SPELLS, .drift = 0.002, .growth = 0.8, .reports = REPORTS_EVEN_COUNTS}},
+    {"rare regrids",         {.drift = 0.002, .chance_period = 40, .regrids = true, .residual = 0.05, .migration = 4}},
+    {"plans and spikes",     {.drift = 0.003, .spike_rate = 0.03, .spike_size = 0.5, .mapping_error = 0.04, .plans = true}},
+    {"bad timers, jumps",    {.shape = DRIFT_JUMPS, .drift = 0.004, .bad_timer_period = 150}},
+    {0}};
+
+const struct situation situations_held_out[] = {
+    {"accelerating, times",  {.shape = DRIFT_ACCELERATING, .drift = 0.002, .timer_noise = 0.02, .reports = REPORTS_TIMES}},
+    {"spells, tolerance",    {.shape = DRIFT_SPELLS, .drift = 0.001, .noise = 0.015, .tolerance = 0.1}},
+    {"walk, long bursts",    {.shape = DRIFT_WALK, .drift = 0.002, .spike_rate = 0.01, .spike_size = 0.5, .spike_length = 6}},
+    {"free, then erratic",   {.drift = 0.004, .free_until = 250, .cost_noise = 0.6, .reports = REPORTS_WORK}},
+    {"growing blocks",       {.drift = 0.003, .growth = 1.2, .block_period = 8}},
+    {"hidden, with output",  {.drift = 0.002, .output_period = 30, .reports = REPORTS_EVEN_TOTALS}},
+    {"uneven, noisy",        {.drift = 0.0005, .uneven_start = 0.4, .noise = 0.05, .residual = 0.1}},
+    {"a third of a remap",   {.drift = 0.0015, .uneven_start = 0.6, .noise = 0.01, .left_share = 0.67}},
+    {"regrids, waves",       {.shape = DRIFT_WAVES, .drift = 0.005, .chance_period = 5, .regrids = true, .tells_length = true}},
+    {"cheap, walk",          {.shape = DRIFT_WALK, .drift = 0.003, .cheap_period = 12}},
+    {"plans, oscillation",   {.drift = 0.002, .swing = 0.05, .mapping_error = 0.05, .plans = true}},
+    {"short, times",         {.steps = 150, .drift = 0.01, .tells_length = true, .reports = REPORTS_TIMES}},
     {0}};
 /* clang-format on */
+
+const double situation_costs[COSTS] = {0.5, 3, 20};
 
 struct traits situation_traits(const struct situation *situation, double cost)
 {
@@ -108,6 +135,8 @@ static void draw_balancer(struct traits *traits, struct random *random, double a
 static void draw_calls(struct traits *traits, struct random *random, double awkward)
 {
     traits->reports = random_below(random, happens(random, 3 * awkward) ? REPORT_KINDS : 2);
+    if (traits->reports >= REPORTS_EVEN_COUNTS) /* nothing in the reports would show it */
+        traits->uneven_start = 0;
     traits->timer_noise = maybe(random, 0.5, 0.002, 0.05);
     traits->bad_timer_period = (unsigned)maybe(random, awkward / 2, 50, 300);
     traits->guess = maybe(random, 0.5, 0.3, 3);

@@ -12,6 +12,10 @@ struct situation {
 /* Each ends with a NULL name. Never tune to the second. */
 extern const struct situation situations_for_tuning[], situations_held_out[];
 
+/* In steps. Each situation is played at all of these. */
+enum { COSTS = 3 };
+extern const double situation_costs[COSTS];
+
 /* With the given cost, and the usual values of what the situation leaves out. */
 struct traits situation_traits(const struct situation *situation, double cost);
 

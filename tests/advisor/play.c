@@ -19,7 +19,7 @@ struct play {
     const struct traits *traits;
     unsigned step;
     struct mapping mapping, next;
-    unsigned cycle_steps; /* of the previous cycle */
+    double imbalance; /* of the latest step */
     double lost;
 };
 
@@ -32,6 +32,8 @@ static double draw(const struct play *play, unsigned purpose)
 static double imbalance(const struct play *play, const struct mapping *mapping, unsigned step)
 {
     const struct traits *traits = play->traits;
+    if (play->run->recorded)
+        return play->run->recorded[mapping->made * traits->steps + step - 1];
     const float *loads = play->run->loads[step];
     unsigned age = step - mapping->made;
     float max = 0;
@@ -45,10 +47,12 @@ static double imbalance(const struct play *play, const struct mapping *mapping, 
 static struct mapping make_mapping(const struct play *play)
 {
     const struct traits *traits = play->traits;
+    struct mapping mapping = {.made = play->step};
+    if (play->run->recorded)
+        return mapping;
     const float *now = play->run->drift[play->step + traits->regrids];
     unsigned half = traits->aims ? (play->step - play->mapping.made) / 2 : 0;
     const float *earlier = play->run->drift[play->step + traits->regrids - half];
-    struct mapping mapping = {.made = play->step};
     for (int rank = 0; rank < RANKS; rank++)
         mapping.cancelled[rank] =
             2 * now[rank] - earlier[rank] -
@@ -67,9 +71,10 @@ static double quoted_cost(const struct play *play)
 static double remap(struct play *play)
 {
     const struct traits *traits = play->traits;
-    double met = imbalance(play, &play->mapping, play->step), cost = FREE;
+    double met = play->imbalance, cost = FREE;
     if (met >= traits->tolerance) {
-        play->next = make_mapping(play);
+        if (play->next.made == play->mapping.made) /* or the one before is still under way */
+            play->next = make_mapping(play);
         if (play->step >= traits->free_until)
             cost = quoted_cost(play) * (1 + traits->migration * met) *
                    exp(traits->cost_noise * (2 * draw(play, 1) - 1)) *
@@ -93,7 +98,7 @@ static double advance(struct play *play)
 {
     if (play->step++ >= play->next.made + play->traits->delay)
         play->mapping = play->next;
-    double now = imbalance(play, &play->mapping, play->step);
+    double now = play->imbalance = imbalance(play, &play->mapping, play->step);
     play->lost += now * play->run->size[play->step];
     return now;
 }
@@ -115,10 +120,11 @@ double play_rule(const struct run *run, struct remap_rule rule)
             continue;
         if (play.traits->regrids)
             now = imbalance(&play, &play.mapping, play.step + 1);
-        if (!rule_due(&rule, &progress, now * size, 1 + now, quoted_cost(&play)))
+        bool plan_is_worse = play.traits->plans_unasked && plan(&play) >= now;
+        if (!rule_due(&rule, &progress, now * size, 1 + now, quoted_cost(&play)) || plan_is_worse)
             continue;
         rule_restart_cycle(&progress);
-        if (!play.traits->plans || plan(&play) < now)
+        if (!play.traits->plans || plan(&play) < now || play.traits->aims)
             remap(&play);
     }
     return play.lost;
@@ -136,7 +142,7 @@ static struct advisor_report report_of(const struct play *play, double now)
         .has_loads = traits->reports != REPORTS_TIMES,
         .max = mean * (traits->reports >= REPORTS_EVEN_COUNTS ? 1.01 : 1 + now),
         .mean = mean,
-        .cannot_remap = traits->regrids || traits->cheap_period};
+        .cannot_remap = traits->regrids || traits->cheap_period || traits->plans_unasked};
     if (traits->bad_timer_period && play->step % traits->bad_timer_period < 10)
         report.max *= 1 + draw(play, 2);
     double unit = traits->reports == REPORTS_WORK || traits->reports == REPORTS_EVEN_COUNTS
@@ -171,6 +177,19 @@ static bool accepts_plan(struct play *play, struct advisor_job *job, double mean
     return advisor_ask(job, &chance).remap;
 }
 
+static bool remaps(struct play *play, struct advisor_job *job, const struct advisor_report *report,
+                   bool advised)
+{
+    const struct traits *traits = play->traits;
+    if (traits->plans_unasked)
+        return accepts_plan(play, job, report->mean);
+    if (!(report->cannot_remap ? ask(play, job, report->mean) : advised))
+        return false;
+    if (traits->aims)
+        advisor_expect_weights(job);
+    return !traits->plans || accepts_plan(play, job, report->mean);
+}
+
 double play_advisor(const struct run *run, struct advisor_profile *profile, bool frozen)
 {
     const struct traits *traits = run->traits;
@@ -179,7 +198,7 @@ double play_advisor(const struct run *run, struct advisor_profile *profile, bool
                                       .remap_cost =
                                           traits->guess * traits->cost * traits->step_seconds,
                                       .steps = traits->tells_length ? traits->steps : 0,
-                                      .seed = run->seed,
+                                      .seed = run->exploration_seed,
                                       .frozen = frozen};
     struct advisor_job *job = advisor_job_create(profile, &options);
     if (!job)
@@ -188,13 +207,8 @@ double play_advisor(const struct run *run, struct advisor_profile *profile, bool
     while (play.step < traits->steps) {
         struct advisor_report report = report_of(&play, advance(&play));
         bool advised = advisor_step(job, &report).remap;
-        if (!can_remap(&play) || !(report.cannot_remap ? ask(&play, job, report.mean) : advised))
-            continue;
-        if (traits->plans && !accepts_plan(&play, job, report.mean))
-            continue;
-        if (traits->aims)
-            advisor_expect_weights(job);
-        advisor_remapped(job, remap(&play) * traits->step_seconds);
+        if (can_remap(&play) && remaps(&play, job, &report, advised))
+            advisor_remapped(job, remap(&play) * traits->step_seconds);
     }
     advisor_job_destroy(job);
     return play.lost;

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -121,6 +122,140 @@ static void a_state_is_one_level_on_each_axis(void **state)
     }
 }
 
+static struct advisor_job *start_after_even_steps(struct advisor_profile *profile,
+                                                  struct advisor_options options, int steps)
+{
+    struct advisor_job *job = advisor_job_create(profile, &options);
+    while (steps-- > 0)
+        step(job, 1, 1);
+    return job;
+}
+
+static void coming_loads_are_weighed_until_the_next_chance(void **state)
+{
+    (void)state;
+    const struct {
+        int steps;
+        uint64_t steps_to_next;
+        bool remap;
+    } cases[] = {{10, 1000, true}, {10, 2, false}, {0, 1000, true}, {0, 2, false}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        struct advisor_profile profile = new_profile();
+        struct advisor_job *job = start_after_even_steps(
+            &profile, (struct advisor_options){.frozen = true}, cases[i].steps);
+        struct advisor_chance chance = {.has_loads = true,
+                                        .max = 1.5,
+                                        .mean = 1,
+                                        .steps_to_next = cases[i].steps_to_next,
+                                        .has_cost = true,
+                                        .remap_cost = 20};
+        assert_int_equal(advisor_ask(job, &chance).remap, cases[i].remap);
+        advisor_job_destroy(job);
+        qlearn_destroy(profile.table);
+    }
+}
+
+static void plans_that_gain_nothing_are_tried_ever_less_often(void **state)
+{
+    (void)state;
+    struct advisor_profile profile = new_profile();
+    struct advisor_job *job = start(&profile, false);
+    unsigned tries = 0;
+    for (int steps = 0; steps < 1000; steps++) {
+        struct advisor_chance plan = {.has_plan = true, .planned_max = 1.3, .planning_time = 0.5};
+        if (step(job, 1.3, 1).remap) {
+            assert_false(advisor_ask(job, &plan).remap);
+            tries++;
+        }
+    }
+    assert_in_range(tries, 1, 50);
+    assert_true(advisor_summary(job).remap_time == 0.5 * tries);
+    advisor_job_destroy(job);
+    qlearn_destroy(profile.table);
+}
+
+static void the_reason_says_when_a_limit_overrules_the_table(void **state)
+{
+    (void)state;
+    for (uint32_t favoured = 0; favoured < ADVISOR_ACTIONS; favoured++) {
+        struct advisor_profile profile = new_profile();
+        for (uint64_t number = 0; number <= advisor_state_announced(INFINITY); number++)
+            qlearn_update(profile.table,
+                          &(struct qlearn_transition){number, favoured, -1000, QLEARN_ABSORBING,
+                                                      QLEARN_ALL_ACTIONS});
+        struct advisor_job *job = start(&profile, true);
+        unsigned overruled = 0;
+        for (int steps = 0, age = 0; steps < 1000; steps++) {
+            struct advisor_advice advice = step(job, 1 + 0.004 * age++, 1);
+            bool by_limit = strncmp(advice.reason, "limit: ", strlen("limit: ")) == 0;
+            assert_int_equal(by_limit, advice.remap != (favoured == ADVISOR_REMAP));
+            overruled += by_limit;
+            if (advice.remap) {
+                advisor_remapped(job, 2);
+                age = 0;
+            }
+        }
+        assert_true(overruled > 10);
+        advisor_job_destroy(job);
+        qlearn_destroy(profile.table);
+    }
+}
+
+static void rules_are_read_in_any_case_and_named_one_way(void **state)
+{
+    (void)state;
+    const char *const names[][2] = {{"Never", "never"},
+                                    {"EVERY:010", "every:10"},
+                                    {"threshold:5:1.10", "threshold:5:1.1"},
+                                    {"threshold:5:2", "threshold:5:2"},
+                                    {"threshold:1:1.005", "threshold:1:1.005"},
+                                    {"sar", "sar"}};
+    const char *const wrong[] = {
+        "",         "every",       "every:0",         "every:-1",        "every:3x",
+        "sar:1",    "threshold:5", "threshold:5:0.9", "threshold:5:1,1", "threshold:5:1.",
+        "nevermore"};
+    struct remap_rule rule;
+    char name[RULE_NAME_SIZE];
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        assert_true(rule_parse(names[i][0], &rule));
+        rule_name(&rule, name);
+        assert_string_equal(name, names[i][1]);
+    }
+    for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++)
+        assert_false(rule_parse(wrong[i], &rule));
+}
+
+/* `stored` is the remap cost of a profile whose cycles took 40 steps and lost 2. */
+static double encoding_1(const void *stored, const char *name)
+{
+    const struct {
+        const char *name;
+        double value;
+    } memory[] = {{"cycles", 25},
+                  {"cycle_steps", 40},
+                  {"cycle_loss", 2},
+                  {"cost", *(const double *)stored},
+                  {"run_steps", 700}};
+    for (size_t i = 0; i < sizeof memory / sizeof *memory; i++)
+        if (strcmp(name, memory[i].name) == 0)
+            return memory[i].value;
+    return 0;
+}
+
+static void an_upgrade_keeps_sound_findings_and_drops_spoiled_ones(void **state)
+{
+    (void)state;
+    double memory[ADVISOR_MEMORY], found[FINDINGS];
+    advisor_load_memory(memory, 1, encoding_1, &(double){4});
+    memory_recall(memory, found);
+    assert_true(found[FOUND_REMAP_COST] == 4 && memory[MEMORY_RUN_STEPS] == 700);
+    assert_float_equal(found[FOUND_MARGIN] * sqrt(4), (2 + 4) / 40.0, 1e-6);
+
+    advisor_load_memory(memory, 1, encoding_1, &(double){360000});
+    memory_recall(memory, found);
+    assert_true(found[FOUND_CYCLES] == 0 && memory[MEMORY_RUN_STEPS] == 700);
+}
+
 static double wild(struct random *random)
 {
     static const double extremes[] = {0, DBL_TRUE_MIN, DBL_MIN, 1.8e9, DBL_MAX};
@@ -134,6 +269,21 @@ static double wild(struct random *random)
     }
 }
 
+static void ask_wildly(struct advisor_job *job, struct random *random)
+{
+    struct advisor_chance chance = {.steps_to_next =
+                                        random_below(random, 2) * (random_bits(random) >> 20)};
+    chance.has_loads = random_below(random, 2);
+    chance.has_cost = random_below(random, 2);
+    chance.has_plan = random_below(random, 2);
+    double *amounts[] = {&chance.max, &chance.mean, &chance.remap_cost, &chance.planned_max,
+                         &chance.planning_time};
+    for (size_t i = 0; i < sizeof amounts / sizeof *amounts; i++)
+        *amounts[i] = wild(random);
+    struct advisor_advice advice = advisor_ask(job, &chance);
+    assert_true(isfinite(advice.q[ADVISOR_STAY]) && isfinite(advice.q[ADVISOR_REMAP]));
+}
+
 static void play_wildly(struct advisor_profile *profile, struct random *random)
 {
     struct advisor_options options = {.unit =
@@ -142,17 +292,23 @@ static void play_wildly(struct advisor_profile *profile, struct random *random)
     struct advisor_job *job = advisor_job_create(profile, &options);
     for (uint32_t steps = random_below(random, 200); steps > 0; steps--) {
         struct advisor_report report = {.has_loads = random_below(random, 4) > 0};
+        report.steps = random_below(random, 8) ? 0 : random_bits(random) >> 20;
+        report.cannot_remap = random_below(random, 4) == 0;
         report.time = wild(random);
         report.max = wild(random);
         report.mean = wild(random);
         struct advisor_advice advice = advisor_step(job, &report);
         assert_true(isfinite(advice.q[ADVISOR_STAY]) && isfinite(advice.q[ADVISOR_REMAP]));
+        while (random_below(random, 4) == 0)
+            ask_wildly(job, random);
         while (random_below(random, 8) == 0)
             advisor_remapped(job, wild(random));
     }
     struct advisor_summary summary = advisor_summary(job);
     assert_true(isfinite(summary.step_time + summary.imbalance_time + summary.remap_time));
-    assert_true(summary.imbalance_time >= 0);
+    assert_true(isfinite(summary.imbalance_before + summary.imbalance_after));
+    assert_true(0 <= summary.residual_time && summary.residual_time <= summary.imbalance_time &&
+                summary.imbalance_time <= summary.step_time);
     advisor_job_destroy(job);
 }
 
@@ -185,6 +341,11 @@ int main(void)
         cmocka_unit_test(balanced_and_empty_loads_are_never_remapped),
         cmocka_unit_test(a_remap_before_any_step_is_counted_and_teaches_nothing),
         cmocka_unit_test(a_state_is_one_level_on_each_axis),
+        cmocka_unit_test(coming_loads_are_weighed_until_the_next_chance),
+        cmocka_unit_test(plans_that_gain_nothing_are_tried_ever_less_often),
+        cmocka_unit_test(the_reason_says_when_a_limit_overrules_the_table),
+        cmocka_unit_test(rules_are_read_in_any_case_and_named_one_way),
+        cmocka_unit_test(an_upgrade_keeps_sound_findings_and_drops_spoiled_ones),
         cmocka_unit_test(no_reports_wipe_a_table_or_leave_numbers_that_cannot_be_stored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

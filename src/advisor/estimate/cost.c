@@ -8,17 +8,24 @@ static const double LEAST_COST = 1e-6;
 static const double LARGEST_FIRST_RISE = 2;
 static const double PLANNING_WEIGHT = 0.25;
 static const double LEAST_FIXED_SHARE = 0.1;
-static const double REGRESSION_PRIOR = 0.015; /* in squared relative changes */
+static const double REGRESSION_PRIOR = 0.004; /* in squared relative changes */
 
 double cost_of_moving(const struct remap_cost *cost, double typical_step)
 {
     double steps = cost->measured.count > 0 ? recent_median(&cost->measured) / typical_step
-                   : cost->remembered > 0   ? cost->remembered
-                   : cost->guess > 0        ? cost->guess / typical_step
-                                            : UNKNOWN_COST;
+                   : cost_is_confirmed(cost, typical_step) ? cost->guess / typical_step
+                   : cost->remembered > 0                  ? cost->remembered
+                   : cost->guess > 0                       ? cost->guess / typical_step
+                                                           : UNKNOWN_COST;
     if (cost->measured.count == 1 && cost->remembered > 0) /* that one remap may have stalled */
         steps = lesser(steps, LARGEST_FIRST_RISE * cost->remembered);
     return clamp(steps, LEAST_COST, HUGE_AMOUNT);
+}
+
+bool cost_is_confirmed(const struct remap_cost *cost, double typical_step)
+{
+    double remembered = cost->remembered * typical_step;
+    return cost->guess < 4 * remembered && remembered < 4 * cost->guess;
 }
 
 static double relative_change(double from, double to)

@@ -2,6 +2,8 @@
 #ifndef QREMAP_ADVISOR_ESTIMATE_COST_H
 #define QREMAP_ADVISOR_ESTIMATE_COST_H
 
+#include <stdbool.h>
+
 #include "advisor/numbers.h"
 
 struct remap_cost {
@@ -14,6 +16,14 @@ struct remap_cost {
 
 /* In typical steps, planning excluded. */
 double cost_of_moving(const struct remap_cost *cost, double typical_step);
+
+static inline bool cost_is_known(const struct remap_cost *cost)
+{
+    return cost->measured.count > 0 || cost->remembered > 0 || cost->guess > 0;
+}
+
+/* Whether the application's guess and the profile agree. */
+bool cost_is_confirmed(const struct remap_cost *cost, double typical_step);
 
 void cost_measure(struct remap_cost *cost, double *memory, double seconds, double planning,
                   double imbalance);

@@ -22,7 +22,7 @@ void cycle_observe(struct cycle *cycle, const struct sample *sample, double ceil
         cycle->loss = imbalance * cycle->length;
         return;
     }
-    cycle->latest += (imbalance - cycle->latest) * lesser(length / sample->steps * X2, 1);
+    cycle->latest = imbalance;
     cycle->lowest = lesser(cycle->lowest, imbalance);
     cycle->smoothed += (counted - cycle->smoothed) * length / (length + SMOOTHING * cycle->length);
     cycle->trough = lesser(cycle->trough, cycle->smoothed);

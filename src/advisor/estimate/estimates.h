@@ -39,11 +39,21 @@ void estimates_observe(struct estimates *estimates, const struct sample *sample)
 void estimates_remapped(struct estimates *estimates, double seconds, double planning);
 void estimates_finish(struct estimates *estimates);
 
+/* The least cost that the application has named is a guess like any other. */
+void estimates_quote(struct estimates *estimates, double seconds);
+
 /* In typical steps, planning included. */
 double estimates_cost(const struct estimates *estimates);
 
-/* The expected loss if remaps cost this much. */
-struct expected_loss estimates_expected_at(const struct estimates *estimates, double cost);
+/* The imbalance above which a remap for `cost` pays, where the next chance is so far off. */
+struct expected_loss estimates_break_even(const struct estimates *estimates, double cost,
+                                          double steps_to_next);
+
+/* How fast the imbalance usually grows, per step. */
+double estimates_slope(const struct estimates *estimates);
+
+/* The imbalance of the loads that a chance announces, with what loads miss. Never 0. */
+double estimates_coming(const struct estimates *estimates, const struct advisor_chance *chance);
 
 /* Whether the mapping may be bad without any report showing it. */
 bool estimates_is_blind(const struct estimates *estimates);

@@ -31,6 +31,7 @@ struct usual_cycle {
     double slope;
     double partial; /* near 1 if remaps leave a share of what they meet, and not a fixed residual */
 
+    double unusual_residual;       /* of the previous cycle, in margins */
     double left_share;             /* by the latest remaps */
     struct expected_loss forecast; /* for the present cycle, made as it began */
 };
@@ -42,6 +43,9 @@ static inline bool usual_is_known(const struct usual_cycle *usual)
 
 bool usual_remaps_are_partial(const struct usual_cycle *usual);
 
+/* They leave as much as partial ones would, but have not shown that they are. */
+bool usual_remaps_may_be_partial(const struct usual_cycle *usual);
+
 /* At a remap cost of one step, by this run's cycles alone. */
 double usual_own_margin(const struct usual_cycle *usual);
 
@@ -51,6 +55,11 @@ void usual_add_cycle(struct usual_cycle *usual, double *memory, const struct cyc
 
 void usual_judge_remap(struct usual_cycle *usual, const struct cycle *before,
                        const struct cycle *after);
+
+/* The share of a cycle's rise that the next remap takes away, by the lowest level after it. */
+void usual_judge_efficacy(const struct usual_cycle *usual, double *memory,
+                          const struct cycle *before, const struct cycle *after);
+double usual_efficacy(const struct usual_cycle *usual, const double *memory);
 
 /* `remapped` if a remap began the cycle. */
 struct expected_loss expected_loss(const struct usual_cycle *usual, const double *memory,

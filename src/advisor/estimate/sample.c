@@ -4,7 +4,8 @@
 static const double LARGEST_IMBALANCE = 1e6;
 static const double STEPS_AVERAGED = 32;
 static const double LONGEST_STEP = 16; /* typical ones, so that a wild timer weighs little */
-static const double OVERLONG = 2;      /* timers that overlap or round stay below this */
+static const double SHORT_STEP = 0.7;
+static const double OVERLONG = 2; /* timers that overlap or round stay below this */
 
 double sample_imbalance(double max, double mean)
 {
@@ -80,4 +81,21 @@ struct sample sample_read(struct sampler *sampler, const struct advisor_report *
     if (sample.imbalance_per_unit == 0)
         sample.imbalance_per_unit = 1 / sampler->typical_step;
     return sample;
+}
+
+bool sample_gather(struct sampler *sampler, struct sample *sample)
+{
+    struct sample *sum = &sampler->gathered;
+    sampler->weighted_length +=
+        (sample->length / sample->steps - sampler->weighted_length) *
+        lesser(sample->length / lesser(sampler->steps, 2 * STEPS_AVERAGED), 0.5);
+    double share = sample->length / (sum->length += sample->length);
+    sum->steps += sample->steps;
+    sum->imbalance += share * (sample->imbalance - sum->imbalance);
+    sum->suspected += share * (sample->suspected - sum->suspected);
+    if (sum->length < SHORT_STEP * sampler->weighted_length)
+        return false;
+    *sample = *sum;
+    *sum = (struct sample){0};
+    return true;
 }

@@ -28,11 +28,19 @@ struct sampler {
     struct recent first_steps;
     struct recent paces;    /* seconds for a unit of load */
     struct recent overlong; /* 1 for a load in seconds that far exceeds its step's time */
-    double mean_load;       /* of the latest step */
+    double weighted_length; /* of a step, where each counts by its length */
+    struct sample gathered;
+    double mean_load; /* of the latest step */
 };
 
 /* The imbalance is that of the loads alone. */
 struct sample sample_read(struct sampler *sampler, const struct advisor_report *report);
+
+/*
+ * Steps that are far shorter than those which take most of the time say little by themselves, as
+ * with block time steps. Returns false to wait for more, or true with their sum in `sample`.
+ */
+bool sample_gather(struct sampler *sampler, struct sample *sample);
 
 /* Whether loads that are said to be seconds have shown that they are not. */
 bool sampler_unit_is_wrong(const struct sampler *sampler);

@@ -14,13 +14,15 @@ struct unexplained_time {
     double baseline; /* under the fresh mapping */
     double level;    /* lately */
     double lowest;
+    double fresh_imbalance; /* by the loads */
+    double leftover;        /* of the baseline over the previous one, as an imbalance, or 0 */
 };
 
 struct slowdown {
     double growth_share; /* of a rise, which a remap does not undo */
     double noise;        /* the mean change from one report to the next, as an imbalance */
     double reports;
-    double decline, decline_steps; /* sums that forget: how shrinking work lowers the baseline */
+    double decline; /* of the baseline as work shrinks, as an imbalance per step */
     uint64_t remaps;
 
     struct unexplained_time present, previous;

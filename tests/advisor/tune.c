@@ -1,0 +1,167 @@
+/*
+ * Usage: tune GENERATIONS [RECORDING...]
+ * Searches for better constants than those of advisor/tuning.h, by an evolution strategy, and
+ * prints them. A recording is ten runs of one application, in 32-bit floats. Each run is its number
+ * of steps n, the n mean loads, and then for each k < n the n greatest loads if remapped after step
+ * k.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "advisor/tuning.h"
+#include "families.h"
+#include "score.h"
+
+#define DEFINE(name, value) double name = value;
+ADVISOR_TUNING(DEFINE)
+
+#define ROW(name, value) {#name, &(name), value},
+static const struct {
+    const char *name;
+    double *variable;
+    double start;
+} CONSTANTS[] = {ADVISOR_TUNING(ROW)};
+
+enum { COUNT = sizeof CONSTANTS / sizeof *CONSTANTS, CANDIDATES = 14, PARENTS = 5 };
+enum { RANDOM_CASES = 20, MOST_CASES = 1000 };
+
+static struct scored_case *cases[MOST_CASES];
+static size_t case_count;
+
+static void read_floats(float *into, size_t count, FILE *file)
+{
+    if (fread(into, sizeof *into, count, file) != count) {
+        fputs("tune: a recording is cut short\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static struct run read_run(struct traits *traits, FILE *file)
+{
+    float count;
+    read_floats(&count, 1, file);
+    size_t steps = traits->steps = (unsigned)count;
+    struct run run = {.traits = traits,
+                      .size = allocate(steps + 1, sizeof(float)),
+                      .timer_error = allocate(steps + 1, sizeof(float)),
+                      .recorded = allocate(steps * steps, sizeof(float))};
+    read_floats(run.size + 1, steps, file);
+    read_floats(run.recorded, steps * steps, file);
+    for (size_t i = 0; i < steps * steps; i++)
+        run.recorded[i] = fmaxf(run.recorded[i] / run.size[1 + i % steps] - 1, 0);
+    for (size_t step = 0; step <= steps; step++)
+        run.timer_error[step] = 1;
+    return run;
+}
+
+static void add_recording(const char *path)
+{
+    static const double RECORDED_COSTS[COSTS] = {0.5, 2, 8};
+    FILE *file = fopen(path, "rb");
+    if (!file || case_count + COSTS > MOST_CASES) {
+        fprintf(stderr, "tune: cannot add %s\n", path);
+        exit(EXIT_FAILURE);
+    }
+    struct scored_case recording = {.traits = {.step_seconds = 0.01, .guess = 1}};
+    for (int run = 0; run < ALL_RUNS; run++)
+        recording.runs[run] = read_run(&recording.traits, file);
+    fclose(file);
+    for (int cost = 0; cost < COSTS; cost++) {
+        struct scored_case *scored = cases[case_count++] = allocate(1, sizeof *scored);
+        *scored = recording;
+        scored->traits.cost = RECORDED_COSTS[cost];
+        for (int run = 0; run < ALL_RUNS; run++)
+            scored->runs[run].traits = &scored->traits;
+        case_play_rules(scored);
+    }
+}
+
+static void add_invented_cases(struct random *random)
+{
+    for (const struct situation *situation = situations_for_tuning; situation->name; situation++)
+        for (int cost = 0; cost < COSTS; cost++)
+            cases[case_count++] = case_create(situation_traits(situation, situation_costs[cost]),
+                                              random_bits(random));
+    for (int i = 0; i < RANDOM_CASES; i++)
+        cases[case_count++] = case_create(random_traits(random, 0.05), random_bits(random));
+}
+
+struct candidate {
+    double logs[COUNT]; /* of each constant over its starting value */
+    double loss;
+};
+
+static void adopt(const struct candidate *candidate)
+{
+    for (size_t i = 0; i < COUNT; i++)
+        *CONSTANTS[i].variable = CONSTANTS[i].start * exp(candidate->logs[i]);
+}
+
+/* Trained profiles count most, and bad cases and training that harms count extra. */
+static double loss_of(const struct candidate *candidate)
+{
+    double loss = 0;
+    adopt(candidate);
+    for (size_t i = 0; i < case_count; i++) {
+        struct score score = case_score(cases[i]);
+        loss += log(score.warm) + 0.4 * log(score.cold) + 2 * fmax(log(score.warm / 1.08), 0) +
+                fmax(log(score.warm / score.cold), 0);
+    }
+    return loss / (double)case_count;
+}
+
+static int by_loss(const void *a, const void *b)
+{
+    double first = ((const struct candidate *)a)->loss,
+           second = ((const struct candidate *)b)->loss;
+    return (first > second) - (first < second);
+}
+
+/* Candidates come in opposite pairs, and the centre moves towards the mean of the best. */
+static void evolve(struct candidate *centre, double spread, struct random *random)
+{
+    struct candidate candidates[CANDIDATES];
+    for (int c = 0; c < CANDIDATES; c++) {
+        for (size_t i = 0; i < COUNT; i++) {
+            bool is_share = CONSTANTS[i].start > 0.75 && CONSTANTS[i].start < 1;
+            candidates[c].logs[i] =
+                c % 2 ? 2 * centre->logs[i] - candidates[c - 1].logs[i]
+                      : centre->logs[i] + spread * (is_share ? 0.25 : 1) * random_normal(random);
+        }
+        candidates[c].loss = loss_of(&candidates[c]);
+    }
+    qsort(candidates, CANDIDATES, sizeof *candidates, by_loss);
+    for (size_t i = 0; i < COUNT; i++) {
+        double step = 0;
+        for (int c = 0; c < PARENTS; c++)
+            step += (candidates[c].logs[i] - centre->logs[i]) / PARENTS;
+        centre->logs[i] += step;
+    }
+}
+
+int main(int argc, char **argv)
+{
+    long generations = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
+    if (generations < 1) {
+        fputs("usage: tune GENERATIONS [RECORDING...]\n", stderr);
+        return EXIT_FAILURE;
+    }
+    struct random random = {2};
+    add_invented_cases(&random);
+    for (int i = 2; i < argc; i++)
+        add_recording(argv[i]);
+
+    struct candidate centre = {0};
+    for (long generation = 0; generation < generations; generation++) {
+        fprintf(stderr, "generation %ld: %.5f\n", generation, loss_of(&centre));
+        /* New exploration draws, so that no constant is fitted to the luck of one. */
+        for (size_t i = 0; i < case_count; i++)
+            for (int run = 0; run < ALL_RUNS; run++)
+                cases[i]->runs[run].exploration_seed = random_bits(&random);
+        evolve(&centre, 0.3 - 0.15 * (double)generation / (double)generations, &random);
+    }
+    adopt(&centre);
+    for (size_t i = 0; i < COUNT; i++)
+        printf("CONSTANT(%s, %.3g)\n", CONSTANTS[i].name, *CONSTANTS[i].variable);
+    return EXIT_SUCCESS;
+}
