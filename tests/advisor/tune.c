@@ -5,6 +5,8 @@
  * of steps n, the n mean loads, and then for each k < n the n greatest loads if remapped after step
  * k.
  */
+#define ADVISOR_SEARCH 1
+
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -136,7 +136,7 @@ static void coming_loads_are_weighed_until_the_next_chance(void **state)
     (void)state;
     const struct {
         int steps;
-        uint64_t steps_to_next;
+        unsigned steps_to_next;
         bool remap;
     } cases[] = {{10, 1000, true}, {10, 2, false}, {0, 1000, true}, {0, 2, false}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
