@@ -17,8 +17,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SUBSTEPS = 8, BISECTIONS = 24, MOST_STARS = 50000000 };
-static const double substep = 5e-4;
+enum { SUBSTEPS = 4, BISECTIONS = 24, MOST_STARS = 50000000 };
+static const double substep = 1e-3;
 static const double core_radius = 4;
 static const double edge = 8; /* no star gets this far from the centre */
 
