@@ -16,7 +16,7 @@ static const double greatest_drift = 1e3;  /* the same */
 static const double greatest_rise = 0.3;   /* in one step; more counts once it has lasted */
 static const double least_drift = 1e-3;    /* less says little about persistence */
 static const double retention = 0.9;       /* of what was learned, at each cycle */
-static const double no_trust = 0.1;        /* at this persistence or less */
+static const double no_trust = 0.3;        /* below this persistence, which chance alone can give */
 static const double full_trust = 0.5;      /* at this or more */
 static const double greatest_jump = 0.6;   /* as a share of the drift */
 static const double falling_share = 0.5;   /* extra work delays all ranks, and a lack only one */
@@ -195,7 +195,7 @@ void forecast_learn(double memory[FORECAST_MEMORY], const double evidence[FORECA
     /* How this cycle's halves agree counts as one more cycle, and is all that a new profile has. */
     double agreement = clamp(ratio(drift - bend, drift + bend), 0, 1);
     double persistence = (memory[DRIFT_XY] + agreement) / (memory[DRIFT_XX] + 1);
-    double trust = clamp((persistence - no_trust) / (full_trust - no_trust), 0, 1);
+    double trust = persistence < no_trust ? 0 : fmin(persistence / full_trust, 1);
 
     /*
      * The balancer already sees the jump to the coming loads, which then hold for a while. With k

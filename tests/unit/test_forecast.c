@@ -190,7 +190,7 @@ static void test_trust_is_lost_where_drift_does_not_persist_and_regained(void **
     for (size_t kind = 0; kind < sizeof kinds / sizeof *kinds; kind++) {
         struct job job = {.random = {kind}};
         train(&job, 30);
-        double late = 0;
+        int aimed = 0;
         for (int cycle = 0; cycle < 80; cycle++) {
             for (int rank = 0; rank < RANKS; rank++) {
                 double load = 1;
@@ -199,10 +199,10 @@ static void test_trust_is_lost_where_drift_does_not_persist_and_regained(void **
                     forecast_observe(&job.histories[rank], load, 1);
                 }
             }
-            late += weigh(&job) * (cycle >= 30) / 50;
+            aimed += weigh(&job) > 0 && cycle >= 30;
             remap(&job);
         }
-        assert_true(late < 0.02); /* full trust would give 0.1 or more */
+        assert_in_range(aimed, 0, 2);
         train(&job, 20);
         assert_near(job.factors[0], steady_factor, 1e-6);
     }
