@@ -23,6 +23,7 @@
 /* clang-format on */
 
 #ifdef ADVISOR_SEARCH
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name. */
 #define ADVISOR_CONSTANT(name, value) extern double name;
 #else
 #define ADVISOR_CONSTANT(name, value) static const double name = value;
