@@ -156,7 +156,7 @@ int main(int argc, char **argv)
     struct candidate centre = {0};
     for (long generation = 0; generation < generations; generation++) {
         fprintf(stderr, "generation %ld: %.5f\n", generation, loss_of(&centre));
-        /* New exploration draws, so that no constant is fitted to the luck of one. */
+        /* New exploration draws, so that no constant is fitted to one set of them. */
         for (size_t i = 0; i < case_count; i++)
             for (int run = 0; run < ALL_RUNS; run++)
                 cases[i]->runs[run].exploration_seed = random_bits(&random);
