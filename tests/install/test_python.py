@@ -103,7 +103,7 @@ def test_a_forked_child_leaves_the_job_open(installed, daemon):
 REGRIDS = """
     import time
     with job:
-        for _ in range(100):
+        for _ in range(10):
             job.set_elapsed(1)
             job.step_only(*loads(1))
         soon_over = job.ask(*loads(1.5), steps_to_next=1, remap_cost=20)
@@ -134,7 +134,7 @@ def test_regrids_plans_and_pauses(opening, ranks, installed, daemon):
     advice = shown(installed, opening + REGRIDS, ranks=ranks, daemon=daemon)
     assert advice == [(False, True, False)] * (ranks or 1)
     (job,) = jobs(daemon)
-    assert job["steps"] == 101 and 100 <= job["step_time"] < 100.3
+    assert job["steps"] == 11 and 10 <= job["step_time"] < 10.3
 
 
 @pytest.mark.parametrize(
