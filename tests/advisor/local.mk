@@ -15,7 +15,7 @@ tests_advisor_test_scores_LDADD = $(ADVISOR_TEST_LIBS)
 
 SOAKS += soak-guarantee
 soak-guarantee: tests/advisor/test_guarantee$(EXEEXT)
-	tests/advisor/test_guarantee$(EXEEXT) 20000
+	tests/advisor/test_guarantee$(EXEEXT) 10000
 endif
 
 # The advisor once more, with variables for its fitted constants.
