@@ -35,7 +35,7 @@ grep -P '^Seccomp:\t2' "/proc/$(daemon_pid)/status"
 fails as_alice cat /var/lib/qremap/qremap.db
 man --where 8 qremapd 5 qremapd.conf 1 qremapctl qremap-sim qremap-lammps 3 qremap_mpi_step
 
-: "The main job, over the system socket and then over TCP."
+: "An MPI job, over the system socket and then over TCP."
 as_alice mpicc -O2 -o particles /usr/share/doc/libqremap-dev/examples/particles.c -lqremap-mpi -lm
 as_alice mpirun -np 2 ./particles qremap 300
 systemctl stop qremapd
