@@ -177,8 +177,8 @@ static bool explores(struct advisor_job *job, const struct expected_loss *expect
                      const struct offer *offer, double imbalance)
 {
     double excess = greater(expected_excess(expected, imbalance), LEAST_EXCESS);
-    return !job->options.frozen && !job->chances.tries.any && job->advised_at == 0 && job->estimates.cycle.announced == 0 &&
-           cost_is_known(&job->estimates.cost) &&
+    return !job->options.frozen && !job->chances.tries.any && job->advised_at == 0 &&
+           job->estimates.cycle.announced == 0 && cost_is_known(&job->estimates.cost) &&
            learning_explores(&job->learning, job->profile->table,
                              excess * expected->margin * offer->steps_to_next, offer->cost);
 }

@@ -145,9 +145,8 @@ static bool trial_is_due(const struct remap_limits *limits, const struct estimat
 static double earnings(const struct remap_limits *limits, const struct estimates *estimates,
                        double cost)
 {
-    return clamp((greater(removable_loss(limits, estimates), 0) + limits->cycle.loss) / 2 /
-                     positive(cost),
-                 0, 1);
+    double loss = (greater(removable_loss(limits, estimates), 0) + limits->cycle.loss) / 2;
+    return clamp((loss + limits->cycle.announced_loss) / positive(cost), 0, 1);
 }
 
 enum limit limits_check(struct remap_limits *limits, const struct estimates *estimates, double cost,
@@ -158,6 +157,7 @@ enum limit limits_check(struct remap_limits *limits, const struct estimates *est
     double lasting = greater(lesser(latest[0], latest[1]), cycle->announced);
     double rise = greater(lasting - proven_residual(limits, estimates), 0);
     bool has_risen = rise * greater(cycle->length, steps_to_next) >= cost / 2;
+    limits->cycle.announced_loss = cycle->announced > 0 ? rise * steps_to_next : 0;
     limits->cycle.charge = has_risen ? CHARGE_FOR_A_RISE : 1;
 
     /* One report shows no rise, and step times need a few to give a baseline. */

@@ -28,6 +28,7 @@ struct remap_limits {
         double deadline_before, met; /* the deadline and the imbalance at that remap */
         double charge;               /* the credit that a remap would now take */
         double loss, suspected_loss;
+        double announced_loss;  /* that staying until the next chance would add */
         double fresh;           /* the mean imbalance of its first reports */
         double imbalances[2];   /* of the latest two */
         double suspected_level; /* of the latest */

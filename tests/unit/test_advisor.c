@@ -155,6 +155,23 @@ static void coming_loads_are_weighed_until_the_next_chance(void **state)
     }
 }
 
+/* Such cycles lose nothing, since each remap comes before the loss. */
+static void announced_losses_earn_their_remaps(void **state)
+{
+    (void)state;
+    struct advisor_profile profile = new_profile();
+    struct advisor_job *job = start(&profile, false);
+    struct advisor_chance regrid = {.has_loads = true, .max = 1.3, .mean = 1, .steps_to_next = 10};
+    for (int regrids = 0; regrids < 50; regrids++) {
+        for (int steps = 0; steps < 10; steps++)
+            step(job, 1, 1);
+        assert_true(advisor_ask(job, &regrid).remap);
+        advisor_remapped(job, 2);
+    }
+    advisor_job_destroy(job);
+    qlearn_destroy(profile.table);
+}
+
 static void plans_that_gain_nothing_are_tried_ever_less_often(void **state)
 {
     (void)state;
@@ -342,6 +359,7 @@ int main(void)
         cmocka_unit_test(a_remap_before_any_step_is_counted_and_teaches_nothing),
         cmocka_unit_test(a_state_is_one_level_on_each_axis),
         cmocka_unit_test(coming_loads_are_weighed_until_the_next_chance),
+        cmocka_unit_test(announced_losses_earn_their_remaps),
         cmocka_unit_test(plans_that_gain_nothing_are_tried_ever_less_often),
         cmocka_unit_test(the_reason_says_when_a_limit_overrules_the_table),
         cmocka_unit_test(rules_are_read_in_any_case_and_named_one_way),
