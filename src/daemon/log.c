@@ -50,10 +50,12 @@ static bool is_journal(void)
 
 static void write_line(int level, const char *text)
 {
-    if (is_journal())
-        dprintf(STDERR_FILENO, "<%d>%s\n", level, text);
-    else
-        dprintf(STDERR_FILENO, "qremapd: %s\n", text);
+    /* Not dprintf: glibc 2.36 leaks its buffer when the write fails. */
+    char line[PIPE_BUF];
+    int length = is_journal() ? snprintf(line, sizeof line, "<%d>%s\n", level, text)
+                              : snprintf(line, sizeof line, "qremapd: %s\n", text);
+    if (write(STDERR_FILENO, line, (size_t)length) < 0)
+        dropped++;
 }
 
 void log_line(int level, const char *format, ...)

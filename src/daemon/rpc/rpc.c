@@ -1,6 +1,8 @@
 /* The envelope of JSON-RPC 2.0. */
 #include "daemon/rpc/rpc.h"
 
+#include <unistd.h>
+
 #include "daemon/rpc/methods/methods.h"
 #include "daemon/rpc/params.h"
 #include "daemon/rpc/values.h"
@@ -122,7 +124,9 @@ void rpc_write_error(struct evbuffer *out, enum error_kind kind, const char *mes
 bool rpc_send(int fd, json_t *message)
 {
     char *text = must(json_dumps(message, JSON_COMPACT));
-    bool sent = dprintf(fd, "%s\n", text) > 0;
+    size_t length = strlen(text);
+    text[length++] = '\n'; /* in place of the terminator */
+    bool sent = write(fd, text, length) == (ssize_t)length;
     free(text);
     json_decref(message);
     return sent;
