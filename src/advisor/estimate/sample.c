@@ -39,7 +39,8 @@ static void read_seconds(struct sample *sample, double max, double mean)
     sample->imbalance = sample_imbalance(max, mean);
     sample->balanced_time = mean;
     sample->waiting = max - mean;
-    sample->unexplained = (sample->time - max) / sample->steps;
+    sample->unexplained = mean > 0 ? lesser((sample->time - max) / mean, LARGEST_IMBALANCE) : NAN;
+    sample->imbalance_per_unit = 1;
     sample->timed = true;
 }
 

@@ -2,6 +2,7 @@
 #include "advisor/estimate/slowdown.h"
 
 static const double NOISE_REPORTS = 64;
+static const double NEARER_SCALE = 1.6; /* gives white noise its mean change again */
 static const double LEAST_NOISE = 1e-3;
 static const double SIGNIFICANT = 3;       /* times the noise */
 static const double WINDOW = 0.125;        /* of the level, as a share of the cycle */
@@ -9,6 +10,14 @@ static const double EVIDENCE_WEIGHT = 0.3; /* of one remap, in the growth share 
 static const double DECLINE_STEPS = 50;
 static const double SLIGHT_IMBALANCE = 0.03;
 static const double LARGEST_RISE = 1e6;
+
+/* From the nearer of the two latest values, so that coming down from a spike is no change. */
+static double change_of(const struct recent *recent, double value)
+{
+    double change = fabs(value - recent->values[0]);
+    return recent->count < 2 ? change
+                             : NEARER_SCALE * lesser(change, fabs(value - recent->values[1]));
+}
 
 static void follow_noise(struct slowdown *slowdown, double change)
 {
@@ -79,8 +88,7 @@ double slowdown_observe(struct slowdown *slowdown, const struct sample *sample, 
     if (isnan(sample->unexplained))
         return 0;
     if (time->values.count > 0)
-        follow_noise(slowdown,
-                     lesser(fabs(sample->unexplained - time->values.values[0]) * per_unit, 1));
+        follow_noise(slowdown, lesser(change_of(&time->values, sample->unexplained) * per_unit, 1));
     double decline = has_loads ? 0 : clamp(slowdown->decline * time->steps, 0, 1) / per_unit;
     bool was_settling = time->values.count < 3;
     follow_level(time, sample, slowdown->noise);
