@@ -6,7 +6,7 @@ usage: mesh.py [counted|timed]...
 import statistics
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from harness import BUILD, Daemon
 from library_harness import mpi_environment, mpirun, run
@@ -28,6 +28,10 @@ class Example:
         self.daemon = daemon
         self.yields = str(int(ranks > 2))
         self.profiles = 0
+        # One stall of the machine can outweigh all that a timed run loses.
+        self.average: Callable[[list[float]], float] = (
+            statistics.fmean if "-c" in options else statistics.median
+        )
 
     def lost(self, policies: Sequence[str], seeds: Sequence[int]) -> list[list[float]]:
         """By policy and then by seed. The runs share one new profile."""
@@ -43,14 +47,14 @@ class Example:
         return [[float(next(lines).split()[3]) for _ in seeds] for _ in policies]
 
     def first_runs(self, policy: str) -> float:
-        return statistics.fmean(self.lost([policy], [seed])[0][0] for seed in SCORED)
+        return self.average([self.lost([policy], [seed])[0][0] for seed in SCORED])
 
     def trained_runs(self, policy: str) -> float:
-        return statistics.fmean(self.lost([policy], [*TRAINING, *SCORED])[0][len(TRAINING) :])
+        return self.average(self.lost([policy], [*TRAINING, *SCORED])[0][len(TRAINING) :])
 
 
 def print_row(title: str, example: Example) -> None:
-    rules = {rule: statistics.fmean(lost) for rule, lost in zip(RULES, example.lost(RULES, SCORED))}
+    rules = {rule: example.average(lost) for rule, lost in zip(RULES, example.lost(RULES, SCORED))}
     best = min(rules, key=rules.__getitem__)
     advised = [
         runs(policy)
