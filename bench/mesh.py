@@ -6,7 +6,7 @@ usage: mesh.py [counted|timed]...
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from harness import BUILD, Daemon
 from library_harness import mpi_environment, mpirun, run
@@ -28,10 +28,11 @@ class Example:
         self.daemon = daemon
         self.yields = str(int(ranks > 2))
         self.profiles = 0
-        # One stall of the machine can outweigh all that a timed run loses.
-        self.average: Callable[[list[float]], float] = (
-            statistics.fmean if "-c" in options else statistics.median
-        )
+        self.is_timed = "-c" not in options
+
+    def average(self, lost: list[float]) -> float:
+        """One stall of the machine can outweigh all that a timed run loses."""
+        return statistics.median(lost) if self.is_timed else statistics.fmean(lost)
 
     def lost(self, policies: Sequence[str], seeds: Sequence[int]) -> list[list[float]]:
         """By policy and then by seed. The runs share one new profile."""
