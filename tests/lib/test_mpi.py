@@ -95,7 +95,8 @@ def test_the_report_is_the_ranks_maximum_and_mean(world, path, mode):
     if counted:
         expected |= {"max": 1.04, "mean": 1 + 0.04 / counted}
     assert pytest.approx(expected) in [request["params"] for request in heard]
-    assert {request["params"]["cost"] for request in heard if request["id"] == 4} == {2}
+    costs = [request["params"]["cost"] for request in heard if request["id"] == 4]
+    assert costs == pytest.approx([2] * world.jobs)  # differences of the ranks' clock readings
     assert [view["advice"] for view in world.views] == ["001"] * world.jobs
 
 
