@@ -4,25 +4,11 @@
 
 #include <math.h>
 
+#include "base/clamp.h"
+
 /* Every magnitude is kept between these, so that no sum overflows and no ratio is NaN. */
 #define TINY 1e-15
 #define HUGE_AMOUNT 1e15
-
-static inline double lesser(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static inline double greater(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-/* NaN gives `low`. */
-static inline double clamp(double value, double low, double high)
-{
-    return lesser(greater(value, low), high);
-}
 
 static inline double positive(double value)
 {

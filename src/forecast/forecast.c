@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/clamp.h"
+
 enum { DRIFT_XY, DRIFT_XX };
 enum { TOTAL_RANKS, TOTAL_LEVEL, TOTAL_SLOPE, TOTAL_BEND, TOTAL_LAST, TOTAL_COMING };
 enum { GAIN_DRIFT, GAIN_PREVIOUS };
@@ -20,12 +22,6 @@ static const double no_trust = 0.3;        /* below this persistence, which chan
 static const double full_trust = 0.5;      /* at this or more */
 static const double greatest_jump = 0.6;   /* as a share of the drift */
 static const double falling_share = 0.5;   /* extra work delays all ranks, and a lack only one */
-
-/* NaN gives `low`. */
-static double clamp(double value, double low, double high)
-{
-    return value > low ? (value < high ? value : high) : low;
-}
 
 /* 0 unless the divisor is positive and the result finite. */
 static double ratio(double dividend, double divisor)

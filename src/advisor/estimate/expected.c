@@ -45,8 +45,8 @@ static double partial_margin_of(double length, double loss, double cost)
     return positive(sqrt(greater(loss, 0) * cost) / length);
 }
 
-/* For steady drift a margin grows with the root of the cost. */
-double usual_own_margin(const struct usual_cycle *usual)
+/* By this run's cycles, at a remap cost of one step: it grows with the root of the cost. */
+static double own_margin(const struct usual_cycle *usual)
 {
     double margin = usual_remaps_are_partial(usual)
                         ? partial_margin_of(usual->length, usual->loss, usual->cost)
@@ -84,7 +84,7 @@ void usual_add_cycle(struct usual_cycle *usual, double *memory, const struct cyc
 
     /* Earlier runs count for little against a run that is clearly another kind. */
     double all_cycles = usual->cycles + usual->recalled_cycles;
-    double own = usual_own_margin(usual);
+    double own = own_margin(usual);
     double recalled = clamp(usual->recalled_margin / own, 1 / LARGEST_MISS, LARGEST_MISS);
     usual->margin = own * pow(recalled, usual->recalled_cycles / all_cycles);
     if (usual->cycles == 1) {

@@ -46,9 +46,6 @@ bool usual_remaps_are_partial(const struct usual_cycle *usual);
 /* They leave as much as partial ones would, but have not shown that they are. */
 bool usual_remaps_may_be_partial(const struct usual_cycle *usual);
 
-/* At a remap cost of one step, by this run's cycles alone. */
-double usual_own_margin(const struct usual_cycle *usual);
-
 /* Compares what the cycle lost with its forecast, and adds it to the averages. */
 void usual_add_cycle(struct usual_cycle *usual, double *memory, const struct cycle *cycle,
                      const struct expected_loss *expected, double cost);
