@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 using namespace LAMMPS_NS;
 
@@ -25,6 +25,19 @@ const double GROWTH_LIMIT = 1.5;
 
 // Against the mean, both ways. A rank with hardly any atoms charges them with all its fixed costs.
 const double COST_LIMIT = 20;
+
+// Calls visit(atom's index, its neighbours) for each list that serves every step. Accelerator
+// packages keep their lists elsewhere, and then all atoms of a rank count alike.
+template <class Visit> void visit_lists(const LAMMPS *lmp, Visit visit)
+{
+    for (int index = 0; index < lmp->neighbor->nlist && !lmp->kokkos; index++) {
+        const NeighList *list = lmp->neighbor->lists[index];
+        if (list->occasional || !list->ilist || !list->numneigh)
+            continue;
+        for (int i = 0; i < list->inum; i++)
+            visit(list->ilist[i], list->numneigh[list->ilist[i]]);
+    }
+}
 
 } // namespace
 
@@ -44,21 +57,21 @@ double LoadTimer::Section::advance(double new_reading, double work)
     return step;
 }
 
-// Accelerator packages keep their lists elsewhere, and then all atoms of a rank count alike.
-void LoadTimer::count_pairs()
+double LoadTimer::count_pairs() const
 {
-    int atoms = atom->nlocal;
-    pairs_of_atom.assign(atoms, PAIRS_PER_ATOM);
-    for (int index = 0; index < neighbor->nlist && !lmp->kokkos; index++) {
-        const NeighList *list = neighbor->lists[index];
-        if (list->occasional || !list->ilist || !list->numneigh)
-            continue;
-        for (int i = 0; i < list->inum; i++)
-            if (list->ilist[i] < atoms)
-                pairs_of_atom[list->ilist[i]] += list->numneigh[list->ilist[i]];
-    }
-    pairs = std::accumulate(pairs_of_atom.begin(), pairs_of_atom.end(), 0.0);
-    pairs_counted = true;
+    bigint listed = 0;
+    visit_lists(lmp, [&listed](int /*index*/, int neighbours) { listed += neighbours; });
+    return PAIRS_PER_ATOM * atom->nlocal + static_cast<double>(listed);
+}
+
+// Another fix may have added or deleted atoms since the lists were built.
+void LoadTimer::count_pairs_of_atoms()
+{
+    pairs_of_atom.assign(atom->nlocal, PAIRS_PER_ATOM);
+    visit_lists(lmp, [this](int index, int neighbours) {
+        if (index < atom->nlocal)
+            pairs_of_atom[index] += neighbours;
+    });
 }
 
 // KSPACE is left out: ranks wait for each other inside it, which would hide the imbalance.
@@ -66,8 +79,9 @@ double LoadTimer::end_step()
 {
     if (!timer->has_normal())
         return QREMAP_NO_LOAD;
-    if (neighbor->ago == 0 || !pairs_counted)
-        count_pairs();
+    if (neighbor->ago == 0 || !in_run)
+        pairs = count_pairs();
+    in_run = true;
     atom_steps += atom->nlocal;
     pair_steps += pairs;
     double in_fixes = fixes.advance(timer->get_wall(Timer::MODIFY), atom->nlocal);
@@ -79,11 +93,15 @@ double LoadTimer::end_step()
 void LoadTimer::end_run()
 {
     forces.reading = lists.reading = fixes.reading = 0;
-    pairs_counted = false;
+    if (std::exchange(in_run, false)) // the next run's setup may come without lists
+        count_pairs_of_atoms();
 }
 
 std::vector<double> LoadTimer::take_atom_costs()
 {
+    if (in_run)
+        count_pairs_of_atoms();
+
     // Ranks wait inside many fixes too, so all take the time of the rank that waited least.
     double least = atom_steps > 0 ? fixes.seconds / atom_steps : HUGE_VAL;
     MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_DOUBLE, MPI_MIN, world);

@@ -34,7 +34,8 @@ class LoadTimer : LAMMPS_NS::Pointers
         double advance(double new_reading, double work);
     };
 
-    void count_pairs();
+    double count_pairs() const;
+    void count_pairs_of_atoms();
 
     Section forces, lists, fixes;
     double fix_seconds_per_atom = 0;
@@ -42,7 +43,8 @@ class LoadTimer : LAMMPS_NS::Pointers
     // In the neighbour lists, with an allowance for each atom itself.
     std::vector<double> pairs_of_atom;
     double pairs = 0;
-    bool pairs_counted = false; // in this run
+
+    bool in_run = false; // that has made a timed step
 
     // Summed over the steps since take_atom_costs.
     double atom_steps = 0;
