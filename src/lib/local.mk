@@ -36,6 +36,14 @@ $(MPI_PAGES): PAGE = qremap_mpi.3
 $(nodist_man3_MANS):
 	$(AM_V_at)echo '.so man3/$(PAGE)' >$@
 
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_schedule
+TESTS += tests/unit/test_schedule
+tests_unit_test_schedule_SOURCES = tests/unit/test_schedule.c src/lib/schedule.c
+tests_unit_test_schedule_CFLAGS = $(AM_CFLAGS)
+tests_unit_test_schedule_LDADD = $(CMOCKA_LIBS) -lm
+endif
+
 check_PROGRAMS += tests/lib/calls
 tests_lib_calls_LDFLAGS = -no-install
 tests_lib_calls_LDADD = src/lib/libqremap.la -ldl -lm

@@ -80,7 +80,7 @@ static bool advise_on_steps(struct root *root, const struct window_reports *repo
 
 static bool report_steps(struct root *root, enum occasion occasion, struct window_reports reports)
 {
-    schedule_note_steps(&root->schedule, reports.all.steps, reports.all.time,
+    schedule_note_steps(&root->schedule, &reports.all,
                         root->every <= 0 && occasion != ON_TIMED_STEP);
     root->chance = (struct advisor_chance){0};
     if (occasion == ON_STEP || occasion == ON_TIMED_STEP)

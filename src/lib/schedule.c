@@ -1,9 +1,14 @@
-/* Gathers just enough short steps to keep the exchanges within their share of the run time. */
+/*
+ * Gathers enough short steps to keep the exchanges within their share of the run time, and more
+ * while the imbalance rises too slowly for later advice to matter.
+ */
 #include "lib/schedule.h"
 
 #include <math.h>
 
 #include "lib/limits.h"
+
+static const double RETENTION = 0.9; /* of the rises seen, at each report */
 
 struct schedule schedule_start(uint64_t interval)
 {
@@ -20,18 +25,45 @@ void schedule_note_cost(struct schedule *schedule, double cost)
     schedule->exchange_cost += (clipped - schedule->exchange_cost) / 4;
 }
 
+/* Without loads it may have risen by anything. */
+static void follow_imbalance(struct schedule *schedule, const struct advisor_report *report)
+{
+    bool known = report->has_loads && report->max > 0;
+    double waiting = known ? 1 - report->mean / report->max : 0;
+    double rise = known ? fmax(waiting - schedule->waiting, 0) : 1;
+    schedule->waiting = waiting;
+    schedule->rises = RETENTION * schedule->rises + rise;
+    schedule->watched = RETENTION * schedule->watched + report->time;
+}
+
+/*
+ * Reports d seconds apart take cost / d of the run time. A rise is seen d / 2 late, so they also
+ * lose up to d / 2 times the rise in a second. This is the d with the least sum.
+ */
+static double best_spacing(const struct schedule *schedule)
+{
+    if (schedule->rises <= 0)
+        return INFINITY;
+    return sqrt(2 * schedule->exchange_cost * schedule->watched / schedule->rises);
+}
+
 /*
  * The ranks cannot notice together that steps have become long until the report is due. So it takes
  * two short reports in a row to gather more, and the length at most doubles.
  */
-void schedule_note_steps(struct schedule *schedule, uint64_t steps, double time, bool gathers)
+void schedule_note_steps(struct schedule *schedule, const struct advisor_report *report,
+                         bool gathers)
 {
-    double step_time = fmax(time / (double)steps, schedule->step_time);
+    follow_imbalance(schedule, report);
+    double latest_time = report->time / (double)report->steps;
+    double step_time = fmax(latest_time, schedule->step_time);
     double affordable = ceil(schedule->exchange_cost / EXCHANGE_SHARE / step_time);
+    double best = floor(fmin(best_spacing(schedule), LONG_STEP) / step_time);
     double allowed = fmin(2 * schedule->length, MOST_GATHERED_STEPS);
-    schedule->length = gathers && step_time < LONG_STEP ? (unsigned)fmin(affordable, allowed) : 1;
-    schedule->step_time = time / (double)steps;
-    schedule->steps += steps;
+    schedule->length =
+        gathers && step_time < LONG_STEP ? (unsigned)fmin(fmax(affordable, best), allowed) : 1;
+    schedule->step_time = latest_time;
+    schedule->steps += report->steps;
 }
 
 void schedule_note_advice(struct schedule *schedule, bool made_round_trip)

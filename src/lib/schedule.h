@@ -5,11 +5,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "advisor/report.h"
+
 struct schedule {
     uint64_t interval; /* of a rival rule, whose steps must not be gathered past; or 0 */
     double exchange_cost;
     double step_time; /* in the latest report */
     unsigned length;  /* steps that pay for one round trip to the daemon */
+
+    /* The share of its time that the mean rank waits. */
+    double waiting; /* in the latest report */
+    double rises;   /* summed over the recent reports */
+    double watched; /* the seconds of those */
 
     /* Counted from the start of the run. */
     uint64_t steps;
@@ -23,7 +30,8 @@ struct schedule schedule_start(uint64_t interval);
 void schedule_note_cost(struct schedule *schedule, double cost);
 
 /* Reported steps. Unless `gathers`, the next ones are reported singly however short these were. */
-void schedule_note_steps(struct schedule *schedule, uint64_t steps, double time, bool gathers);
+void schedule_note_steps(struct schedule *schedule, const struct advisor_report *report,
+                         bool gathers);
 
 /* Advice has been given on all steps so far. */
 void schedule_note_advice(struct schedule *schedule, bool made_round_trip);

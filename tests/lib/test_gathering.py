@@ -8,7 +8,7 @@ from harness import wait_for
 from library_harness import DAEMON, Job, calls_heard, only_job, reply
 
 SHORT = 50e-6
-MOST_GATHERED = 256
+MOST_GATHERED = 512
 
 
 def short_steps(job, count, call="step"):
