@@ -43,6 +43,12 @@ int qremap_mpi_close(qremap_mpi *mpi);
 void qremap_mpi_step_only(qremap_mpi *mpi, double load);
 
 /*
+ * Makes the next call that ends a step end this many, with their sum for its load. It does not
+ * communicate, but every rank must give the same count.
+ */
+void qremap_mpi_set_steps(qremap_mpi *mpi, int count);
+
+/*
  * A remap is possible now: returns 1 to advise it. `coming_load` is what this rank will have in a
  * step without it, and `remap_cost` is its seconds right now. Each may be QREMAP_UNKNOWN.
  * The time since the previous call, such as a regrid's, is left out.

@@ -62,6 +62,9 @@ int qremap_close(qremap_job *job);
 /* Ends a step after which no remap can follow, unless qremap_ask advises one. */
 void qremap_step_only(qremap_job *job, double max_load, double mean_load);
 
+/* Makes the next call that ends a step end this many. Its loads are then their sums. */
+void qremap_set_steps(qremap_job *job, int count);
+
 /*
  * A remap is possible now: returns 1 to advise it. The loads are those that the coming steps will
  * have without it, and `remap_cost` is its seconds right now. Each may be QREMAP_UNKNOWN.

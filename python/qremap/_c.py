@@ -40,6 +40,7 @@ JOB: Signatures = {
     "pause": (None, c_void_p),
     "resume": (None, c_void_p),
     "set_elapsed": (None, c_void_p, c_double),
+    "set_steps": (None, c_void_p, c_int),
     "source": (c_int, c_void_p),
 }
 PLAIN: Signatures = {

@@ -58,6 +58,10 @@ class BaseJob(_c.Owner):
         """Gives the time of the step, plan or remap that the next call ends. Local."""
         self._library.set_elapsed(self._handle, seconds)
 
+    def set_steps(self, count: int) -> None:
+        """Makes the next call that ends a step end this many. All ranks must give the same."""
+        self._library.set_steps(self._handle, _c.integer(count))
+
     def pause(self) -> None:
         """Begins time that is to be left out. Local."""
         self._library.pause(self._handle)

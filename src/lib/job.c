@@ -29,10 +29,11 @@ struct qremap_job {
     struct stopwatch stopwatch;
     double exchange_time; /* of the latest one */
 
-    /* With `every`, that many calls make one step. */
-    int every;
-    int calls;
-    struct step step;
+    unsigned steps_in_call; /* that the next one ends */
+
+    /* With `every`, that many of the application's steps make one of the advisor's. */
+    unsigned every;
+    struct step unfinished;
     struct window window;
 
     /* Of the workers whose loads this process passes: in an MPI job, only its own. */
@@ -143,8 +144,10 @@ static qremap_job *allocate(const struct group *group)
 {
     qremap_job *job = malloc(sizeof *job);
     if (job)
-        *job = (qremap_job){
-            .group = group, .histories = calloc(1, sizeof *job->histories), .workers = 1};
+        *job = (qremap_job){.group = group,
+                            .steps_in_call = 1,
+                            .histories = calloc(1, sizeof *job->histories),
+                            .workers = 1};
     double failures = !job || !job->histories;
     sum_to_all(group, &failures, 1);
     if (failures == 0)
@@ -167,7 +170,7 @@ static void start(qremap_job *job, const char *profile, const struct qremap_opti
 
     if (group->is_root && !environment_disables())
         job->root = root_open(name, options);
-    job->every = options->every;
+    job->every = options->every > 0 ? (unsigned)options->every : 1;
     job->verdict = root_verdict(job->root);
     broadcast(group, &job->every, sizeof job->every);
     broadcast(group, &job->verdict, sizeof job->verdict);
@@ -200,27 +203,40 @@ int qremap_close(qremap_job *job)
 
 /* Steps */
 
+void qremap_set_steps(qremap_job *job, int count)
+{
+    if (job && count > 0)
+        job->steps_in_call = (unsigned)count;
+}
+
+static unsigned take_steps(qremap_job *job)
+{
+    unsigned count = job->steps_in_call;
+    job->steps_in_call = 1;
+    return count;
+}
+
 /* Returns whether the call completes a step. */
 static bool note_call(qremap_job *job, double max_load, double mean_load)
 {
     double now = job->group->now();
-    struct step call = {read_stopwatch(&job->stopwatch, now), max_load, mean_load};
+    struct step *step = &job->unfinished;
+    step_add(step, &(struct step){take_steps(job), read_stopwatch(&job->stopwatch, now), max_load,
+                                  mean_load});
     job->stopwatch = (struct stopwatch){.started = now};
-    if (job->calls++ == 0)
-        job->step = call;
-    else
-        step_add(&job->step, &call);
-    if (job->calls < job->every)
+    if (step->count < job->every)
         return false;
-    job->calls = 0;
-    window_add(&job->window, &job->step);
+    step->count /= job->every;
+    window_add(&job->window, step);
+    *step = (struct step){0};
     return true;
 }
 
 /* Only a process on its own can go by its clock: ranks would disagree. */
 static bool is_due(const qremap_job *job, unsigned steps)
 {
-    return job->window.steps >= steps || (job->group == &ALONE && job->step.time >= LONG_STEP);
+    return job->window.steps >= steps ||
+           (job->group == &ALONE && job->window.latest.time >= LONG_STEP);
 }
 
 int qremap_step(qremap_job *job, double max_load, double mean_load)
@@ -243,7 +259,7 @@ int qremap_report_step(qremap_job *job, double time, double max_load, double mea
 {
     if (!is_on(job) || !is_amount(time))
         return 0;
-    window_add(&job->window, &(struct step){time, max_load, mean_load});
+    window_add(&job->window, &(struct step){take_steps(job), time, max_load, mean_load});
     return report_window(job, ON_TIMED_STEP);
 }
 
@@ -268,7 +284,7 @@ int qremap_step_loads(qremap_job *job, const double *loads, int count, int can_r
         struct statistic load = statistic_of(loads[worker], loads[worker]);
         statistic_add(&all, &load);
         if (worker < job->workers)
-            forecast_observe(&job->histories[worker], load.max, 1);
+            forecast_observe(&job->histories[worker], load.max, job->steps_in_call);
     }
     double max_load = all.ranks > 0 ? all.max : QREMAP_NO_LOAD;
     if (can_remap)
@@ -340,7 +356,7 @@ void qremap_report_remap(qremap_job *job, double cost)
 {
     if (!is_on(job))
         return;
-    job->calls = 0;
+    job->unfinished = (struct step){0};
     for (size_t worker = 0; worker < job->workers; worker++)
         forecast_remapped(&job->histories[worker]);
     exchange(job, ON_REMAP, &(struct measurements){{[MEASURED_TIME] = statistic_of(cost, 0)}});

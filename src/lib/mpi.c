@@ -245,6 +245,11 @@ void qremap_mpi_set_elapsed(qremap_mpi *mpi, double seconds)
     qremap_set_elapsed(job_of(mpi), seconds);
 }
 
+void qremap_mpi_set_steps(qremap_mpi *mpi, int count)
+{
+    qremap_set_steps(job_of(mpi), count);
+}
+
 enum qremap_source qremap_mpi_source(const qremap_mpi *mpi)
 {
     return qremap_source(job_of(mpi));

@@ -8,7 +8,7 @@ module qremap
 
   public :: qremap_mpi_open, qremap_mpi_step, qremap_mpi_remapped, qremap_mpi_close
   public :: qremap_mpi_step_only, qremap_mpi_ask, qremap_mpi_ask_plan, qremap_mpi_weight
-  public :: qremap_mpi_pause, qremap_mpi_resume, qremap_mpi_set_elapsed
+  public :: qremap_mpi_pause, qremap_mpi_resume, qremap_mpi_set_elapsed, qremap_mpi_set_steps
   public :: qremap_mpi_elapsed, qremap_mpi_source
 
   integer, parameter, public :: QREMAP_WORK = 0, QREMAP_SECONDS = 1
@@ -88,6 +88,12 @@ module qremap
       import
       type(c_ptr), value :: handle
       real(c_double), value :: seconds
+    end subroutine
+
+    subroutine c_set_steps(handle, count) bind(c, name="qremap_mpi_set_steps")
+      import
+      type(c_ptr), value :: handle
+      integer(c_int), value :: count
     end subroutine
 
     integer(c_int) function c_close(handle) bind(c, name="qremap_mpi_close")
@@ -188,6 +194,12 @@ contains
     type(qremap_mpi), intent(in) :: job
     real(c_double), intent(in) :: seconds
     call c_set_elapsed(job%handle, seconds)
+  end subroutine
+
+  subroutine qremap_mpi_set_steps(job, count)
+    type(qremap_mpi), intent(in) :: job
+    integer, intent(in) :: count
+    call c_set_steps(job%handle, int(count, c_int))
   end subroutine
 
   subroutine qremap_mpi_close(job, saved)

@@ -12,6 +12,7 @@ static double add_loads(double sum, double load)
 
 void step_add(struct step *sum, const struct step *step)
 {
+    sum->count += step->count;
     sum->time += step->time;
     sum->max_load = add_loads(sum->max_load, step->max_load);
     sum->mean_load = add_loads(sum->mean_load, step->mean_load);
@@ -31,24 +32,25 @@ double statistic_mean(const struct statistic *statistic)
 
 void window_clear(struct window *window)
 {
-    window->steps = 0;
+    window->entries = window->steps = 0;
     window->time = 0;
 }
 
 void window_add(struct window *window, const struct step *step)
 {
-    if (window->steps > WINDOW_SLOTS)
-        step_add(&window->earlier[(window->steps - 1) % WINDOW_SLOTS], &window->latest);
-    else if (window->steps > 0)
-        window->earlier[window->steps - 1] = window->latest;
+    if (window->entries > WINDOW_SLOTS)
+        step_add(&window->earlier[(window->entries - 1) % WINDOW_SLOTS], &window->latest);
+    else if (window->entries > 0)
+        window->earlier[window->entries - 1] = window->latest;
     window->latest = *step;
     window->time += step->time;
-    window->steps++;
+    window->steps += step->count;
+    window->entries++;
 }
 
 static size_t slots_in_use(const struct window *window)
 {
-    return window->steps <= WINDOW_SLOTS ? window->steps - 1 : WINDOW_SLOTS;
+    return window->entries <= WINDOW_SLOTS ? window->entries - 1 : WINDOW_SLOTS;
 }
 
 size_t window_statistics(const struct window *window, struct statistic values[WINDOW_STATISTICS])
@@ -84,7 +86,7 @@ struct window_reports window_reports(const struct window *window, const struct s
     size_t slots = slots_in_use(window);
     return (struct window_reports){
         .all = report_of(window->steps, time, &values[LATEST_LOAD], 1 + slots),
-        .earlier = report_of(window->steps - 1, fmax(time - latest_time, 0), &values[EARLIER_LOADS],
-                             slots),
-        .latest = report_of(1, latest_time, &values[LATEST_LOAD], 1)};
+        .earlier = report_of(window->steps - window->latest.count, fmax(time - latest_time, 0),
+                             &values[EARLIER_LOADS], slots),
+        .latest = report_of(window->latest.count, latest_time, &values[LATEST_LOAD], 1)};
 }

@@ -5,8 +5,9 @@
 #include "advisor/advisor.h"
 #include "lib/group.h"
 
-/* A load that is no amount is not known. */
+/* One step, or the sums over several. A load that is no amount is not known. */
 struct step {
+    unsigned count;
     double time;
     double max_load;
     double mean_load;
@@ -14,11 +15,12 @@ struct step {
 
 /*
  * A step loses what its own busiest rank does, so the ranks compare their loads step by step. Where
- * there are more steps than slots, they share the slots in turn.
+ * there are more entries than slots, they share the slots in turn.
  */
 enum { WINDOW_SLOTS = 64, WINDOW_STATISTICS = 3 + WINDOW_SLOTS };
 
 struct window {
+    unsigned entries;
     unsigned steps;
     double time;
     struct step latest;

@@ -103,8 +103,9 @@ def test_a_forked_child_leaves_the_job_open(installed, daemon):
 REGRIDS = """
     import time
     with job:
-        for _ in range(10):
-            job.set_elapsed(1)
+        for _ in range(5):
+            job.set_elapsed(2)
+            job.set_steps(2)
             job.step_only(*loads(1))
         soon_over = job.ask(*loads(1.5), steps_to_next=1, remap_cost=20)
         lasting = job.ask(*loads(1.5), steps_to_next=1000, remap_cost=20)

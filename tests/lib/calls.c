@@ -75,6 +75,8 @@ static int call_to_tell(qremap_job *job, const struct line *line)
         qremap_resume(job);
     else if (is(line, "set_elapsed"))
         qremap_set_elapsed(job, number[1]);
+    else if (is(line, "set_steps"))
+        qremap_set_steps(job, line->integers[1]);
     else
         return 0;
     return 1;

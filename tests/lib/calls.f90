@@ -13,13 +13,14 @@ program calls
   call qremap_mpi_open(job, MPI_COMM_WORLD, "calls", qremap_options(steps=70))
 
   call qremap_mpi_set_elapsed(job, 2d0)
+  call qremap_mpi_set_steps(job, 4)
   call qremap_mpi_step_only(job, 1d0 + rank)
   call qremap_mpi_ask(job, remap)
   call qremap_mpi_ask(job, remap, 3d0 + rank, 10, 0.5d0)
   call qremap_mpi_set_elapsed(job, 0.25d0)
   call qremap_mpi_ask_plan(job, 3.5d0, remap)
   call qremap_mpi_weight(job, weight)
-  if (weight /= 1) error stop "one step cannot give a weight"
+  if (weight /= 1) error stop "one report cannot give a weight"
 
   call qremap_mpi_set_elapsed(job, 5d0)
   call qremap_mpi_resume(job)

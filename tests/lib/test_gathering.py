@@ -1,5 +1,6 @@
 """libqremap reports short steps together. Their times are given here, so the sums are exact."""
 
+import itertools
 import random
 
 import pytest
@@ -98,6 +99,37 @@ def test_remaps_and_asks_in_the_middle_of_a_report_lose_and_move_no_step(daemon,
     saved = only_job(client)
     assert {name: saved[name] for name in expected} == pytest.approx(expected)
     assert client.call("status")["counters"]["errors"] == 0
+
+
+@pytest.mark.parametrize("every, counted", [(0, 1), (1, 1), (5, 5)])
+def test_calls_that_end_several_steps_count_them_all(path, every, counted):
+    counts = [5, 1, 4, 35, 1000, 10] * 40
+
+    def script(job):
+        for count in counts:
+            job.call("set_steps", 0)
+            if count > 1:
+                job.call("set_steps", count)
+            job.timed(count * SHORT, "step", 3 * count, 2 * count)
+
+    heard = calls_heard(path, script, every=every)
+    assert sum(lengths(heard)) == sum(counts) / counted
+    for report, steps in zip(heard["step"], lengths(heard)):
+        means = [report[name] / (steps * counted) for name in ("time", "max", "mean")]
+        assert means == pytest.approx([SHORT, 3, 2])
+
+
+def test_weights_follow_the_same_drift_whether_calls_end_one_step_or_several(daemon):
+    def weights(profile, counts):
+        with Job(daemon.socket, profile, every=0) as job:
+            for start, count in zip(itertools.accumulate([0, *counts]), counts):
+                drift = sum(range(start, start + count))
+                job.call("set_steps", count)
+                job.timed(count, "step_loads", 1, 400 * count + drift, 400 * count - drift)
+            return job.weights(2)
+
+    singly = weights("singly", [1] * 100)
+    assert singly[0] > 1.1 and weights("several", [2, 8] * 10) == pytest.approx(singly, rel=0.01)
 
 
 def test_the_daemon_hears_of_a_remap_between_the_right_steps(path):
