@@ -7,6 +7,7 @@
 #include <lammps/update.h>
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 
 using namespace LAMMPS_NS;
@@ -52,7 +53,7 @@ FixAdvisedBalance::FixAdvisedBalance(LAMMPS *lmp, int count, char **arguments,
 
 FixAdvisedBalance::~FixAdvisedBalance()
 {
-    report_step();
+    report_steps();
     if (steps > 0)
         say("qremap advised " + std::to_string(remaps) + " remaps in " + std::to_string(steps) +
             " steps of fix " + id);
@@ -70,8 +71,7 @@ void FixAdvisedBalance::release_weights()
 int FixAdvisedBalance::setmask()
 {
     using namespace FixConst;
-    return INITIAL_INTEGRATE | INITIAL_INTEGRATE_RESPA | PRE_EXCHANGE | PRE_NEIGHBOR | PRE_FORCE |
-           PRE_FORCE_RESPA | END_OF_STEP;
+    return INITIAL_INTEGRATE | INITIAL_INTEGRATE_RESPA | PRE_EXCHANGE | PRE_NEIGHBOR | END_OF_STEP;
 }
 
 void FixAdvisedBalance::post_constructor()
@@ -103,7 +103,7 @@ void FixAdvisedBalance::setup_pre_exchange()
         as_written->setup_pre_exchange();
         next_reneighbor = as_written->next_reneighbor;
     } else if (update->setupflag) { // and not a command such as write_restart
-        report_step();
+        report_steps();
         remap(); // unasked, since the input may have changed anything
         schedule_rebuild();
     }
@@ -119,7 +119,7 @@ void FixAdvisedBalance::setup(int vflag)
     acting()->setup(vflag);
 }
 
-// In a run. A step is reported in the next one, when it is known whether a remap can follow it.
+// In a run. The steps are reported together, at each chance to remap.
 
 void FixAdvisedBalance::initial_integrate(int /*vflag*/)
 {
@@ -141,13 +141,14 @@ void FixAdvisedBalance::pre_exchange()
         next_reneighbor = as_written->next_reneighbor;
         return;
     }
+    loads.measure(); // before the lists change
     if (only_at_intervals && update->ntimestep < next_reneighbor)
         return;
     schedule_rebuild();
     if (only_at_intervals)
         modify->addstep_compute_all(next_reneighbor);
 
-    if (std::exchange(unreported, false) && qremap_mpi_step(job, load)) {
+    if (unreported > 0 && qremap_mpi_step(job, take_unreported())) {
         remaps++;
         remap();
     }
@@ -159,22 +160,13 @@ void FixAdvisedBalance::pre_neighbor()
     finish_remap();
 }
 
-void FixAdvisedBalance::pre_force(int /*vflag*/)
-{
-    report_step();
-}
-
-void FixAdvisedBalance::pre_force_respa(int /*vflag*/, int /*level*/, int /*loop*/)
-{
-    report_step();
-}
-
 void FixAdvisedBalance::end_of_step()
 {
     if (!advised)
         return;
-    load = loads.end_step();
-    unreported = stepped = true;
+    loads.end_step();
+    stepped = true;
+    unreported++;
     steps++;
     if (update->ntimestep == output->next)
         pause();
@@ -254,11 +246,19 @@ void FixAdvisedBalance::pause()
     paused = true;
 }
 
-// Of a step that no remap can follow.
-void FixAdvisedBalance::report_step()
+// Returns the load for the call that must follow.
+double FixAdvisedBalance::take_unreported()
 {
-    if (std::exchange(unreported, false))
-        qremap_mpi_step_only(job, load);
+    qremap_mpi_set_steps(job, static_cast<int>(std::min<bigint>(unreported, INT_MAX)));
+    unreported = 0;
+    return loads.take_load();
+}
+
+// Where no advice is wanted.
+void FixAdvisedBalance::report_steps()
+{
+    if (unreported > 0)
+        qremap_mpi_step_only(job, take_unreported());
 }
 
 // The input's own weights say what each atom costs. Without any, the timers do.

@@ -38,8 +38,6 @@ class FixAdvisedBalance : public LAMMPS_NS::Fix
     void initial_integrate_respa(int vflag, int level, int loop) override;
     void pre_exchange() override;
     void pre_neighbor() override;
-    void pre_force(int vflag) override;
-    void pre_force_respa(int vflag, int level, int loop) override;
     void end_of_step() override;
     void post_run() override;
 
@@ -54,7 +52,8 @@ class FixAdvisedBalance : public LAMMPS_NS::Fix
     LAMMPS_NS::Fix *acting() const;
     void schedule_rebuild();
     void pause();
-    void report_step();
+    double take_unreported();
+    void report_steps();
     void remap();
     void finish_remap();
     void say(const std::string &text) const;
@@ -73,12 +72,11 @@ class FixAdvisedBalance : public LAMMPS_NS::Fix
     bool advised = false;
     std::string told; // the latest obstacle
 
-    double load = 0; // of the latest step
-    bool unreported = false;
     bool paused = true;
     bool stepped = false; // since the latest remap
     bool remapping = false;
     LAMMPS_NS::bigint steps = 0;
+    LAMMPS_NS::bigint unreported = 0; // of those
     LAMMPS_NS::bigint remaps = 0;
 };
 

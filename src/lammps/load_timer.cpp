@@ -20,7 +20,7 @@ namespace
 // An atom without neighbours takes about as long as this many pairs.
 const double PAIRS_PER_ATOM = 2;
 
-// From one step to the next. Anything more is a stall of the machine, and no reason to move atoms.
+// From one reading to the next. More is a stall of the machine, and no reason to move atoms.
 const double GROWTH_LIMIT = 1.5;
 
 // Against the mean, both ways. A rank with hardly any atoms charges them with all its fixed costs.
@@ -47,14 +47,14 @@ LoadTimer::LoadTimer(LAMMPS *lmp) : Pointers(lmp)
 
 double LoadTimer::Section::advance(double new_reading, double work)
 {
-    double step = std::max(new_reading - reading, 0.0);
+    double elapsed = std::max(new_reading - reading, 0.0);
     reading = new_reading;
-    if (step > 0 && work > 0) {
-        double usual = std::min(step, GROWTH_LIMIT * rate * work); // the very first counts as 0
+    if (elapsed > 0 && work > 0) {
+        double usual = rate > 0 ? std::min(elapsed, GROWTH_LIMIT * rate * work) : elapsed;
         seconds += usual;
-        rate = (rate > 0 ? usual : step) / work;
+        rate = usual / work;
     }
-    return step;
+    return elapsed;
 }
 
 double LoadTimer::count_pairs() const
@@ -74,27 +74,40 @@ void LoadTimer::count_pairs_of_atoms()
     });
 }
 
-// KSPACE is left out: ranks wait for each other inside it, which would hide the imbalance.
-double LoadTimer::end_step()
+void LoadTimer::end_step()
 {
-    if (!timer->has_normal())
-        return QREMAP_NO_LOAD;
-    if (neighbor->ago == 0 || !in_run)
-        pairs = count_pairs();
+    steps++;
     in_run = true;
-    atom_steps += atom->nlocal;
-    pair_steps += pairs;
-    double in_fixes = fixes.advance(timer->get_wall(Timer::MODIFY), atom->nlocal);
-    return forces.advance(timer->get_wall(Timer::PAIR) + timer->get_wall(Timer::BOND), pairs) +
-           lists.advance(timer->get_wall(Timer::NEIGH), pairs) +
-           std::min(in_fixes, fix_seconds_per_atom * atom->nlocal);
+}
+
+// KSPACE is left out: ranks wait for each other inside it, which would hide the imbalance.
+void LoadTimer::measure()
+{
+    double count = std::exchange(steps, 0);
+    if (count == 0 || !timer->has_normal())
+        return;
+    double pairs = count_pairs(), atoms = atom->nlocal;
+    atom_steps += count * atoms;
+    pair_steps += count * pairs;
+    double in_forces = timer->get_wall(Timer::PAIR) + timer->get_wall(Timer::BOND);
+    double in_fixes = fixes.advance(timer->get_wall(Timer::MODIFY), count * atoms);
+    load += forces.advance(in_forces, count * pairs) +
+            lists.advance(timer->get_wall(Timer::NEIGH), pairs) +
+            std::min(in_fixes, fix_seconds_per_atom * count * atoms);
 }
 
 void LoadTimer::end_run()
 {
+    measure();
     forces.reading = lists.reading = fixes.reading = 0;
     if (std::exchange(in_run, false)) // the next run's setup may come without lists
         count_pairs_of_atoms();
+}
+
+double LoadTimer::take_load()
+{
+    double taken = std::exchange(load, 0);
+    return timer->has_normal() ? taken : QREMAP_NO_LOAD;
 }
 
 std::vector<double> LoadTimer::take_atom_costs()

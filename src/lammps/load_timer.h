@@ -14,11 +14,16 @@ class LoadTimer : LAMMPS_NS::Pointers
   public:
     explicit LoadTimer(LAMMPS_NS::LAMMPS *lmp);
 
-    // This rank's seconds in the step that ends, or QREMAP_NO_LOAD if the input has no timers.
-    double end_step();
+    void end_step();
+
+    // Reads the timers. Once for each build of the neighbour lists, while these are still in use.
+    void measure();
 
     // LAMMPS zeroes its timers before the next run.
     void end_run();
+
+    // This rank's seconds measured since the previous call, or QREMAP_NO_LOAD without timers.
+    double take_load();
 
     // Collective. Each own atom's seconds since the previous call, over the mean of all atoms.
     std::vector<double> take_atom_costs();
@@ -27,10 +32,10 @@ class LoadTimer : LAMMPS_NS::Pointers
     // The part of a step that has one of the timers.
     struct Section {
         double reading = 0;
-        double rate = 0;    // seconds per unit of work, in the latest step that had this part
+        double rate = 0;    // seconds per unit of work, at the latest reading
         double seconds = 0; // since take_atom_costs, without stalls
 
-        // Returns the step's seconds.
+        // Returns the seconds since the previous reading.
         double advance(double new_reading, double work);
     };
 
@@ -42,9 +47,10 @@ class LoadTimer : LAMMPS_NS::Pointers
 
     // In the neighbour lists, with an allowance for each atom itself.
     std::vector<double> pairs_of_atom;
-    double pairs = 0;
 
-    bool in_run = false; // that has made a timed step
+    bool in_run = false; // that has made a step
+    double steps = 0;    // since measure
+    double load = 0;     // since take_load
 
     // Summed over the steps since take_atom_costs.
     double atom_steps = 0;
