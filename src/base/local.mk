@@ -5,4 +5,5 @@ EXTRA_DIST += \
 	src/base/clock.h \
 	src/base/descriptors.h \
 	src/base/folders.h \
-	src/base/random.h
+	src/base/random.h \
+	src/base/recent.h

@@ -264,7 +264,7 @@ void FixAdvisedBalance::report_steps()
 // The input's own weights say what each atom costs. Without any, the timers do.
 void FixAdvisedBalance::remap()
 {
-    std::vector<double> factors = loads.take_atom_costs();
+    std::vector<double> factors = loads.atom_costs();
     double aim = stepped ? qremap_mpi_weight(job) : 1;
     for (double &factor : factors)
         factor = weighted ? aim : factor * aim;

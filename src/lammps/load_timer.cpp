@@ -20,8 +20,8 @@ namespace
 // An atom without neighbours takes about as long as this many pairs.
 const double PAIRS_PER_ATOM = 2;
 
-// From one reading to the next. More is a stall of the machine, and no reason to move atoms.
-const double GROWTH_LIMIT = 1.5;
+// Seconds over which a rank's speed is averaged. Briefer changes are no reason to move atoms.
+const double AVERAGED = 0.05;
 
 // Against the mean, both ways. A rank with hardly any atoms charges them with all its fixed costs.
 const double COST_LIMIT = 20;
@@ -43,18 +43,6 @@ template <class Visit> void visit_lists(const LAMMPS *lmp, Visit visit)
 
 LoadTimer::LoadTimer(LAMMPS *lmp) : Pointers(lmp)
 {
-}
-
-double LoadTimer::Section::advance(double new_reading, double work)
-{
-    double elapsed = std::max(new_reading - reading, 0.0);
-    reading = new_reading;
-    if (elapsed > 0 && work > 0) {
-        double usual = rate > 0 ? std::min(elapsed, GROWTH_LIMIT * rate * work) : elapsed;
-        seconds += usual;
-        rate = usual / work;
-    }
-    return elapsed;
 }
 
 double LoadTimer::count_pairs() const
@@ -86,20 +74,26 @@ void LoadTimer::measure()
     double count = std::exchange(steps, 0);
     if (count == 0 || !timer->has_normal())
         return;
+    Timers now{timer->get_wall(Timer::PAIR) + timer->get_wall(Timer::BOND),
+               timer->get_wall(Timer::NEIGH), timer->get_wall(Timer::MODIFY)};
+    Timers spent{now.forces - reading.forces, now.lists - reading.lists, now.fixes - reading.fixes};
+    reading = now;
+
+    double retention = AVERAGED / (AVERAGED + spent.forces + spent.lists + spent.fixes);
     double pairs = count_pairs(), atoms = atom->nlocal;
-    atom_steps += count * atoms;
-    pair_steps += count * pairs;
-    double in_forces = timer->get_wall(Timer::PAIR) + timer->get_wall(Timer::BOND);
-    double in_fixes = fixes.advance(timer->get_wall(Timer::MODIFY), count * atoms);
-    load += forces.advance(in_forces, count * pairs) +
-            lists.advance(timer->get_wall(Timer::NEIGH), pairs) +
-            std::min(in_fixes, fix_seconds_per_atom * count * atoms);
+    double builds = spent.lists > 0 ? 1 : 0; // that of a run's setup is not timed
+    forces.add(spent.forces, count * pairs, retention);
+    lists.add(spent.lists, pairs, retention);
+    fixes.add(spent.fixes, count * atoms, retention);
+    builds_per_step.add(builds, count, retention);
+    load += (count * forces.value() + builds * lists.value()) * pairs +
+            std::min(least_in_fixes, fixes.value()) * count * atoms;
 }
 
 void LoadTimer::end_run()
 {
     measure();
-    forces.reading = lists.reading = fixes.reading = 0;
+    reading = {};
     if (std::exchange(in_run, false)) // the next run's setup may come without lists
         count_pairs_of_atoms();
 }
@@ -110,32 +104,29 @@ double LoadTimer::take_load()
     return timer->has_normal() ? taken : QREMAP_NO_LOAD;
 }
 
-std::vector<double> LoadTimer::take_atom_costs()
+std::vector<double> LoadTimer::atom_costs()
 {
     if (in_run)
         count_pairs_of_atoms();
 
     // Ranks wait inside many fixes too, so all take the time of the rank that waited least.
-    double least = atom_steps > 0 ? fixes.seconds / atom_steps : HUGE_VAL;
+    double least = fixes.value() > 0 ? fixes.value() : HUGE_VAL;
     MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_DOUBLE, MPI_MIN, world);
-    if (least < HUGE_VAL)
-        fix_seconds_per_atom = least;
+    least_in_fixes = least < HUGE_VAL ? least : 0;
 
     // Atoms that have been added since the count get the mean.
-    double seconds_per_pair = pair_steps > 0 ? (forces.seconds + lists.seconds) / pair_steps : 0;
-    size_t measured = pair_steps > 0 ? std::min<size_t>(pairs_of_atom.size(), atom->nlocal) : 0;
+    double per_pair = forces.value() + builds_per_step.value() * lists.value();
+    size_t measured = per_pair > 0 ? std::min<size_t>(pairs_of_atom.size(), atom->nlocal) : 0;
     std::vector<double> costs(atom->nlocal, 1);
     double totals[] = {0, static_cast<double>(measured)};
     for (size_t i = 0; i < measured; i++) {
-        costs[i] = fix_seconds_per_atom + seconds_per_pair * pairs_of_atom[i];
+        costs[i] = least_in_fixes + per_pair * pairs_of_atom[i];
         totals[0] += costs[i];
     }
     MPI_Allreduce(MPI_IN_PLACE, totals, 2, MPI_DOUBLE, MPI_SUM, world);
     double scale = totals[0] > 0 ? totals[1] / totals[0] : 0;
     for (size_t i = 0; i < measured; i++)
         costs[i] = std::min(std::max(costs[i] * scale, 1 / COST_LIMIT), COST_LIMIT);
-
-    forces.seconds = lists.seconds = fixes.seconds = atom_steps = pair_steps = 0;
     return costs;
 }
 

@@ -6,6 +6,8 @@
 
 #include <vector>
 
+#include "lammps/rate.h"
+
 namespace qremap_lammps
 {
 
@@ -25,25 +27,23 @@ class LoadTimer : LAMMPS_NS::Pointers
     // This rank's seconds measured since the previous call, or QREMAP_NO_LOAD without timers.
     double take_load();
 
-    // Collective. Each own atom's seconds since the previous call, over the mean of all atoms.
-    std::vector<double> take_atom_costs();
+    // Collective. Each own atom's seconds in a step, over the mean of all atoms.
+    std::vector<double> atom_costs();
 
   private:
-    // The part of a step that has one of the timers.
-    struct Section {
-        double reading = 0;
-        double rate = 0;    // seconds per unit of work, at the latest reading
-        double seconds = 0; // since take_atom_costs, without stalls
-
-        // Returns the seconds since the previous reading.
-        double advance(double new_reading, double work);
+    struct Timers {
+        double forces, lists, fixes;
     };
 
     double count_pairs() const;
     void count_pairs_of_atoms();
 
-    Section forces, lists, fixes;
-    double fix_seconds_per_atom = 0;
+    Timers reading{};
+    Rate forces; // per pair and step
+    Rate lists;  // per pair and build
+    Rate fixes;  // per atom and step
+    FadingRatio builds_per_step;
+    double least_in_fixes = 0; // of all ranks' rates, as of the latest atom_costs
 
     // In the neighbour lists, with an allowance for each atom itself.
     std::vector<double> pairs_of_atom;
@@ -51,10 +51,6 @@ class LoadTimer : LAMMPS_NS::Pointers
     bool in_run = false; // that has made a step
     double steps = 0;    // since measure
     double load = 0;     // since take_load
-
-    // Summed over the steps since take_atom_costs.
-    double atom_steps = 0;
-    double pair_steps = 0;
 };
 
 } // namespace qremap_lammps

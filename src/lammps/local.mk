@@ -7,7 +7,8 @@ src_lammps_libfix_la_SOURCES = \
 	src/lammps/fix_advised_balance.cpp src/lammps/fix_advised_balance.h \
 	src/lammps/fmt/format.h \
 	src/lammps/install.cpp src/lammps/install.h \
-	src/lammps/load_timer.cpp src/lammps/load_timer.h
+	src/lammps/load_timer.cpp src/lammps/load_timer.h \
+	src/lammps/rate.h
 src_lammps_libfix_la_CPPFLAGS = $(AM_CPPFLAGS) $(LAMMPS_CPPFLAGS)
 src_lammps_libfix_la_LIBADD = src/lib/libqremap-mpi.la
 
