@@ -1,6 +1,8 @@
 // The factors reach the stock fix as `weight var`, through a variable that reads a compute.
 #include "lammps/balancer.h"
 
+#include <lammps/atom.h>
+#include <lammps/comm.h>
 #include <lammps/input.h>
 #include <lammps/update.h>
 #include <lammps/variable.h>
@@ -83,13 +85,14 @@ Fix *Balancer::fix() const
     return stock.get();
 }
 
-void Balancer::remap(std::vector<double> factors)
+bool Balancer::remap(std::vector<double> factors)
 {
     // The end of an input's loop renumbers the variables, and `run pre no` skips Fix::init.
     int index = input->variable->find(name.c_str());
     if (std::exchange(variable_index, index) != index)
         stock->init();
 
+    int direction = cut_direction();
     compute->vector_atom = factors.data();
     stock->next_reneighbor = update->ntimestep;
     if (update->setupflag)
@@ -97,6 +100,20 @@ void Balancer::remap(std::vector<double> factors)
     else
         stock->pre_exchange();
     compute->vector_atom = nullptr;
+
+    // Atoms that change ranks land out of order, which slows every step until LAMMPS next sorts.
+    // Under `atom_modify sort 0` it never looks at this.
+    atom->nextsort = update->ntimestep;
+
+    int turned = cut_direction() != direction;
+    MPI_Allreduce(MPI_IN_PLACE, &turned, 1, MPI_INT, MPI_SUM, world);
+    return 2 * turned < comm->nprocs - 1;
+}
+
+// Every rank but the first holds one of the cuts of `rcb`.
+int Balancer::cut_direction() const
+{
+    return comm->layout == Comm::LAYOUT_TILED ? comm->rcbcutdim : -1;
 }
 
 } // namespace qremap_lammps

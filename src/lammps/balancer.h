@@ -31,10 +31,12 @@ class Balancer : LAMMPS_NS::Pointers
     LAMMPS_NS::Fix *fix() const;
 
     // Collective, with a factor for each of this rank's atoms. In the place of Fix::pre_exchange,
-    // or of setup_pre_exchange during a setup.
-    void remap(std::vector<double> factors);
+    // or of setup_pre_exchange during a setup. Returns whether most cuts kept their directions.
+    bool remap(std::vector<double> factors);
 
   private:
+    int cut_direction() const;
+
     std::vector<std::string> words;
     LAMMPS_NS::Modify::FixCreator create_stock_fix;
     std::string name; // of the stock fix, the compute and the variable

@@ -19,6 +19,9 @@ namespace
 
 enum { INTERVAL = 3, STYLE = 5 };
 
+// Steps without a chance to remap, after which one is made. At first there may be much to correct.
+const bigint FIRST_WAIT = 50, LONGEST_WAIT = 1000;
+
 // Monte Carlo moves and SRD go on with the old domains after a remap, and lose atoms or crash.
 bool breaks_at_a_remap(LAMMPS *lmp, const std::string &style)
 {
@@ -41,7 +44,7 @@ FixAdvisedBalance::FixAdvisedBalance(LAMMPS *lmp, int count, char **arguments,
     nevery = 1;
     box_change = as_written->box_change;
     pre_exchange_migrate = as_written->pre_exchange_migrate;
-    force_reneighbor = as_written->force_reneighbor;
+    force_reneighbor = 1;
     next_reneighbor = as_written->next_reneighbor;
     scalar_flag = as_written->scalar_flag;
     extscalar = as_written->extscalar;
@@ -228,10 +231,14 @@ bool FixAdvisedBalance::needs_its_rebuilds() const
     return only_at_intervals || !always_checked || domain->nonperiodic == 2;
 }
 
+// Where atoms hardly move, as in a solid, LAMMPS by itself might never give a chance to remap.
 void FixAdvisedBalance::schedule_rebuild()
 {
-    bool forced = interval > 0 && needs_its_rebuilds();
-    next_reneighbor = forced ? (update->ntimestep / interval + 1) * interval : -1;
+    bigint now = update->ntimestep;
+    if (!needs_its_rebuilds())
+        next_reneighbor = now + std::min(FIRST_WAIT + steps, LONGEST_WAIT);
+    else
+        next_reneighbor = interval > 0 ? (now / interval + 1) * interval : -1;
 }
 
 Fix *FixAdvisedBalance::acting() const
@@ -265,10 +272,13 @@ void FixAdvisedBalance::report_steps()
 void FixAdvisedBalance::remap()
 {
     std::vector<double> factors = loads.atom_costs();
-    double aim = stepped ? qremap_mpi_weight(job) : 1;
+    bool aimed = stepped && aiming.is_due();
+    double aim = aimed ? qremap_mpi_weight(job) : 1;
     for (double &factor : factors)
         factor = weighted ? aim : factor * aim;
-    balancer.remap(std::move(factors));
+    bool kept_cuts = balancer.remap(std::move(factors));
+    if (aimed)
+        aiming.note(kept_cuts);
     remapping = stepped;
     stepped = false;
 }

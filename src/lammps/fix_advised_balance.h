@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "lammps/backoff.h"
 #include "lammps/balancer.h"
 #include "lammps/load_timer.h"
 
@@ -65,6 +66,10 @@ class FixAdvisedBalance : public LAMMPS_NS::Fix
     Balancer balancer;                          // acts in the others
     LoadTimer loads;
     qremap_mpi *job = nullptr;
+
+    // Factors push the cuts off centre, and `rcb` takes the direction with the most central cut.
+    // Where that makes it turn them, the factors miss their aim and most atoms change ranks.
+    Backoff aiming;
 
     int interval;           // the input's
     bool weighted;          // by the input

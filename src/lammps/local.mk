@@ -3,6 +3,7 @@ EXTRA_DIST += bench/lammps.py src/lammps/qremap-lammps.1
 if BUILD_LAMMPS
 noinst_LTLIBRARIES += src/lammps/libfix.la
 src_lammps_libfix_la_SOURCES = \
+	src/lammps/backoff.h \
 	src/lammps/balancer.cpp src/lammps/balancer.h \
 	src/lammps/fix_advised_balance.cpp src/lammps/fix_advised_balance.h \
 	src/lammps/fmt/format.h \
@@ -29,6 +30,13 @@ src_lammps_qremapplugin_la_SOURCES = src/lammps/plugin.cpp
 src_lammps_qremapplugin_la_CPPFLAGS = $(src_lammps_libfix_la_CPPFLAGS)
 src_lammps_qremapplugin_la_LIBADD = src/lammps/libfix.la $(MPI_LIBS)
 src_lammps_qremapplugin_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete
+endif
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_rate
+TESTS += tests/unit/test_rate
+tests_unit_test_rate_SOURCES = tests/unit/test_rate.cpp
+tests_unit_test_rate_LDADD = $(CMOCKA_LIBS)
 endif
 
 if BUILD_DAEMON

@@ -126,6 +126,7 @@ fix heat all nvt temp 1.2 0.5 0.1
 run 60 start 0 stop 100
 {STATE}minimize 0 0 3 10
 {RUN}""",
+    "atoms that are never sorted": FLYING + "atom_modify sort 0 0\n" + RCB + RUN,
     "respa without timers": FLYING + SHIFT + "timer off\nrun_style respa 2 2\n" + RUN,
     "replicas of the box, and the fix replaced": FLYING
     + SHIFT
@@ -281,10 +282,11 @@ def test_a_rank_with_heavy_atoms_gets_fewer(lab):
     assert most > 3 * fewest
 
 
-def test_without_weights_the_costly_atoms_are_found(lab):
-    """Half of the atoms have some hundred neighbours, and the others none."""
+@pytest.mark.parametrize("lists, interval", [("every 50 check no", 1000), ("", 1000), ("", 0)])
+def test_without_weights_the_costly_atoms_are_found(lab, lists, interval):
+    """Half of the atoms have some hundred neighbours, and the others none. No atom moves."""
     output = lab.advised(
-        """lattice sc 1
+        f"""lattice sc 1
 region box block 0 40 0 10 0 10
 region costly block 0 19.5 0 10 0 10
 create_box 2 box
@@ -294,8 +296,8 @@ mass * 1
 pair_style lj/cut 0.5
 pair_coeff * * 1 1
 pair_coeff 2 2 1 1 4.5
-neigh_modify delay 0 every 50 check no
-fix lb all balance 1000 1.0 shift x 10 1.0
+neigh_modify delay 0 {lists}
+fix lb all balance {interval} 1.0 shift x 10 1.0
 run 200
 """
     )
@@ -325,6 +327,23 @@ def test_the_advisor_follows_a_moving_load_with_weights(lab, client):
     output = lab.advised(FLYING + SHIFT + "run 1500\n")
     [job] = client.collect("job.list", "jobs")
     assert job["weighted_remaps"] == job["remaps"] == remaps(output) > 0
+
+
+def test_weights_pause_while_they_make_rcb_turn_its_cut(lab, client):
+    """A cube has no best direction to be cut in, so any factor tips the choice."""
+    del lab.env["QREMAP_RULE"]
+    text = SLAB.replace("0 10 0 4 0 4", "0 40 0 40 0 40").replace("0 3.9 0 4 0 4", "1 7 1 7 1 7")
+    output = lab.advised(text + NVE + "velocity all set 3 3 3 sum yes\n" + RCB + "run 1500\n")
+    [job] = client.collect("job.list", "jobs")
+    assert 0 < job["weighted_remaps"] < job["remaps"] == remaps(output)
+
+
+def test_atoms_are_sorted_after_a_remap(lab):
+    """LAMMPS sorts by layers along z, and writes one rank's atoms after the other's."""
+    text = FLYING + "atom_modify sort 100000 1\nneigh_modify every 10 check no\n" + SHIFT
+    lab.advised(text + "dump heights all custom 100 z.* z\nrun 100\n")
+    heights = [float(z) for z in (lab.folder / "z.100").read_text().splitlines()[9:]]
+    assert sum(later < z - 1.5 for z, later in zip(heights, heights[1:])) == 1
 
 
 def test_standard_input_is_read_and_advised_without_a_daemon(lab):
