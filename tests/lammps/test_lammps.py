@@ -346,6 +346,12 @@ def test_atoms_are_sorted_after_a_remap(lab):
     assert sum(later < z - 1.5 for z, later in zip(heights, heights[1:])) == 1
 
 
+def test_loads_stay_within_the_step_when_it_suddenly_gets_cheaper(lab):
+    dear = "pair_style lj/cut 6\npair_coeff * * 1 1\nrun 20\n"
+    cheap = "pair_style zero 6\npair_coeff * *\nneigh_modify every 5 check no\nrun 100\n"
+    assert "cannot be seconds" not in lab.advised(FLYING + SHIFT + dear + cheap)
+
+
 def test_standard_input_is_read_and_advised_without_a_daemon(lab):
     lab.env["QREMAP_SOCKET"] = str(lab.folder / "absent.sock")
     assert remaps(lab.advised(FLYING + SHIFT + "run 60\n", standard_input=True)) >= 2
