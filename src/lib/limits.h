@@ -23,14 +23,17 @@
 /* Short steps are gathered until an exchange takes no more than this share of their time. */
 #define EXCHANGE_SHARE 0.01
 
-/* Steps of this length are never gathered, and shorter ones only past it to keep that share. */
+/* While the imbalance hardly rises, more are gathered, until they take this long. */
+#define LONGEST_SPACING 0.025
+
+/* Steps of this length are never gathered, whatever an exchange costs. */
 #define LONG_STEP 0.01
 
 /* Even without a daemon an exchange synchronises the ranks, at a cost that no clock shows. */
 #define LEAST_EXCHANGE_COST 20e-6
 
 enum {
-    MOST_GATHERED_STEPS = 512,
+    MOST_GATHERED_STEPS = 1024,
     LONGEST_JOB_ID = 100,
     LONGEST_WARNING = 1024,
     PROFILE_NAME_SIZE = 512 /* more than the daemon accepts, so that no name is cut to fit */

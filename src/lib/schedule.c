@@ -58,7 +58,7 @@ void schedule_note_steps(struct schedule *schedule, const struct advisor_report 
     double latest_time = report->time / (double)report->steps;
     double step_time = fmax(latest_time, schedule->step_time);
     double affordable = ceil(schedule->exchange_cost / EXCHANGE_SHARE / step_time);
-    double best = floor(fmin(best_spacing(schedule), LONG_STEP) / step_time);
+    double best = floor(fmin(best_spacing(schedule), LONGEST_SPACING) / step_time);
     double allowed = fmin(2 * schedule->length, MOST_GATHERED_STEPS);
     schedule->length =
         gathers && step_time < LONG_STEP ? (unsigned)fmin(fmax(affordable, best), allowed) : 1;

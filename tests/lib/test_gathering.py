@@ -9,7 +9,7 @@ from harness import wait_for
 from library_harness import DAEMON, Job, calls_heard, only_job, reply
 
 SHORT = 50e-6
-MOST_GATHERED = 512
+MOST_GATHERED = 1024
 
 
 def short_steps(job, count, call="step"):
@@ -21,9 +21,13 @@ def lengths(heard):
 
 
 def test_short_steps_share_few_reports_of_bounded_length(path):
-    heard = calls_heard(path, lambda job: short_steps(job, 1000), every=0)
-    assert sum(lengths(heard)) == 1000
-    assert len(heard["step"]) < 150 and max(lengths(heard)) <= MOST_GATHERED
+    def script(job):
+        for _ in range(5000):
+            job.timed(1e-6, "step", 1, 1)
+
+    heard = calls_heard(path, script, every=0)
+    assert sum(lengths(heard)) == 5000
+    assert len(heard["step"]) < 20 and max(lengths(heard)) == MOST_GATHERED
 
 
 @pytest.mark.parametrize("every, seconds", [(0, 0.01), (1, SHORT)])

@@ -12,7 +12,7 @@
 /* Powers of two, so that the lengths are exact: about 61 µs and 31 µs. */
 static const double STEP = 0x1p-14;
 static const double EXCHANGE = 0x1p-15;
-enum { AFFORDABLE = 50, STEPS_IN_A_LONG_ONE = 163 };
+enum { AFFORDABLE = 50, WIDEST = 409 };
 
 /* The share of the time that is lost to waiting, or a negative number for no loads. */
 typedef double waiting_at(int report);
@@ -60,12 +60,12 @@ static double rising_slowly(int report)
     return 0.02 * (report % 4);
 }
 
-static void a_steady_imbalance_is_reported_once_in_a_long_step(void **state)
+static void a_steady_imbalance_is_reported_as_rarely_as_the_limits_allow(void **state)
 {
     (void)state;
-    assert_int_equal(settled_length(STEP, steady), STEPS_IN_A_LONG_ONE);
+    assert_int_equal(settled_length(STEP, steady), WIDEST);
     assert_int_equal(settled_length(STEP / 16, steady), MOST_GATHERED_STEPS);
-    assert_int_equal(settled_length(0.6 * LONG_STEP, steady), 1);
+    assert_int_equal(settled_length(LONG_STEP, steady), 1);
 }
 
 static void jumps_and_unknown_loads_are_reported_as_often_as_is_affordable(void **state)
@@ -75,10 +75,10 @@ static void jumps_and_unknown_loads_are_reported_as_often_as_is_affordable(void 
     assert_in_range(settled_length(STEP, unknown), AFFORDABLE, AFFORDABLE + 1);
 }
 
-static void one_jump_ends_the_long_reports(void **state)
+static void one_jump_shortens_the_reports(void **state)
 {
     (void)state;
-    assert_in_range(settled_length(STEP, jumping_at_the_end), AFFORDABLE, 2 * AFFORDABLE);
+    assert_in_range(settled_length(STEP, jumping_at_the_end), AFFORDABLE, WIDEST / 3);
 }
 
 /* With a rise of 0.015 in each report, the best spacing is 2 * EXCHANGE / 0.015: 67 steps. */
@@ -91,9 +91,9 @@ static void a_slow_rise_gets_the_spacing_that_loses_least(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_steady_imbalance_is_reported_once_in_a_long_step),
+        cmocka_unit_test(a_steady_imbalance_is_reported_as_rarely_as_the_limits_allow),
         cmocka_unit_test(jumps_and_unknown_loads_are_reported_as_often_as_is_affordable),
-        cmocka_unit_test(one_jump_ends_the_long_reports),
+        cmocka_unit_test(one_jump_shortens_the_reports),
         cmocka_unit_test(a_slow_rise_gets_the_spacing_that_loses_least),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
