@@ -2,9 +2,10 @@
 
 Usage: lammps.py [--counted RANKS] [CASE...]
 
-One pass over the sweep finds its fastest setting without weights, and the fastest of the rest.
+One pass over the sweep finds its fastest setting without weights, and the two fastest of the rest.
 These are then timed again, in turns with the other rows, so that the best of the sweep is not just
-its luckiest run.
+its luckiest run. qremap sorts the atoms after each remap, so the fastest setting also gets a row in
+which LAMMPS sorts ten times as often as by default.
 
 With --counted the lost time is compared instead, on the clock of lammps_counted.cpp.
 """
@@ -18,31 +19,37 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness import BUILD, Daemon
+from harness import BUILD, TOP, Daemon
 from lammps_harness import QREMAP_LAMMPS, remaps
 from library_harness import LAMMPS_EXAMPLES, mpi_environment, mpirun
 
-SECONDS_PER_CASE = 80  # no round starts after that
-FEWEST_ROUNDS = 5
-ANY_SETTING = "1000 1.1 rcb"  # of which qremap keeps only the style
+SECONDS_PER_CASE = 240  # no round starts after that
+FEWEST_ROUNDS = 8
+ANY_SETTING = "1000 1.1 {style}"  # of which qremap keeps only the style
+SORTING = "atom_modify sort 100 0"
 
 # An interval of 0 means every rebuild of the neighbour lists.
 SWEEP = [
-    f"{interval} {threshold} rcb"
-    for interval, threshold in itertools.product((0, 10, 50, 200, 1000), (1.0, 1.05, 1.2))
-] + [f"{interval} 1.0 rcb weight {by} 1" for interval in (50, 1000) for by in ("time", "neigh")]
+    f"{interval} {threshold} {{style}}"
+    for interval, threshold in itertools.product((0, 10, 50, 100, 200, 1000), (1.0, 1.05, 1.2))
+] + [
+    f"{interval} 1.0 {{style}} weight {by} 1"
+    for interval, by in itertools.product((50, 200, 1000), ("time", "neigh"))
+]
 
 
 @dataclass
 class Case:
-    example: str
+    input: Path
     changes: str
     steps: int
     variables: dict[str, int] = field(default_factory=dict)
+    style: str = "rcb"
+    seed: str = ""  # the input's, if each round is to have another
 
 
 DISC = {"x": 300, "y": 130, "d": 106}
@@ -56,10 +63,19 @@ lattice hex 0.05
 create_atoms 1 region gas
 """
 
+BALANCE = LAMMPS_EXAMPLES / "balance/in.balance"
+POUR = LAMMPS_EXAMPLES / "pour/in.pour.2d"
+OURS = TOP / "bench/lammps_inputs"
+SHIFT = "shift x 10 1.0"
+
 CASES = {
-    "disc": Case("balance/in.balance", "timestep 0.0025", 2500, DISC),
-    "gas": Case("balance/in.balance", GAS + "timestep 0.0025", 2000, DISC),
-    "pour": Case("pour/in.pour.2d", "comm_style tiled", 25000),
+    "disc": Case(BALANCE, "timestep 0.0025", 2500, DISC),
+    "gas": Case(BALANCE, GAS + "timestep 0.0025", 2000, DISC),
+    "shock": Case(OURS / "in.shock", "", 1500, style=SHIFT),
+    "drop": Case(OURS / "in.drop", "", 1200, style=SHIFT),
+    "dam": Case(OURS / "in.dam", "", 6000, style=SHIFT),
+    "pour": Case(POUR, "comm_style tiled", 25000),
+    "pours": Case(POUR, "comm_style tiled", 25000, seed="4767548"),
 }
 
 
@@ -67,16 +83,21 @@ CASES = {
 class Row:
     name: str
     setting: str = ""
+    command: str = ""
     advised: bool = False
     trained: bool = False
     seconds: list[float] = field(default_factory=list)
     remaps: list[int] = field(default_factory=list)
 
 
-def simulate(case: Case, lines: str, command: list[str], folder: Path, **variables: str) -> int:
-    """Runs the example with these lines for its own balancing and run. Returns the remaps."""
-    text = (LAMMPS_EXAMPLES / case.example).read_text()
+def simulate(
+    case: Case, lines: str, command: list[str], folder: Path, seed: int, **variables: str
+) -> int:
+    """Runs the input with these lines for its own balancing and run. Returns the remaps."""
+    text = case.input.read_text()
     text = re.sub(r"(?m)^(fix\s+\S+\s+all\s+balance|run|thermo_style)\s.*$", "", text)
+    if case.seed:
+        text = text.replace(case.seed, str(seed))
     (folder / "in").write_text(f"{text}\n{case.changes}\n{lines}")
     command = [*command, "-in", "in", "-screen", "none"]
     for name, value in case.variables.items():
@@ -89,14 +110,29 @@ def simulate(case: Case, lines: str, command: list[str], folder: Path, **variabl
 def run(case: Case, row: Row, folder: Path) -> int:
     """Adds one run to the row, timed by two files' dates. Returns the atoms at the end."""
     lines = f"fix lb all balance {row.setting}\n" if row.setting else ""
-    lines += f"print start file started\nrun {case.steps}\nprint $(atoms) file finished\n"
+    lines += f"{row.command}\nprint start file started\n"
+    lines += f"run {case.steps}\nprint $(atoms) file finished\n"
     command = mpirun(2, QREMAP_LAMMPS if row.advised else "lmp")
-    profile = "trained" if row.trained else f"new-{len(row.seconds)}"
+    round_number = len(row.seconds) + 1
+    profile = "trained" if row.trained else f"new-{round_number}"
     variables = {"QREMAP_PROFILE": profile, "OMPI_MCA_mpi_yield_when_idle": "0"}
-    row.remaps.append(simulate(case, lines, command, folder, **variables))
+    row.remaps.append(simulate(case, lines, command, folder, round_number, **variables))
     finished = folder / "finished"
     row.seconds.append(finished.stat().st_mtime - (folder / "started").stat().st_mtime)
     return int(finished.read_text())
+
+
+def sweep(case: Case, score: Callable[[str], float], unit: str) -> list[tuple[float, str]]:
+    """The settings under which LAMMPS finishes, each with its score, from the least."""
+    scores = []
+    for setting in (pattern.format(style=case.style) for pattern in SWEEP):
+        try:
+            scores.append((score(setting), setting))
+        except subprocess.CalledProcessError:
+            print(f"LAMMPS fails with fix balance {setting}")
+    scores.sort()
+    print("The sweep:", ", ".join(f"{setting}: {value:.2f} {unit}" for value, setting in scores))
+    return scores
 
 
 def difference(row: Row, best: Row) -> str:
@@ -108,23 +144,28 @@ def difference(row: Row, best: Row) -> str:
 
 
 def measure(case: Case, folder: Path) -> None:
-    deadline = time.monotonic() + SECONDS_PER_CASE
-    sweep = [Row(setting, setting) for setting in SWEEP]
-    atoms = {run(case, row, folder) for row in sweep}
-    sweep.sort(key=lambda row: row.seconds[0])
-    print("One run each:", ", ".join(f"{row.name}: {row.seconds[0]:.2f} s" for row in sweep))
+    atoms: set[int] = set()
 
-    plain = next(row for row in sweep if "weight" not in row.setting)
-    finalists = [plain, next(row for row in sweep if row is not plain)]
-    rivals = [Row("No balancing")]
-    rivals += [Row(f"`fix balance {row.setting}`", row.setting) for row in finalists]
-    trained = Row("qremap, later runs", ANY_SETTING, advised=True, trained=True)
-    rows = [*rivals, Row("qremap, first run", ANY_SETTING, advised=True), trained]
-    run(case, Row("training", ANY_SETTING, advised=True, trained=True), folder)
+    def once(setting: str) -> float:
+        row = Row(setting, setting)
+        atoms.add(run(case, row, folder))
+        return row.seconds[0]
+
+    settings = [setting for _, setting in sweep(case, once, "s")]
+    plain = next(setting for setting in settings if "weight" not in setting)
+    finalists = [plain, *(setting for setting in settings if setting != plain)][:3]
+    rivals = [Row(f"`fix balance {setting}`", setting) for setting in finalists]
+    sorting = Row(f"`fix balance {settings[0]}`, `{SORTING}`", settings[0], SORTING)
+    setting = ANY_SETTING.format(style=case.style)
+    first = Row("qremap, first run", setting, advised=True)
+    trained = Row("qremap, later runs", setting, advised=True, trained=True)
+    rows = [Row("No balancing"), *rivals, sorting, first, trained]
+    run(case, Row("training", setting, advised=True, trained=True), folder)
+    deadline = time.monotonic() + SECONDS_PER_CASE
     while len(trained.seconds) < FEWEST_ROUNDS or time.monotonic() < deadline:
         atoms |= {run(case, row, folder) for row in rows}
 
-    best = min(rivals[1:], key=lambda row: statistics.mean(row.seconds))
+    best = min(rivals, key=lambda row: statistics.mean(row.seconds))
     print("\n| | Seconds | Against the best setting | Remaps |\n|---|--:|--:|--:|")
     for row in rows:
         against = "" if row is best else difference(row, best)
@@ -138,22 +179,14 @@ def count(case: Case, ranks: int, folder: Path) -> None:
         lines = f"fix clock all counted\nfix lb all balance {setting}\n"
         lines += f"run {case.steps}\nprint $(f_clock) file lost\n"
         command = mpirun(ranks, BUILD / "bench/lammps-counted")
-        advised = simulate(case, lines, command, folder, QREMAP_TIMEOUT="60", **variables)
+        advised = simulate(case, lines, command, folder, 1, QREMAP_TIMEOUT="60", **variables)
         return 1000 * float((folder / "lost").read_text()), advised
 
-    sweep = []
-    for setting in SWEEP:
-        try:
-            sweep.append((lose(setting, QREMAP_DISABLE="1")[0], setting))
-        except subprocess.CalledProcessError:
-            print(f"LAMMPS fails with fix balance {setting}")
-    sweep.sort()
-    print("The sweep:", ", ".join(f"{setting}: {lost:.1f} ms" for lost, setting in sweep))
-    best, setting = sweep[0]
+    best, setting = sweep(case, lambda setting: lose(setting, QREMAP_DISABLE="1")[0], "ms")[0]
     print(f"\n| On {ranks} ranks | Lost ms | Against the best setting | Remaps |")
     print(f"|---|--:|--:|--:|\n| `fix balance {setting}` | {best:.1f} | | |")
     for ordinal in ("first", "second"):
-        lost, advised = lose(ANY_SETTING)
+        lost, advised = lose(ANY_SETTING.format(style=case.style))
         print(f"| qremap, {ordinal} run | {lost:.1f} | {lost / best - 1:+.0%} | {advised} |")
 
 
@@ -173,7 +206,7 @@ def main() -> None:
     parser.add_argument("--counted", type=int, metavar="RANKS")
     arguments = parser.parse_args()
     for name in arguments.cases:
-        print(f"\n{name}: {CASES[name].example}", flush=True)
+        print(f"\n{name}: {CASES[name].input.name}", flush=True)
         with folder_with_daemon() as folder:
             if arguments.counted:
                 count(CASES[name], arguments.counted, folder)

@@ -1,4 +1,4 @@
-EXTRA_DIST += bench/lammps.py src/lammps/qremap-lammps.1
+EXTRA_DIST += bench/lammps.py bench/lammps_inputs src/lammps/qremap-lammps.1
 
 if BUILD_LAMMPS
 noinst_LTLIBRARIES += src/lammps/libfix.la
