@@ -37,7 +37,7 @@ def plain_thermo(text):
 def test_example(name, make_folder, daemon):
     source = LAMMPS_EXAMPLES / name
     text = shortened(source.read_text(errors="replace"))
-    if re.search(r"thermo_style.*cpu", text):
+    if re.search(r"thermo_style(.*&\s*\n)*.*cpu", text):
         text = plain_thermo(text)
     env = mpi_environment(daemon.socket, QREMAP_RULE="every:1")
     env["LAMMPS_POTENTIALS"] = str(LAMMPS_EXAMPLES.parent / "potentials")
