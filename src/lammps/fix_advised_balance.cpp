@@ -82,11 +82,14 @@ void FixAdvisedBalance::post_constructor()
     as_written->post_constructor();
 }
 
+// On the domains that advice has left, the fix as written might act where under lmp it would not.
 void FixAdvisedBalance::init()
 {
     std::string reason = obstacle();
+    halted = !reason.empty() && qremap_mpi_source(job) != QREMAP_OFF;
     if (!reason.empty() && reason != told)
-        say(std::string("qremap: fix ") + id + " acts as written, because " + reason);
+        say(std::string("qremap: fix ") + id + (halted ? " stops remapping" : " acts as written") +
+            ", because " + reason);
     told = reason;
 
     if (reason.empty() && !job) {
@@ -94,7 +97,7 @@ void FixAdvisedBalance::init()
         options.unit = QREMAP_SECONDS;
         job = qremap_mpi_open(world, profile.c_str(), &options);
     }
-    advised = reason.empty() && qremap_mpi_source(job) != QREMAP_OFF;
+    advised = qremap_mpi_source(job) != QREMAP_OFF;
     if (advised)
         balancer.prepare();
     acting()->init();
@@ -107,7 +110,8 @@ void FixAdvisedBalance::setup_pre_exchange()
         next_reneighbor = as_written->next_reneighbor;
     } else if (update->setupflag) { // and not a command such as write_restart
         report_steps();
-        remap(); // unasked, since the input may have changed anything
+        if (!halted)
+            remap(); // unasked, since the input may have changed anything
         schedule_rebuild();
     }
 }
@@ -151,7 +155,9 @@ void FixAdvisedBalance::pre_exchange()
     if (only_at_intervals)
         modify->addstep_compute_all(next_reneighbor);
 
-    if (unreported > 0 && qremap_mpi_step(job, take_unreported())) {
+    if (halted) {
+        report_steps();
+    } else if (unreported > 0 && qremap_mpi_step(job, take_unreported())) {
         remaps++;
         remap();
     }
@@ -228,7 +234,7 @@ bool FixAdvisedBalance::needs_its_rebuilds() const
 {
     bool always_checked = neighbor->dist_check && neighbor->every == 1 && neighbor->delay <= 1 &&
                           !neighbor->build_once;
-    return only_at_intervals || !always_checked || domain->nonperiodic == 2;
+    return halted || only_at_intervals || !always_checked || domain->nonperiodic == 2;
 }
 
 // Where atoms hardly move, as in a solid, LAMMPS by itself might never give a chance to remap.

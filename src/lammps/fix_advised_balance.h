@@ -75,7 +75,8 @@ class FixAdvisedBalance : public LAMMPS_NS::Fix
     bool weighted;          // by the input
     bool only_at_intervals; // can the input's weights be read
     bool advised = false;
-    std::string told; // the latest obstacle
+    bool halted = false; // by an obstacle that came after advised runs
+    std::string told;    // the latest obstacle
 
     bool paused = true;
     bool stepped = false; // since the latest remap

@@ -243,6 +243,16 @@ def test_where_it_cannot_be_advised_the_fix_acts_as_written(lab, text, ranks, va
     assert re.findall("acts as written, because (.*)", output) == ([reason] if reason else [])
 
 
+def test_the_domains_stay_once_a_fix_arrives_that_a_remap_can_break(lab):
+    """qremap cuts among the colloids. That is uneven for the solvent, so the fix would act."""
+    colloids, solvent = SRD.split("lattice sq 8")
+    first = "pair_style zero 1.5\npair_coeff * *\nset type 1 mass 1\n"
+    first += "fix lb all balance 20 1.2 shift x 10 1.0 out cuts\nrun 0\n"
+    output = lab.advised(colloids + first + "lattice sq 8" + solvent + "run 60\n")
+    assert re.findall("stops remapping, because (.*)", output) == ["a remap can break fix srd"]
+    assert (lab.folder / "cuts").read_text().count("ITEM: NUMBER OF NODES") == 1
+
+
 def test_the_advice_takes_the_place_of_the_interval_and_threshold(lab):
     """The slab flies out of the domains that the run's setup made for it."""
     text = FLYING + "timer loop\nfix lb all balance {} shift x 10 1.0\nrun 150\n"
