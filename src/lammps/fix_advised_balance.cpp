@@ -264,7 +264,8 @@ double FixAdvisedBalance::take_unreported()
 {
     qremap_mpi_set_steps(job, static_cast<int>(std::min<bigint>(unreported, INT_MAX)));
     unreported = 0;
-    return loads.take_load();
+    // The measured rates lag behind when steps suddenly become cheaper.
+    return std::min(loads.take_load(), qremap_mpi_elapsed(job));
 }
 
 // Where no advice is wanted.

@@ -23,9 +23,6 @@ const double PAIRS_PER_ATOM = 2;
 // Seconds over which a rank's speed is averaged. Briefer changes are no reason to move atoms.
 const double AVERAGED = 0.05;
 
-// Over the measured time. The rates lag behind when steps suddenly become cheaper.
-const double LAG_LIMIT = 1.25;
-
 // Against the mean, both ways. A rank with hardly any atoms charges them with all its fixed costs.
 const double COST_LIMIT = 20;
 
@@ -82,17 +79,15 @@ void LoadTimer::measure()
     Timers spent{now.forces - reading.forces, now.lists - reading.lists, now.fixes - reading.fixes};
     reading = now;
 
-    double total = spent.forces + spent.lists + spent.fixes;
-    double retention = AVERAGED / (AVERAGED + total);
+    double retention = AVERAGED / (AVERAGED + spent.forces + spent.lists + spent.fixes);
     double pairs = count_pairs(), atoms = atom->nlocal;
     double builds = spent.lists > 0 ? 1 : 0; // that of a run's setup is not timed
     forces.add(spent.forces, count * pairs, retention);
     lists.add(spent.lists, pairs, retention);
     fixes.add(spent.fixes, count * atoms, retention);
     builds_per_step.add(builds, count, retention);
-    double usual = (count * forces.value() + builds * lists.value()) * pairs +
-                   std::min(least_in_fixes, fixes.value()) * count * atoms;
-    load += std::min(usual, LAG_LIMIT * total);
+    load += (count * forces.value() + builds * lists.value()) * pairs +
+            std::min(least_in_fixes, fixes.value()) * count * atoms;
 }
 
 void LoadTimer::end_run()
