@@ -379,7 +379,8 @@ def test_standard_input_is_read_and_advised_without_a_daemon(lab):
 def test_an_error_ends_the_run_as_under_lmp(lab, command, status):
     text = FLYING + SHIFT + f"run 10\n{command}\nwrite_data late.data\n"
     expected, output = lab.plain(text, status=status), lab.advised(text, status=status)
-    assert set(re.findall("ERROR[: ].*", output)) == set(re.findall("ERROR[: ].*", expected))
+    error = "(?<!PMIX )ERROR[: ].*"  # Open MPI 5 sometimes adds its own, under lmp too
+    assert set(re.findall(error, output)) == set(re.findall(error, expected))
     assert not (lab.folder / "late.data").exists()
 
 
