@@ -10,6 +10,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/clamp.h"
+
 using namespace LAMMPS_NS;
 
 namespace qremap_lammps
@@ -126,7 +128,7 @@ std::vector<double> LoadTimer::atom_costs()
     MPI_Allreduce(MPI_IN_PLACE, totals, 2, MPI_DOUBLE, MPI_SUM, world);
     double scale = totals[0] > 0 ? totals[1] / totals[0] : 0;
     for (size_t i = 0; i < measured; i++)
-        costs[i] = std::min(std::max(costs[i] * scale, 1 / COST_LIMIT), COST_LIMIT);
+        costs[i] = clamp(costs[i] * scale, 1 / COST_LIMIT, COST_LIMIT);
     return costs;
 }
 

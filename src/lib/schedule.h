@@ -11,7 +11,7 @@ struct schedule {
     uint64_t interval; /* of a rival rule, whose steps must not be gathered past; or 0 */
     double exchange_cost;
     double step_time; /* in the latest report */
-    unsigned length;  /* steps that pay for one round trip to the daemon */
+    unsigned length;  /* steps from one round trip to the daemon to the next */
 
     /* The share of its time that the mean rank waits. */
     double waiting; /* in the latest report */
