@@ -6,6 +6,7 @@ import pty
 import re
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -122,7 +123,10 @@ def test_slow_work_draws_a_bar_on_a_terminal():
         process.stdin.write(b"".join(rows[:30000]))  # more than a pipe holds, so it has started
         time.sleep(0.4)
         process.communicate(b"".join(rows[30000:]) + b"end")
-    shown = os.read(terminal, 4096)
-    os.close(terminal)
     os.close(other_end)
+    shown = b""
+    # A terminal hands over its output in pieces, and ends it with EIO.
+    with open(terminal, "rb", buffering=0) as screen, suppress(OSError):
+        while piece := screen.read(4096):
+            shown += piece
     assert shown.startswith(b"\rReading [") and b"\r\x1b[Kqremap-sim: " in shown
