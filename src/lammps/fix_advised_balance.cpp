@@ -33,8 +33,10 @@ bool breaks_at_a_remap(LAMMPS *lmp, const std::string &style)
 } // namespace
 
 FixAdvisedBalance::FixAdvisedBalance(LAMMPS *lmp, int count, char **arguments,
-                                     Modify::FixCreator create_stock_fix, std::string profile)
+                                     Modify::FixCreator create_stock_fix, std::string profile,
+                                     bool &domains_advised)
     : Fix(lmp, count, arguments), words(arguments, arguments + count), profile(std::move(profile)),
+      domains_advised(domains_advised),
       as_written(create_stock_fix(lmp, count, arguments)), // which refuses bad arguments
       balancer(lmp, words, create_stock_fix), loads(lmp),
       interval(utils::inumeric(FLERR, arguments[INTERVAL], false, lmp)), weighted(has_weight()),
@@ -86,18 +88,19 @@ void FixAdvisedBalance::post_constructor()
 void FixAdvisedBalance::init()
 {
     std::string reason = obstacle();
-    halted = !reason.empty() && qremap_mpi_source(job) != QREMAP_OFF;
+    halted = !reason.empty() && domains_advised && !only_reports();
     if (!reason.empty() && reason != told)
         say(std::string("qremap: fix ") + id + (halted ? " stops remapping" : " acts as written") +
             ", because " + reason);
     told = reason;
 
-    if (reason.empty() && !job) {
+    bool taken_over = reason.empty() || halted;
+    if (taken_over && !job) {
         qremap_options options{};
         options.unit = QREMAP_SECONDS;
         job = qremap_mpi_open(world, profile.c_str(), &options);
     }
-    advised = qremap_mpi_source(job) != QREMAP_OFF;
+    advised = taken_over && qremap_mpi_source(job) != QREMAP_OFF;
     if (advised)
         balancer.prepare();
     acting()->init();
@@ -215,12 +218,17 @@ bool FixAdvisedBalance::has_weight(const char *style) const
     return std::adjacent_find(words.begin() + STYLE, words.end(), matches) != words.end();
 }
 
+bool FixAdvisedBalance::only_reports() const
+{
+    return words[STYLE] == "report";
+}
+
 // Why the coming run cannot be advised, or nothing.
 std::string FixAdvisedBalance::obstacle() const
 {
     if (comm->nprocs == 1)
         return "there is only one rank";
-    if (words[STYLE] == "report")
+    if (only_reports())
         return "it only reports";
     for (int i = 0; i < modify->nfix; i++)
         if (breaks_at_a_remap(lmp, modify->fix[i]->style))
@@ -286,6 +294,7 @@ void FixAdvisedBalance::remap()
     bool kept_cuts = balancer.remap(std::move(factors));
     if (aimed)
         aiming.note(kept_cuts);
+    domains_advised = true;
     remapping = stepped;
     stepped = false;
 }

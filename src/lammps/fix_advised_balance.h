@@ -21,7 +21,8 @@ class FixAdvisedBalance : public LAMMPS_NS::Fix
 {
   public:
     FixAdvisedBalance(LAMMPS_NS::LAMMPS *lmp, int count, char **arguments,
-                      LAMMPS_NS::Modify::FixCreator create_stock_fix, std::string profile);
+                      LAMMPS_NS::Modify::FixCreator create_stock_fix, std::string profile,
+                      bool &domains_advised);
     ~FixAdvisedBalance() override;
 
     // Until the next run. `replicate` refuses any fix that stores something for each atom.
@@ -48,6 +49,7 @@ class FixAdvisedBalance : public LAMMPS_NS::Fix
 
   private:
     bool has_weight(const char *style = nullptr) const;
+    bool only_reports() const;
     std::string obstacle() const;
     bool needs_its_rebuilds() const;
     LAMMPS_NS::Fix *acting() const;
@@ -61,6 +63,7 @@ class FixAdvisedBalance : public LAMMPS_NS::Fix
 
     std::vector<std::string> words;
     std::string profile;
+    bool &domains_advised; // by this fix, or by an earlier one in the same box
 
     std::unique_ptr<LAMMPS_NS::Fix> as_written; // acts in runs that are not advised
     Balancer balancer;                          // acts in the others

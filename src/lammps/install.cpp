@@ -1,11 +1,13 @@
 #include "lammps/install.h"
 
+#include <lammps/domain.h>
 #include <lammps/input.h>
 #include <lammps/modify.h>
 #include <lammps/universe.h>
 
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <string>
 
 #include "lammps/fix_advised_balance.h"
@@ -19,6 +21,7 @@ namespace
 
 Modify::FixCreator create_stock_fix;
 bool input_has_fix_balance;
+std::map<const LAMMPS *, bool> domains_advised; // outlasts `unfix`, but not the box
 
 // LAMMPS keeps no name of its input, and a plugin is not shown the arguments.
 std::string profile_name()
@@ -34,7 +37,8 @@ std::string profile_name()
 Fix *create_fix(LAMMPS *lmp, int count, char **words)
 {
     input_has_fix_balance = true;
-    return new FixAdvisedBalance(lmp, count, words, create_stock_fix, profile_name());
+    return new FixAdvisedBalance(lmp, count, words, create_stock_fix, profile_name(),
+                                 domains_advised[lmp]);
 }
 
 void replace_style(LAMMPS *lmp)
@@ -42,6 +46,13 @@ void replace_style(LAMMPS *lmp)
     if (!create_stock_fix)
         create_stock_fix = lmp->modify->fix_map->at("balance");
     (*lmp->modify->fix_map)["balance"] = create_fix;
+}
+
+void prepare_box(LAMMPS *lmp)
+{
+    replace_style(lmp);
+    if (!lmp->domain->box_exist) // `read_data` can also add to a box
+        domains_advised[lmp] = false;
 }
 
 void prepare_replicate(LAMMPS *lmp)
@@ -57,9 +68,9 @@ const struct {
     const char *command;
     void (*before)(LAMMPS *);
 } hooks[] = {
-    {"create_box", replace_style},
-    {"read_data", replace_style},
-    {"read_restart", replace_style},
+    {"create_box", prepare_box},
+    {"read_data", prepare_box},
+    {"read_restart", prepare_box},
     {"replicate", prepare_replicate},
 };
 

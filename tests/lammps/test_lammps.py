@@ -243,14 +243,36 @@ def test_where_it_cannot_be_advised_the_fix_acts_as_written(lab, text, ranks, va
     assert re.findall("acts as written, because (.*)", output) == ([reason] if reason else [])
 
 
-def test_the_domains_stay_once_a_fix_arrives_that_a_remap_can_break(lab):
-    """qremap cuts among the colloids. That is uneven for the solvent, so the fix would act."""
+COLLOID_BALANCE = "fix lb all balance 20 1.2 shift x 10 1.0 out cuts\n"
+
+
+def solvent_added_after(commands):
     colloids, solvent = SRD.split("lattice sq 8")
-    first = "pair_style zero 1.5\npair_coeff * *\nset type 1 mass 1\n"
-    first += "fix lb all balance 20 1.2 shift x 10 1.0 out cuts\nrun 0\n"
-    output = lab.advised(colloids + first + "lattice sq 8" + solvent + "run 60\n")
+    pairs = "pair_style zero 1.5\npair_coeff * *\nset type 1 mass 1\n"
+    return f"{colloids}{pairs}{COLLOID_BALANCE}{commands}lattice sq 8{solvent}"
+
+
+@pytest.mark.parametrize(
+    "commands, frames",
+    [("", 1), (COLLOID_BALANCE, 0), ("unfix lb\n" + COLLOID_BALANCE.replace("lb", "other"), 0)],
+    ids=["the same fix", "defined again", "another fix"],
+)
+def test_the_domains_stay_once_a_fix_arrives_that_a_remap_can_break(lab, commands, frames):
+    """qremap cuts among the colloids. That is uneven for the solvent, so the fix would act."""
+    output = lab.advised(solvent_added_after("run 0\n") + commands + "run 60\n")
     assert re.findall("stops remapping, because (.*)", output) == ["a remap can break fix srd"]
-    assert (lab.folder / "cuts").read_text().count("ITEM: NUMBER OF NODES") == 1
+    assert (lab.folder / "cuts").read_text().count("ITEM: NUMBER OF NODES") == frames
+
+
+@pytest.mark.parametrize(
+    "before", ["", FLYING + SHIFT + "run 0\nclear\n"], ids=["first", "new box"]
+)
+def test_on_domains_that_advice_never_moved_the_fix_acts_as_written(lab, before):
+    """`write_restart` initializes the fixes as a run does, but cuts nothing."""
+    text = before + solvent_added_after("write_restart colloids.restart\n") + "run 60\n"
+    expected, output = lab.plain(text), lab.advised(text)
+    assert thermo(expected) and thermo(output) == thermo(expected)
+    assert re.findall("acts as written, because (.*)", output) == ["a remap can break fix srd"]
 
 
 def test_the_advice_takes_the_place_of_the_interval_and_threshold(lab):
