@@ -7,7 +7,7 @@ These are then timed again, in turns with the other rows, so that the best of th
 its luckiest run. qremap sorts the atoms after each remap, so the fastest setting also gets a row in
 which LAMMPS sorts ten times as often as by default.
 
-With --counted the lost time is compared instead, on the clock of lammps_counted.cpp.
+With --counted the lost time is compared instead, on the clock of tests/lammps/counted.cpp.
 """
 
 import argparse
@@ -23,8 +23,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness import BUILD, TOP, Daemon
-from lammps_harness import QREMAP_LAMMPS, remaps
+from harness import TOP, Daemon
+from lammps_harness import COUNTED_LAMMPS, QREMAP_LAMMPS, remaps
 from library_harness import LAMMPS_EXAMPLES, mpi_environment, mpirun
 
 SECONDS_PER_CASE = 240  # no round starts after that
@@ -178,7 +178,7 @@ def count(case: Case, ranks: int, folder: Path) -> None:
     def lose(setting: str, **variables: str) -> tuple[float, int]:
         lines = f"fix clock all counted\nfix lb all balance {setting}\n"
         lines += f"run {case.steps}\nprint $(f_clock) file lost\n"
-        command = mpirun(ranks, BUILD / "bench/lammps-counted")
+        command = mpirun(ranks, COUNTED_LAMMPS)
         advised = simulate(case, lines, command, folder, 1, QREMAP_TIMEOUT="60", **variables)
         return 1000 * float((folder / "lost").read_text()), advised
 

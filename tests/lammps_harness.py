@@ -10,6 +10,7 @@ from harness import BUILD, PATIENCE
 from library_harness import LAMMPS_EXAMPLES, mpirun
 
 QREMAP_LAMMPS = BUILD / "qremap-lammps"
+COUNTED_LAMMPS = BUILD / "tests/lammps/counted"
 PLUGIN = BUILD / "src/lammps/.libs/qremapplugin.so"
 
 needs_lammps = pytest.mark.skipif(

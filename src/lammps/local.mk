@@ -39,15 +39,15 @@ tests_unit_test_rate_SOURCES = tests/unit/test_rate.cpp
 tests_unit_test_rate_LDADD = $(CMOCKA_LIBS)
 endif
 
-if BUILD_DAEMON
-EXTRA_PROGRAMS += bench/lammps-counted
-bench_lammps_counted_SOURCES = bench/lammps_counted.cpp
-bench_lammps_counted_CPPFLAGS = $(qremap_lammps_CPPFLAGS)
-bench_lammps_counted_LDFLAGS = -no-install
-bench_lammps_counted_LDADD = $(qremap_lammps_LDADD)
+check_PROGRAMS += tests/lammps/counted
+tests_lammps_counted_SOURCES = tests/lammps/counted.cpp
+tests_lammps_counted_CPPFLAGS = $(qremap_lammps_CPPFLAGS)
+tests_lammps_counted_LDFLAGS = -no-install
+tests_lammps_counted_LDADD = $(qremap_lammps_LDADD)
 
+if BUILD_DAEMON
 BENCHMARKS += bench-lammps bench-lammps-counted
-bench-lammps-counted: all bench/lammps-counted$(EXEEXT)
+bench-lammps-counted: all tests/lammps/counted$(EXEEXT)
 	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py --counted 8 $(or $(CASES),disc gas)
 bench-lammps: all
 	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py $(CASES)

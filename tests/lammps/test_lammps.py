@@ -4,7 +4,15 @@ import re
 
 import pytest
 
-from lammps_harness import PLUGIN, QREMAP_LAMMPS, launch, needs_lammps, remaps, thermo
+from lammps_harness import (
+    COUNTED_LAMMPS,
+    PLUGIN,
+    QREMAP_LAMMPS,
+    launch,
+    needs_lammps,
+    remaps,
+    thermo,
+)
 from library_harness import mpi_environment
 
 pytestmark = needs_lammps
@@ -194,6 +202,10 @@ class Lab:
             return self.start("lmp", f"plugin load {PLUGIN}\n{text}", **options)
         return self.start(QREMAP_LAMMPS, text, **options)
 
+    def counted(self, text):
+        """For results that follow the loads, which a busy machine would distort."""
+        return self.start(COUNTED_LAMMPS, text.replace("fix lb", "fix clock all counted\nfix lb"))
+
 
 @pytest.fixture(params=["program", "plugin"] if PLUGIN.exists() else ["program"])
 def lab(request, make_folder, daemon):
@@ -310,14 +322,14 @@ def test_a_rank_with_heavy_atoms_gets_fewer(lab):
     """The low quarter of the slab weighs as much as all the rest, three times over."""
     text = SLAB + "region heavy block 0 0.9 0 4 0 4\ngroup heavy region heavy\n"
     text += "fix lb all balance 10 1.0 shift x 10 1.0 weight group 1 heavy 9\n"
-    most, fewest = atoms_per_rank(lab.advised(text + NVE + "run 40\n"))
+    most, fewest = atoms_per_rank(lab.counted(text + NVE + "run 40\n"))
     assert most > 3 * fewest
 
 
 @pytest.mark.parametrize("lists, interval", [("every 50 check no", 1000), ("", 1000), ("", 0)])
 def test_without_weights_the_costly_atoms_are_found(lab, lists, interval):
     """Half of the atoms have some hundred neighbours, and the others none. No atom moves."""
-    output = lab.advised(
+    output = lab.counted(
         f"""lattice sc 1
 region box block 0 40 0 10 0 10
 region costly block 0 19.5 0 10 0 10
@@ -356,7 +368,7 @@ write_restart slab.restart
 
 def test_the_advisor_follows_a_moving_load_with_weights(lab, client):
     del lab.env["QREMAP_RULE"]
-    output = lab.advised(FLYING + SHIFT + "run 1500\n")
+    output = lab.counted(FLYING + SHIFT + "run 1500\n")
     [job] = client.collect("job.list", "jobs")
     assert job["weighted_remaps"] == job["remaps"] == remaps(output) > 0
 
@@ -365,7 +377,7 @@ def test_weights_pause_while_they_make_rcb_turn_its_cut(lab, client):
     """A cube has no best direction to be cut in, so any factor tips the choice."""
     del lab.env["QREMAP_RULE"]
     text = SLAB.replace("0 10 0 4 0 4", "0 40 0 40 0 40").replace("0 3.9 0 4 0 4", "1 7 1 7 1 7")
-    output = lab.advised(text + NVE + "velocity all set 3 3 3 sum yes\n" + RCB + "run 1500\n")
+    output = lab.counted(text + NVE + "velocity all set 3 3 3 sum yes\n" + RCB + "run 1500\n")
     [job] = client.collect("job.list", "jobs")
     assert 0 < job["weighted_remaps"] < job["remaps"] == remaps(output)
 

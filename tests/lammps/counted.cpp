@@ -1,6 +1,6 @@
-// qremap-lammps on a counted clock, for more ranks than the machine has cores. `fix counted`, put
-// before any fix balance, charges each rank for its pairs and atoms, writes that into LAMMPS's
-// timers, and advances MPI_Wtime by the busiest rank's charge.
+// qremap-lammps on a counted clock, which the machine's speed and cores do not affect.
+// `fix counted`, put before any fix balance, charges each rank for its pairs and atoms, writes that
+// into LAMMPS's timers, and advances MPI_Wtime by the busiest rank's charge.
 #include <lammps/atom.h>
 #include <lammps/comm.h>
 #include <lammps/domain.h>
@@ -81,11 +81,12 @@ class FixCounted : public Fix
     }
 
   private:
-    using Corners = std::array<double, 4>;
+    using Corners = std::array<double, 6>;
 
     Corners own_corners() const
     {
-        return {domain->sublo[0], domain->sublo[1], domain->subhi[0], domain->subhi[1]};
+        return {domain->sublo[0], domain->sublo[1], domain->sublo[2],
+                domain->subhi[0], domain->subhi[1], domain->subhi[2]};
     }
 
     double largest(double value) const
