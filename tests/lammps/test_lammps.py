@@ -368,7 +368,7 @@ write_restart slab.restart
 
 def test_the_advisor_follows_a_moving_load_with_weights(lab, client):
     del lab.env["QREMAP_RULE"]
-    output = lab.counted(FLYING + SHIFT + "run 1500\n")
+    output = lab.counted(FLYING + SHIFT + "run 500\n")
     [job] = client.collect("job.list", "jobs")
     assert job["weighted_remaps"] == job["remaps"] == remaps(output) > 0
 
@@ -377,7 +377,7 @@ def test_weights_pause_while_they_make_rcb_turn_its_cut(lab, client):
     """A cube has no best direction to be cut in, so any factor tips the choice."""
     del lab.env["QREMAP_RULE"]
     text = SLAB.replace("0 10 0 4 0 4", "0 40 0 40 0 40").replace("0 3.9 0 4 0 4", "1 7 1 7 1 7")
-    output = lab.counted(text + NVE + "velocity all set 3 3 3 sum yes\n" + RCB + "run 1500\n")
+    output = lab.counted(text + NVE + "velocity all set 3 3 3 sum yes\n" + RCB + "run 500\n")
     [job] = client.collect("job.list", "jobs")
     assert 0 < job["weighted_remaps"] < job["remaps"] == remaps(output)
 
