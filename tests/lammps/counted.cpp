@@ -5,11 +5,10 @@
 #include <lammps/comm.h>
 #include <lammps/domain.h>
 #include <lammps/fix.h>
-#include <lammps/force.h>
 #include <lammps/input.h>
 #include <lammps/modify.h>
 #include <lammps/neigh_list.h>
-#include <lammps/pair.h>
+#include <lammps/neighbor.h>
 #include <lammps/timer.h>
 
 #include <array>
@@ -57,7 +56,7 @@ class FixCounted : public Fix
 
     void end_of_step() override
     {
-        const NeighList *list = force->pair->list;
+        const NeighList *list = neighbor->lists[0]; // the pair style's
         double pairs = 0;
         for (int i = 0; i < list->inum; i++)
             pairs += list->numneigh[list->ilist[i]];
