@@ -8,10 +8,14 @@ void accounts_add_steps(struct accounts *accounts, const struct sample *sample, 
     totals->step_time += sample->time;
     totals->imbalance_time += sample->waiting;
     totals->estimated |= !sample->timed;
+    if (sample->timed)
+        totals->unexplained_time +=
+            greater(sample->time - sample->balanced_time - sample->waiting, 0);
     accounts->imbalance = greater(sample->imbalance, 0);
+    accounts->of_loads = sample->of_loads;
     if (accounts->just_remapped)
         totals->imbalance_after +=
-            (accounts->imbalance - totals->imbalance_after) / ++accounts->fresh_mappings;
+            (accounts->of_loads - totals->imbalance_after) / ++accounts->fresh_mappings;
     accounts->just_remapped = false;
     if (totals->remaps > 0) {
         accounts->cycle_time += sample->balanced_time;
@@ -27,7 +31,7 @@ void accounts_add_remap(struct accounts *accounts, double cost, bool weighted)
     totals->weighted_remaps += weighted;
     totals->remap_time += cost;
     totals->imbalance_before +=
-        (accounts->imbalance - totals->imbalance_before) / (double)totals->remaps;
+        (accounts->of_loads - totals->imbalance_before) / (double)totals->remaps;
     accounts->residual_time += accounts->cycle_residual * accounts->cycle_time;
     accounts->balanced_time += accounts->cycle_time;
     accounts->cycle_time = 0;

@@ -13,7 +13,8 @@ struct advisor_summary {
     double imbalance_time;   /* waiting for the slowest rank; never more than step_time */
     double residual_time;    /* the part of that which fresh mappings would have lost too */
     double remap_time;       /* planning included */
-    double imbalance_before; /* max / mean - 1 in the step before a remap, averaged over remaps */
+    double unexplained_time; /* of step_time, beyond the slowest rank's load in seconds; else 0 */
+    double imbalance_before; /* the loads' max / mean - 1 before a remap, averaged over remaps */
     double imbalance_after;  /* the same in the step after */
     bool estimated;          /* imbalance_time does not come from loads in seconds */
 };
@@ -22,6 +23,7 @@ struct advisor_summary {
 struct accounts {
     struct advisor_summary totals;
     double imbalance;      /* of the latest step */
+    double of_loads;       /* the part of that which its loads show */
     double fresh_mappings; /* that a step has used */
     bool just_remapped;
     double all_balanced_time;

@@ -27,6 +27,8 @@ struct advisor_job {
     uint64_t advised_at; /* the step since which a remap has been advised, or 0 */
     bool weighted;
     bool warned;
+    bool crowded;
+    double misweighted, misweighted_loss;
 
     /* A remap that may have moved nothing, until the next step tells. */
     bool remap_in_doubt;
@@ -100,6 +102,11 @@ static bool observe(struct advisor_job *job, const struct advisor_report *report
         settle_doubtful_remap(job, report);
     struct sample sample = estimates_read(estimates, report);
     accounts_add_steps(&job->accounts, &sample, cycle->trough);
+    job->crowded = report->crowded;
+    job->misweighted = lesser(report->misweighted, sample.imbalance);
+    job->misweighted_loss += job->misweighted * sample.length;
+    if (report->delay > 0)
+        estimates->delay = (double)report->delay;
     rule_observe(&job->progress, (uint64_t)sample.steps,
                  sample.imbalance * sample.length * estimates->sampler.typical_step);
     if (!sample_gather(&estimates->sampler, &sample))
@@ -188,6 +195,12 @@ static void decide(struct advisor_job *job, const struct offer *offer)
     struct estimates *estimates = &job->estimates;
     const struct cycle *cycle = &estimates->cycle;
     double imbalance = cycle->announced > 0 ? cycle->announced : cycle->latest;
+    if (job->crowded || (job->misweighted > 0 && job->misweighted_loss >= offer->cost)) {
+        job->forced_by = WITHIN_LIMITS;
+        advise(job, true,
+               job->crowded ? "a rank is running out of room" : "better weights are known");
+        return;
+    }
     double gain = greater(imbalance - lesser(estimates->expected.residual, cycle->trough), TINY);
     if (gain * offer->steps_to_cheaper < offer->cost - offer->cheaper_cost) {
         advise(job, false, "a cheaper chance is near");
@@ -352,7 +365,8 @@ void advisor_remapped(struct advisor_job *job, double cost)
     }
     accounts_add_remap(&job->accounts, cost, job->weighted);
     rule_restart_cycle(&job->progress);
-    job->weighted = false;
+    job->weighted = job->crowded = false;
+    job->misweighted = job->misweighted_loss = 0;
     advise(job, false, "just remapped");
 }
 

@@ -34,6 +34,13 @@ const char *advisor_memory_name(unsigned slot)
     return slot < FORECAST_MEMORY ? forecast_memory_names[slot] : NAMES[slot - FORECAST_MEMORY];
 }
 
+/* Remaps have taken away next to none of the imbalance that had built up. */
+bool advisor_remaps_are_futile(const double memory[ADVISOR_MEMORY])
+{
+    struct regression sums = memory_regression(memory, MEMORY_EFFICACY);
+    return sums.xx > 1 && sums.xy < sums.xx / 10;
+}
+
 /*
  * Encoding 1 has the same names for the run lengths and the regression of costs. Its remap cost and
  * average cycle become one run's findings. One odd run could spoil them, which leaves values that

@@ -23,6 +23,9 @@ extern const struct qlearn_params advisor_params;
 /* The name under which memory[slot] is stored. */
 const char *advisor_memory_name(unsigned slot);
 
+/* Whether the profile's jobs have shown that remaps lose more time than they save. */
+bool advisor_remaps_are_futile(const double memory[ADVISOR_MEMORY]);
+
 /* Returns the number that was stored under a name, or 0. */
 typedef double advisor_lookup_fn(const void *stored, const char *name);
 

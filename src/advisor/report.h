@@ -15,6 +15,11 @@ struct advisor_report {
     double mean;
     uint64_t steps;    /* how many the report covers; 0 means 1 */
     bool cannot_remap; /* no remap can follow unless advisor_ask advises one */
+    uint64_t delay;    /* steps that will run after these before the advice can be followed */
+
+    /* What only those who see each rank's load know. Both hold until the next report or remap. */
+    double misweighted; /* the imbalance that weights learned since the last remap would remove */
+    bool crowded;       /* a rank is about to exceed its room, and a remap would prevent that */
 };
 
 /* A chance to remap, with what the application knows. Loads are those of one step. */

@@ -135,6 +135,7 @@ struct sample estimates_read(struct estimates *estimates, const struct advisor_r
     estimates->has_loads = report->has_loads;
     sample.suspected = greater(sample.imbalance + rise + estimates->slowdown.present.leftover,
                                unseen_imbalance(estimates));
+    sample.of_loads = sample.imbalance;
     sample.imbalance += removable * rise;
     if (!sample.timed)
         sample.waiting = lesser(sample.time, sample.waiting + removable * estimates->slowdown.rise *

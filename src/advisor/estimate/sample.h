@@ -10,6 +10,7 @@ struct sample {
     double steps;
     double length;    /* what those steps take when balanced, in typical steps */
     double imbalance; /* max / mean - 1 */
+    double of_loads;  /* the part of that which the loads show */
     double suspected; /* the same, if every doubt goes against the mapping */
 
     /* For the accounts, in seconds. */
