@@ -8,7 +8,7 @@
 #define JOB_VALUES                                                                                 \
     "label, ranks, vanished, estimated, started, ended, steps, remaps, step_time, "                \
     "imbalance_time, remap_time, rule, weighted_remaps, residual_time, imbalance_before, "         \
-    "imbalance_after"
+    "imbalance_after, setting, costs, unexplained_time"
 #define JOB_COLUMNS "jobs.id, jobs.owner, name, " JOB_VALUES
 #define FROM_JOBS " FROM jobs CROSS JOIN profiles ON profiles.id = profile "
 #define NEWEST_BELOW "jobs.id < ?3 ORDER BY jobs.id DESC LIMIT ?4"
@@ -45,6 +45,9 @@ static void read_job(struct columns *row, struct store_job *job)
     job->summary.residual_time = column_real(row);
     job->summary.imbalance_before = column_real(row);
     job->summary.imbalance_after = column_real(row);
+    snprintf(job->setting, sizeof job->setting, "%s", column_text(row));
+    snprintf(job->costs, sizeof job->costs, "%s", column_text(row));
+    job->summary.unexplained_time = column_real(row);
 }
 
 static void read_series(struct columns *row, struct store_job *job, struct store_point *points)
@@ -98,17 +101,18 @@ size_t store_list_jobs(struct store *store, const struct store_key *filter, int6
 
 void store_save_job(struct store *store, const struct store_job *job)
 {
-    enum { FIRST_DETAIL = 16, LAST_DETAIL = 19, SERIES_PARAMETER = 21 };
+    enum { FIRST_DETAIL = 16, LAST_DETAIL = 19, SERIES_PARAMETER = 24 };
     const struct advisor_summary *sum = &job->summary;
     sqlite3_stmt *insert = sql_query(
         store,
         "REPLACE INTO jobs (profile, owner, id, " JOB_VALUES ", stride, series) "
-        "VALUES (" PROFILE_ID ", ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        "kisiiiddiidddsidddi", &job->profile, job->id, job->label, (int64_t)job->ranks,
+        "VALUES (" PROFILE_ID ", ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "?, ?, ?)",
+        "kisiiiddiidddsidddssdi", &job->profile, job->id, job->label, (int64_t)job->ranks,
         (int64_t)job->vanished, (int64_t)sum->estimated, job->started, job->ended, sum->steps,
         sum->remaps, sum->step_time, sum->imbalance_time, sum->remap_time, job->rule,
         sum->weighted_remaps, sum->residual_time, sum->imbalance_before, sum->imbalance_after,
-        job->stride);
+        job->setting, job->costs, sum->unexplained_time, job->stride);
     if (!insert)
         return;
     if (job->id > store->last_job)

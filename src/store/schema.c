@@ -71,11 +71,16 @@ static const char format_2[] =
     /* The batch that last reset, replaced or deleted a profile. It outlives the profile. */
     "CREATE TABLE generations (\n"
     "  owner INTEGER, name TEXT, generation TEXT, PRIMARY KEY (owner, name)) WITHOUT ROWID;\n";
+
+static const char format_3[] =
+    "ALTER TABLE jobs ADD COLUMN setting TEXT DEFAULT '';\n"
+    "ALTER TABLE jobs ADD COLUMN costs TEXT DEFAULT '';\n"
+    "ALTER TABLE jobs ADD COLUMN unexplained_time REAL DEFAULT 0;\n";
 /* clang-format on */
 
-static const char *const steps[STORE_FORMAT] = {format_1, format_2};
+static const char *const steps[STORE_FORMAT] = {format_1, format_2, format_3};
 
-_Static_assert(ADVISOR_ENCODING == 2, "a new encoding needs a new step, even an empty one");
+_Static_assert(ADVISOR_ENCODING <= 3, "a new encoding needs a new step, even an empty one");
 
 static void take_steps(struct store *store, int64_t from, int64_t to)
 {

@@ -9,9 +9,10 @@
 
 #include "advisor/advisor.h"
 
-#define STORE_FORMAT 2
+#define STORE_FORMAT 3
 
 enum { STORE_NAME_SIZE = 256, STORE_ERROR_SIZE = 512, STORE_SERIES_POINTS = 256 };
+enum { STORE_COSTS_SIZE = 2048 };
 
 /* The history of each profile. */
 enum { STORE_JOBS_KEPT = 100, STORE_SERIES_KEPT = 10 };
@@ -100,6 +101,8 @@ struct store_job {
     struct store_key profile;
     char label[STORE_NAME_SIZE];
     char rule[RULE_NAME_SIZE]; /* as rule_name spells it */
+    char setting[STORE_NAME_SIZE];
+    char costs[STORE_COSTS_SIZE]; /* JSON text about the kinds that it counted, or "" */
     uint32_t ranks;
     bool vanished;
     bool basic_summary; /* from format 1: weighted_remaps, residual_time, imbalance_before and

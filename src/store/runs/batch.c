@@ -9,14 +9,16 @@
 #include <string.h>
 #include <uthash.h>
 
-#define MARK UINT64_C(0x326e7572706d7271) /* "qrmprun2" */
+#define MARK_2 UINT64_C(0x326e7572706d7271) /* "qrmprun2" */
+#define MARK UINT64_C(0x336e7572706d7271)   /* "qrmprun3" */
 
-enum { FRAME_BYTES = 3 * sizeof(uint64_t), MEMORY_TEXT_SIZE = 128 * ADVISOR_MEMORY };
+enum { FRAME_BYTES = 3 * sizeof(uint64_t), MEMORY_TEXT_SIZE = 128 * ADVISOR_MEMORY + 8192 };
 
 struct codec {
     FILE *out; /* NULL when reading */
     const char *in;
     size_t left;
+    bool format_2;
     bool failed;
 };
 
@@ -152,6 +154,11 @@ static void code_job(struct codec *codec, struct store_job *job)
                        &sum->imbalance_after};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         code_number(codec, numbers[i]);
+    if (!codec->format_2) {
+        code_text(codec, job->setting, sizeof job->setting);
+        code_text(codec, job->costs, sizeof job->costs);
+        code_number(codec, &sum->unexplained_time);
+    }
     job->points = code_array(codec, job->points, &job->point_count, sizeof *job->points);
     code_words(codec, job->points, job->point_count * sizeof *job->points / sizeof(uint32_t));
     codec->failed |= job->point_count > STORE_SERIES_POINTS;
@@ -225,7 +232,7 @@ enum batch_status batch_decode(const char **bytes, const char *end, struct run_b
     uint64_t mark = code_integer(&codec, MARK);
     uint64_t length = code_integer(&codec, 0);
     uint64_t sum = code_integer(&codec, 0);
-    if (mark != MARK)
+    if (mark != MARK && mark != MARK_2)
         return BATCH_DAMAGED;
     if (codec.failed || length > codec.left)
         return BATCH_UNFINISHED;
@@ -233,7 +240,7 @@ enum batch_status batch_decode(const char **bytes, const char *end, struct run_b
         return BATCH_DAMAGED;
     codec.left = length;
     *bytes = codec.in + length;
-    *batch = (struct run_batch){0};
+    *batch = (struct run_batch){.format_2 = mark == MARK_2};
     code_batch(&codec, batch);
     batch->changes = codec.in;
     batch->size = codec.left;
@@ -242,7 +249,7 @@ enum batch_status batch_decode(const char **bytes, const char *end, struct run_b
 
 bool batch_take_change(struct run_batch *batch, struct run_change *change)
 {
-    struct codec codec = {.in = batch->changes, .left = batch->size};
+    struct codec codec = {.in = batch->changes, .left = batch->size, .format_2 = batch->format_2};
     *change = (struct run_change){0};
     code_change(&codec, change);
     batch->changes = codec.in;

@@ -40,6 +40,7 @@ struct run_batch {
 
     const char *changes; /* their bytes */
     size_t size;
+    bool format_2;
 };
 
 /* A heap block with the batch's bytes, or NULL. Changes nothing that it is given. */
