@@ -1,5 +1,5 @@
 /*
- * libqremap-mpi: advice on when to rebalance an MPI program. See qremap_mpi(3).
+ * libqremap-mpi: advice on when to remap an MPI program, and with what weights. See qremap_mpi(3).
  * Calls are collective, and give every rank the same advice, unless they are marked as local.
  */
 #ifndef QREMAP_QREMAP_MPI_H
@@ -26,27 +26,25 @@ qremap_mpi *qremap_mpi_open_fortran(int comm, const char *profile,
                                     const struct qremap_options *options);
 
 /*
- * Ends a step, which began when the previous call returned. `load` is this rank's share of it, or
- * QREMAP_NO_LOAD. Returns 1 to advise a remap, else 0.
+ * Ends a step, given this rank's load (or QREMAP_NO_LOAD) and its count of each kind. Each pointer
+ * may be NULL. All ranks give the same `steps` and `cannot_remap`. Returns 1 to advise a remap.
  */
-int qremap_mpi_step(qremap_mpi *mpi, double load);
+int qremap_mpi_end_step(qremap_mpi *mpi, double load, const double *counts,
+                        const struct qremap_step_options *options);
 
-/* Ends a remap, asked for or not, which began when the previous call returned. */
+/*
+ * Aims the remap that is about to happen: weights[kind] is that of one item which this rank now
+ * holds. Returns 1 if they were learned. Else all are 1, and it returns 0.
+ */
+int qremap_mpi_item_weights(qremap_mpi *mpi, double *weights);
+
+/* Ends a remap, advised or not, which began when the previous call returned. */
 void qremap_mpi_remapped(qremap_mpi *mpi);
 
 /* Frees the handle. Returns 0 if the daemon confirmed that what it learned is on disk, else -1. */
 int qremap_mpi_close(qremap_mpi *mpi);
 
-/* For programs that can remap only now and then, or that know more */
-
-/* Ends a step after which no remap can follow, unless qremap_mpi_ask advises one. */
-void qremap_mpi_step_only(qremap_mpi *mpi, double load);
-
-/*
- * Makes the next call that ends a step end this many, with their sum for its load. It does not
- * communicate, but every rank must give the same count.
- */
-void qremap_mpi_set_steps(qremap_mpi *mpi, int count);
+/* For programs that have weights of their own, can remap only now and then, or know more */
 
 /*
  * A remap is possible now: returns 1 to advise it. `coming_load` is what this rank will have in a
@@ -64,7 +62,7 @@ int qremap_mpi_ask_plan(qremap_mpi *mpi, double planned_load);
 
 /*
  * Aims the remap that is about to happen: multiply the weight of all the work that this rank holds
- * by the result, and partition as usual. It is always positive, and 1 where it cannot help.
+ * by this factor, and partition as usual. It is always positive, and 1 where it cannot help.
  */
 double qremap_mpi_weight(qremap_mpi *mpi);
 
@@ -88,6 +86,13 @@ int qremap_mpi_close_local(qremap_mpi *mpi);
 
 /* Who gave the latest advice. */
 enum qremap_source qremap_mpi_source(const qremap_mpi *mpi);
+
+/* Shorthands for qremap_mpi_end_step without counts. The second sets `cannot_remap`. */
+int qremap_mpi_step(qremap_mpi *mpi, double load);
+void qremap_mpi_step_only(qremap_mpi *mpi, double load);
+
+/* Gives `steps` for the next call that ends a step. It does not communicate. */
+void qremap_mpi_set_steps(qremap_mpi *mpi, int count);
 
 #ifdef __cplusplus
 }

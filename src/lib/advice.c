@@ -55,12 +55,13 @@ static json_t *open_params(const char *profile, int ranks, const struct advisor_
 {
     char rule[RULE_NAME_SIZE];
     rule_name(&settings->rule, rule);
-    return json_pack("{s:o?, s:s, s:o*, s:o*, s:s*, s:o*, s:o*}", "profile", json_string(profile),
-                     "unit", settings->unit == ADVISOR_WORK ? "work" : "seconds", "remap_cost",
-                     real_if(settings->remap_cost > 0, settings->remap_cost), "steps",
-                     integer_if(settings->steps > 0, settings->steps), "rule",
-                     settings->rule.kind == RULE_NONE ? NULL : rule, "ranks",
-                     integer_if(ranks > 0, ranks), "label", environment_label());
+    return json_pack(
+        "{s:o?, s:s, s:o*, s:o*, s:s*, s:o*, s:o*, s:o*}", "profile", json_string(profile), "unit",
+        settings->unit == ADVISOR_WORK ? "work" : "seconds", "remap_cost",
+        real_if(settings->remap_cost > 0, settings->remap_cost), "steps",
+        integer_if(settings->steps > 0, settings->steps), "rule",
+        settings->rule.kind == RULE_NONE ? NULL : rule, "ranks", integer_if(ranks > 0, ranks),
+        "label", environment_label(), "setting", environment_setting());
 }
 
 struct advice *advice_open(const char *profile, const struct qremap_options *options,

@@ -18,11 +18,30 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-bool environment_disables(void)
+static bool is_switched_on(const char *name)
 {
-    const char *value = variable("QREMAP_DISABLE");
+    const char *value = variable(name);
     return value && strcasecmp(value, "0") != 0 && strcasecmp(value, "no") != 0 &&
            strcasecmp(value, "false") != 0;
+}
+
+bool environment_disables(void)
+{
+    return is_switched_on("QREMAP_DISABLE");
+}
+
+bool environment_disables_weights(void)
+{
+    return is_switched_on("QREMAP_DISABLE_WEIGHTS");
+}
+
+json_t *environment_setting(void)
+{
+    const char *value = variable("QREMAP_SETTING");
+    json_t *setting = json_string(value);
+    if (value && !setting)
+        warning("ignoring QREMAP_SETTING, which must be UTF-8");
+    return setting;
 }
 
 bool environment_note_profile(const char *requested)

@@ -11,6 +11,12 @@
 /* QREMAP_DISABLE. */
 bool environment_disables(void);
 
+/* QREMAP_DISABLE_WEIGHTS. */
+bool environment_disables_weights(void);
+
+/* QREMAP_SETTING, or NULL. */
+json_t *environment_setting(void);
+
 /* Notes a profile that this process takes part in. Returns whether it is the first one. */
 bool environment_note_profile(const char *requested);
 

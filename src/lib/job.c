@@ -9,6 +9,7 @@
 #include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "lib/amount.h"
@@ -39,6 +40,7 @@ struct qremap_job {
     /* Of the workers whose loads this process passes: in an MPI job, only its own. */
     struct forecast_history *histories;
     size_t workers;
+    size_t kinds;
 };
 
 static const struct group ALONE = {.is_root = true, .now = clock_now};
@@ -171,6 +173,9 @@ static void start(qremap_job *job, const char *profile, const struct qremap_opti
     if (group->is_root && !environment_disables())
         job->root = root_open(name, options);
     job->every = options->every > 0 ? (unsigned)options->every : 1;
+    for (const char *name = options->kinds; name; name = strchr(name + 1, ','))
+        job->kinds++;
+    broadcast(group, &job->kinds, sizeof job->kinds);
     job->verdict = root_verdict(job->root);
     broadcast(group, &job->every, sizeof job->every);
     broadcast(group, &job->verdict, sizeof job->verdict);
@@ -209,24 +214,19 @@ void qremap_set_steps(qremap_job *job, int count)
         job->steps_in_call = (unsigned)count;
 }
 
-static unsigned take_steps(qremap_job *job)
-{
-    unsigned count = job->steps_in_call;
-    job->steps_in_call = 1;
-    return count;
-}
-
 /* Returns whether the call completes a step. */
-static bool note_call(qremap_job *job, double max_load, double mean_load)
+static bool note_call(qremap_job *job, const struct statistic *load, unsigned every)
 {
     double now = job->group->now();
     struct step *step = &job->unfinished;
-    step_add(step, &(struct step){take_steps(job), read_stopwatch(&job->stopwatch, now), max_load,
-                                  mean_load});
+    step_add(step,
+             &(struct step){job->steps_in_call, read_stopwatch(&job->stopwatch, now),
+                            load->ranks > 0 ? load->max : QREMAP_NO_LOAD, statistic_mean(load)});
+    job->steps_in_call = 1;
     job->stopwatch = (struct stopwatch){.started = now};
-    if (step->count < job->every)
+    if (step->count < every)
         return false;
-    step->count /= job->every;
+    step->count /= every;
     window_add(&job->window, step);
     *step = (struct step){0};
     return true;
@@ -239,28 +239,15 @@ static bool is_due(const qremap_job *job, unsigned steps)
            (job->group == &ALONE && job->window.latest.time >= LONG_STEP);
 }
 
-int qremap_step(qremap_job *job, double max_load, double mean_load)
+static bool end_step(qremap_job *job, struct statistic load, enum occasion occasion)
 {
-    if (!is_on(job) || !note_call(job, max_load, mean_load))
-        return 0;
-    if (is_due(job, job->verdict.steps_to_advice))
-        return report_window(job, ON_STEP);
-    return job->verdict.standing_answer;
-}
-
-void qremap_step_only(qremap_job *job, double max_load, double mean_load)
-{
-    if (is_on(job) && note_call(job, max_load, mean_load) &&
-        is_due(job, job->verdict.steps_to_report))
-        report_window(job, ON_STEP_ONLY);
-}
-
-int qremap_report_step(qremap_job *job, double time, double max_load, double mean_load)
-{
-    if (!is_on(job) || !is_amount(time))
-        return 0;
-    window_add(&job->window, &(struct step){take_steps(job), time, max_load, mean_load});
-    return report_window(job, ON_TIMED_STEP);
+    if (!is_on(job) || !note_call(job, &load, occasion == ON_TIMED_STEP ? 1 : job->every))
+        return false;
+    if (occasion == ON_TIMED_STEP ||
+        is_due(job,
+               occasion == ON_STEP ? job->verdict.steps_to_advice : job->verdict.steps_to_report))
+        return report_window(job, occasion);
+    return occasion == ON_STEP && job->verdict.standing_answer;
 }
 
 /* Without the memory for new histories there are none, and all weights are 1. */
@@ -273,24 +260,48 @@ static void set_workers(qremap_job *job, size_t workers)
     job->workers = job->histories ? workers : 0;
 }
 
-int qremap_step_loads(qremap_job *job, const double *loads, int count, int can_remap)
+int qremap_end_step(qremap_job *job, const double *loads, const double *counts, int workers,
+                    const struct qremap_step_options *options)
 {
+    (void)counts;
     if (!is_on(job))
         return 0;
-    size_t workers = loads && count > 0 ? (size_t)count : 0;
-    set_workers(job, workers);
+    if (options)
+        qremap_set_steps(job, options->steps);
+    if (options && is_amount(options->seconds) && options->seconds > 0)
+        qremap_set_elapsed(job, options->seconds);
+    size_t count = loads && workers > 0 ? (size_t)workers : 0;
+    set_workers(job, count);
     struct statistic all = {0};
-    for (size_t worker = 0; worker < workers; worker++) {
+    for (size_t worker = 0; worker < count; worker++) {
         struct statistic load = statistic_of(loads[worker], loads[worker]);
         statistic_add(&all, &load);
         if (worker < job->workers)
             forecast_observe(&job->histories[worker], load.max, job->steps_in_call);
     }
-    double max_load = all.ranks > 0 ? all.max : QREMAP_NO_LOAD;
-    if (can_remap)
-        return qremap_step(job, max_load, statistic_mean(&all));
-    qremap_step_only(job, max_load, statistic_mean(&all));
-    return 0;
+    return end_step(job, all, options && options->cannot_remap ? ON_STEP_ONLY : ON_STEP);
+}
+
+int qremap_step_loads(qremap_job *job, const double *loads, int count, int can_remap)
+{
+    return qremap_end_step(job, loads, NULL, count,
+                           &(struct qremap_step_options){.cannot_remap = !can_remap});
+}
+
+int qremap_step(qremap_job *job, double max_load, double mean_load)
+{
+    return end_step(job, statistic_of(max_load, mean_load), ON_STEP);
+}
+
+void qremap_step_only(qremap_job *job, double max_load, double mean_load)
+{
+    end_step(job, statistic_of(max_load, mean_load), ON_STEP_ONLY);
+}
+
+int qremap_report_step(qremap_job *job, double time, double max_load, double mean_load)
+{
+    qremap_set_elapsed(job, time);
+    return is_amount(time) && end_step(job, statistic_of(max_load, mean_load), ON_TIMED_STEP);
 }
 
 /* Remaps */
@@ -350,6 +361,13 @@ void qremap_weights(qremap_job *job, double *weights, int count)
     feholdexcept(&traps);
     forecast_weights(job, weights);
     fesetenv(&traps);
+}
+
+int qremap_item_weights(qremap_job *job, double *weights, int workers)
+{
+    for (size_t i = 0; job && weights && workers > 0 && i < (size_t)workers * job->kinds; i++)
+        weights[i] = 1;
+    return 0;
 }
 
 void qremap_report_remap(qremap_job *job, double cost)

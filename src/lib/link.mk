@@ -1,16 +1,22 @@
 qremapincludedir = $(includedir)/qremap
 qremapinclude_HEADERS = include/qremap/qremap.h include/qremap/learner.h
 pkgconfig_DATA = src/lib/qremap.pc
-EXTRA_DIST += src/lib/qremap.map
-LIBRARY_LDFLAGS = -version-info 1:0:1 -no-undefined \
-	-Wl,--version-script=$(srcdir)/src/lib/qremap.map
+EXTRA_DIST += src/lib/qremap.map src/lib/qremap-mpi.map
+LINK_LIBRARY = -version-info 2:0:2 -no-undefined \
+	-Wl,--version-script=$(srcdir)/src/lib/$(1).map -Wl,src/lib/$(1).ld
+
+# Programs that were linked to 0.2.0 look its new names up under the first version. GNU ld adds
+# these aliases, as long as that version's node hides nothing.
+CLEANFILES += src/lib/qremap.ld src/lib/qremap-mpi.ld
+src/lib/qremap.ld src/lib/qremap-mpi.ld: src/lib/%.ld: src/lib/%.map
+	$(FILL_IN) -n '/^QREMAP_0.2/,/^}/s/ *\(qremap_.*\);/"\1@QREMAP_0.1" = \1;/p'
 
 lib_LTLIBRARIES += src/lib/libqremap.la
 src_lib_libqremap_la_LIBADD = \
 	src/client/libclient.la src/advisor/libadvisor.la src/qlearn/libqlearn.la -lm
 # nodelete: an abandoned connection attempt may still be running when the library is unloaded.
-src_lib_libqremap_la_LDFLAGS = $(LIBRARY_LDFLAGS) -Wl,-z,nodelete
-EXTRA_src_lib_libqremap_la_DEPENDENCIES = src/lib/qremap.map
+src_lib_libqremap_la_LDFLAGS = $(call LINK_LIBRARY,qremap) -Wl,-z,nodelete
+EXTRA_src_lib_libqremap_la_DEPENDENCIES = src/lib/qremap.ld
 
 if HAVE_MPI
 qremapinclude_HEADERS += include/qremap/qremap-mpi.h src/lib/qremap.f90
@@ -19,8 +25,8 @@ pkgconfig_DATA += src/lib/qremap-mpi.pc
 lib_LTLIBRARIES += src/lib/libqremap-mpi.la
 src_lib_libqremap_mpi_la_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
 src_lib_libqremap_mpi_la_LIBADD = src/lib/libqremap.la $(MPI_LIBS) -lm
-src_lib_libqremap_mpi_la_LDFLAGS = $(LIBRARY_LDFLAGS)
-EXTRA_src_lib_libqremap_mpi_la_DEPENDENCIES = src/lib/qremap.map
+src_lib_libqremap_mpi_la_LDFLAGS = $(call LINK_LIBRARY,qremap-mpi)
+EXTRA_src_lib_libqremap_mpi_la_DEPENDENCIES = src/lib/qremap-mpi.ld
 endif
 
 # The archives. Each holds one object in which only the public names are global. Libtool's own

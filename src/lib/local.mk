@@ -20,10 +20,10 @@ EXTRA_DIST += bench/library.py tests/lib/calls.f90 tests/lib/session.c
 
 # Each function's name leads to the page that describes it.
 dist_man_MANS += src/lib/qremap.3 src/lib/qremap_learner.3 src/lib/qremap_mpi.3
-JOB_CALLS = open step remapped close step_only set_steps ask ask_plan step_loads weights pause \
+JOB_CALLS = open end_step item_weights step remapped close step_only set_steps ask ask_plan step_loads weights pause \
 	resume set_elapsed report_step report_remap source version
 LEARNER_CALLS = open choose learn error close
-MPI_CALLS = open open_fortran step remapped close step_only set_steps ask ask_plan weight pause \
+MPI_CALLS = open open_fortran end_step item_weights step remapped close step_only set_steps ask ask_plan weight pause \
 	resume elapsed set_elapsed close_local source
 JOB_PAGES = $(JOB_CALLS:%=src/lib/qremap_%.3)
 LEARNER_PAGES = $(LEARNER_CALLS:%=src/lib/qremap_learner_%.3)

@@ -193,14 +193,25 @@ static qremap_job *job_of(const qremap_mpi *mpi)
     return mpi ? mpi->job : NULL;
 }
 
+int qremap_mpi_end_step(qremap_mpi *mpi, double load, const double *counts,
+                        const struct qremap_step_options *options)
+{
+    return qremap_end_step(job_of(mpi), &load, counts, 1, options);
+}
+
+int qremap_mpi_item_weights(qremap_mpi *mpi, double *weights)
+{
+    return qremap_item_weights(job_of(mpi), weights, 1);
+}
+
 int qremap_mpi_step(qremap_mpi *mpi, double load)
 {
-    return qremap_step_loads(job_of(mpi), &load, 1, true);
+    return qremap_mpi_end_step(mpi, load, NULL, NULL);
 }
 
 void qremap_mpi_step_only(qremap_mpi *mpi, double load)
 {
-    qremap_step_loads(job_of(mpi), &load, 1, false);
+    qremap_mpi_end_step(mpi, load, NULL, &(struct qremap_step_options){.cannot_remap = true});
 }
 
 int qremap_mpi_ask(qremap_mpi *mpi, double coming_load, int steps_to_next, double remap_cost)

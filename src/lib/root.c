@@ -12,6 +12,7 @@
 struct root {
     struct advice *advice;
     enum rule_kind rule;
+    bool gives_weights;
     int every; /* as the application set it, or 0 */
     struct schedule schedule;
     bool made_round_trip; /* in the previous exchange */
@@ -32,11 +33,12 @@ struct root *root_open(const char *profile, const struct qremap_options *options
         return NULL;
     root->every = options->every;
     struct advisor_options settings = {
-        .unit = options->unit == QREMAP_SECONDS ? ADVISOR_SECONDS : ADVISOR_WORK,
+        .unit = options->unit == QREMAP_SECONDS || options->kinds ? ADVISOR_SECONDS : ADVISOR_WORK,
         .remap_cost = is_amount(options->remap_cost) ? options->remap_cost : 0,
         .steps = (uint64_t)(fmax(options->steps, 0) / calls_per_step(root)),
         .rule = environment_rule()};
     root->rule = settings.rule.kind;
+    root->gives_weights = root->rule == RULE_NONE && !environment_disables_weights();
     root->schedule = schedule_start(settings.rule.interval);
     root->advice = advice_open(profile, options, &settings);
     if (root->advice)
@@ -164,7 +166,7 @@ struct verdict root_decide(struct root *root, enum occasion occasion, const stru
 void root_gains(struct root *root, const double evidence[FORECAST_EVIDENCE],
                 double gains[FORECAST_GAINS])
 {
-    if (root->rule == RULE_NONE)
+    if (root->gives_weights)
         advice_gains(root->advice, evidence, gains);
     else
         memset(gains, 0, FORECAST_GAINS * sizeof *gains);
