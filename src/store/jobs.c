@@ -137,3 +137,14 @@ void store_trim_jobs(struct store *store, const struct store_key *key)
             "UPDATE jobs SET stride = 0, series = NULL WHERE stride > 0 AND " ALL_BUT_THE_LATEST,
             "ki", key, (int64_t)STORE_SERIES_KEPT);
 }
+
+void store_trim_history(struct store *store, int64_t owner, uint64_t max_pairs)
+{
+    enum { BYTES_A_PAIR = 80 };
+    static const char oldest_if_over[] =
+        "SELECT (SELECT min(id) FROM jobs WHERE owner = ?1) FROM usage "
+        "WHERE owner = ?1 AND history > ?2 * (?3 - pairs)";
+    for (int64_t id;
+         (id = sql_run(store, oldest_if_over, "iii", owner, (int64_t)BYTES_A_PAIR, max_pairs));)
+        sql_run(store, "DELETE FROM jobs WHERE id = ?", "i", id);
+}

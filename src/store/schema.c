@@ -72,10 +72,33 @@ static const char format_2[] =
     "CREATE TABLE generations (\n"
     "  owner INTEGER, name TEXT, generation TEXT, PRIMARY KEY (owner, name)) WITHOUT ROWID;\n";
 
+#define JOB_BYTES(job) "(256 + ifnull(length(" job ".series), 0) + "                               \
+    "length(CAST(" job ".label || " job ".setting || " job ".costs AS BLOB)))"
+
 static const char format_3[] =
     "ALTER TABLE jobs ADD COLUMN setting TEXT DEFAULT '';\n"
     "ALTER TABLE jobs ADD COLUMN costs TEXT DEFAULT '';\n"
-    "ALTER TABLE jobs ADD COLUMN unexplained_time REAL DEFAULT 0;\n";
+    "ALTER TABLE jobs ADD COLUMN unexplained_time REAL DEFAULT 0;\n"
+
+    /* The bytes that each user's jobs take. */
+    "ALTER TABLE usage ADD COLUMN history INTEGER DEFAULT 0;\n"
+    "UPDATE usage SET history =\n"
+    "  (SELECT ifnull(sum(" JOB_BYTES("jobs") "), 0) FROM jobs WHERE owner = usage.owner);\n"
+    "DROP TRIGGER profile_added;\n"
+    "CREATE TRIGGER profile_added AFTER INSERT ON profiles BEGIN\n"
+    "  INSERT INTO usage VALUES (new.owner, 1, new.pairs, 0) ON CONFLICT (owner)\n"
+    "  DO UPDATE SET profiles = profiles + 1, pairs = pairs + new.pairs;\n"
+    "END;\n"
+    "CREATE TRIGGER job_added AFTER INSERT ON jobs BEGIN\n"
+    "  UPDATE usage SET history = history + " JOB_BYTES("new") " WHERE owner = new.owner;\n"
+    "END;\n"
+    "CREATE TRIGGER job_trimmed AFTER UPDATE OF series ON jobs BEGIN\n"
+    "  UPDATE usage SET history = history + " JOB_BYTES("new") " - " JOB_BYTES("old") "\n"
+    "  WHERE owner = new.owner;\n"
+    "END;\n"
+    "CREATE TRIGGER job_deleted AFTER DELETE ON jobs BEGIN\n"
+    "  UPDATE usage SET history = history - " JOB_BYTES("old") " WHERE owner = old.owner;\n"
+    "END;\n";
 /* clang-format on */
 
 static const char *const steps[STORE_FORMAT] = {format_1, format_2, format_3};

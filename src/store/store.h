@@ -174,6 +174,9 @@ void store_save_job(struct store *store, const struct store_job *job);
 /* Drops the profile's oldest jobs, and the series of all but the newest. */
 void store_trim_jobs(struct store *store, const struct store_key *key);
 
+/* Drops the owner's oldest jobs until the rest fit in the room that their pairs leave. */
+void store_trim_history(struct store *store, int64_t owner, uint64_t max_pairs);
+
 /* Backup, outside store_begin and store_end */
 
 /* A descriptor of a nameless database with what belongs to the owner, or -1. */

@@ -91,6 +91,7 @@ static void write_change(struct store *store, const struct change *change)
     }
     if (change->jobs)
         store_trim_jobs(store, key);
+    store_trim_history(store, key->owner, change->max_pairs);
 }
 
 static void write_batch(struct task *task, unsigned thread)

@@ -24,6 +24,7 @@ struct pair_list {
 struct change {
     bool deleted;
     bool replaced; /* its stored pairs give way to those of `stage` */
+    bool only_new; /* it is an import that may replace nothing */
     uint64_t stage;
     bool exists;
     struct store_profile profile;
@@ -31,6 +32,7 @@ struct change {
     struct qlearn_trace trace; /* the updates behind those, in a private daemon */
     struct finished_job *jobs;
     size_t job_count;
+    uint64_t max_pairs; /* the owner's limit, which the history shares */
 
     void (*seal)(struct change *change);    /* its batch is leaving: fill in the rest */
     void (*release)(struct change *change); /* written at last, or the daemon is ending */

@@ -8,8 +8,9 @@ struct waiter {
     /* Called once, from the event loop, with NULL on success. It must not run any request. */
     void (*wake)(struct waiter *waiter, const char *error);
 
-    uint64_t batch;   /* for the saver: the batch that has to be written */
-    uint64_t attempt; /* for the saver: the first attempt whose failure counts */
+    uint64_t batch;       /* for the saver: the batch that has to be written */
+    uint64_t attempt;     /* for the saver: the first attempt whose failure counts */
+    const char *conflict; /* set for the wake-up if an import in its batch was refused */
     struct waiter *prev, *next;
 };
 

@@ -21,6 +21,7 @@ static void seal(struct change *change)
     memory_release(whole->reserved);
     profile->change = NULL;
     change->exists = profile->exists;
+    change->max_pairs = profile->profiles->service->settings.max_pairs;
     change->profile = profile_snapshot(profile);
     struct qlearn *table = profile->live ? profile->live->learned.table : NULL;
     if (table)
@@ -117,6 +118,7 @@ static struct change *replace_pairs(struct profile *profile, uint64_t stage)
     if (change->stage != STORE_NO_STAGE)
         saver_discard_stage(profile->profiles->service->saver, change->stage);
     change->stage = stage;
+    change->only_new = false;
     change->replaced |= profile->exists || stage != STORE_NO_STAGE;
     return change;
 }
@@ -135,6 +137,11 @@ void profile_import(struct profile *profile, const struct store_profile *content
     profile_set_table(profile, table);
     profile->owner->stored.profiles++;
     profile->owner->stored.pairs += profile->stored.pairs;
+}
+
+void profile_import_only_if_new(struct profile *profile)
+{
+    profile->change->only_new = !profile->change->deleted;
 }
 
 bool profile_start_afresh(struct profile *profile, uint32_t encoding,

@@ -14,6 +14,9 @@ void profile_changed(struct profile *profile);
 void profile_import(struct profile *profile, const struct store_profile *contents,
                     struct qlearn *table, uint64_t stage);
 
+/* Call next if that import may replace nothing: another private daemon may have taken the name. */
+void profile_import_only_if_new(struct profile *profile);
+
 /* Creates or resets it as an empty table. False when out of memory. */
 bool profile_start_afresh(struct profile *profile, uint32_t encoding,
                           const struct qlearn_params *params);
