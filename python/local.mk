@@ -2,6 +2,7 @@ qremappythondir = $(pythondir)/qremap
 dist_qremappython_DATA = \
 	python/qremap/__init__.py \
 	python/qremap/_c.py \
+	python/qremap/_handle.py \
 	python/qremap/_job.py \
 	python/qremap/_learner.py \
 	python/qremap/py.typed

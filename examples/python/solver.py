@@ -1,4 +1,4 @@
-"""The four calls in Python. The solver is a stand-in: work piles up on rank 0 until a remap."""
+"""The calls in Python. The solver is a stand-in: particles pile up on rank 0 until a remap."""
 
 import time
 
@@ -6,14 +6,16 @@ import qremap
 from mpi4py import MPI
 
 comm = MPI.COMM_WORLD
-cells, remaps = 200, 0
-with qremap.open("solver", comm) as advice:
+cells, particles, remaps = 100, 100, 0
+with qremap.open("solver", comm, kinds=["cells", "particles"]) as advice:
     for _ in range(200):
-        cells += 100 if comm.rank == 0 else 0
-        time.sleep(cells * 1e-6)  # compute
+        particles += 100 if comm.rank == 0 else 0
+        time.sleep((4 * cells + particles) * 1e-6)  # compute
+        busy = advice.elapsed()
         comm.Barrier()  # exchange boundaries
-        if advice.step(cells):
-            cells = 200
+        if advice.end_step(busy, [cells, particles]):
+            cell_weight, particle_weight = advice.item_weights()  # for the partitioner
+            particles = 100
             time.sleep(5e-3)  # move data
             advice.remapped()
             remaps += 1

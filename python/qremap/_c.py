@@ -5,17 +5,19 @@ from __future__ import annotations
 import ctypes
 import functools
 import os
-import weakref
+import struct
+import sys
 from array import array
 from ctypes import c_char_p, c_double, c_int, c_int64, c_void_p
 from pathlib import Path
-from typing import Any, Callable, Iterable, Optional, Union
+from typing import Any, Iterable, Optional, Union
 
 Address = Union[str, "os.PathLike[str]"]
 # Each function's result, and then its arguments.
 Signatures = dict[str, tuple[Any, ...]]
 
 UNKNOWN = -1
+MAX_KINDS = 8
 
 
 class Options(ctypes.Structure):
@@ -27,11 +29,15 @@ class Options(ctypes.Structure):
         ("every", c_int),
         ("ranks", c_int),
         ("steps", c_int),
-        ("reserved", c_int * 14),
+        ("kinds", c_char_p),
+        ("most", ctypes.POINTER(c_double)),
+        ("reserved", c_int * 10),
     ]
 
 
 OPTIONS = ctypes.POINTER(Options)
+# struct qremap_step_options, as bytes: a ctypes.Structure takes longer to make than the call.
+STEP_OPTIONS = struct.Struct("dii32x")
 
 JOB: Signatures = {
     "remapped": (None, c_void_p),
@@ -46,9 +52,10 @@ JOB: Signatures = {
 PLAIN: Signatures = {
     **JOB,
     "open": (c_void_p, c_char_p, OPTIONS),
+    "end_step": (c_int, c_void_p, c_void_p, c_void_p, c_int, c_void_p),
+    "item_weights": (c_int, c_void_p, c_void_p, c_int),
     "step": (c_int, c_void_p, c_double, c_double),
     "step_only": (None, c_void_p, c_double, c_double),
-    "step_loads": (c_int, c_void_p, c_void_p, c_int, c_int),
     "ask": (c_int, c_void_p, c_double, c_double, c_int, c_double),
     "weights": (None, c_void_p, c_void_p, c_int),
     "version": (c_char_p,),
@@ -61,8 +68,8 @@ PLAIN: Signatures = {
 MPI: Signatures = {
     **JOB,
     "open_fortran": (c_void_p, c_int, c_char_p, OPTIONS),
-    "step": (c_int, c_void_p, c_double),
-    "step_only": (None, c_void_p, c_double),
+    "end_step": (c_int, c_void_p, c_double, c_void_p, c_void_p),
+    "item_weights": (c_int, c_void_p, c_void_p),
     "ask": (c_int, c_void_p, c_double, c_int, c_double),
     "weight": (c_double, c_void_p),
     "elapsed": (c_double, c_void_p),
@@ -94,6 +101,20 @@ def mpi() -> ctypes.CDLL:
     return load("libqremap-mpi", "qremap_mpi_", MPI)
 
 
+def address_of_mpi(path: str) -> Optional[int]:
+    """Tells which MPI a loaded library calls: the process's own if it has one, else its own."""
+    for scope in ctypes.CDLL(None), ctypes.CDLL(path):
+        if hasattr(scope, "PMPI_Init"):
+            return ctypes.cast(scope.PMPI_Init, c_void_p).value
+    return None
+
+
+def shares_mpi_with_mpi4py() -> bool:
+    """Python keeps each module's libraries apart, so libqremap-mpi cannot see mpi4py's."""
+    theirs = getattr(sys.modules.get("mpi4py.MPI"), "__file__", None)
+    return theirs is None or address_of_mpi(theirs) == address_of_mpi(mpi()._name)
+
+
 def version() -> str:
     return str(plain.version().decode())
 
@@ -114,32 +135,41 @@ def integer(value: int, code: str = "i") -> int:
 
 def vector(code: str, values: Iterable[float]) -> array[Any]:
     """A copy as a C array. A buffer of that very type, such as NumPy's, is copied in one go."""
-    try:
-        view = memoryview(values)  # type: ignore[arg-type]
-    except TypeError:
+    if isinstance(values, (list, tuple)):
         return array(code, values)
-    if (view.format, view.ndim) == (code, 1):
+    view = buffer(values)
+    if view is not None and (view.format, view.ndim) == (code, 1):
         return array(code, view.tobytes())
     return array(code, iter(values))
 
 
-def options(socket: Optional[Address], timeout: Optional[float], **others: float) -> Options:
+def counts_of(values: Iterable[float], kinds: int) -> array[float]:
+    counts = vector("d", values)
+    if len(counts) != kinds:
+        raise ValueError(f"{len(counts)} counts were given for {kinds} kinds")
+    return counts
+
+
+def rows_of_counts(rows: Iterable[Iterable[float]], kinds: int) -> array[float]:
+    view = buffer(rows)
+    if view is not None and view.format == "d" and (view.shape or ())[1:] == (kinds,):
+        return array("d", view.tobytes())
+    counts = array("d")
+    for row in rows:
+        counts += counts_of(row, kinds)
+    return counts
+
+
+def buffer(values: Any) -> Optional[memoryview]:
+    try:
+        return memoryview(values)
+    except TypeError:
+        return None
+
+
+def options(socket: Optional[Address], timeout: Optional[float], **others: object) -> Options:
     return Options(None if socket is None else text(socket), timeout or 0, **others)
 
 
-class Owner:
-    """Holds a C handle, which is NULL once closed. The libraries accept that."""
-
-    def __init__(self, handle: Optional[int], free: Callable[[Optional[int]], int]) -> None:
-        """`free` is for a handle that is dropped, or still open when Python exits."""
-        self._handle = handle
-        opener = os.getpid()  # a forked child must leave its parent's connection alone
-        self._finalizer = weakref.finalize(self, lambda: os.getpid() == opener and free(handle))
-
-    def _close_with(self, close: Callable[[Optional[int]], int]) -> bool:
-        handle, self._handle = self._handle, None
-        self._finalizer.detach()
-        return close(handle) == 0
-
-    def __reduce__(self) -> str:
-        raise TypeError(f"a qremap.{type(self).__name__} cannot be copied or pickled")
+def step_options(seconds: Optional[float], steps: Optional[int], can_remap: bool) -> bytes:
+    return STEP_OPTIONS.pack(seconds or 0, steps or 0, not can_remap)

@@ -1,4 +1,4 @@
-"""One run of a program that may rebalance: see qremap(3) and qremap_mpi(3)."""
+"""A job, with or without MPI: see qremap(3) and qremap_mpi(3)."""
 
 from __future__ import annotations
 
@@ -6,13 +6,17 @@ import contextlib
 import ctypes
 import enum
 import warnings
-from typing import Iterable, Iterator, Literal, Protocol, TypeVar, overload
+from typing import Iterable, Iterator, Literal, Mapping, Protocol, Sequence, TypeVar, overload
 
 from . import _c
+from ._handle import Owner
 
 Self = TypeVar("Self", bound="BaseJob")
+Item = TypeVar("Item")
 Unit = Literal["work", "seconds"]
 UNITS = ("work", "seconds")
+# Follows a rank's counts, since the library reads as many as rank 0 has kinds.
+NO_COUNTS = _c.vector("d", [_c.UNKNOWN] * _c.MAX_KINDS).tobytes()
 
 
 class Communicator(Protocol):
@@ -30,6 +34,14 @@ class Source(enum.Enum):
     DAEMON = 2
 
 
+class Weights(list[Item]):
+    """Weights of items. All are 1 unless `learned` is true."""
+
+    def __init__(self, weights: Iterable[Item], learned: bool) -> None:
+        super().__init__(weights)
+        self.learned = learned
+
+
 def known(value: float | None) -> float:
     return _c.UNKNOWN if value is None else value
 
@@ -38,7 +50,7 @@ def known_steps(steps: int | None) -> int:
     return _c.UNKNOWN if steps is None else _c.integer(steps)
 
 
-class BaseJob(_c.Owner):
+class BaseJob(Owner):
     """What is alike with and without MPI. A step, plan or remap began when the last call ended."""
 
     _library: ctypes.CDLL
@@ -48,27 +60,27 @@ class BaseJob(_c.Owner):
 
         Returns whether to adopt it.
         """
-        return bool(self._library.ask_plan(self._handle, planned_load))
+        return bool(self._handle.call(self._library.ask_plan, planned_load))
 
     def remapped(self) -> None:
         """Ends a remap, advised or not."""
-        self._library.remapped(self._handle)
+        self._handle.call(self._library.remapped)
 
     def set_elapsed(self, seconds: float) -> None:
         """Gives the time of the step, plan or remap that the next call ends. Local."""
-        self._library.set_elapsed(self._handle, seconds)
+        self._handle.call(self._library.set_elapsed, seconds)
 
     def set_steps(self, count: int) -> None:
-        """Makes the next call that ends a step end this many. All ranks must give the same."""
-        self._library.set_steps(self._handle, _c.integer(count))
+        """Shorthand: gives `steps` for the next call that ends a step."""
+        self._handle.call(self._library.set_steps, _c.integer(count))
 
     def pause(self) -> None:
         """Begins time that is to be left out. Local."""
-        self._library.pause(self._handle)
+        self._handle.call(self._library.pause)
 
     def resume(self) -> None:
         """Leaves out the time since the previous call. Local."""
-        self._library.resume(self._handle)
+        self._handle.call(self._library.resume)
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
@@ -81,16 +93,16 @@ class BaseJob(_c.Owner):
 
     @property
     def source(self) -> Source:
-        return Source(self._library.source(self._handle))
+        return Source(self._handle.call(self._library.source))
 
     def close(self) -> bool:
         """Returns whether the daemon confirmed that what it learned is on disk."""
-        return self._close_with(self._library.close)
+        return self._handle.close(self._library.close)
 
     def __enter__(self: Self) -> Self:
         return self
 
-    def __exit__(self, exception: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, kind: object, exception: BaseException | None, trace: object) -> None:
         self.close()
 
 
@@ -99,23 +111,52 @@ class Job(BaseJob):
 
     _library = _c.plain
 
-    def __init__(self, profile: bytes, options: _c.Options) -> None:
+    def __init__(self, profile: bytes, options: _c.Options, kinds: int) -> None:
         super().__init__(self._library.open(profile, options), self._library.close)
-        self._workers = 0
+        self._kinds, self._workers = kinds, 0
+
+    def end_step(
+        self,
+        loads: Iterable[float] = (),
+        counts: Iterable[Iterable[float]] | None = None,
+        *,
+        seconds: float | None = None,
+        steps: int | None = None,
+        can_remap: bool = True,
+    ) -> bool:
+        """Ends a step, given each worker's load and row of counts. Returns whether to remap."""
+        values = _c.vector("d", loads)
+        address, workers = values.buffer_info()
+        rows = None if counts is None else _c.rows_of_counts(counts, self._kinds)
+        if rows is not None and len(rows) != workers * self._kinds:
+            raise ValueError(f"{workers} loads need as many rows of counts")
+        self._workers = workers
+        arguments = address, rows.buffer_info()[0] if rows else None, workers
+        options = _c.step_options(seconds, steps, can_remap)
+        return bool(self._handle.call(self._library.end_step, *arguments, options))
+
+    def item_weights(self, workers: int | None = None) -> Weights[list[float]]:
+        """For the coming remap, the weight of one item of each kind on each worker.
+
+        `workers` is needed only before the first step.
+        """
+        count, kinds = self._workers if workers is None else _c.integer(workers), self._kinds
+        weights = _c.vector("d", [1.0]) * (count * kinds)
+        learned = self._handle.call(self._library.item_weights, weights.buffer_info()[0], count)
+        rows = (weights[w * kinds : (w + 1) * kinds].tolist() for w in range(count))
+        return Weights(rows, bool(learned))
 
     def step(self, max_load: float | None = None, mean_load: float | None = None) -> bool:
-        """Ends a step, and returns whether to remap."""
-        return bool(self._library.step(self._handle, known(max_load), known(mean_load)))
+        """Shorthand for `end_step` with only the greatest and the mean load."""
+        return bool(self._handle.call(self._library.step, known(max_load), known(mean_load)))
 
     def step_only(self, max_load: float | None = None, mean_load: float | None = None) -> None:
-        """Ends a step after which no remap can follow, unless `ask` advises one."""
-        self._library.step_only(self._handle, known(max_load), known(mean_load))
+        """`step` where no remap can follow."""
+        self._handle.call(self._library.step_only, known(max_load), known(mean_load))
 
     def step_loads(self, loads: Iterable[float], *, can_remap: bool = True) -> bool:
-        """`step` or `step_only` with the load of every worker, which `weights` needs."""
-        values = _c.vector("d", loads)
-        address, self._workers = values.buffer_info()
-        return bool(self._library.step_loads(self._handle, address, self._workers, bool(can_remap)))
+        """Shorthand for `end_step` without counts."""
+        return self.end_step(loads, can_remap=can_remap)
 
     def ask(
         self,
@@ -127,21 +168,23 @@ class Job(BaseJob):
     ) -> bool:
         """Whether to remap now, given the loads that the coming steps will have without it."""
         loads, steps = (known(max_load), known(mean_load)), known_steps(steps_to_next)
-        return bool(self._library.ask(self._handle, *loads, steps, known(remap_cost)))
+        return bool(self._handle.call(self._library.ask, *loads, steps, known(remap_cost)))
 
     def weights(self) -> list[float]:
-        """For the coming remap, a factor on the work of each worker of the latest `step_loads`."""
+        """For the coming remap, a factor on the work of each worker of the latest `end_step`."""
         weights = _c.vector("d", [1.0]) * self._workers
-        self._library.weights(self._handle, *weights.buffer_info())
+        self._handle.call(self._library.weights, *weights.buffer_info())
         return weights.tolist()
 
 
 class MpiJob(BaseJob):
     """For the ranks of a communicator. Made by `open`. Calls are collective unless marked local."""
 
-    def __init__(self, profile: bytes, options: _c.Options, comm: Communicator) -> None:
-        self._library = _c.mpi()
-        handle = self._library.open_fortran(comm.py2f(), profile, options)
+    def __init__(self, profile: bytes, options: _c.Options, kinds: int, comm: Communicator) -> None:
+        self._library, self._kinds = _c.mpi(), kinds
+        handle = None
+        if _c.shares_mpi_with_mpi4py():
+            handle = self._library.open_fortran(comm.py2f(), profile, options)
         super().__init__(handle, self._library.close_local)
         if handle is None:
             warnings.warn(
@@ -151,13 +194,33 @@ class MpiJob(BaseJob):
                 stacklevel=3,
             )
 
+    def end_step(
+        self,
+        load: float | None = None,
+        counts: Iterable[float] | None = None,
+        *,
+        seconds: float | None = None,
+        steps: int | None = None,
+        can_remap: bool = True,
+    ) -> bool:
+        """Ends a step, given this rank's load and count of each kind. Returns whether to remap."""
+        row = None if counts is None else _c.counts_of(counts, self._kinds).tobytes() + NO_COUNTS
+        options = _c.step_options(seconds, steps, can_remap)
+        return bool(self._handle.call(self._library.end_step, known(load), row, options))
+
+    def item_weights(self) -> Weights[float]:
+        """For the coming remap, the weight of one item of each kind on this rank."""
+        weights = _c.vector("d", [1.0] * _c.MAX_KINDS)
+        learned = self._handle.call(self._library.item_weights, weights.buffer_info()[0])
+        return Weights(weights[: self._kinds], bool(learned))
+
     def step(self, load: float | None = None) -> bool:
-        """Ends a step, of which `load` was this rank's share. Returns whether to remap."""
-        return bool(self._library.step(self._handle, known(load)))
+        """Shorthand for `end_step` without counts."""
+        return self.end_step(load)
 
     def step_only(self, load: float | None = None) -> None:
-        """Ends a step after which no remap can follow, unless `ask` advises one."""
-        self._library.step_only(self._handle, known(load))
+        """`step` where no remap can follow."""
+        self.end_step(load, can_remap=False)
 
     def ask(
         self,
@@ -168,19 +231,21 @@ class MpiJob(BaseJob):
     ) -> bool:
         """Whether to remap now, given this rank's load in the coming steps without it."""
         steps = known_steps(steps_to_next)
-        return bool(self._library.ask(self._handle, known(load), steps, known(remap_cost)))
+        return bool(self._handle.call(self._library.ask, known(load), steps, known(remap_cost)))
 
     def weight(self) -> float:
         """For the coming remap, a factor on all the work that this rank holds."""
-        return float(self._library.weight(self._handle))
+        return float(self._handle.call(self._library.weight))
 
     def elapsed(self) -> float:
         """Seconds since this rank's step began. Local."""
-        return float(self._library.elapsed(self._handle))
+        return float(self._handle.call(self._library.elapsed))
 
-    def __exit__(self, exception: type[BaseException] | None, *_: object) -> None:
-        # An exception may be this rank's alone, and a collective call would then hang it.
-        self._close_with(self._library.close_local if exception else self._library.close)
+    def __exit__(self, kind: object, exception: BaseException | None, trace: object) -> None:
+        if exception is None or (isinstance(exception, SystemExit) and not exception.code):
+            self.close()
+        else:  # A failure may be this rank's alone, and a collective call would then hang it.
+            self._handle.close_alone()
 
 
 @overload
@@ -188,6 +253,8 @@ def open(
     profile: str,
     comm: None = None,
     *,
+    kinds: Sequence[str] = ...,
+    most: Mapping[str, float] | None = ...,
     unit: Unit = ...,
     steps: int | None = ...,
     remap_cost: float | None = ...,
@@ -203,6 +270,8 @@ def open(
     profile: str,
     comm: Communicator,
     *,
+    kinds: Sequence[str] = ...,
+    most: Mapping[str, float] | None = ...,
     unit: Unit = ...,
     steps: int | None = ...,
     remap_cost: float | None = ...,
@@ -217,6 +286,8 @@ def open(
     profile: str,
     comm: Communicator | None = None,
     *,
+    kinds: Sequence[str] = (),
+    most: Mapping[str, float] | None = None,
     unit: Unit = "work",
     steps: int | None = None,
     remap_cost: float | None = None,
@@ -224,13 +295,18 @@ def open(
     socket: _c.Address | None = None,
     timeout: float | None = None,
 ) -> Job | MpiJob:
-    """Begins a run, and its first step. `profile` names what is learned.
+    """Begins a job, and its first step. `profile` names what is learned.
 
     With `comm` it is collective, and only rank 0's arguments and environment count.
     The other arguments are the members of struct qremap_options.
     """
     if unit not in UNITS:
         raise ValueError(f"unit must be 'work' or 'seconds', not {unit!r}")
+    names, room = kinds.split(",") if isinstance(kinds, str) else list(kinds), dict(most or {})
+    if len(names) > _c.MAX_KINDS or any("," in name for name in names):
+        raise ValueError(f"kinds must be at most {_c.MAX_KINDS} names without commas: {kinds!r}")
+    if strangers := room.keys() - names:
+        raise ValueError(f"most names {strangers.pop()!r}, which is not one of the kinds")
     options = _c.options(
         socket,
         timeout,
@@ -238,6 +314,10 @@ def open(
         unit=UNITS.index(unit),
         every=_c.integer(every or 0),
         steps=_c.integer(steps or 0),
+        kinds=_c.text(",".join(names)) or None,
+        most=(ctypes.c_double * len(names))(*(room.get(n, 0) for n in names)) if room else None,
     )
     name = _c.text(profile)
-    return Job(name, options) if comm is None else MpiJob(name, options, comm)
+    if comm is None:
+        return Job(name, options, len(names))
+    return MpiJob(name, options, len(names), comm)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-from typing import Any, Iterable, Mapping
+from typing import Any, Callable, Iterable, Mapping
 
 from . import _c
+from ._handle import Handle, Owner
 
 TERMINAL = -1
 
@@ -14,7 +15,7 @@ class LearnerError(Exception):
     """The daemon refused a call, or could not be reached."""
 
 
-class Learner(_c.Owner):
+class Learner(Owner):
     """Uses a custom profile, and creates it if need be, with settings like {"discount": 0.9}."""
 
     def __init__(
@@ -36,7 +37,7 @@ class Learner(_c.Owner):
     ) -> int:
         """The cheapest allowed action, or with probability `explore` a random one."""
         state, actions = _c.integer(state, "q"), action_list(allowed)
-        return self._checked(_c.plain.learner_choose(self._handle, state, *actions, explore))
+        return self._handle.call(checked, _c.plain.learner_choose, state, *actions, explore)
 
     def learn(
         self,
@@ -54,12 +55,12 @@ class Learner(_c.Owner):
             raise ValueError("next_state must not be negative; None is the absorbing state")
         after = TERMINAL if next_state is None else _c.integer(next_state, "q")
         transition = _c.integer(state, "q"), _c.integer(action), cost, after
-        result = _c.plain.learner_learn(self._handle, *transition, *action_list(allowed))
-        return bool(self._checked(result))
+        actions = action_list(allowed)
+        return bool(self._handle.call(checked, _c.plain.learner_learn, *transition, *actions))
 
     def close(self) -> bool:
         """Returns whether the daemon confirmed that everything is on disk."""
-        return self._close_with(_c.plain.learner_close)
+        return self._handle.close(_c.plain.learner_close)
 
     def __enter__(self) -> Learner:
         return self
@@ -67,15 +68,19 @@ class Learner(_c.Owner):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _checked(self, result: int) -> int:
-        if result >= 0:
-            return result
-        if self._handle is None:
-            raise LearnerError("the learner is closed")
-        raise LearnerError(_c.plain.learner_error(self._handle).decode(errors="replace"))
+
+def checked(handle: Handle | None, function: Callable[..., int], *arguments: object) -> int:
+    """The call and its error in one, since another thread's call would replace the error."""
+    result = function(handle, *arguments)
+    if result >= 0:
+        return result
+    error = _c.plain.learner_error(handle)
+    if not handle:
+        raise LearnerError("the learner is closed, or was opened before a fork")
+    raise LearnerError((error or b"the call failed").decode(errors="replace"))
 
 
-def action_list(allowed: Iterable[int] | None) -> tuple[Any, int]:
+def action_list(allowed: Iterable[int] | None) -> tuple[Any, Callable, int]:
     if allowed is None:
         return None, 0
     actions = _c.vector("i", allowed)

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,13 @@ class Installed:
         done = self.run(*command, **options)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
+
+    def python(self, *arguments, **options):
+        """The finished process. The module has to find its libraries with no LD_LIBRARY_PATH."""
+        if "address" in self.sanitizers:
+            runtime = self.output("cc", "-print-file-name=libasan.so").strip()
+            options.update(LD_PRELOAD=runtime, PYTHONMALLOC="malloc")
+        return self.run(sys.executable, *arguments, LD_LIBRARY_PATH="", **options)
 
 
 def hide_other_libraries(folder):

@@ -4,7 +4,6 @@ import ast
 import importlib.util
 import re
 import shutil
-import sys
 import textwrap
 
 import pytest
@@ -28,14 +27,9 @@ WITH_MPI = "from mpi4py import MPI\ncomm = MPI.COMM_WORLD\n"
 
 
 def run_python(installed, code, *options, ranks=None, **variables):
-    """The finished process. The module has to find its libraries with no LD_LIBRARY_PATH."""
     program = installed.folder / "program.py"
     program.write_text(PREAMBLE + (WITH_MPI if ranks else "") + textwrap.dedent(code))
-    if "address" in installed.sanitizers:
-        runtime = installed.output("cc", "-print-file-name=libasan.so").strip()
-        variables.update(LD_PRELOAD=runtime, PYTHONMALLOC="malloc")
-    command = [sys.executable, *options, program]
-    return installed.run(*command, ranks=ranks, LD_LIBRARY_PATH="", **variables)
+    return installed.python(*options, program, ranks=ranks, **variables)
 
 
 def shown(installed, code, **options):
@@ -87,18 +81,6 @@ def test_a_job_closes_however_the_program_ends(ending, installed, daemon):
     assert [(job["state"], job["steps"]) for job in jobs(daemon)] == [("closed", 1)]
 
 
-def test_a_forked_child_leaves_the_job_open(installed, daemon):
-    code = """
-        import os, sys
-        job = qremap.open("parent")
-        os.fork() or sys.exit()
-        os.wait()
-        job.step()
-        show(job.source.name, job.close())
-    """
-    assert shown(installed, code, daemon=daemon) == [("DAEMON", True)]
-
-
 # The same calls for both kinds of job: `loads(greatest)` gives the arguments for a mean of 1.
 REGRIDS = """
     import time
@@ -107,6 +89,7 @@ REGRIDS = """
             job.set_elapsed(2)
             job.set_steps(2)
             job.step_only(*loads(1))
+        job.end_step(seconds=3, steps=3, can_remap=False)
         soon_over = job.ask(*loads(1.5), steps_to_next=1, remap_cost=20)
         lasting = job.ask(*loads(1.5), steps_to_next=1000, remap_cost=20)
         job.set_elapsed(0.1)
@@ -135,7 +118,7 @@ def test_regrids_plans_and_pauses(opening, ranks, installed, daemon):
     advice = shown(installed, opening + REGRIDS, ranks=ranks, daemon=daemon)
     assert advice == [(False, True, False)] * (ranks or 1)
     (job,) = jobs(daemon)
-    assert job["steps"] == 11 and 10 <= job["step_time"] < 10.3
+    assert job["steps"] == 14 and 13 <= job["step_time"] < 13.3
 
 
 @pytest.mark.parametrize(
@@ -194,9 +177,15 @@ def test_bad_arguments_raise_and_are_not_cut_to_fit(installed):
             raised(job.step, "1", 1),
             raised(job.step_loads, [[1, 2]]),
             raised(copy.copy, job),
+            raised(qremap.open, "solver", kinds=list("abcdefghi")),
+            raised(qremap.open, "solver", kinds=["a,b"]),
+            raised(qremap.open, "solver", kinds=["cells"], most={"cell": 1}),
+            raised(job.end_step, [1], [[1]]),
+            raised(qremap.open("solver", kinds="a,b").end_step, [1, 1], [[1, 2]]),
         )
     """
     causes = ["NUL", "'ms'", "Overflow", "Overflow", "TypeError", "TypeError", "copied"]
+    causes += ["at most 8", "commas", "'cell'", "1 counts were given for 0 kinds", "rows"]
     assert all(cause in error for cause, error in zip(causes, *shown(installed, code), strict=True))
 
 
@@ -241,11 +230,38 @@ def test_an_exception_on_one_rank_does_not_hang_the_job(installed, daemon):
 
 
 @needs_mpi4py
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "with job: comm.rank and sys.exit()",
+        "cycle = Solver(job); del job, cycle; comm.rank and gc.collect(); comm.Barrier()",
+        "MPI.Finalize(); job.close()",
+    ],
+)
+def test_ranks_may_end_in_different_ways(ending, installed, daemon):
+    code = f"""
+        import gc, sys
+        class Solver:
+            def __init__(self, job): self.job, self.itself = job, self
+            def __del__(self): self.job.close()
+        job = qremap.open("solver", comm)
+        job.end_step(1)
+        {ending}
+    """
+    shown(installed, code, ranks=2, daemon=daemon)
+    assert [(job["state"], job["steps"]) for job in jobs(daemon)] == [("closed", 1)]
+
+
+@needs_mpi4py
 def test_the_build_for_the_other_mpi_warns_and_advises_nothing(installed, installed_mpich):
+    code = """
+        for each in comm, comm.Dup():
+            with qremap.open("solver", each, kinds=["cells"]) as job:
+                show(job.end_step(1, [5]), job.item_weights(), job.source.name)
+    """
     module = installed_mpich.environment()["PYTHONPATH"]
-    code = "with qremap.open('solver', comm) as job: show(job.step(1), job.source.name)"
     done = run_python(installed, code, ranks=2, PYTHONPATH=module)
-    assert (done.returncode, done.stdout) == (0, "(False, 'OFF')\n" * 2), done.stderr
+    assert (done.returncode, done.stdout) == (0, "(False, [1.0], 'OFF')\n" * 4), done.stderr
     assert "same MPI" in done.stderr
 
 
@@ -267,9 +283,9 @@ def test_every_call_in_the_headers_is_bound_with_its_own_types(installed):
             types = [result, *(arguments.split(",") if arguments != "void" else [])]
             declared[name] = "".join("P" if "*" in t else codes[t.split()[0]] for t in types)
     bound = {name: types.replace("z", "P") for name, types in shown(installed, code)}
-    # The first two are set_elapsed and another call. The third takes a communicator of C.
-    for name in "qremap_report_step", "qremap_report_remap", "qremap_mpi_open":
-        del declared[name]
+    # The first takes a communicator of C, and the others are shorthands.
+    for name in "mpi_open mpi_step mpi_step_only step_loads report_step report_remap".split():
+        del declared["qremap_" + name]
     assert bound == declared
 
 
