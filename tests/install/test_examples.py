@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from harness import TOP
 from library_harness import needs_mpi
 
 FLAGS = "-Wall -Werror $LDFLAGS -o solver"
@@ -26,17 +27,20 @@ SOLVERS = {
 }
 
 
-def check_solver(name, installed, daemon):
-    fortran = name.startswith("mpi")
-    if fortran and not shutil.which("gfortran"):
+def build_solver(name, installed):
+    if name.startswith("mpi") and not shutil.which("gfortran"):
         pytest.skip("needs gfortran")
     command, *sources = SOLVERS[name]
     installed.build(command.format(mpi=installed.suffix), *sources)
+
+
+def check_solver(name, installed, daemon):
+    build_solver(name, installed)
     remaps = re.findall(r"(\d+) remaps", installed.output("./solver", ranks=2, daemon=daemon))
     (job,) = daemon.connect().collect("job.list", "jobs")
     assert remaps == [str(job["remaps"])] * 2 and job["remaps"] > 0
     assert (job["profile"], job["state"], job["ranks"]) == ("solver", "closed", 2)
-    assert job["steps"] == (100 if fortran else 200)
+    assert job["steps"] == 200
 
 
 @needs_mpi
@@ -50,15 +54,20 @@ def test_a_solver_builds_and_runs_with_mpich(name, installed_mpich, daemon):
     check_solver(name, installed_mpich, daemon)
 
 
-@pytest.mark.parametrize("program, library", [("openmpi", "mpich"), ("mpich", "openmpi")])
-def test_the_build_for_the_other_mpi_says_so(program, library, installed, installed_mpich):
-    builds = {"openmpi": installed, "mpich": installed_mpich}
-    builds[program].build(f"mpicc.{program} {FLAGS} solver.c {MODULE}", "solver.c")
-    done = builds[program].run(
-        "./solver", ranks=2, LD_LIBRARY_PATH=str(builds[library].prefix / "lib")
-    )
-    assert done.returncode == 0 and done.stdout.count(" 0 remaps") == 2, done.stderr
+@pytest.mark.parametrize("program", ["openmpi", "mpich"])
+@pytest.mark.parametrize("name", ["C", "CMake", "mpi_f08", "mpi"])
+def test_the_build_for_the_other_mpi_says_so(name, program, installed, installed_mpich):
+    other = installed_mpich if program == "openmpi" else installed
+    other.suffix = f".{program}"
+    build_solver(name, other)
+    done = other.run("./solver", ranks=2)
+    assert done.returncode == 0, done.stderr
+    assert sorted(done.stdout.splitlines()) == ["rank 0: 0 remaps", "rank 1: 0 remaps"]
     assert re.search(r"qremap: .*(Open MPI|MPICH)", done.stderr)
+
+
+def test_the_fortran_module_needs_no_module_of_mpi(installed):
+    installed.build(f"gfortran -Wall -Werror -std=f2008 -c {TOP}/src/lib/qremap.f90")
 
 
 def test_the_plain_library_needs_no_mpi_and_its_headers_are_c99(installed):

@@ -1,4 +1,4 @@
-! Makes each call beyond the four once, on 2 ranks, with values that the test looks for.
+! Makes each rarer call once, on 2 ranks, with values that the test looks for.
 program calls
   use mpi_f08
   use qremap
@@ -19,8 +19,10 @@ program calls
   call qremap_mpi_ask(job, remap, 3d0 + rank, 10, 0.5d0)
   call qremap_mpi_set_elapsed(job, 0.25d0)
   call qremap_mpi_ask_plan(job, 3.5d0, remap)
+  call qremap_mpi_end_step(job, 1d0 + rank, remap, seconds=3d0, steps=6, can_remap=.false.)
+  call qremap_mpi_ask(job, remap)
   call qremap_mpi_weight(job, weight)
-  if (weight /= 1) error stop "one report cannot give a weight"
+  if (weight /= 1) error stop "no remap has been seen to give a weight"
 
   call qremap_mpi_set_elapsed(job, 5d0)
   call qremap_mpi_resume(job)
