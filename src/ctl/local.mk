@@ -7,7 +7,7 @@ bin_PROGRAMS += qremapctl
 qremapctl_SOURCES = \
 	src/ctl/analysis/comparison.c src/ctl/analysis/comparison.h \
 	src/ctl/analysis/diagnosis.c src/ctl/analysis/diagnosis.h \
-	src/ctl/analysis/runs.c src/ctl/analysis/runs.h \
+	src/ctl/analysis/job.c src/ctl/analysis/job.h \
 	src/ctl/analysis/statistics.c src/ctl/analysis/statistics.h \
 	src/ctl/command.c src/ctl/command.h \
 	src/ctl/command_line.c src/ctl/command_line.h \
@@ -37,7 +37,7 @@ qremapctl_SOURCES = \
 	src/ctl/view/map.c src/ctl/view/map.h \
 	src/ctl/view/print.c src/ctl/view/print.h \
 	src/ctl/view/savings.c src/ctl/view/savings.h \
-	src/ctl/view/sentence.h \
+	src/ctl/view/sentence.c src/ctl/view/sentence.h \
 	src/ctl/view/summary.c src/ctl/view/summary.h
 qremapctl_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS) -DQREMAP_SBINDIR='"$(sbindir)"'
 qremapctl_LDADD = src/ctl/libexportfile.la src/output/liboutput.la src/client/libclient.la \

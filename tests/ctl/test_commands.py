@@ -39,7 +39,7 @@ def test_help_and_the_manual_cover_every_command_and_option(offline):
             text == offline("help", command) and f"qremapctl {command}" in text.split("Example")[1]
         )
         assert re.search(rf"^\.B[RI]? {command}\b", manual, re.M)
-        for option in re.findall(r"^  (?:-., )?(--[a-z-]+)", text, re.M):
+        for option in re.findall(r"^  (?:-., |    )?(--[a-z-]+)", text, re.M):
             assert option in manual
     assert re.fullmatch(r"qremapctl \d\S+\n", offline("--version"))
 

@@ -73,7 +73,7 @@ def test_a_saving_comes_with_welchs_interval(ctl, client):
     )
     text = words(ctl, "compare", "flow")
     assert text.startswith(
-        "Against sar, qremap saves 20.0% of the run time: 2 s a run, give or take 227 ms."
+        "Against sar, qremap saves 20.0% of the run time: 2 s a job, give or take 227 ms."
     )
     assert "sar 3 10 s 100 ms 4 s 0 20.0% +/- 2.3%" in text
     assert to_run(ctl) == {} and "same input" not in text
@@ -83,7 +83,7 @@ def test_a_loss_is_told_as_plainly(ctl, client):
     runs(client, "qremap", [9.9, 10.0, 10.1])
     runs(client, "every:5", [7.9, 8.0, 8.1])
     assert methods(ctl)["every:5"]["saving"]["verdict"] == "slower"
-    assert "qremap loses 25.0% of the run time" in words(ctl, "compare", "flow")
+    assert "qremap takes 25.0% longer: 2 s a job" in words(ctl, "compare", "flow")
 
 
 def test_equal_rules_and_noisy_ones_claim_no_saving(ctl, client):
@@ -94,7 +94,7 @@ def test_equal_rules_and_noisy_ones_claim_no_saving(ctl, client):
     assert methods(ctl)["never"]["saving"]["verdict"] == "unclear"
     assert to_run(ctl) == {"never": 3, "qremap": 3}
     text = words(ctl, "compare", "flow")
-    assert "may be chance" in text and "saves" not in text
+    assert "may be noise" in text and "saves" not in text
 
 
 def test_the_interval_holds_the_true_saving_19_times_in_20(ctl, client):
@@ -112,17 +112,17 @@ def test_the_interval_holds_the_true_saving_19_times_in_20(ctl, client):
 
 def test_too_few_runs_say_what_to_run(ctl, client):
     client.call("open", profile="flow")
-    assert "no run has ended" in words(ctl, "compare", "flow")
+    assert "no job has ended" in words(ctl, "compare", "flow")
     assert to_run(ctl) == {"sar": 3, "qremap": 3}
     run(client, "qremap", 8)
-    assert "every run of 10 steps on 2 ranks was under qremap" in words(ctl, "compare", "flow")
+    assert "every job of 10 steps on 2 ranks was under qremap" in words(ctl, "compare", "flow")
     assert to_run(ctl) == {"sar": 3, "qremap": 2}
     runs(client, "never", [10, 10])
     saving = methods(ctl)["never"]["saving"]
     assert saving["seconds"] == pytest.approx(2) and saving["margin"] is None
     text = words(ctl, "compare", "flow")
-    assert "took 20.0% less time, but the runs are too few" in text and "saves" not in text
-    assert text.endswith("1 with QREMAP_RULE=never 2 with QREMAP_RULE=qremap")
+    assert "took 20.0% less time, but the jobs are too few" in text and "saves" not in text
+    assert text.endswith("2 with QREMAP_RULE=qremap 1 with QREMAP_RULE=never")
 
 
 def test_rivals_alone_ask_for_qremap(ctl, client):
@@ -146,8 +146,8 @@ def test_unlike_runs_are_left_out_and_named(ctl, daemon, client):
     assert [row["run_time"] for row in comparison["methods"]] == pytest.approx([8, 10])
     assert [j["reason"] for j in comparison["left_out"]] == ["live", "size", "size", "vanished"]
     text = words(ctl, "compare", "flow")
-    assert f"2 runs of another size, such as job {longer}, with 20 steps on 2 ranks" in text
-    assert "1 run that vanished" in text and "1 run still running" in text
+    assert f"2 jobs of another size, such as job {longer}, with 20 steps on 2 ranks" in text
+    assert "1 job that vanished" in text and "1 job still running" in text
     assert list(methods(ctl, "--job", longer)) == ["never"]
     assert "no job 99" in ctl.fails(4, "compare", "flow", "--job", 99)
 
@@ -172,14 +172,22 @@ def test_weights_and_a_programs_own_rule_have_rows_of_their_own(ctl, client):
     assert list(methods(ctl)) == ["qremap with weights", "qremap", "its own rule", "never"]
     text = words(ctl, "compare", "flow")
     assert "QREMAP_RULE=never, with the program's own rule" in text
-    assert "QREMAP_RULE=qremap, with weights" in text and "QREMAP_RULE=qremap, without" in text
+    assert "2 with QREMAP_RULE=qremap 2 with QREMAP_RULE=qremap QREMAP_DISABLE_WEIGHTS=1" in text
+
+
+def test_an_advised_job_that_needs_no_remap_stays_in_its_row(ctl, client):
+    run(client, "qremap", remaps=2, weights=True)
+    run(client, "qremap")
+    assert [(name, row["runs"]) for name, row in methods(ctl).items()] == [
+        ("qremap with weights", 2)
+    ]
 
 
 def test_run_times_need_no_loads(ctl, client):
     runs(client, "qremap", [8] * 3, loads=False)
     runs(client, "sar", [10] * 3, loads=False)
     text = words(ctl, "compare", "flow")
-    assert "saves 20.0%" in text and "~ marks an estimate" in text and "same input" not in text
+    assert "saves 20.0%" in text and "~ marks jobs" in text and "same input" not in text
 
 
 def test_time_left_out_of_the_reports_counts_as_on_a_stopwatch(ctl, client):
@@ -215,13 +223,13 @@ def test_a_run_under_way_in_the_users_database(make_folder):
     running = ctl.spawn("run", *job, "call('sync')", "pause()")
     try:
         running.stdout.readline()
-        assert "the run under way (20 steps" in words(ctl, "show", "flow")
-        assert "1 run still running" in words(ctl, "compare", "flow")
+        assert "the job under way (20 steps" in words(ctl, "show", "flow")
+        assert "1 job still running" in words(ctl, "compare", "flow")
         assert "once it has ended" in ctl("report", "flow")
     finally:
         ctl.finish(running, input="")
     assert "never closed" in words(ctl, "show", "flow")
-    assert "1 run that vanished" in words(ctl, "compare", "flow")
+    assert "1 job that vanished" in words(ctl, "compare", "flow")
 
 
 def test_compare_needs_a_remap_profile(ctl):
@@ -249,7 +257,7 @@ def test_show_leads_with_plain_sentences(ctl, client):
         excess = cycles(client, left=0.03, cost=2)
     text = words(ctl, "show", "flow")
     assert text.startswith(
-        "In the latest 2 runs (200 steps on 2 ranks, under qremap), the program remapped about "
+        "In the latest 2 jobs (200 steps on 2 ranks, under qremap), the program remapped about "
         "every 10 steps, when the busiest rank had 21.0% more load than the mean. A remap takes "
         "2 s, as long as 1.8 steps. It leaves the busiest rank 3.0% above the mean. "
         f"{(excess + 0.2) / (1.2 + excess):.1%} of the run time is lost: "
@@ -268,7 +276,7 @@ def test_show_leads_with_plain_sentences(ctl, client):
     "remedy, program",
     [
         ("nothing", dict(growth=0.001, cost=0.05)),
-        ("finer objects", dict(left=0.5)),
+        ("counts", dict(left=0.5)),
         ("weights", {}),
         ("cheaper remap", dict(weights=True)),
         ("cheaper remap", dict(length=2, growth=0.5, cost=0.5)),
@@ -290,14 +298,16 @@ def test_show_describes_qremaps_runs_after_a_comparison(ctl, client):
 
 def test_show_without_remaps_loads_or_an_end(ctl, client):
     client.call("open", profile="flow")
-    assert ctl("show", "flow").startswith("No run of this profile")
+    assert ctl("show", "flow").startswith("No job of this profile")
     run(client, "never", close=False)
     text = words(ctl, "show", "flow")
-    assert "run under way" in text and "never remapped" in text and "QREMAP_RULE unset" in text
+    assert "job under way" in text and "never remapped" in text and "QREMAP_RULE unset" in text
     assert "40.0% of the run time is lost to imbalance." in text
     run(client, "qremap", remaps=2, loads=False)
     text = words(ctl, "show", "flow")
-    assert "an estimate" in text and "the latest run (10 steps on 2 ranks, under qremap)" in text
+    assert (
+        "cannot be known" in text and "the latest job (10 steps on 2 ranks, under qremap)" in text
+    )
     run(client, "qremap", seconds=0, steps=3, loads=False)
     assert "took no time" in words(ctl, "show", "flow")
     for command in "show", "compare", "report":

@@ -1,13 +1,45 @@
-/* Comparable runs side by side, by the method that timed their remaps. */
+/* Comparable jobs side by side, by the method that timed their remaps. */
 #ifndef QREMAP_CTL_COMPARISON_H
 #define QREMAP_CTL_COMPARISON_H
 
-#include <jansson.h>
+#include "ctl/analysis/job.h"
+
+enum verdict { NO_VERDICT, TOO_FEW_JOBS, UNCLEAR, EQUAL, FASTER, SLOWER };
+
+/* What the first row saves against another. */
+struct saving {
+    enum verdict verdict;
+    double seconds;
+    double margin;          /* of 95% confidence; NaN with too few jobs */
+    double work_difference; /* apart from lost time; NaN unless that hints at another input */
+};
+
+struct comparison_row {
+    struct job_group group;
+    struct sample_moments time; /* by the comparison's clock */
+    struct saving saving;
+    size_t jobs_wanted;
+};
+
+struct comparison {
+    const struct job_list *list;
+    struct job model; /* the jobs that are like it are compared */
+    bool by_wall_clock;
+    bool advised;                /* the first row is qremap's */
+    struct comparison_row *rows; /* then the fastest first */
+    size_t row_count;
+    size_t advised_jobs_wanted, rival_jobs_wanted; /* where there is no such row yet */
+};
 
 /*
- * The figures that `compare --json` prints, which docs/qremapctl.md describes. They are of the
- * closed runs of the model's size. With no model, of the latest size that ran by several methods.
+ * Of the closed jobs of the model's size. With no model, of the latest size that ran by several
+ * methods. False if memory runs out. The caller frees `rows`.
  */
-json_t *comparison_create(const json_t *runs, const json_t *model);
+bool comparison_make(struct comparison *comparison, const struct job_list *list,
+                     const struct job *model);
+
+/* A compared job's place among them, from 1 for the oldest, and its time by their clock. */
+size_t comparison_place(const struct comparison *comparison, const struct job *job);
+double comparison_time(const struct comparison *comparison, const struct job *job);
 
 #endif

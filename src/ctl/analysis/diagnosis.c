@@ -2,78 +2,84 @@
 #include "ctl/analysis/diagnosis.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "ctl/analysis/runs.h"
-#include "ctl/member.h"
+#include "ctl/analysis/comparison.h"
 
 enum {
-    LATEST_RUNS = 5,
+    LATEST_JOBS = 5,
     FEWEST_CYCLES = 3, /* weights are trusted once a trend has lasted from one cycle to the next */
     SHORTEST_CYCLE = 4,
 };
 
 static const double WORTH_THE_WORK = 0.01; /* of the run time */
 
-/* A run that was cut short says less than one that ended, and one under way less still. */
-static const json_t *choose_latest(const json_t *runs)
+/* A job that was cut short says less than one that ended, and one under way less still. */
+static const struct job *choose_latest(const struct job_list *list)
 {
-    const json_t *live = NULL;
-    const json_t *vanished = NULL;
-    for (size_t i = 0, ended = 0; i < json_array_size(runs) && ended < LATEST_RUNS; i++) {
-        const json_t *run = json_array_get(runs, i);
-        if (run_is(run, "closed"))
-            return run;
-        if (run_is(run, "vanished") && ended++ == 0)
-            vanished = run;
-        if (run_is(run, "live") && member_number(run, "steps") > member_number(live, "steps"))
-            live = run;
+    const struct job *live = NULL, *vanished = NULL;
+    for (size_t i = 0, ended = 0; i < list->count && ended < LATEST_JOBS; i++) {
+        const struct job *job = &list->jobs[i];
+        if (job->state == JOB_CLOSED)
+            return job;
+        if (job->state == JOB_VANISHED && ended++ == 0)
+            vanished = job;
+        if (job->state == JOB_LIVE && job->figures.steps > (live ? live->figures.steps : 0))
+            live = job;
     }
     return vanished ? vanished : live;
 }
 
-/* After a comparison, the runs under qremap are the ones that the user will go on making. */
-static json_t *choose_runs(const json_t *runs, const json_t *latest)
+/* What comparable jobs without remaps saved, if they were no slower than qremap's. Or NaN. */
+static double saving_by_never(const struct job_list *list, const struct job_group *ours)
 {
-    json_t *alike = runs_like(runs, latest);
-    const json_t *advised = runs_find_advised(alike);
-    json_t *chosen = runs_of_method(alike, advised ? advised : latest);
-    while (json_array_size(chosen) > LATEST_RUNS)
-        json_array_remove(chosen, json_array_size(chosen) - 1);
-    json_decref(alike);
-    return chosen;
-}
-
-/* NaN where the runs did not remap, or do not tell. */
-static double mean_over_remaps(const json_t *runs, const char *key)
-{
-    double sum = 0;
-    double remaps = 0;
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        const json_t *run = json_array_get(runs, i);
-        if (member_number(run, "imbalance_before") > 0) {
-            sum += member_number(run, "remaps") * member_number(run, key);
-            remaps += member_number(run, "remaps");
-        }
+    double share = NAN;
+    struct comparison comparison;
+    comparison_make(&comparison, list, ours->newest);
+    for (size_t i = 0; i < comparison.row_count && ours->mean.remaps > 0; i++) {
+        const struct comparison_row *row = &comparison.rows[i];
+        const struct job *rival = row->group.newest;
+        if (strcmp(rival->rule, "never") == 0 && !rival->own_rule &&
+            strcmp(rival->setting, ours->newest->setting) == 0 &&
+            (row->saving.verdict == SLOWER || row->saving.verdict == EQUAL))
+            share = fmax(-row->saving.seconds / comparison.rows[0].time.mean, 0);
     }
-    return remaps > 0 ? sum / remaps : NAN;
+    free(comparison.rows);
+    return share;
 }
 
-/* Shares of the run time. */
-struct losses {
-    double growth;   /* imbalance that builds up between remaps */
-    double residual; /* imbalance that remaps leave; NaN if the runs do not tell the two apart */
-    double remapping;
-};
-
-struct remedy {
-    const char *name;
-    double gain; /* a share of the run time */
-};
-
-static void consider(struct remedy *best, const char *name, double gain)
+/* The greatest of n normal deviates is on average less than sqrt(2 ln n). */
+static double loss_to_noise(const struct diagnosis *diagnosis)
 {
-    if (gain > best->gain)
-        *best = (struct remedy){name, gain};
+    const struct job_group *jobs = &diagnosis->jobs;
+    double busy = 1 - diagnosis->imbalance - diagnosis->remapping - fmax(diagnosis->unexplained, 0);
+    double loss = busy * jobs->mean.noise * sqrt(2 * log((double)jobs->newest->ranks));
+    return loss > diagnosis->imbalance ? diagnosis->imbalance : loss;
+}
+
+/*
+ * Seconds alone cannot tell why a remap leaves imbalance. With counts: if some weights make the
+ * ranks' counts even, the partitioner reached its aim, and the aim was wrong. If none do, it could
+ * not cut any finer. What no costs explain is a slow rank, or work that is not counted.
+ */
+static struct remedy remedy_for_residual(const struct job_group *jobs, double loss)
+{
+    const struct job_figures *mean = &jobs->mean;
+    if (isnan(mean->uncut + mean->missed + mean->spread))
+        return (struct remedy){REMEDY_COUNTS, loss / 2};
+    bool weights = jobs->newest->weights, slow = jobs->newest->slow_count > 0;
+    if (mean->missed > M_SQRT1_2 * mean->spread && !(weights && slow))
+        return slow ? (struct remedy){REMEDY_FACTORS, loss}
+                    : (struct remedy){REMEDY_MORE_KINDS, loss / 2};
+    if (!weights && mean->uncut < mean->spread / 2)
+        return (struct remedy){REMEDY_LEARNED_COSTS, loss * (1 - mean->uncut / mean->spread)};
+    return (struct remedy){REMEDY_FINER_OBJECTS, loss / 2};
+}
+
+static void consider(struct remedy *best, struct remedy remedy)
+{
+    if (remedy.gain > fmax(best->gain, WORTH_THE_WORK))
+        *best = remedy;
 }
 
 /*
@@ -81,74 +87,65 @@ static void consider(struct remedy *best, const char *name, double gain)
  * one remaps, so the best timing loses twice its root. Halving the cost of a remap divides that
  * loss by sqrt(2). So does aiming each remap at the middle of the coming cycle, with weights.
  */
-static struct remedy choose_remedy(const json_t *runs, struct losses lost)
+static struct remedy remedy_by_loads(const struct diagnosis *diagnosis)
 {
-    const json_t *latest = json_array_get(runs, 0);
-    if (!member_known(latest, "residual_time"))
-        return (struct remedy){"unknown", 0};
-    double remaps = runs_mean(runs, "remaps");
-    double timed = lost.growth + lost.remapping;
-    double halving = (1 - M_SQRT1_2) * timed;
-    bool weights_apply = runs_mean(runs, "weighted_remaps") == 0 && remaps >= FEWEST_CYCLES &&
-                         runs_mean(runs, "steps") >= SHORTEST_CYCLE * remaps &&
-                         lost.growth >= lost.remapping / 2 &&
-                         !isnan(mean_over_remaps(runs, "imbalance_before"));
-    struct remedy best = {"nothing", WORTH_THE_WORK};
-    if (!run_advised(latest))
-        consider(&best, "timing", timed - 2 * sqrt(lost.growth * lost.remapping));
+    const struct job_group *jobs = &diagnosis->jobs;
+    if (isnan(jobs->mean.residual_time))
+        return (struct remedy){REMEDY_UNKNOWN, 0};
+    double noise = fmax(diagnosis->noise, 0), standing = fmax(diagnosis->residual, noise);
+    double growth = fmax(diagnosis->imbalance - standing, 0), remapping = diagnosis->remapping;
+    double timed = growth + remapping, remaps = jobs->mean.remaps;
+    bool weights_apply = !jobs->newest->weights && remaps >= FEWEST_CYCLES &&
+                         jobs->mean.steps >= SHORTEST_CYCLE * remaps && growth >= remapping / 2 &&
+                         !isnan(jobs->mean.imbalance_before);
+    struct remedy best = {REMEDY_NOTHING, 0};
+    if (!jobs->newest->advised)
+        consider(&best, (struct remedy){REMEDY_TIMING, timed - 2 * sqrt(growth * remapping)});
     if (remaps == 0) {
-        consider(&best, "remapping", timed);
+        consider(&best, (struct remedy){REMEDY_REMAPPING, timed});
         return best;
     }
-    consider(&best, "finer objects", lost.residual / 2);
-    consider(&best, weights_apply ? "weights" : "cheaper remap", halving);
+    consider(&best, remedy_for_residual(jobs, standing - noise));
+    consider(&best, (struct remedy){weights_apply ? REMEDY_WEIGHTS : REMEDY_CHEAPER_REMAP,
+                                    (1 - M_SQRT1_2) * timed});
     return best;
 }
 
-static json_t *describe(const json_t *runs)
+static void choose_remedy(struct diagnosis *diagnosis)
 {
-    const json_t *latest = json_array_get(runs, 0);
-    double time = runs_mean(runs, "run_time");
-    double steps = runs_mean(runs, "steps");
-    double remaps = runs_mean(runs, "remaps");
-    double imbalance = runs_mean(runs, "imbalance_time") / time;
-    double residual = remaps > 0 && member_known(latest, "residual_time")
-                          ? fmin(runs_mean(runs, "residual_time") / time, imbalance)
-                          : NAN;
-    struct losses lost = {imbalance - fmax(residual, 0), residual,
-                          runs_mean(runs, "remap_time") / time};
-    struct remedy remedy = choose_remedy(runs, lost);
-    /* clang-format off */
-    return json_pack("{sI ss ss ss sO? sO? so so so so so so sb so so so sb ss so}",
-                     "runs", (json_int_t)json_array_size(runs),
-                     "state", member_text(latest, "state"),
-                     "method", member_text(latest, "method"),
-                     "rule", member_text(latest, "rule"),
-                     "steps", json_object_get(latest, "steps"),
-                     "ranks", json_object_get(latest, "ranks"),
-                     "remaps", member_real(remaps),
-                     "steps_per_remap", member_real(steps / remaps),
-                     "step_seconds", member_real(runs_mean(runs, "step_time") / steps),
-                     "remap_seconds", member_real(runs_mean(runs, "remap_time") / remaps),
-                     "imbalance_before", member_real(mean_over_remaps(runs, "imbalance_before")),
-                     "imbalance_after", member_real(mean_over_remaps(runs, "imbalance_after")),
-                     "weights", runs_mean(runs, "weighted_remaps") > 0,
-                     "imbalance_share", member_real(imbalance),
-                     "residual_share", member_real(lost.residual),
-                     "remap_share", member_real(lost.remapping),
-                     "estimated", runs_estimated(runs),
-                     "remedy", remedy.name,
-                     "gain", member_real(remedy.gain > WORTH_THE_WORK ? remedy.gain : 0));
-    /* clang-format on */
+    bool futile = diagnosis->learned_futile || !isnan(diagnosis->saving_by_never);
+    diagnosis->by_loads = remedy_by_loads(diagnosis);
+    if (futile && diagnosis->by_loads.kind != REMEDY_NOTHING)
+        diagnosis->by_loads =
+            (struct remedy){REMEDY_NO_REMAPPING, fmax(diagnosis->saving_by_never, 0)};
+    bool blind = diagnosis->jobs.estimated ||
+                 (job_time_is_unexplained(&diagnosis->jobs.mean) &&
+                  diagnosis->unexplained > diagnosis->imbalance + diagnosis->remapping);
+    diagnosis->remedy =
+        blind && isnan(diagnosis->saving_by_never) && !diagnosis->jobs.newest->legacy
+            ? (struct remedy){REMEDY_BUSY_SECONDS, 0}
+            : diagnosis->by_loads;
 }
 
-json_t *diagnosis_create(const json_t *runs)
+struct diagnosis diagnosis_make(const struct job_list *list, bool learned_futile)
 {
-    const json_t *latest = choose_latest(runs);
+    const struct job *latest = choose_latest(list);
     if (!latest)
-        return NULL;
-    json_t *chosen = choose_runs(runs, latest);
-    json_t *diagnosis = describe(chosen);
-    json_decref(chosen);
+        return (struct diagnosis){0};
+    /* After a comparison, the jobs under qremap are the ones that the user will go on running. */
+    const struct job *advised = job_find_advised(list, latest);
+    struct job_group jobs = job_group_of(list, latest, advised ? advised : latest, LATEST_JOBS);
+    const struct job_figures *mean = &jobs.mean;
+    struct diagnosis diagnosis = {
+        .jobs = jobs,
+        .imbalance = mean->imbalance_time / mean->run_time,
+        .residual = mean->remaps > 0 ? mean->residual_time / mean->run_time : NAN,
+        .remapping = mean->remap_time / mean->run_time,
+        .unexplained = jobs.estimated ? NAN : mean->unexplained_time / mean->run_time,
+        .learned_futile = learned_futile,
+        .saving_by_never = saving_by_never(list, &jobs),
+    };
+    diagnosis.noise = loss_to_noise(&diagnosis);
+    choose_remedy(&diagnosis);
     return diagnosis;
 }

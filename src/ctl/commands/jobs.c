@@ -12,39 +12,38 @@
 #include "ctl/view/jobs.h"
 #include "ctl/view/print.h"
 
-/* {"jobs": [...], "more": whether older ones were left out}, or NULL. */
-static json_t *fetch(struct invocation *invocation, double usual_limit)
-{
-    double wanted = invocation_number(invocation, "limit", usual_limit);
-    size_t limit = wanted > 0 ? (size_t)wanted : SIZE_MAX;
-    json_t *jobs = link_jobs(invocation, invocation->params, limit);
-    if (!jobs)
-        return NULL;
-    bool more = json_array_size(jobs) > limit;
-    while (json_array_size(jobs) > limit)
-        json_array_remove(jobs, json_array_size(jobs) - 1);
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        jobs_complete(json_array_get(jobs, i));
-    return json_pack("{s:o, s:b}", "jobs", jobs, "more", more);
-}
-
-static void print_jobs(struct invocation *invocation, const json_t *result)
+static void print_jobs(struct invocation *invocation, const struct job_list *list, bool more)
 {
     const char *if_empty = json_object_get(invocation->params, "profile")
                                ? "No jobs on a profile of that name."
                                : "No jobs.";
-    jobs_prepare_table(json_object_get(result, "jobs"));
-    print_table(invocation, jobs_columns, json_object_get(result, "jobs"), if_empty);
-    if (json_is_true(json_object_get(result, "more")))
+    jobs_prepare_table(list);
+    print_table(invocation, jobs_columns, list->records, if_empty);
+    if (more)
         fputs("There are older jobs: --limit 0 shows them all.\n", invocation->out);
+}
+
+/* What --json prints, or NULL. Call job_list_free either way. */
+static json_t *fetch(struct invocation *invocation, double usual_limit, struct job_list *list)
+{
+    double wanted = invocation_number(invocation, "limit", usual_limit);
+    size_t limit = wanted > 0 ? (size_t)wanted : SIZE_MAX;
+    if (!jobs_fetch(invocation, limit, list))
+        return NULL;
+    bool more = list->count > limit;
+    while (list->count > limit)
+        json_array_remove(list->records, --list->count);
+    return json_pack("{s:O, s:b}", "jobs", list->records, "more", more);
 }
 
 static void run_jobs(struct invocation *invocation)
 {
-    json_t *result = fetch(invocation, CTL_JOBS_SHOWN);
+    struct job_list list;
+    json_t *result = fetch(invocation, CTL_JOBS_SHOWN, &list);
     if (result && !print_as_json(invocation, result))
-        print_jobs(invocation, result);
+        print_jobs(invocation, &list, member_flag(result, "more"));
     json_decref(result);
+    job_list_free(&list);
 }
 
 /* Fills the terminal, but for the heading, the titles, the last note and the cursor. */
@@ -55,7 +54,8 @@ static double rows_that_fit(void)
     return size.ws_row > 5 ? size.ws_row - 4 : CTL_JOBS_SHOWN;
 }
 
-static void print_frame(struct invocation *invocation, const json_t *result)
+static void print_frame(struct invocation *invocation, const struct job_list *list,
+                        const json_t *result)
 {
     if (invocation_flag(invocation, "json")) {
         print_json_item(invocation, result);
@@ -65,7 +65,7 @@ static void print_frame(struct invocation *invocation, const json_t *result)
     char clock[16] = "";
     strftime(clock, sizeof clock, "%T", localtime(&(time_t){time(NULL)}));
     fprintf(invocation->out, "%sJobs at %s\n", isatty(STDOUT_FILENO) ? "\033[H\033[J" : "", clock);
-    print_jobs(invocation, result);
+    print_jobs(invocation, list, member_flag(result, "more"));
 }
 
 /* Connects anew for each frame, so that it outlasts a restart and sees what runs have saved. */
@@ -75,11 +75,13 @@ static void run_watch(struct invocation *invocation)
     invocation->out = stdout;
     uint64_t frames = (uint64_t)invocation_number(invocation, "count", 0);
     for (uint64_t frame = 1;; frame++) {
-        json_t *result = fetch(invocation, rows_that_fit());
+        struct job_list list;
+        json_t *result = fetch(invocation, rows_that_fit(), &list);
         link_close(invocation);
         if (result)
-            print_frame(invocation, result);
+            print_frame(invocation, &list, result);
         json_decref(result);
+        job_list_free(&list);
         if (fflush(stdout) != 0)
             invocation_fail(invocation, CTL_FAILED, "cannot write the output: %s", strerror(errno));
         bool hopeless =
@@ -101,15 +103,14 @@ const struct command jobs_command = {
     .operands = "[PROFILE]",
     .most = 1,
     .names_profile = true,
-    .summary = "List live and recent runs, and the time they lost",
-    .help =
-        "The live jobs come first, then the newest. IMBALANCE is the time by which the busiest\n"
-        "rank exceeded the mean; ~ marks an estimate, for a job without loads in seconds.\n"
-        "LOST is IMBALANCE plus REMAPPING, as a share of TIME.\n"
-        "\n"
-        "Examples:\n"
-        "  qremapctl jobs\n"
-        "  qremapctl jobs solver --limit 0 --json\n",
+    .summary = "List live and recent jobs, and the time they lost",
+    .help = "The live jobs come first, then the newest. IMBALANCE is the time spent waiting for\n"
+            "the busiest rank; ~ marks a job whose loads may have missed some of it.\n"
+            "LOST is IMBALANCE plus REMAPPING, as a share of TIME.\n"
+            "\n"
+            "Examples:\n"
+            "  qremapctl jobs\n"
+            "  qremapctl jobs solver --limit 0 --json\n",
     .options = (const struct option_spec[]){JOB_OPTIONS, {0}},
     .run = run_jobs,
 };

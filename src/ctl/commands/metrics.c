@@ -4,6 +4,7 @@
 
 #include "ctl/command.h"
 #include "ctl/link.h"
+#include "ctl/view/jobs.h"
 #include "ctl/view/print.h"
 
 /* A name that ends in _total is a counter's, any other a gauge's. */
@@ -16,6 +17,7 @@ struct metric {
 
 static const struct metric daemon_metrics[] = {
     {"uptime_seconds", NULL, "uptime", "Time since the daemon started."},
+    {"healthy", NULL, "healthy", "1 while the daemon can save and has memory, else 0."},
     {"connections", NULL, "connections", "Open connections."},
     {"jobs", NULL, "jobs", "Live jobs."},
     {"profiles", NULL, "profiles", "Profiles."},
@@ -25,6 +27,7 @@ static const struct metric daemon_metrics[] = {
      "TCP peers that failed to authenticate."},
     {"requests_total", "counters", "requests", "Requests received."},
     {"request_errors_total", "counters", "errors", "Requests refused."},
+    {"memory_refusals_total", "counters", "memory_refusals", "Refusals for lack of memory."},
     {"opened_jobs_total", "counters", "jobs", "Jobs opened."},
     {"steps_total", "counters", "steps", "Steps reported."},
     {"remaps_total", "counters", "remaps", "Remaps reported."},
@@ -111,18 +114,22 @@ static json_t *live_times(json_t *sums, const json_t *row, bool make)
     return json_object_get(sums, key);
 }
 
-static void add_live_times(json_t *profiles, const json_t *jobs)
+/* A sum is unknown if one of its terms is. */
+static void add_time(json_t *sums, const char *key, double seconds)
 {
-    static const char *const times[] = {"step_time", "imbalance_time", "residual_time",
-                                        "remap_time"};
+    if (!json_is_null(json_object_get(sums, key)))
+        json_object_set_new(sums, key, member_real(member_number(sums, key) + seconds));
+}
+
+static void add_live_times(json_t *profiles, const struct job_list *list)
+{
     json_t *sums = json_object();
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        const json_t *job = json_array_get(jobs, i);
-        json_t *sum = live_times(sums, job, true);
-        for (size_t t = 0; t < COUNT(times); t++)
-            json_object_set_new(
-                sum, times[t],
-                json_real(member_number(sum, times[t]) + member_number(job, times[t])));
+    for (const struct job *job = list->jobs; job < list->jobs + list->count; job++) {
+        json_t *sum = live_times(sums, job->record, true);
+        add_time(sum, "step_time", job->figures.step_time);
+        add_time(sum, "imbalance_time", job->figures.imbalance_time);
+        add_time(sum, "residual_time", job->figures.residual_time);
+        add_time(sum, "remap_time", job->figures.remap_time);
     }
     for (size_t i = 0; i < json_array_size(profiles); i++) {
         json_t *profile = json_array_get(profiles, i);
@@ -137,13 +144,14 @@ static void run_metrics(struct invocation *invocation)
     json_t *profiles =
         link_list(invocation, "profile.list", invocation->params, "profiles", SIZE_MAX);
     json_object_set_new(invocation->params, "live", json_true());
-    json_t *jobs = link_jobs(invocation, invocation->params, SIZE_MAX);
-    add_live_times(profiles, jobs);
+    struct job_list jobs;
+    bool fetched = jobs_fetch(invocation, SIZE_MAX, &jobs);
+    add_live_times(profiles, &jobs);
     json_t *result = json_pack("{s:o?, s:o?}", "status", status, "profiles", profiles);
-    if (jobs && !print_as_json(invocation, result))
+    if (fetched && !print_as_json(invocation, result))
         print_metrics(invocation->out, status, profiles);
     json_decref(result);
-    json_decref(jobs);
+    job_list_free(&jobs);
 }
 
 const struct command metrics_command = {

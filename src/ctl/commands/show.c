@@ -138,9 +138,10 @@ static void print_json(struct invocation *invocation, const struct decision_tabl
 
 static bool add_summary(struct invocation *invocation, json_t *description)
 {
-    json_t *jobs = jobs_of_profile(invocation, description);
-    json_object_set_new(description, "summary", summary_create(jobs));
-    json_decref(jobs);
+    struct job_list jobs;
+    jobs_of_profile(invocation, description, &jobs);
+    json_object_set_new(description, "summary", summary_create(&jobs, description));
+    job_list_free(&jobs);
     return invocation->status == CTL_OK;
 }
 
@@ -161,7 +162,7 @@ const struct command show_command = {
     .name = "show",
     ONE_PROFILE,
     .summary = "Say where a program loses time, and what would help",
-    .help = "The figures are those of its latest runs. The details, which are all that a custom\n"
+    .help = "The figures are those of its latest jobs. The details, which are all that a custom\n"
             "profile has, are a map of when to remap and Q-values with their 95% error bars.\n"
             "An error bar of - is not known yet.\n"
             "\n"

@@ -2,16 +2,17 @@
 #ifndef QREMAP_CTL_CHARTS_H
 #define QREMAP_CTL_CHARTS_H
 
-#include <jansson.h>
 #include <stdio.h>
 
-/* The step times and remaps of a job that has a series. */
-void charts_write_steps(FILE *out, const json_t *job);
+#include "ctl/analysis/comparison.h"
 
-/* The time of each run that a comparison holds. */
-void charts_write_run_times(FILE *out, const json_t *comparison);
+/* A job's step times and remaps. */
+void charts_write_steps(FILE *out, const struct job *job, const json_t *series);
+
+/* The run time of each job that a comparison holds. */
+void charts_write_run_times(FILE *out, const struct comparison *comparison);
 
 /* The share of its time that each job lost. */
-void charts_write_losses(FILE *out, const json_t *jobs);
+void charts_write_losses(FILE *out, const struct job_list *list);
 
 #endif

@@ -10,7 +10,6 @@
 #include "ctl/view/describe.h"
 #include "ctl/view/jobs.h"
 #include "ctl/view/map.h"
-#include "ctl/view/savings.h"
 #include "output/text.h"
 
 static const char head[] =
@@ -48,31 +47,29 @@ static const char head[] =
     "summary { font-size: 17px; font-weight: bold; cursor: pointer; }\n"
     "</style>\n";
 
-static void write_sentences(FILE *out, const char *style, const json_t *object, const char *key)
+static void write_sentences(FILE *out, const char *style, const json_t *sentences)
 {
     fprintf(out, "<div class=\"%s\">\n", style);
-    html_elements(out, "p", json_object_get(object, key), 0);
+    html_elements(out, "p", sentences, 0);
     fputs("</div>\n", out);
 }
 
-static void write_comparison(FILE *out, const json_t *comparison)
+static void write_comparison(FILE *out, const struct comparison *comparison,
+                             const struct savings *savings)
 {
     fputs("<h2>What qremap saves</h2>\n", out);
-    write_sentences(out, "lead", comparison, "findings");
-    json_t *rows = savings_table(comparison);
-    if (json_array_size(rows) > 0)
-        html_table(out, savings_columns, rows);
-    write_sentences(out, "notes", comparison, "notes");
-    const json_t *next = json_object_get(comparison, "next");
-    if (json_array_size(next) > 0) {
-        html_element(out, "p", json_string_value(json_array_get(next, 0)));
+    write_sentences(out, "lead", savings->findings);
+    if (comparison->row_count > 0)
+        html_table(out, savings_columns, savings->rows);
+    write_sentences(out, "notes", savings->notes);
+    if (json_array_size(savings->next) > 0) {
+        html_element(out, "p", json_string_value(json_array_get(savings->next, 0)));
         fputs("<ul>\n", out);
-        html_elements(out, "li", next, 1);
+        html_elements(out, "li", savings->next, 1);
         fputs("</ul>\n", out);
     }
-    if (json_array_size(rows) > 1)
+    if (comparison->row_count > 1)
         charts_write_run_times(out, comparison);
-    json_decref(rows);
 }
 
 static const struct table_column job_fields[] = {
@@ -87,37 +84,36 @@ static const struct table_column job_fields[] = {
     {0},
 };
 
-static void write_job(FILE *out, const json_t *job)
+static void write_job(FILE *out, const struct job *job, const json_t *series)
 {
-    fputs("<h2>One run, step by step</h2>\n", out);
-    html_record(out, job_fields, job);
-    if (member_known(job, "series"))
-        charts_write_steps(out, job);
-    else if (member_known(job, "ended"))
-        fputs("<p>The step times of this run are no longer kept.</p>\n", out);
+    fputs("<h2>One job, step by step</h2>\n", out);
+    html_record(out, job_fields, job->record);
+    if (series)
+        charts_write_steps(out, job, series);
+    else if (job->state != JOB_LIVE)
+        fputs("<p>The step times of this job are no longer kept.</p>\n", out);
     else
-        fputs("<p>The step times of this run will be drawn once it has ended.</p>\n", out);
-    double stride = member_number(json_object_get(job, "series"), "stride");
+        fputs("<p>The step times of this job will be drawn once it has ended.</p>\n", out);
+    double stride = member_number(series, "stride");
     if (stride > 1)
         fprintf(out,
                 "<p class=\"notes\">Each point is the mean of %.0f steps, and a tick marks one or "
                 "more remaps among them.</p>\n",
                 stride);
-    if (member_flag(job, "estimated"))
-        fputs("<p class=\"notes\">This run gave no loads in seconds, so its imbalance is an "
-              "estimate.</p>\n",
+    if (job->estimated || job_time_is_unexplained(&job->figures))
+        fputs("<p class=\"notes\">This job's loads may have missed some of its imbalance.</p>\n",
               out);
 }
 
-static void write_jobs(FILE *out, const json_t *jobs)
+static void write_jobs(FILE *out, const struct job_list *jobs)
 {
-    fputs("<h2>Time lost, run over run</h2>\n", out);
+    fputs("<h2>Time lost, job by job</h2>\n", out);
     charts_write_losses(out, jobs);
-    fputs("<p class=\"notes\">These are all runs on record, whatever their rule, input and size."
-          "</p>\n<details>\n<summary>Every run</summary>\n",
+    fputs("<p class=\"notes\">These are all jobs on record, whatever their rule, input and size."
+          "</p>\n<details>\n<summary>Every job</summary>\n",
           out);
     jobs_prepare_table(jobs);
-    html_table(out, jobs_columns, jobs);
+    html_table(out, jobs_columns, jobs->records);
     fputs("</details>\n", out);
 }
 
@@ -177,19 +173,20 @@ static void write_map(FILE *out, const struct decision_table *table)
     fputs("Point at a cell to see its values.</p>\n", out);
 }
 
-void page_write(FILE *out, const json_t *report, const struct decision_table *table)
+void page_write(FILE *out, const struct report *report)
 {
+    const struct decision_table *table = report->table;
     const char *name = member_text(table->description, "profile");
     fputs(head, out);
     html_element(out, "title", name);
     fputs("\n</head>\n<body>\n<h1>Load balance of ", out);
     text_print_markup(out, name);
     fputs("</h1>\n", out);
-    write_sentences(out, "lead", json_object_get(report, "summary"), "sentences");
-    if (member_known(report, "job")) {
-        write_comparison(out, json_object_get(report, "comparison"));
-        write_job(out, json_object_get(report, "job"));
-        write_jobs(out, json_object_get(report, "jobs"));
+    write_sentences(out, "lead", json_object_get(report->summary, "sentences"));
+    if (report->job) {
+        write_comparison(out, &report->comparison, &report->savings);
+        write_job(out, report->job, report->series);
+        write_jobs(out, &report->jobs);
     }
     fputs("<details>\n<summary>What the advisor has learned</summary>\n", out);
     html_record(out, describe_fields, table->description);

@@ -3,8 +3,18 @@
 #define QREMAP_CTL_PAGE_H
 
 #include "ctl/view/decisions.h"
+#include "ctl/view/savings.h"
 
-/* `report` is what `report --json` prints. */
-void page_write(FILE *out, const json_t *report, const struct decision_table *table);
+struct report {
+    const struct decision_table *table;
+    struct job_list jobs;
+    json_t *summary;
+    struct comparison comparison;
+    struct savings savings;
+    const struct job *job; /* the one to draw, or NULL */
+    json_t *series;        /* its steps, or NULL */
+};
+
+void page_write(FILE *out, const struct report *report);
 
 #endif

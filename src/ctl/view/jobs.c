@@ -1,12 +1,12 @@
-/* Fetches jobs, and works out what their summaries leave to the reader. */
+/* Fetches jobs, and lists them. */
 #include "ctl/view/jobs.h"
 
 #include <math.h>
 #include <stdint.h>
-#include <string.h>
 
 #include "ctl/link.h"
 #include "ctl/view/print.h"
+#include "ctl/view/sentence.h"
 
 const struct table_column jobs_columns[] = {
     {"job", "JOB", TABLE_COUNT},
@@ -25,62 +25,45 @@ const struct table_column jobs_columns[] = {
     {0},
 };
 
-/* A program that remaps under `never` does so by a rule of its own. */
-static json_t *name_method(const json_t *job)
+bool jobs_fetch(struct invocation *invocation, size_t enough, struct job_list *list)
 {
-    if (!member_known(job, "weighted_remaps"))
-        return json_string("qremap 0.1");
-    const char *rule = member_text(job, "rule");
-    bool own = strcmp(rule, "never") == 0 && member_number(job, "remaps") > 0;
-    return json_sprintf("%s%s", own ? JOBS_OWN_RULE : rule,
-                        member_number(job, "weighted_remaps") > 0 ? JOBS_WEIGHTS : "");
+    if (!job_list_read(list, link_jobs(invocation, invocation->params, enough)) && list->records)
+        invocation_fail(invocation, CTL_FAILED, "out of memory");
+    for (size_t i = 0; i < list->count; i++)
+        print_name_owner(list->jobs[i].record);
+    return invocation->status == CTL_OK;
 }
 
-void jobs_complete(json_t *job)
-{
-    double remapping = member_number(job, "remap_time");
-    double total = member_number(job, "step_time") + remapping;
-    double lost = member_number(job, "imbalance_time") + remapping;
-    double ended = member_known(job, "ended") ? member_number(job, "ended") : NAN;
-    print_name_owner(job);
-    json_object_set_new(job, "method", name_method(job));
-    json_object_set_new(job, "run_time", member_real(total));
-    json_object_set_new(job, "lost_share", member_real(lost / total));
-    json_object_set_new(job, "wall_time", member_real(ended - member_number(job, "started")));
-}
-
-json_t *jobs_of_profile(struct invocation *invocation, const json_t *description)
+bool jobs_of_profile(struct invocation *invocation, const json_t *description,
+                     struct job_list *list)
 {
     /* Without an owner, an admin would get every user's jobs on profiles of this name. */
     json_object_set(invocation->params, "owner", json_object_get(description, "owner"));
-    json_t *jobs = link_jobs(invocation, invocation->params, SIZE_MAX);
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        jobs_complete(json_array_get(jobs, i));
-    return jobs;
+    return jobs_fetch(invocation, SIZE_MAX, list);
 }
 
-const json_t *jobs_find_named(struct invocation *invocation, const json_t *jobs)
+const struct job *jobs_find_named(struct invocation *invocation, const struct job_list *list)
 {
     double number = invocation_number(invocation, "job", -1);
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        if (member_number(json_array_get(jobs, i), "job") == number)
-            return json_array_get(jobs, i);
-    if (jobs && number >= 0)
+    for (size_t i = 0; i < list->count; i++)
+        if ((double)list->jobs[i].number == number)
+            return &list->jobs[i];
+    if (list->records && number >= 0)
         invocation_fail(invocation, CTL_NOT_FOUND,
                         "the profile has no job %.0f; 'qremapctl jobs' lists its jobs", number);
     return NULL;
 }
 
-json_t *jobs_estimate_text(const json_t *row, const char *key)
+json_t *jobs_loss_text(double seconds, bool estimated, const struct job_figures *figures)
 {
-    return json_sprintf("%s%s", member_flag(row, "estimated") ? "~" : "",
-                        table_format(member_number(row, key), TABLE_SECONDS).text);
+    const char *mark = estimated || job_time_is_unexplained(figures) ? "~" : "";
+    return isnan(seconds) ? json_null() : json_sprintf("%s%s", mark, SECONDS(seconds));
 }
 
-void jobs_prepare_table(const json_t *jobs)
+void jobs_prepare_table(const struct job_list *list)
 {
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        json_t *job = json_array_get(jobs, i);
-        json_object_set_new(job, "imbalance_text", jobs_estimate_text(job, "imbalance_time"));
-    }
+    for (const struct job *job = list->jobs; job < list->jobs + list->count; job++)
+        json_object_set_new(
+            job->record, "imbalance_text",
+            jobs_loss_text(job->figures.imbalance_time, job->estimated, &job->figures));
 }

@@ -2,30 +2,25 @@
 #ifndef QREMAP_CTL_JOBS_H
 #define QREMAP_CTL_JOBS_H
 
+#include "ctl/analysis/job.h"
 #include "ctl/invocation.h"
 #include "output/table.h"
 
-/* Parts of a job's `method`, which is otherwise its rule. */
-#define JOBS_OWN_RULE "its own rule"
-#define JOBS_WEIGHTS " with weights"
+/* Those that the invocation's parameters select, as link_jobs. Call job_list_free either way. */
+bool jobs_fetch(struct invocation *invocation, size_t enough, struct job_list *list);
 
-/*
- * Adds `user`, `method`, `run_time` (steps and remaps), `lost_share` (of that time) and
- * `wall_time` (from open to close) to a summary.
- */
-void jobs_complete(json_t *job);
-
-/* The complete jobs of the profile that `description` is of, in the order of job.list. Or NULL. */
-json_t *jobs_of_profile(struct invocation *invocation, const json_t *description);
+/* All of the profile that `description` is of. */
+bool jobs_of_profile(struct invocation *invocation, const json_t *description,
+                     struct job_list *list);
 
 /* The one that --job names. NULL if that is not given, and after saying that there is none. */
-const json_t *jobs_find_named(struct invocation *invocation, const json_t *jobs);
+const struct job *jobs_find_named(struct invocation *invocation, const struct job_list *list);
 
-/* For complete summaries, after jobs_prepare_table. */
+/* For the records, after jobs_prepare_table. */
 extern const struct table_column jobs_columns[];
-void jobs_prepare_table(const json_t *jobs);
+void jobs_prepare_table(const struct job_list *list);
 
-/* A time, marked with ~ if the row is `estimated`. */
-json_t *jobs_estimate_text(const json_t *row, const char *key);
+/* Marked with ~ if the loads may have missed some of the loss. */
+json_t *jobs_loss_text(double seconds, bool estimated, const struct job_figures *figures);
 
 #endif

@@ -1,11 +1,9 @@
-/* Says what a comparison shows, what it does not, and which runs would settle the rest. */
+/* Says what a comparison shows, what it does not, and which jobs would settle the rest. */
 #include "ctl/view/savings.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "ctl/analysis/comparison.h"
-#include "ctl/analysis/runs.h"
 #include "ctl/member.h"
 #include "ctl/view/jobs.h"
 #include "ctl/view/sentence.h"
@@ -13,176 +11,231 @@
 
 const struct table_column savings_columns[] = {
     {"method", "RULE", TABLE_TEXT},
-    {"runs", "RUNS", TABLE_COUNT},
+    {"runs", "JOBS", TABLE_COUNT},
     {"run_time", "RUN TIME", TABLE_SECONDS},
     {"spread", "SPREAD", TABLE_SECONDS},
     {"lost_text", "LOST TIME", TABLE_SECONDS},
     {"remaps", "REMAPS", TABLE_ROUGH},
-    {"saving_text", "SAVING", TABLE_PERCENT},
+    {"saving.text", "SAVING", TABLE_PERCENT},
     {0},
 };
 
-static json_t *saving_text(const json_t *row)
+static json_t *describe_saving(const struct saving *saving, double time)
 {
-    const json_t *saving = json_object_get(row, "saving");
-    if (!member_known(saving, "share"))
+    static const char *const verdicts[] = {[TOO_FEW_JOBS] = "too few runs",
+                                           [UNCLEAR] = "unclear",
+                                           [EQUAL] = "equal",
+                                           [FASTER] = "faster",
+                                           [SLOWER] = "slower"};
+    if (saving->verdict == NO_VERDICT)
         return json_null();
-    if (!member_known(saving, "margin"))
-        return json_sprintf("%s +/- ?", PERCENT(member_number(saving, "share")));
-    return json_sprintf("%s +/- %s", PERCENT(member_number(saving, "share")),
-                        PERCENT(member_number(saving, "margin") / member_number(row, "run_time")));
+    double share = saving->seconds / time, margin = saving->margin / time;
+    json_t *text = isfinite(share) ? json_sprintf("%s +/- %s", PERCENT(share),
+                                                  isfinite(margin) ? PERCENT(margin) : "?")
+                                   : json_null();
+    return json_pack("{so so so ss so so}", "seconds", member_real(saving->seconds), "margin",
+                     member_real(saving->margin), "share", member_real(share), "verdict",
+                     verdicts[saving->verdict], "work_difference",
+                     member_real(saving->work_difference), "text", text);
 }
 
-json_t *savings_table(const json_t *comparison)
+static json_t *describe_row(const struct comparison *comparison, const struct comparison_row *row)
 {
-    json_t *rows = json_deep_copy(json_object_get(comparison, "methods"));
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        json_object_set_new(row, "lost_text", jobs_estimate_text(row, "lost_time"));
-        json_object_set_new(row, "saving_text", saving_text(row));
-    }
-    return rows;
+    const struct job_list *list = comparison->list;
+    const struct job_group *group = &row->group;
+    json_t *jobs = json_array();
+    for (const struct job *job = list->jobs; job < list->jobs + list->count; job++)
+        if (job_is_like(job, &comparison->model) && job_same_method(job, group->newest))
+            json_array_append_new(jobs, json_pack("{sI sI so}", "job", job->number, "place",
+                                                  (json_int_t)comparison_place(comparison, job),
+                                                  "run_time",
+                                                  member_real(comparison_time(comparison, job))));
+    double lost = group->mean.imbalance_time + group->mean.remap_time;
+    /* clang-format off */
+    return json_pack("{ss ss ss sI so so so so so sb so so so}",
+                     "method", group->newest->method,
+                     "rule", group->newest->rule,
+                     "setting", group->newest->setting,
+                     "runs", (json_int_t)group->count,
+                     "run_time", member_real(row->time.mean),
+                     "spread", member_real(sample_deviation(&row->time)),
+                     "lost_time", member_real(lost),
+                     "lost_share", member_real(lost / group->mean.run_time),
+                     "lost_text", jobs_loss_text(lost, group->estimated, &group->mean),
+                     "estimated", group->estimated,
+                     "remaps", member_real(group->mean.remaps),
+                     "jobs", jobs,
+                     "saving", describe_saving(&row->saving, row->time.mean));
+    /* clang-format on */
 }
 
-static void say_saving(json_t *findings, const char *ours, const json_t *row)
+static void say_saving(json_t *findings, const char *ours, const struct comparison_row *row)
 {
-    const json_t *saving = json_object_get(row, "saving");
-    const char *verdict = member_text(saving, "verdict");
-    const char *rival = member_text(row, "method");
-    double seconds = member_number(saving, "seconds");
-    double margin = member_number(saving, "margin");
-    double share = fabs(member_number(saving, "share"));
-    if (strcmp(verdict, "faster") == 0 || strcmp(verdict, "slower") == 0)
-        SAY(findings, "Against %s, %s %s %s of the run time: %s a run, give or take %s.", rival,
-            ours, seconds > 0 ? "saves" : "loses", PERCENT(share), SECONDS(fabs(seconds)),
-            SECONDS(margin));
-    else if (strcmp(verdict, "equal") == 0)
-        SAY(findings, "Against %s, %s takes the same time, to within 1%%.", rival, ours);
-    else if (strcmp(verdict, "unclear") == 0)
-        SAY(findings, "Against %s, %s took %s %s time, give or take %s, so that may be chance.",
-            rival, ours, PERCENT(share), seconds < 0 ? "more" : "less",
-            PERCENT(margin / member_number(row, "run_time")));
+    const struct saving *saving = &row->saving;
+    const char *rival = row->group.newest->method;
+    double time = row->time.mean, share = fabs(saving->seconds) / time;
+    const char *side = saving->seconds < 0 ? "more" : "less";
+    say(findings, "Against %s, %s ", rival, ours);
+    if (!isfinite(share + fmax(saving->margin / time, 0)))
+        say_more(findings, "cannot be judged: check the times that the program reports.");
+    else if (saving->verdict == FASTER || saving->verdict == SLOWER)
+        say_more(findings,
+                 saving->verdict == FASTER ? "saves %s of the run time: %s a job, give or take %s."
+                                           : "takes %s longer: %s a job, give or take %s.",
+                 PERCENT(share), SECONDS(fabs(saving->seconds)), SECONDS(saving->margin));
+    else if (saving->verdict == EQUAL)
+        say_more(findings, "takes the same time, to within 1%%.");
+    else if (saving->verdict == UNCLEAR)
+        say_more(findings, "took %s %s time, give or take %s, so that may be noise.",
+                 PERCENT(share), side, PERCENT(saving->margin / time));
     else
-        SAY(findings,
-            "Against %s, %s took %s %s time, but the runs are too few to tell that from chance.",
-            rival, ours, PERCENT(share), seconds < 0 ? "more" : "less");
-    if (member_known(saving, "work_difference"))
-        SAY(findings,
-            "Apart from lost time, the runs under %s took %s %s. Check that they had the same "
+        say_more(findings, "took %s %s time, but the jobs are too few to tell that from noise.",
+                 PERCENT(share), side);
+    if (!isnan(saving->work_difference))
+        say(findings,
+            "Apart from lost time, the jobs under %s took %s %s. Check that they had the same "
             "input and nodes.",
-            rival, SECONDS(fabs(member_number(saving, "work_difference"))),
-            member_number(saving, "work_difference") > 0 ? "longer" : "less");
+            rival, SECONDS(fabs(saving->work_difference)),
+            saving->work_difference > 0 ? "longer" : "less");
 }
 
-static json_t *list_findings(const json_t *comparison)
+static void say_findings(json_t *findings, const struct comparison *comparison)
 {
-    const json_t *rows = json_object_get(comparison, "methods");
-    const char *first = member_text(json_array_get(rows, 0), "method");
-    json_t *findings = json_array();
-    if (json_array_size(rows) == 0)
-        SAY(findings, "No saving can be measured yet: no run has ended in good order.");
-    else if (json_array_size(rows) == 1)
-        SAY(findings, "No saving can be measured yet: every run of %s was under %s.",
-            run_size_text(comparison).text, first);
-    else if (!member_known(json_array_get(rows, 1), "saving"))
-        SAY(findings, "No saving can be measured yet: no run of %s was under qremap.",
-            run_size_text(comparison).text);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (member_known(json_array_get(rows, i), "saving"))
-            say_saving(findings, first, json_array_get(rows, i));
-    return findings;
-}
-
-/* Returns the newest of them. */
-static const json_t *count_left_out(const json_t *comparison, const char *reason, double *count)
-{
-    const json_t *runs = json_object_get(comparison, "left_out");
-    const json_t *newest = NULL;
-    *count = 0;
-    for (size_t i = json_array_size(runs); i-- > 0;) {
-        if (strcmp(member_text(json_array_get(runs, i), "reason"), reason) == 0) {
-            newest = json_array_get(runs, i);
-            ++*count;
-        }
+    const struct comparison_row *rows = comparison->rows;
+    if (comparison->row_count == 0) {
+        say(findings, "No saving can be measured yet: no job has ended in good order.");
+    } else if (comparison->row_count == 1 || !comparison->advised) {
+        bool one = comparison->row_count == 1;
+        say(findings, "No saving can be measured yet: %s job of ", one ? "every" : "no");
+        say_size(findings, &comparison->model);
+        say_more(findings, " was under %s.", one ? rows->group.newest->method : "qremap");
     }
-    return newest;
+    for (size_t i = 1; i < comparison->row_count && comparison->advised; i++)
+        say_saving(findings, rows->group.newest->method, &rows[i]);
 }
 
-static void say_left_out(json_t *notes, const json_t *comparison)
+static void say_notes(json_t *notes, const struct comparison *comparison)
 {
-    double count;
-    const json_t *run = count_left_out(comparison, "size", &count);
-    if (run)
-        SAY(notes,
-            "Left out: %.0f run%s of another size, %s job %.0f, with %s under %s. The option "
-            "--job %.0f picks that size.",
-            count, text_plural(count), count == 1 ? "namely" : "such as", member_number(run, "job"),
-            run_size_text(run).text, member_text(run, "method"), member_number(run, "job"));
-    if (count_left_out(comparison, "vanished", &count))
-        SAY(notes, "Left out: %.0f run%s that vanished, by being killed or by not closing the job.",
-            count, text_plural(count));
-    if (count_left_out(comparison, "live", &count))
-        SAY(notes, "Left out: %.0f run%s still running.", count, text_plural(count));
-}
-
-static json_t *list_notes(const json_t *comparison)
-{
-    const json_t *rows = json_object_get(comparison, "methods");
-    json_t *notes = json_array();
-    if (member_known(json_array_get(rows, 1), "saving"))
-        SAY(notes,
-            "Times are means over runs of %s, and the spread is their standard deviation. The "
-            "saving is what the first row gains over each of the others, with its 95%% confidence "
-            "interval.",
-            run_size_text(comparison).text);
-    if (strcmp(member_text(comparison, "clock"), "wall") == 0)
-        SAY(notes, "Run times are by the clock, from opening a job to closing it, because the time "
+    if (comparison->row_count > 1 && comparison->advised) {
+        say(notes, "Times are means over jobs of ");
+        say_size(notes, &comparison->model);
+        say_more(notes,
+                 ", and the spread is their standard deviation. The saving is what the "
+                 "first row gains over each of the others, with its 95%% confidence interval.");
+    }
+    if (comparison->by_wall_clock)
+        say(notes, "Run times are by the clock, from opening a job to closing it, because the time "
                    "that the program leaves out of its reports differs between the rules.");
-    if (runs_estimated(rows))
-        SAY(notes, "~ marks an estimate, for runs that gave no loads in seconds. The run times and "
-                   "savings are measured all the same.");
-    say_left_out(notes, comparison);
-    return notes;
+    bool marked = false;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        marked |= comparison->rows[i].group.estimated ||
+                  job_time_is_unexplained(&comparison->rows[i].group.mean);
+    if (marked)
+        say(notes, "~ marks jobs whose loads may have missed some of the lost time. The run times "
+                   "and savings are measured all the same.");
 }
 
-/* What else, besides QREMAP_RULE, makes a run one of this method. */
-static const char *conditions_of(const json_t *item, const json_t *rows)
+static json_t *list_left_out(json_t *notes, const struct comparison *comparison)
 {
-    const char *method = member_text(item, "method");
-    if (strstr(method, JOBS_WEIGHTS))
-        return ", with weights";
-    if (strstr(method, JOBS_OWN_RULE))
-        return ", with the program's own rule switched on";
-    bool weights = false, tried = false;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const char *other = member_text(json_array_get(rows, i), "method");
-        weights = weights || strstr(other, JOBS_WEIGHTS);
-        tried = tried || strcmp(other, method) == 0;
+    const struct job_list *list = comparison->list;
+    const struct job *other = NULL;
+    double counts[JOB_STATES] = {0};
+    json_t *left_out = json_array();
+    for (const struct job *job = list->jobs; job < list->jobs + list->count; job++) {
+        if (job_is_like(job, &comparison->model))
+            continue;
+        if (counts[job->state]++ == 0 && job->state == JOB_CLOSED)
+            other = job;
+        json_array_append_new(
+            left_out,
+            json_pack("{sI ss sI sI ss}", "job", job->number, "method", job->method, "steps",
+                      (json_int_t)job->figures.steps, "ranks", job->ranks, "reason",
+                      job->state == JOB_CLOSED ? "size" : job_state_names[job->state]));
     }
-    if (tried)
-        return weights && strcmp(method, "never") != 0 ? ", without weights" : "";
-    return strcmp(method, "qremap") == 0 ? "" : " (or never, every:N or threshold:N:RATIO)";
-}
-
-static json_t *list_next(const json_t *comparison)
-{
-    const json_t *items = json_object_get(comparison, "to_run");
-    json_t *next = json_array();
-    if (json_array_size(items) > 0)
-        SAY(next, "Make these runs in turn, with one input on the same nodes:");
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        const json_t *item = json_array_get(items, i);
-        SAY(next, "%.0f with QREMAP_RULE=%s%s", member_number(item, "runs"),
-            member_text(item, "rule"), conditions_of(item, json_object_get(comparison, "methods")));
+    if (other) {
+        say(notes, "Left out: %.0f job%s of another size, %s job %lld, with ", counts[JOB_CLOSED],
+            text_plural(counts[JOB_CLOSED]), counts[JOB_CLOSED] == 1 ? "namely" : "such as",
+            other->number);
+        say_size(notes, other);
+        say_more(notes, " under %s. The option --job %lld picks that size.", other->method,
+                 other->number);
     }
-    return next;
+    if (counts[JOB_VANISHED] > 0)
+        say(notes, "Left out: %.0f job%s that vanished, by being killed or not closed.",
+            counts[JOB_VANISHED], text_plural(counts[JOB_VANISHED]));
+    if (counts[JOB_LIVE] > 0)
+        say(notes, "Left out: %.0f job%s still running.", counts[JOB_LIVE],
+            text_plural(counts[JOB_LIVE]));
+    return left_out;
 }
 
-json_t *savings_create(const json_t *runs, const json_t *model)
+/* In quotes that a shell takes literally. */
+static void say_setting(json_t *next, const char *setting)
 {
-    json_t *comparison = comparison_create(runs, model);
-    json_object_set_new(comparison, "findings", list_findings(comparison));
-    json_object_set_new(comparison, "notes", list_notes(comparison));
-    json_object_set_new(comparison, "next", list_next(comparison));
-    return comparison;
+    say_more(next, " QREMAP_SETTING='");
+    for (const char *quote; (quote = strchr(setting, '\'')); setting = quote + 1)
+        say_more(next, "%.*s'\\''", (int)(quote - setting), setting);
+    say_more(next, "%s'", setting);
+}
+
+static void ask_for(json_t *to_run, json_t *next, const struct job *like, size_t count)
+{
+    if (json_array_size(next) == 0)
+        say(next, "Run these jobs in turn, with one input on the same nodes:");
+    say(next, "%zu with QREMAP_RULE=%s", count, like->rule);
+    if (*like->setting)
+        say_setting(next, like->setting);
+    json_array_append_new(to_run,
+                          json_pack("{ss ss ss sI}", "method", like->method, "rule", like->rule,
+                                    "setting", like->setting, "runs", (json_int_t)count));
+}
+
+static json_t *list_jobs_to_run(json_t *next, const struct comparison *comparison)
+{
+    bool weights = false;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        weights |= comparison->rows[i].group.newest->weights;
+    json_t *to_run = json_array();
+    if (comparison->rival_jobs_wanted > 0) {
+        ask_for(to_run, next, &(struct job){.method = "sar", .rule = "sar", .setting = ""},
+                comparison->rival_jobs_wanted);
+        say_more(next, " (or own, never, every:N or threshold:N:RATIO)");
+    }
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct comparison_row *row = &comparison->rows[i];
+        const struct job *job = row->group.newest;
+        if (row->jobs_wanted == 0)
+            continue;
+        ask_for(to_run, next, job, row->jobs_wanted);
+        if (job->own_rule && strcmp(job->rule, "never") == 0)
+            say_more(next, ", with the program's own rule switched on");
+        else if (weights && !job->weights && !job->own_rule && row->group.mean.remaps > 0)
+            say_more(next, " QREMAP_DISABLE_WEIGHTS=1");
+    }
+    if (comparison->advised_jobs_wanted > 0)
+        ask_for(to_run, next, &(struct job){.method = "qremap", .rule = "qremap", .setting = ""},
+                comparison->advised_jobs_wanted);
+    return to_run;
+}
+
+struct savings savings_describe(const struct comparison *comparison)
+{
+    struct savings savings = {json_array(), json_array(), json_array(), json_array(), NULL};
+    for (size_t i = 0; i < comparison->row_count; i++)
+        json_array_append_new(savings.rows, describe_row(comparison, &comparison->rows[i]));
+    say_findings(savings.findings, comparison);
+    say_notes(savings.notes, comparison);
+    /* clang-format off */
+    savings.json = json_pack("{sO? sO? ss so so so so so so}",
+                             "steps", json_object_get(comparison->model.record, "steps"),
+                             "ranks", json_object_get(comparison->model.record, "ranks"),
+                             "clock", comparison->by_wall_clock ? "wall" : "reported",
+                             "methods", savings.rows,
+                             "left_out", list_left_out(savings.notes, comparison),
+                             "to_run", list_jobs_to_run(savings.next, comparison),
+                             "findings", savings.findings,
+                             "notes", savings.notes,
+                             "next", savings.next);
+    /* clang-format on */
+    return savings;
 }

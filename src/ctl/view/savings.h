@@ -2,16 +2,18 @@
 #ifndef QREMAP_CTL_SAVINGS_H
 #define QREMAP_CTL_SAVINGS_H
 
+#include "ctl/analysis/comparison.h"
 #include "output/table.h"
 
-/*
- * The result of comparison_create, with arrays of sentences added: `findings`, `notes` on the
- * table, and `next`, whose first introduces the others, which are the runs to make.
- */
-json_t *savings_create(const json_t *runs, const json_t *model);
+/* Paragraphs. The first of `next` introduces the others, which are the jobs still to run. */
+struct savings {
+    json_t *findings, *notes, *next;
+    json_t *rows; /* for savings_columns */
+    json_t *json; /* what `compare --json` prints, which owns the rest */
+};
 
-/* A new array of rows for these columns. */
-json_t *savings_table(const json_t *comparison);
 extern const struct table_column savings_columns[];
+
+struct savings savings_describe(const struct comparison *comparison);
 
 #endif

@@ -2,12 +2,15 @@
 #ifndef QREMAP_CTL_SENTENCE_H
 #define QREMAP_CTL_SENTENCE_H
 
-#include <jansson.h>
-
+#include "ctl/analysis/job.h"
 #include "output/table.h"
 
-/* Adds one to an array of sentences. */
-#define SAY(sentences, ...) json_array_append_new(sentences, json_sprintf(__VA_ARGS__))
+/* Begins a new paragraph in an array of them, or goes on with the last. */
+void say(json_t *paragraphs, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void say_more(json_t *paragraphs, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Goes on with "400 steps on 4 ranks". */
+void say_size(json_t *paragraphs, const struct job *job);
 
 /* These texts live to the end of the enclosing expression. */
 #define PERCENT(share) table_format(share, TABLE_PERCENT).text

@@ -1,149 +1,268 @@
 /* Puts a diagnosis into words that need no knowledge of the advisor. */
 #include "ctl/view/summary.h"
 
-#include <string.h>
+#include <math.h>
 
+#include "advisor/profile.h"
 #include "ctl/analysis/diagnosis.h"
-#include "ctl/analysis/runs.h"
 #include "ctl/member.h"
 #include "ctl/view/sentence.h"
 
-struct clause {
-    char text[192];
-};
-
-#define SET(clause, ...) snprintf((clause).text, sizeof(clause).text, __VA_ARGS__)
-
-static struct clause which_runs(const json_t *summary)
-{
-    double runs = member_number(summary, "runs");
-    struct clause which, clause;
-    if (run_is(summary, "live"))
-        SET(which, "the run under way");
-    else if (runs == 1)
-        SET(which, "the latest run");
-    else
-        SET(which, "the latest %.0f runs", runs);
-    SET(clause, "In %.32s (%s, under %.48s%s)", which.text, run_size_text(summary).text,
-        member_text(summary, "method"), run_is(summary, "vanished") ? ", never closed" : "");
-    return clause;
-}
-
-static void say_how_often(json_t *sentences, const json_t *summary)
-{
-    double remaps = member_number(summary, "remaps");
-    double cycle = member_number(summary, "steps_per_remap");
-    struct clause often, when = {""};
-    if (remaps == 0)
-        SET(often, "never remapped");
-    else if (remaps < 1)
-        SET(often, "remapped in only some of them");
-    else if (remaps == 1)
-        SET(often, "remapped once a run");
-    else if (cycle < 1.05)
-        SET(often, "remapped after every step");
-    else
-        SET(often, "remapped about every %s steps", ROUGHLY(cycle));
-    if (member_known(summary, "imbalance_before"))
-        SET(when, ", when the busiest rank had %s more load than the mean",
-            PERCENT(member_number(summary, "imbalance_before")));
-    SAY(sentences, "%s, the program %s%s.", which_runs(summary).text, often.text, when.text);
-}
-
-static void say_what_a_remap_does(json_t *sentences, const json_t *summary)
-{
-    double cost = member_number(summary, "remap_seconds");
-    double step = member_number(summary, "step_seconds");
-    struct clause length, result = {""};
-    if (cost < 1.05 * step)
-        SET(length, "%.0f%% of a step", 100 * cost / step);
-    else
-        SET(length, "as long as %s steps", ROUGHLY(cost / step));
-    if (member_known(summary, "imbalance_after"))
-        SET(result, " It leaves the busiest rank %s above the mean%s.",
-            PERCENT(member_number(summary, "imbalance_after")),
-            member_flag(summary, "weights") ? ", partly on purpose, since weights aim ahead" : "");
-    SAY(sentences, "A remap takes %s, %s.%s", SECONDS(cost), length.text, result.text);
-}
-
-static void say_where_time_goes(json_t *sentences, const json_t *summary)
-{
-    double imbalance = member_number(summary, "imbalance_share");
-    double residual = member_number(summary, "residual_share");
-    double remapping = member_number(summary, "remap_share");
-    struct clause causes;
-    if (remapping == 0 && member_number(summary, "remaps") == 0)
-        SET(causes, " to imbalance");
-    else if (member_known(summary, "residual_share"))
-        SET(causes,
-            ": %s to imbalance that builds up between remaps, %s to imbalance that remaps leave, "
-            "and %s to remapping",
-            PERCENT(imbalance - residual), PERCENT(residual), PERCENT(remapping));
-    else
-        SET(causes, ": %s to imbalance and %s to remapping", PERCENT(imbalance),
-            PERCENT(remapping));
-    SAY(sentences, "%s of the run time is lost%s.%s", PERCENT(imbalance + remapping), causes.text,
-        member_flag(summary, "estimated")
-            ? " The imbalance is an estimate: report each rank's busy seconds to have it measured."
-            : "");
-}
-
-/* The gain goes between the two halves of the advice, if there is a second. */
+/* The name leads the sentence. `saves` introduces the gain, where one can be estimated. */
 static const struct {
-    const char *remedy;
-    const char *before, *after;
-} ADVICE[] = {
-    {"nothing",
-     "nothing. Neither a cheaper remap, finer objects nor weights are likely to save 1% of the "
-     "run time.",
-     NULL},
-    {"unknown", "the next run will tell. That version did not record what a remap leaves.", NULL},
-    {"timing", "better timing. Following qremap's advice, with QREMAP_RULE unset, could save up to",
-     "of the run time."},
-    {"remapping",
-     "a remap that is cheaper or balances better, since none seemed worth its cost. If you "
-     "expected remaps, check that the program follows the advice and reports them.",
-     NULL},
-    {"finer objects",
-     "finer objects, or a partitioner that cuts more evenly. Halving what a remap leaves would "
-     "save about",
-     "of the run time."},
-    {"weights",
-     "weights, which aim each remap at the load to come. If the load drifts steadily they save up "
-     "to",
-     "of the run time, as much as a remap at half the cost would."},
-    {"cheaper remap", "a cheaper remap. Halving its cost would save about", "of the run time."},
+    const char *name, *how, *saves;
+} REMEDIES[] = {
+    [REMEDY_NOTHING] = {"nothing", ". No remedy is likely to save 1% of the run time.", NULL},
+    [REMEDY_UNKNOWN] = {"unknown", ". The record of these jobs does not tell; the next job's will.",
+                        NULL},
+    [REMEDY_BUSY_SECONDS] = {"busy seconds",
+                             " as the load, with a timer around all of a rank's work, halo packing "
+                             "included, and none of its waiting. Give counts beside them, and "
+                             "qremap learns the weights.",
+                             NULL},
+    [REMEDY_NO_REMAPPING] = {"no remapping",
+                             ", unless a remap can be made cheaper or to balance better.",
+                             "QREMAP_RULE=never saves"},
+    [REMEDY_TIMING] = {"timing", " by qremap's advice, with QREMAP_RULE unset.",
+                       "That could save up to"},
+    [REMEDY_REMAPPING] = {"remapping",
+                          " that is cheaper or balances better, since no remap seemed worth its "
+                          "cost. If you expected remaps, check that the program follows the advice "
+                          "and reports them.",
+                          NULL},
+    [REMEDY_WEIGHTS] = {"weights", " from qremap, which aim each remap at the load to come.",
+                        "If the load drifts steadily they save up to"},
+    [REMEDY_CHEAPER_REMAP] = {"cheaper remap", "s.", "Halving their cost would save about"},
+    [REMEDY_COUNTS] = {"counts",
+                       " of each kind of work, beside the busy seconds. Without them, wrong "
+                       "weights, slow ranks and coarse objects look alike. With them, qremap tells "
+                       "which it is, and mends the first two.",
+                       "Halving what remaps leave would save about"},
+    [REMEDY_LEARNED_COSTS] = {"learned costs",
+                              " as the partitioner's weights. It cuts evenly, but by the wrong "
+                              "weights, so finer objects would not help.",
+                              "The right ones save up to"},
+    [REMEDY_FACTORS] =
+        {"factors",
+         ", which give slow ranks less work: ask qremap for the weights before each remap.",
+         "That saves up to"},
+    [REMEDY_MORE_KINDS] = {"more kinds",
+                           ". The ranks' times differ by work that none of the counts follows.",
+                           "Halving what remaps leave would save about"},
+    [REMEDY_FINER_OBJECTS] = {"finer objects",
+                              ", or a partitioner that cuts more evenly: its cuts are uneven "
+                              "whatever the weights.",
+                              "Halving what remaps leave would save about"},
 };
 
-static void say_what_would_help(json_t *sentences, const json_t *summary)
+static void say_which_jobs(json_t *text, const struct job_group *jobs)
 {
-    size_t i = 0;
-    while (strcmp(ADVICE[i].remedy, member_text(summary, "remedy")) != 0)
-        i++;
-    if (ADVICE[i].after)
-        SAY(sentences, "What would help most: %s %s %s", ADVICE[i].before,
-            PERCENT(member_number(summary, "gain")), ADVICE[i].after);
+    const struct job *job = jobs->newest;
+    if (job->state == JOB_LIVE)
+        say(text, "In the job under way (");
+    else if (jobs->count == 1)
+        say(text, "In the latest job (");
     else
-        SAY(sentences, "What would help most: %s", ADVICE[i].before);
+        say(text, "In the latest %zu jobs (", jobs->count);
+    say_size(text, job);
+    say_more(text, ", under %s%s), ", job->method,
+             job->state == JOB_VANISHED ? ", never closed" : "");
 }
 
-json_t *summary_create(const json_t *runs)
+static void say_how_often(json_t *text, const struct job_figures *mean)
 {
-    json_t *summary = diagnosis_create(runs);
-    json_t *sentences = json_array();
-    if (!summary) {
-        summary = json_pack("{s:i}", "runs", 0);
-        SAY(sentences, "No run of this profile is on record.");
-    } else if (member_number(summary, "step_seconds") == 0) {
-        SAY(sentences, "%s, the steps took no time: check the times that the program reports.",
-            which_runs(summary).text);
-    } else {
-        say_how_often(sentences, summary);
-        if (member_known(summary, "remap_seconds"))
-            say_what_a_remap_does(sentences, summary);
-        say_where_time_goes(sentences, summary);
-        say_what_would_help(sentences, summary);
+    if (mean->remaps == 0)
+        say_more(text, "the program never remapped");
+    else if (mean->remaps < 1)
+        say_more(text, "the program remapped in only some of them");
+    else if (mean->remaps == 1)
+        say_more(text, "the program remapped once a job");
+    else if (mean->steps < 1.05 * mean->remaps)
+        say_more(text, "the program remapped after every step");
+    else
+        say_more(text, "the program remapped about every %s steps",
+                 ROUGHLY(mean->steps / mean->remaps));
+    if (!isnan(mean->imbalance_before))
+        say_more(text, ", when the busiest rank had %s more load than the mean",
+                 PERCENT(mean->imbalance_before));
+    say_more(text, ".");
+}
+
+static void say_what_a_remap_does(json_t *text, const struct job_group *jobs)
+{
+    double cost = jobs->mean.remap_time / jobs->mean.remaps;
+    double steps = cost / (jobs->mean.step_time / jobs->mean.steps);
+    if (!isfinite(steps))
+        return;
+    if (steps < 1.05)
+        say(text, "A remap takes %s, %.0f%% of a step.", SECONDS(cost), 100 * steps);
+    else
+        say(text, "A remap takes %s, as long as %s steps.", SECONDS(cost), ROUGHLY(steps));
+    if (!isnan(jobs->mean.imbalance_after))
+        say_more(text, " It leaves the busiest rank %s above the mean%s.",
+                 PERCENT(jobs->mean.imbalance_after),
+                 jobs->newest->weights ? ", partly on purpose, since weights aim ahead" : "");
+}
+
+static void say_where_time_goes(json_t *text, const struct diagnosis *diagnosis)
+{
+    double imbalance = diagnosis->imbalance, remapping = diagnosis->remapping;
+    if (isnan(imbalance + remapping)) {
+        say(text, "The lost time is unknown: the record of these jobs cannot be right.");
+        return;
     }
-    json_object_set_new(summary, "sentences", sentences);
-    return summary;
+    if (diagnosis->jobs.estimated)
+        say(text,
+            "The lost time cannot be known, because the program gives no busy seconds. What it "
+            "reports shows only that %s is lost",
+            PERCENT(imbalance + remapping));
+    else if (job_time_is_unexplained(&diagnosis->jobs.mean))
+        say(text,
+            "Part of the step is unexplained: %s of the run time lies outside the busiest rank's "
+            "timer. That is communication, or waiting for work that is not timed, so the lost time "
+            "cannot be known. The timers show only that %s is lost",
+            PERCENT(diagnosis->unexplained), PERCENT(imbalance + remapping));
+    else
+        say(text, "%s of the run time is lost", PERCENT(imbalance + remapping));
+
+    if (!isnan(diagnosis->residual))
+        say_more(text,
+                 ": %s to imbalance that builds up between remaps, %s to imbalance that remaps "
+                 "leave, and %s to remapping.",
+                 PERCENT(fmax(imbalance - diagnosis->residual, 0)), PERCENT(diagnosis->residual),
+                 PERCENT(remapping));
+    else if (remapping > 0)
+        say_more(text, ": %s to imbalance and %s to remapping.", PERCENT(imbalance),
+                 PERCENT(remapping));
+    else
+        say_more(text, " to imbalance.");
+    if (diagnosis->noise > fmax(imbalance / 2, 0.005))
+        say_more(text,
+                 " Much of the imbalance is noise, which no mapping removes: a rank's time varies "
+                 "by %s from step to step.",
+                 PERCENT(diagnosis->jobs.mean.noise));
+}
+
+/* In items of the cheapest kind, so that the figures can be used as weights. */
+static void say_costs(json_t *text, const struct job *job)
+{
+    const struct kind_cost *unit = NULL, *end = job->kinds + job->kind_count;
+    for (const struct kind_cost *kind = job->kinds; kind < end; kind++)
+        if (kind->seconds > 0 && (!unit || kind->seconds < unit->seconds))
+            unit = kind;
+    if (!unit)
+        return;
+    say(text, "Each of the %s costs %s.", unit->name, SECONDS(unit->seconds));
+    for (const struct kind_cost *kind = job->kinds; kind < end; kind++) {
+        double ratio = kind->seconds / unit->seconds;
+        if (!isfinite(ratio))
+            say_more(text, " These counts do not tell what the %s cost.", kind->name);
+        else if (ratio == 0)
+            say_more(text, " The %s cost too little to measure.", kind->name);
+        else if (kind != unit)
+            say_more(text, " Each of the %s costs as much as %s %s.", kind->name, ROUGHLY(ratio),
+                     unit->name);
+    }
+}
+
+static void say_slow_ranks(json_t *text, const struct job *job)
+{
+    if (job->slow_count == 0)
+        return;
+    say(text, "In job %lld, rank %lld took %.0f%% longer than its work explains", job->number,
+        job->slow->rank, 100 * (job->slow->slowness - 1));
+    for (const struct slow_rank *slow = job->slow + 1; slow < job->slow + job->slow_count; slow++)
+        say_more(text, ", rank %lld %.0f%%", slow->rank, 100 * (slow->slowness - 1));
+    say_more(text, ". The cause is a slow node, or work there that no kind counts.");
+}
+
+static void say_remedy(json_t *text, const char *lead, struct remedy remedy)
+{
+    say(text, "%s: %s%s", lead, REMEDIES[remedy.kind].name, REMEDIES[remedy.kind].how);
+    if (REMEDIES[remedy.kind].saves && remedy.gain > 0)
+        say_more(text, " %s %s of the run time.", REMEDIES[remedy.kind].saves,
+                 PERCENT(remedy.gain));
+}
+
+static void say_what_would_help(json_t *text, const struct diagnosis *diagnosis)
+{
+    if (!isnan(diagnosis->saving_by_never))
+        say(text, "Remapping does not pay in this program: the jobs without it took no longer.");
+    else if (diagnosis->learned_futile)
+        say(text, "Remapping does not pay in this program. qremap has learned that from its jobs, "
+                  "and advises only a rare trial, to notice if that changes.");
+    say_remedy(text, "What would help most", diagnosis->remedy);
+    if (diagnosis->by_loads.kind != diagnosis->remedy.kind)
+        say_remedy(text, "If the loads miss nothing", diagnosis->by_loads);
+}
+
+static json_t *put_into_words(const struct diagnosis *diagnosis)
+{
+    const struct job_group *jobs = &diagnosis->jobs;
+    json_t *text = json_array();
+    if (jobs->count == 0) {
+        say(text, "No job of this profile is on record.");
+        return text;
+    }
+    say_which_jobs(text, jobs);
+    if (!(jobs->mean.step_time > 0)) {
+        say_more(text, "the steps took no time: check the times that the program reports.");
+        return text;
+    }
+    say_how_often(text, &jobs->mean);
+    say_what_a_remap_does(text, jobs);
+    say_where_time_goes(text, diagnosis);
+    say_costs(text, jobs->newest);
+    say_slow_ranks(text, jobs->newest);
+    say_what_would_help(text, diagnosis);
+    return text;
+}
+
+static double remembered(const void *memory, const char *name)
+{
+    return member_number(memory, name);
+}
+
+static bool learned_futile(const json_t *profile)
+{
+    double memory[ADVISOR_MEMORY];
+    advisor_load_memory(memory, ADVISOR_ENCODING, remembered, json_object_get(profile, "memory"));
+    return advisor_remaps_are_futile(memory);
+}
+
+json_t *summary_create(const struct job_list *jobs, const json_t *profile)
+{
+    struct diagnosis diagnosis = diagnosis_make(jobs, learned_futile(profile));
+    const struct job *job = diagnosis.jobs.newest;
+    const struct job_figures *mean = &diagnosis.jobs.mean;
+    if (!job)
+        return json_pack("{si so}", "runs", 0, "sentences", put_into_words(&diagnosis));
+    /* clang-format off */
+    return json_pack("{sI ss ss ss ss sI sI so so so so so so sb so so so so so sb sO? ss so ss so}",
+                     "runs", (json_int_t)diagnosis.jobs.count,
+                     "state", job_state_names[job->state],
+                     "method", job->method,
+                     "rule", job->rule,
+                     "setting", job->setting,
+                     "steps", (json_int_t)job->figures.steps,
+                     "ranks", job->ranks,
+                     "remaps", member_real(mean->remaps),
+                     "steps_per_remap", member_real(mean->steps / mean->remaps),
+                     "step_seconds", member_real(mean->step_time / mean->steps),
+                     "remap_seconds", member_real(mean->remap_time / mean->remaps),
+                     "imbalance_before", member_real(mean->imbalance_before),
+                     "imbalance_after", member_real(mean->imbalance_after),
+                     "weights", mean->weighted_remaps > 0,
+                     "imbalance_share", member_real(diagnosis.imbalance),
+                     "residual_share", member_real(diagnosis.residual),
+                     "noise_share", member_real(diagnosis.noise),
+                     "remap_share", member_real(diagnosis.remapping),
+                     "unexplained_share", member_real(diagnosis.unexplained),
+                     "estimated", diagnosis.jobs.estimated,
+                     "work", json_object_get(job->record, "work"),
+                     "remedy", REMEDIES[diagnosis.remedy.kind].name,
+                     "gain", member_real(diagnosis.remedy.gain),
+                     "remedy_by_loads", REMEDIES[diagnosis.by_loads.kind].name,
+                     "sentences", put_into_words(&diagnosis));
+    /* clang-format on */
 }

@@ -2,9 +2,9 @@
 #ifndef QREMAP_CTL_SUMMARY_H
 #define QREMAP_CTL_SUMMARY_H
 
-#include <jansson.h>
+#include "ctl/analysis/job.h"
 
-/* The diagnosis of a remap profile's runs, with `sentences` added. With no runs, only those. */
-json_t *summary_create(const json_t *runs);
+/* The `summary` of `show --json`, whose `sentences` are the paragraphs to print. */
+json_t *summary_create(const struct job_list *jobs, const json_t *profile);
 
 #endif
