@@ -55,10 +55,13 @@ enum {
     /* Under a cap on memory. The sizes are estimates on the high side. */
     MEMORY_HEADROOM_BYTES = 96 << 20,
     MEMORY_UNCHECKED_BYTES = 512 << 10,
+    UNHEALTHY_SECONDS = 10, /* after a refusal */
+    PARSING_GROWTH = 64,    /* of a line of short numbers, while its arrays double */
     CONNECTION_BYTES = 8 << 10,
     JOB_BYTES = 8 << 10,
     PROFILE_BYTES = 64 << 10,
     PAIR_BYTES = 256,
+    LOADING_BYTES = 1 << 20, /* what a reader's thread takes before it looks for room */
     JSON_NUMBER_BYTES = 128, /* a value, and its text on the way out */
 
     /* Threads, each started when first needed */

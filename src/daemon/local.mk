@@ -5,6 +5,8 @@ DAEMON_CPPFLAGS = $(AM_CPPFLAGS) $(LIBEVENT_CFLAGS) $(INIH_CFLAGS) $(MUNGE_CFLAG
 # Everything up to the session, which needs no socket.
 noinst_LTLIBRARIES += src/daemon/libdaemon.la
 src_daemon_libdaemon_la_SOURCES = \
+	src/daemon/cgroup.c \
+	src/daemon/cgroup.h \
 	src/daemon/limits.h \
 	src/daemon/log.c \
 	src/daemon/log.h \

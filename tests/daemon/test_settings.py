@@ -65,7 +65,7 @@ def test_the_example_shows_the_defaults(client, make_daemon, tmp_path):
     assert good == built_with("MUNGE")
     limits = example.partition("[limits]")[2]
     configured = make_daemon("[limits]" + limits).start().connect()
-    assert limits.count(" = ") == len(client.call("status")["limits"])
+    assert limits.count(" = ") == len(client.call("status")["limits"].keys() - {"memory"})
     assert configured.call("status")["limits"] == client.call("status")["limits"]
 
 

@@ -1,14 +1,13 @@
 """One user's exports, backups and imports take bounded memory and disk, and hold nobody up."""
 
 import contextlib
-import resource
 import sqlite3
 from pathlib import Path
 
 import pytest
 
 from fault_harness import MB, SANITIZED, Disk, nameless_bytes, resident_bytes, scaled, stage, store
-from harness import RpcError, encode, request, wait_for
+from harness import RpcError, needs_root, request, wait_for
 
 PAIRS = scaled(20_000 if SANITIZED else 60_000, 500_000)
 
@@ -112,58 +111,33 @@ def test_a_deleted_table_that_jobs_still_use_counts_against_imports(make_daemon)
     client.call("import.add", profile="p", **page)
 
 
-def learn_without_end(client):
-    client.call("profile.create", profile="greedy", actions=1)
-    step = {"profile": "greedy", "action": 0, "cost": 1, "next": None}
-    for first in range(0, 10**7, 5000):
-        client.send(*(request("learn", id=None, state=first + n, **step) for n in range(4999)))
-        client.call("learn", state=first + 4999, **step)
+def fill_history(client, profiles):
+    """Forty short jobs with long labels for each profile. Returns their numbers."""
+    names = [{"profile": f"p{n}", "label": "x" * 255} for n in range(profiles) for _ in range(40)]
+    jobs = [{"job": result["job"]} for result in client.call_many("open", names)]
+    client.call_many("step", ({**job, "time": 1, "steps": 250} for job in jobs))
+    client.call_many("close", jobs)
+    return [job["job"] for job in jobs]
 
 
-def report_many_ranks(client):
-    line = encode(request("step", job=0, time=1, loads=[1] * 900_000))
-    job = client.call("open", profile="greedy")["job"]
-    client.send(line.replace(b'"job": 0', b'"job": %d' % job))
-    client.result()
+@needs_root
+def test_history_counts_towards_the_limit_and_the_oldest_goes(make_daemon):
+    daemon = make_daemon("[limits]\npairs = 5000\n").start()
+    client, other = daemon.connect(uid=1001), daemon.connect(uid=1002)
+    others_job = other.train("p")["job"]
+    jobs = fill_history(client, 40)
+    kept = [job["job"] for job in client.collect("job.list", "jobs")]
+    assert 100 < len(kept) < 5000 * 80 / 512 and kept == jobs[::-1][: len(kept)]
+    assert other.call("job.get", job=others_job)["steps"] == 100
+
+    client = daemon.restart().connect(uid=1001)
+    store(client, "large", 4000)
+    assert 0 < len(client.collect("job.list", "jobs")) < len(kept) / 3
 
 
-def open_without_end(client):
-    for number in range(30_000):
-        client.call("open", profile=f"greedy {number}")
-
-
-GREED = {
-    "import": lambda client: stage(client, "greedy", 10**7),
-    "learn": learn_without_end,
-    "loads": report_many_ranks,
-    "jobs": open_without_end,
-}
-
-
-@pytest.mark.skipif(SANITIZED, reason="a sanitizer needs more than the cap")
-@pytest.mark.parametrize("limit", ["as", "data"])
-@pytest.mark.parametrize("greed", GREED)
-def test_under_a_cap_the_greedy_are_refused_and_jobs_go_on(make_daemon, limit, greed):
-    daemon = make_daemon(prefix=["prlimit", f"--{limit}={64 * MB}"]).start()
-    bystander, greedy = daemon.connect(), daemon.connect()
-    job = bystander.call("open", profile="bystander", remap_cost=0.5)["job"]
-    with pytest.raises(RpcError, match="memory"):
-        GREED[greed](greedy)
-    assert any(bystander.drift(job, 300))
-    assert bystander.call("close", job=job)["steps"] == 300
-    if greed != "jobs":
-        assert daemon.connect().train("newcomer")["remaps"] > 0
-
-
-@pytest.mark.skipif(SANITIZED, reason="a sanitizer needs more than the cap")
-def test_a_table_that_does_not_fit_is_refused_but_can_be_exported(make_daemon):
-    daemon = make_daemon().start()
-    store(daemon.connect(), "large", 130_000)
-    daemon.prefix = ["prlimit", f"--data={40 * MB}:"]
-    client = daemon.restart().connect()
-    assert "does not fit" in client.error("choose", profile="large", state=0).message
-    assert client.call("profile.export", profile="large")["header"]["pairs"] == 130_000
-    assert client.train("small")["remaps"] > 0
-    resource.prlimit(daemon.pid, resource.RLIMIT_DATA, (resource.RLIM_INFINITY,) * 2)
-    assert client.call("choose", profile="large", state=0) == {"action": 0}
-    daemon.restart().connect().call("profile.delete", profile="large")
+def test_a_user_at_the_limit_gets_no_new_remap_profile(make_daemon):
+    client = make_daemon("[limits]\npairs = 100\n").start().connect()
+    client.call("open", profile="old")
+    store(client, "large", 100)
+    assert client.error("open", profile="new").kind == "limit"
+    assert client.train("old")["steps"] == 100

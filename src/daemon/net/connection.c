@@ -150,7 +150,7 @@ static bool admit(struct clients *clients, int fd, const struct user *user, bool
     if (user->connections < limit) {
         bool has_memory = memory_reserve(CONNECTION_BYTES, MEMORY_ORDINARY);
         if (!has_memory)
-            rpc_send_error(fd, NULL, ERROR_INTERNAL, MEMORY_IS_SHORT);
+            rpc_send_error(fd, NULL, ERROR_INTERNAL, memory_refuse());
         return has_memory;
     }
     char message[sizeof "a user's limit of 18446744073709551615 connections is reached"];

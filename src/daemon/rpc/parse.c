@@ -79,7 +79,7 @@ static struct rpc_message load(const char *text, size_t length, size_t flags, js
         return (struct rpc_message){.json = json};
     arena_rewind(parsing_into, before);
     if (line.out_of_memory)
-        return refusal(ERROR_INTERNAL, json_string(MEMORY_IS_SHORT));
+        return refusal(ERROR_INTERNAL, json_string(memory_refuse()));
     if (too_large)
         return refusal(ERROR_REQUEST,
                        json_sprintf("the message is past the limit of %d MiB once parsed",

@@ -60,7 +60,7 @@ void request_fail(struct request *request, enum error_kind kind, const char *for
 
 void request_out_of_memory(struct request *request)
 {
-    request_fail(request, ERROR_INTERNAL, MEMORY_IS_SHORT);
+    request_fail(request, ERROR_INTERNAL, "%s", memory_refuse());
 }
 
 bool request_within_limit(struct request *request, const char *what, uint64_t used, uint64_t limit)
@@ -95,12 +95,12 @@ struct profile *request_profile(struct request *request, const struct store_key 
     if (request->error)
         return NULL;
     request->waiter.wake = on_loaded;
-    struct profile *profile = profiles_get(request->service->profiles, key, &request->waiter);
-    if (!profile) {
+    request->profile = profiles_get(request->service->profiles, key, &request->waiter);
+    if (!request->profile) {
         request->waiting = true;
         request->step = step;
     }
-    return profile;
+    return request->profile;
 }
 
 static void on_caught_up(struct waiter *waiter, const char *error)

@@ -59,7 +59,8 @@ struct request {
     const struct param *params;
     void *context; /* the method's own, from one step to the next */
 
-    request_step *step; /* the one to run next, if any */
+    request_step *step;      /* the one to run next, if any */
+    struct profile *profile; /* held until the running step returns */
     bool waiting;
     enum error_kind error;
     const char *answer; /* the error's message, or else the result as JSON text */
@@ -99,8 +100,8 @@ void request_out_of_memory(struct request *request);
 bool request_within_limit(struct request *request, const char *what, uint64_t used, uint64_t limit);
 
 /*
- * The profile or its empty place. NULL if the request has failed already, or has to wait: the
- * step then runs again from its start, so it must not have changed anything yet.
+ * The profile or its empty place, once in a step. NULL if the request has failed already, or has to
+ * wait: the step then runs again from its start, so it must not have changed anything yet.
  */
 struct profile *request_profile(struct request *request, const struct store_key *key,
                                 request_step *step);

@@ -1,6 +1,8 @@
 /* Cuts the input into lines, and takes each request from its parse to its reply. */
 #include "daemon/rpc/session.h"
 
+#include <sys/param.h>
+
 #include "daemon/limits.h"
 #include "daemon/memory.h"
 #include "daemon/rpc/methods/methods.h"
@@ -105,6 +107,9 @@ static void continue_request(struct session *session)
     request->step = NULL;
     if (step)
         step(request);
+    if (request->profile)
+        profile_release(request->profile);
+    request->profile = NULL;
     if (request->waiting)
         return;
     if (request->error)
@@ -151,6 +156,8 @@ static void on_parsed(struct task *task)
 
 static void hand_over_line(struct session *session, size_t length)
 {
+    /* Only this thread can evict, so it makes the room. The parser refuses if there is none. */
+    memory_available(MIN(length * PARSING_GROWTH, MAX_PARSED_BYTES), MEMORY_BULK);
     session->long_line = must(evbuffer_new());
     session->long_line_bytes = length;
     evbuffer_remove_buffer(session->input, session->long_line, length);
@@ -189,7 +196,7 @@ static void check_line_size(struct session *session, size_t size, bool complete)
         refuse_message(session, ERROR_LIMIT,
                        "the user's limit on buffers leaves no room for a long line now");
     else if (size > SHORT_LINE_BYTES && !memory_available(size, MEMORY_BULK))
-        refuse_message(session, ERROR_INTERNAL, MEMORY_IS_SHORT);
+        refuse_message(session, ERROR_INTERNAL, memory_refuse());
     else
         return;
     end_message(session);

@@ -36,9 +36,7 @@ static void destroy_table(struct task *task, unsigned thread)
 {
     (void)thread;
     qlearn_destroy(CONTAINER_OF(task, struct disposal, task)->table);
-#ifdef __GLIBC__
     malloc_trim(0);
-#endif
 }
 
 static void free_disposal(struct task *task)
@@ -147,6 +145,20 @@ static void evict_oldest(struct profiles *profiles)
     remove_idle(profile);
     assert(profiles->idle != profile);
     forget(profiles, profile);
+}
+
+/* Frees its table here and now, however long that takes: a request is waiting for the room. */
+static bool evict_for_room(void *argument)
+{
+    struct profiles *profiles = argument;
+    const struct profile *oldest = profiles->idle;
+    if (oldest && oldest->live) {
+        qlearn_destroy(oldest->live->learned.table);
+        oldest->live->learned.table = NULL;
+    }
+    if (oldest)
+        evict_oldest(profiles);
+    return oldest != NULL;
 }
 
 /* The profile used last stays, however large it is. */
@@ -274,10 +286,19 @@ static struct profile *start_loading(struct profiles *profiles, const struct sto
     return profile;
 }
 
-static bool fits_by_now(const struct profile *profile)
+/* A reader's thread cannot evict, so a table that it found no room for may fit after all. */
+static bool fits_by_now(struct profile *profile)
 {
-    return profile->fault.reason == does_not_fit && profile->holds == 0 &&
-           memory_available(table_bytes(&profile->stored), table_use(&profile->stored));
+    if (profile->fault.reason != does_not_fit || profile->holds > 0)
+        return false;
+    profile_hold(profile);
+    bool fits = memory_available(table_bytes(&profile->stored) + LOADING_BYTES,
+                                 table_use(&profile->stored));
+    if (!fits) {
+        memory_refuse();
+        profile_release(profile);
+    }
+    return fits;
 }
 
 struct profile *profiles_get(struct profiles *profiles, const struct store_key *key,
@@ -285,7 +306,6 @@ struct profile *profiles_get(struct profiles *profiles, const struct store_key *
 {
     struct profile *profile = find(profiles, key);
     if (profile && fits_by_now(profile)) {
-        remove_idle(profile);
         forget(profiles, profile);
         profile = NULL;
     }
@@ -295,10 +315,7 @@ struct profile *profiles_get(struct profiles *profiles, const struct store_key *
         DL_APPEND(profile->loading->waiters, waiter);
         return NULL;
     }
-    if (profile->holds == 0) {
-        remove_idle(profile);
-        add_idle(profile);
-    }
+    profile_hold(profile);
     return profile;
 }
 
@@ -313,6 +330,7 @@ struct profiles *profiles_create(struct service *service)
     struct profiles *profiles = NEW(struct profiles);
     profiles->service = service;
     profiles->trim = must(evtimer_new(service->base, on_trim, profiles));
+    memory_set_evictor(evict_for_room, profiles);
     return profiles;
 }
 
@@ -320,6 +338,7 @@ void profiles_destroy(struct profiles *profiles)
 {
     while (profiles->idle)
         evict_oldest(profiles);
+    memory_set_evictor(NULL, NULL);
     event_free(profiles->trim);
     free(profiles);
 }

@@ -45,10 +45,7 @@ struct profiles {
 struct profiles *profiles_create(struct service *service);
 void profiles_destroy(struct profiles *profiles);
 
-/*
- * NULL while it is being loaded: ask again once the waiter is woken. The pointer lasts until
- * control returns to the event loop, or until the release that matches a profile_hold.
- */
+/* Held for the caller. NULL while it is being loaded: ask again once the waiter is woken. */
 struct profile *profiles_get(struct profiles *profiles, const struct store_key *key,
                              struct waiter *waiter);
 

@@ -35,9 +35,13 @@ struct profile *usable_profile(struct request *request, request_step *step)
 bool start_profile(struct request *request, struct profile *profile, uint32_t encoding,
                    const struct qlearn_params *params)
 {
-    if (!profile->exists)
-        request_within_limit(request, "profiles", profile->owner->stored.profiles + 1,
-                             request->service->settings.max_profiles);
+    const struct settings *settings = &request->service->settings;
+    struct holdings held = profile->owner->stored;
+    if (!profile->exists) {
+        request_within_limit(request, "profiles", held.profiles + 1, settings->max_profiles);
+        /* A step is never refused, so this is where the limit stops remap profiles. */
+        request_within_limit(request, "pairs", held.pairs + 1, settings->max_pairs);
+    }
     if (!request->error && !profile_start_afresh(profile, encoding, params))
         request_out_of_memory(request);
     return !request->error;

@@ -67,7 +67,8 @@ static bool room_for_pair(struct request *request, const struct profile *profile
                           const struct qlearn_transition *step)
 {
     bool is_new = qlearn_visits(profile->live->learned.table, step->state, step->action) == 0;
-    if (!memory_available(PAIR_BYTES, is_new ? MEMORY_BULK : MEMORY_ORDINARY))
+    if ((is_new && !memory_allows_table(profile->stored.pairs + 1)) ||
+        !memory_available(PAIR_BYTES, is_new ? MEMORY_BULK : MEMORY_ORDINARY))
         request_out_of_memory(request);
     if (is_new)
         request_within_limit(request, "pairs", profile->owner->stored.pairs + 1,

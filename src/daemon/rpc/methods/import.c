@@ -109,7 +109,9 @@ static struct staged *stage(struct request *request, struct profile *target)
     struct caller *caller = request->caller;
     struct holdings total = {caller->user->unstored.profiles + 1,
                              caller->user->unstored.pairs + fresh.contents.pairs};
-    if (request->error || !within_limits(request, total))
+    if (!request->error && within_limits(request, total) && !memory_allows_table(total.pairs))
+        request_out_of_memory(request);
+    if (request->error)
         return NULL;
     struct qlearn_fault fault;
     if (!(fresh.table = store_profile_table(&fresh.contents, &fault))) {
