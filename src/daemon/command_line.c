@@ -43,6 +43,8 @@ struct command_line command_line_read(int argc, char **argv)
         OPTION_TEXT("private", "FILE", &line.scratch,
                     "for qremapctl: leave the database as it is,\nwork in FILE, and stop when the "
                     "input ends"),
+        OPTION_TEXT("private-for", "WHOM", &line.private_for,
+                    "for qremapctl and the libraries: serve one job or command"),
         OPTION_HELP(&help),
         OPTION_FLAG("version", &version, "print the version", .letter = 'V'),
         {0},

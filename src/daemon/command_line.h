@@ -9,6 +9,7 @@ struct command_line {
     const char *socket;
     const char *database;
     const char *config;
+    const char *private_for;
     const char *scratch; /* set for the private daemon of qremapctl */
     bool check_config;
     bool quiet;

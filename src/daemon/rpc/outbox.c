@@ -34,13 +34,10 @@ void outbox_free(struct outbox *outbox)
     evbuffer_free(outbox->held);
 }
 
-static void replace_by_error(struct outbox *outbox, size_t length, const char *error)
+static void replace_by_error(struct outbox *outbox, enum error_kind kind, const char *message)
 {
-    char message[2 * STORE_ERROR_SIZE];
-    snprintf(message, sizeof message,
-             "not on disk: %s; the daemon keeps the changes and will try again", error);
-    evbuffer_drain(outbox->held, length);
-    rpc_write_error(outbox->settled, ERROR_UNSAVED, message);
+    evbuffer_drain(outbox->held, outbox->holds->length);
+    rpc_write_error(outbox->settled, kind, message);
     outbox->service->counters.errors++;
 }
 
@@ -50,10 +47,16 @@ static void on_saved(struct waiter *waiter, const char *error)
     struct hold *hold = CONTAINER_OF(waiter, struct hold, waiter);
     struct outbox *outbox = hold->outbox;
     assert(hold == outbox->holds);
-    if (error)
-        replace_by_error(outbox, hold->length, error);
-    else
+    if (error) {
+        char message[2 * STORE_ERROR_SIZE];
+        snprintf(message, sizeof message,
+                 "not on disk: %s; the daemon keeps the changes and will try again", error);
+        replace_by_error(outbox, ERROR_UNSAVED, message);
+    } else if (waiter->conflict) {
+        replace_by_error(outbox, ERROR_EXISTS, waiter->conflict);
+    } else {
         evbuffer_remove_buffer(outbox->held, outbox->settled, hold->length);
+    }
     outbox->claimed -= hold->length;
     outbox->hold_count--;
     DL_DELETE(outbox->holds, hold);

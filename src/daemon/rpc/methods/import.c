@@ -239,10 +239,13 @@ void method_import_commit(struct request *request)
     struct caller *caller = request->caller;
     if (caller->import_failed)
         request_fail(request, ERROR_CONFLICT, "nothing was imported, because an import.add failed");
-    check_import(request, param_flag_or(params_of(request), "replace", false));
+    bool replace = param_flag_or(params_of(request), "replace", false);
+    check_import(request, replace);
     if (!request->error) {
         for (struct staged *staged = caller->staged; staged; staged = staged->hh.next) {
             profile_import(staged->target, &staged->contents, staged->table, staged->stage);
+            if (!replace)
+                profile_import_only_if_new(staged->target);
             staged->table = NULL;
         }
         unsigned count = HASH_COUNT(caller->staged);
