@@ -12,7 +12,7 @@ STATUS = b'{"jsonrpc":"2.0","id":7,"method":"status"}'
 
 @pytest.mark.parametrize(
     "id",
-    [0, -5, 2**63 - 1, 2**64 + 1, -(10**400) - 1, 1.5, "", 'é"\\\n\0', None],
+    [0, -5, 2**63 - 1, -(2**63), 1.5, "", 'é"\\\n\0', None],
     ids=lambda id: repr(id)[:24],
 )
 def test_an_id_comes_back(client, id):
@@ -47,8 +47,6 @@ def test_an_id_comes_back(client, id):
         (b'{"jsonrpc":"2.0","id":4,"method":"sync\\u0000"}', -32601, 4),
         (encode(request("é" * 500, id=4)).strip(), -32601, 4),
         (b'{"jsonrpc":"2.0","id":4,"method":"close","params":[1]}', -32602, 4),
-        (encode(request("close", id=4, job=10**30)).strip(), -32602, 4),
-        (b'{"jsonrpc":"2.0","id":4,"method":"close","params":{"job":1e999}}', -32602, 4),
     ],
     ids=lambda value: repr(value)[:60],
 )
@@ -60,26 +58,17 @@ def test_a_bad_line_gets_its_error_and_the_next_is_served(client, line, code, id
     assert client.receive()["id"] == 7
 
 
-def test_oversized_numbers_touch_only_their_own_request(client):
-    job = client.call("open", profile="p")["job"]
-    batch = [
-        request("close", id=7, job=10**30),
-        request("step", id=2**53 + 1, job=job, time=10**30),
-        *(request("remapped", id=10**25 + n, job=job, cost=10**400) for n in range(20)),
-        request("open", id='"id":1e999\\', profile="p", label="12345678901234567890123"),
-        request("open", id=-1, profile="p", label=10**400),
-    ]
-    client.send(batch)
-    replies = client.receive()
-    assert [repr(reply["id"]) for reply in replies] == [repr(each["id"]) for each in batch]
-    named = [reply["error"]["message"].split()[0] for reply in replies if "error" in reply]
-    assert named == ["job"] + ["cost"] * 20 + ["label"]
-    assert client.call("job.get", job=job + 1)["label"] == "12345678901234567890123"
-
-
-def test_an_oversized_integer_is_as_good_as_a_real(client):
-    client.call("profile.create", profile="p", actions=1, reset_value=-(10**22) - 1)
-    assert client.profile("p")["parameters"]["reset_value"] == -1e22
+@pytest.mark.parametrize(
+    "number, cause",
+    [(b"%d" % 2**63, "too big integer"), (b"-%d" % 10**400, "too big"), (b"1e999", "overflow")],
+    ids=["2^63", "-10^400", "1e999"],
+)
+def test_an_oversized_number_is_a_parse_error_that_names_it(client, number, cause):
+    client.send(b'{"jsonrpc":"2.0","id":4,"method":"close","params":{"job":%s}}\n' % number)
+    reply = client.receive()
+    assert (reply["error"]["code"], reply["id"]) == (-32700, None)
+    assert cause in reply["error"]["message"] and "at byte" in reply["error"]["message"]
+    assert "version" in client.call("status")
 
 
 def test_crlf_blank_lines_and_empty_params(client):

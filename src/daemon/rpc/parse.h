@@ -10,7 +10,6 @@
  */
 struct rpc_message {
     const json_t *json;
-    const char **long_ids; /* if not NULL, for each request the text of an id that C cannot hold */
     enum error_kind error;
     const char *reason;
 };
@@ -18,7 +17,7 @@ struct rpc_message {
 /* Hooks jansson's allocator. Call it before any thread starts. */
 void rpc_prepare_parser(void);
 
-/* May alter the line. Any thread. */
-struct rpc_message rpc_parse(char *line, size_t length, struct arena *arena);
+/* Any thread. */
+struct rpc_message rpc_parse(const char *line, size_t length, struct arena *arena);
 
 #endif

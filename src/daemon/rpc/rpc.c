@@ -26,21 +26,10 @@ static bool is_id(const json_t *id)
     return json_is_number(id) || json_is_string(id) || json_is_null(id);
 }
 
-static const json_t *usable_id(const json_t *request)
+const json_t *rpc_usable_id(const json_t *request)
 {
     const json_t *id = json_object_get(request, "id");
     return is_id(id) ? id : json_null();
-}
-
-static const char *long_id(const struct rpc_message *message, size_t index)
-{
-    return message->long_ids ? message->long_ids[index] : NULL;
-}
-
-struct rpc_id rpc_refused_id(const struct rpc_message *message)
-{
-    return (struct rpc_id){usable_id(message->json),
-                           json_is_object(message->json) ? long_id(message, 0) : NULL};
 }
 
 static const char *envelope_fault(const json_t *json, const json_t *id, const json_t *method,
@@ -60,7 +49,7 @@ static const char *envelope_fault(const json_t *json, const json_t *id, const js
     return NULL;
 }
 
-struct rpc_id rpc_begin(struct request *request, const struct rpc_message *message, size_t index)
+const json_t *rpc_begin(struct request *request, const struct rpc_message *message, size_t index)
 {
     const json_t *json =
         json_is_array(message->json) ? json_array_get(message->json, index) : message->json;
@@ -71,7 +60,7 @@ struct rpc_id rpc_begin(struct request *request, const struct rpc_message *messa
     const char *fault = envelope_fault(json, id, name, params);
     if (fault) {
         request_fail(request, ERROR_REQUEST, "%s", fault);
-        return (struct rpc_id){usable_id(json), long_id(message, index)};
+        return rpc_usable_id(json);
     }
     const struct method *method = methods_find(json_string_value(name), json_string_length(name));
     if (!method)
@@ -82,7 +71,7 @@ struct rpc_id rpc_begin(struct request *request, const struct rpc_message *messa
         request->params = params_read(request, params, "", method->parameters).list;
     request->method = method;
     request->step = method && !request->error ? method->run : NULL;
-    return (struct rpc_id){id, long_id(message, index)};
+    return id;
 }
 
 static int add_text(const char *text, size_t size, void *out)
@@ -90,13 +79,10 @@ static int add_text(const char *text, size_t size, void *out)
     return evbuffer_add(out, text, size);
 }
 
-void rpc_write_head(struct evbuffer *out, struct rpc_id id)
+void rpc_write_head(struct evbuffer *out, const json_t *id)
 {
     ADD_LITERAL(out, "{\"jsonrpc\":\"2.0\",\"id\":");
-    if (id.text)
-        add_text(id.text, strlen(id.text), out);
-    else
-        json_dump_callback(id.value, add_text, out, JSON_ENCODE_ANY);
+    json_dump_callback(id, add_text, out, JSON_ENCODE_ANY);
 }
 
 void rpc_write_result(struct evbuffer *out, const char *json)
@@ -134,7 +120,8 @@ bool rpc_send(int fd, json_t *message)
 
 static void send_response(int fd, const json_t *request, const char *name, json_t *value)
 {
-    rpc_send(fd, json_pack("{ss sO so}", "jsonrpc", "2.0", "id", usable_id(request), name, value));
+    rpc_send(fd,
+             json_pack("{ss sO so}", "jsonrpc", "2.0", "id", rpc_usable_id(request), name, value));
 }
 
 void rpc_send_error(int fd, const json_t *request, enum error_kind kind, const char *message)

@@ -6,20 +6,17 @@
 
 #include "daemon/rpc/parse.h"
 
-/* What a response repeats. */
-struct rpc_id {
-    const json_t *value; /* NULL for a notification */
-    const char *text;    /* if set, it stands for the value */
-};
+/* The id that an error repeats: JSON's null if the request has no usable one. */
+const json_t *rpc_usable_id(const json_t *request);
 
-/* For a message that is refused as a whole: null if it has no usable id. */
-struct rpc_id rpc_refused_id(const struct rpc_message *message);
-
-/* Sets the parameters and first step of a message's request at that index, or fails it. */
-struct rpc_id rpc_begin(struct request *request, const struct rpc_message *message, size_t index);
+/*
+ * Sets the parameters and first step of a message's request at that index, or fails it. Returns its
+ * id, or NULL for a notification.
+ */
+const json_t *rpc_begin(struct request *request, const struct rpc_message *message, size_t index);
 
 /* A response is a head, and then either a result or an error. */
-void rpc_write_head(struct evbuffer *out, struct rpc_id id);
+void rpc_write_head(struct evbuffer *out, const json_t *id);
 void rpc_write_result(struct evbuffer *out, const char *json);
 void rpc_write_error(struct evbuffer *out, enum error_kind kind, const char *message);
 

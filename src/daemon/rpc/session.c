@@ -36,7 +36,7 @@ struct session {
     /* The request in hand */
     struct request request;
     bool in_request;
-    struct rpc_id id;
+    const json_t *id; /* NULL for a notification */
 };
 
 static bool over_budget(const struct session *session)
@@ -53,7 +53,7 @@ static void add_character(struct session *session, char character)
 
 static void refuse_message(struct session *session, enum error_kind kind, const char *reason)
 {
-    rpc_write_head(outbox_tail(&session->outbox), rpc_refused_id(&session->message));
+    rpc_write_head(outbox_tail(&session->outbox), rpc_usable_id(session->message.json));
     rpc_write_error(outbox_tail(&session->outbox), kind, reason);
     add_character(session, '\n');
     session->request.service->counters.errors++;
@@ -114,7 +114,7 @@ static void continue_request(struct session *session)
         return;
     if (request->error)
         methods_failed(request);
-    if (session->id.value)
+    if (session->id)
         reply(session);
     request_clear(request);
     session->in_request = false;
