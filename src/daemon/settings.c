@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <ini.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -128,24 +129,24 @@ static void set_value(struct settings_file *reader, const struct setting *key, c
     }
 }
 
-/* A comment starts the line or follows a blank. */
-static size_t length_before_comment(const char *text)
-{
-    size_t length = 0;
-    while (text[length] && !(strchr("#;", text[length]) &&
-                             (length == 0 || isblank((unsigned char)text[length - 1]))))
-        length++;
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
-        length--;
-    return length;
-}
-
 /* inih keeps the blanks of "[ name ]". */
 static bool is_section(const char *text, const char *name)
 {
     text += strspn(text, " \t");
-    return length_before_comment(text) == strlen(name) &&
-           strncasecmp(text, name, strlen(name)) == 0;
+    return strncasecmp(text, name, strlen(name)) == 0 &&
+           sscanf(text + strlen(name), " %c", &(char){0}) != 1;
+}
+
+/* After a value, inih takes only a semicolon for the start of a comment. */
+static const char *without_hash_comment(char *value)
+{
+    char *end = value;
+    while (*end && !(*end == '#' && (end == value || isblank((unsigned char)end[-1]))))
+        end++;
+    while (end > value && isblank((unsigned char)end[-1]))
+        end--;
+    *end = '\0';
+    return value;
 }
 
 static int on_key(void *argument, const char *section, const char *name, const char *value)
@@ -162,26 +163,25 @@ static int on_key(void *argument, const char *section, const char *name, const c
         mistake(reader, "%s is already set on line %d", name, reader->set_on_line[i]);
     } else {
         reader->set_on_line[i] = reader->line;
-        set_value(reader, &keys[i], value);
+        set_value(reader, &keys[i], without_hash_comment(strdupa(value)));
     }
     return true;
 }
 
-/* What inih would misread without a word, or NULL. */
-static const char *line_fault(const char *text, size_t length, size_t room)
+/* What inih would misread without a word, or NULL. It reads `room` bytes of a line. */
+static const char *line_fault(const char *text, int room)
 {
-    const char *carriage_return = strchr(text, '\r');
-    if (carriage_return && carriage_return[strspn(carriage_return, "\r\n")])
+    char next, start[SETTINGS_TEXT_SIZE + 2];
+    snprintf(start, sizeof start, " %.*s", room + 1, text);
+    size_t length = strcspn(text, "\r\n");
+    if (text[length + strspn(text + length, "\r\n")])
         return "lines must end in LF or CRLF, not in CR alone";
-    if (length >= room)
+    if (length > (size_t)room && fnmatch("*[ \t][#;]*", start, 0) != 0)
         return "the line is too long";
-    return *text == '[' && text[length - 1] != ']' ? EXPECTED : NULL;
+    return sscanf(text, "[%*[^]]] %c", &next) == 1 && !strchr("#;", next) ? EXPECTED : NULL;
 }
 
-/*
- * Counts the lines for inih, and leaves out indentation and comments: it would join an indented
- * line to the one before, split a long comment, and take a # for part of a value.
- */
+/* Counts the lines, and drops the indentation with which inih would continue the line before. */
 static char *next_line(char *line, int size, void *argument)
 {
     struct settings_file *reader = argument;
@@ -192,12 +192,11 @@ static char *next_line(char *line, int size, void *argument)
     if (readable) {
         const char *text = whole + bom_length(whole, (size_t)bytes);
         text += strspn(text, " \t");
-        size_t length = length_before_comment(text);
-        const char *fault = line_fault(text, length, (size_t)size);
+        const char *fault = line_fault(text, size - 1);
         if (fault)
             mistake(reader, "%s, at '%.*s'", fault, (int)MIN(strcspn(text, "\r\n"), QUOTED_BYTES),
                     text);
-        snprintf(line, (size_t)size, "%.*s", fault ? 0 : (int)length, text);
+        snprintf(line, (size_t)size, "%s", fault ? "" : text);
     } else if (bytes >= 0) {
         mistake(reader, "this is not UTF-8 text");
     }

@@ -30,7 +30,10 @@ def check_config(path, text):
         (b"[limits] jobs = 1\n", 1, "jobs = 1"),
         (b"# old\r[limits]\rjobs = 1\r", 1, "CR alone"),
         ("[limits]\njobs =\xa01\n".encode(), 2, "invisible"),
-        (b"[limits\n", 1, "[limits"),
+        (b"[limits\n", 1, "expected 'key = value' or '[section]'"),
+        (b"[limits]\njobs = 1#2\n", 2, "not '1#2'"),
+        (b"[limits]\njobs = # none\n", 2, "not ''"),
+        (b"[daemon]\ndatabase = /a#" + b"x" * 190 + b" # note", 2, "too long"),
         (b"[daemon]\nsocket = here\n", 2, "socket must be an absolute path"),
         (b"[daemon]\ndatabase = /" + b"x" * 300, 2, "database"),
         (b"[tcp]\nlisten = host:99999\n", 2, "listen must be"),
@@ -49,6 +52,19 @@ def test_a_file_as_people_type_it(make_daemon):
     text = "\ufeff; mine\r\n[ Limits ]\r\n  JOBS: 5 # few\r\n\tpairs=7\t; fewer\r\n#" + "x" * 500
     limits = make_daemon(text).start().connect().call("status")["limits"]
     assert (limits["jobs"], limits["pairs"]) == (5, 7)
+
+
+@pytest.mark.parametrize("comment", ["", " # a ; b", "\t; a # b", " #" + "x" * 500])
+def test_a_comment_is_no_part_of_the_longest_line(make_folder, comment):
+    folder = make_folder()
+    database = f"{folder}/a#b;c d".ljust(198 - len("database = "), "x")
+    config = folder / "my.conf"
+    config.write_text(f"[daemon]{comment}\ndatabase = {database}{comment}\n")
+    command = [QREMAPD, "--config", config, "--socket", folder / "sock"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        first_line = process.stderr.readline()
+        process.terminate()
+    assert first_line.endswith(f"with the database {database}\n")
 
 
 def test_a_named_file_must_exist_and_be_good(make_daemon):
