@@ -58,7 +58,7 @@ static const char overview[] =
     "  qremapctl show --help                more about one command\n"
     "\n"
     "Exit status: 0 done, 1 failed, 2 bad arguments, 3 no daemon or database to ask,\n"
-    "4 no such profile or job, 5 not allowed, 6 the daemon cannot save or read.\n";
+    "4 no such profile or job, 5 not allowed, 6 the daemon is unhealthy or cannot read.\n";
 
 /* With no command, for the options that stand before it. */
 static struct option_parser parser_of(const struct command *command)
@@ -76,7 +76,7 @@ static void print_help(const struct command *command)
                command->operands ? command->operands : "", command->summary, command->help);
     } else {
         puts("Usage: qremapctl [OPTION...] COMMAND [ARGUMENT...]\n"
-             "Shows and manages what qremapd has learned about when to rebalance.\n\nCommands:");
+             "Shows and manages what qremapd has learned about when to remap.\n\nCommands:");
         for (size_t i = 0; commands[i]; i++)
             printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
     }

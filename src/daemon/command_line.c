@@ -11,7 +11,7 @@
 static _Noreturn void exit_with_help(const struct option_parser *parser)
 {
     puts("Usage: qremapd [OPTION]...\n"
-         "Advise parallel programs when to rebalance, and keep what their runs have taught.\n"
+         "Advise parallel programs when to remap, and keep what their jobs have taught.\n"
          "Stays in the foreground and logs to standard error.\n");
     options_print_help(parser, stdout);
     puts("\nExample:\n"
@@ -44,7 +44,7 @@ struct command_line command_line_read(int argc, char **argv)
                     "for qremapctl: leave the database as it is,\nwork in FILE, and stop when the "
                     "input ends"),
         OPTION_TEXT("private-for", "WHOM", &line.private_for,
-                    "for qremapctl and the libraries: serve one job or command"),
+                    "for qremapctl and the libraries: serve\none job or command"),
         OPTION_HELP(&help),
         OPTION_FLAG("version", &version, "print the version", .letter = 'V'),
         {0},

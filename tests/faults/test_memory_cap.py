@@ -1,12 +1,13 @@
 """Under a cap on its memory the daemon shares it out, refuses in time, and says so."""
 
+import re
 import resource
 import subprocess
 
 import pytest
 
 from fault_harness import MB, SANITIZED, stage, store
-from harness import RpcError, encode, needs_root, request
+from harness import BUILD, RpcError, encode, needs_root, request
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitizer needs more than the cap")
 
@@ -90,7 +91,8 @@ def test_one_users_idle_tables_give_way_to_anothers_work(make_daemon, tables):
 
 
 def test_status_is_unhealthy_after_a_refusal(make_daemon):
-    client = make_daemon(prefix=["prlimit", f"--data={64 * MB}"]).start().connect()
+    daemon = make_daemon(prefix=["prlimit", f"--data={64 * MB}"]).start()
+    client = daemon.connect()
     status = client.call("status")
     assert (status["healthy"], status["limits"]["memory"]) == (True, 64 * MB)
     with pytest.raises(RpcError, match="memory"):
@@ -98,6 +100,10 @@ def test_status_is_unhealthy_after_a_refusal(make_daemon):
     status = client.call("status")
     assert not status["healthy"] and "memory" in status["error"]
     assert status["counters"]["memory_refusals"] == 1
+    command = [BUILD / "qremapctl", "status", "--socket", daemon.socket]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 6 and "memory" in result.stderr
+    assert re.search(r"Healthy +no", result.stdout)
 
 
 SLURM = "slurm/uid_0/job_7/step_0"

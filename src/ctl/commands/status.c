@@ -15,9 +15,10 @@ static const struct table_column fields[] = {
     {"counters.remaps", "Remaps reported", TABLE_COUNT},
     {"counters.truncations", "Truncations", TABLE_COUNT},
     {"counters.errors", "Refused requests", TABLE_COUNT},
+    {"limits.memory", "Memory cap", TABLE_BYTES},
     {"store.path", "Database", TABLE_TEXT},
     {"store.bytes", "Size", TABLE_BYTES},
-    {"store.healthy", "Healthy", TABLE_TEXT},
+    {"healthy", "Healthy", TABLE_TEXT},
     {"store.last_commit", "Last saved", TABLE_DATE},
     {"store.unsaved_profiles", "Unsaved profiles", TABLE_COUNT},
     {0},
@@ -28,7 +29,7 @@ static const struct table_column database_fields[] = {
     {"version", "Version", TABLE_TEXT},
     {"store.path", "Database", TABLE_TEXT},
     {"store.bytes", "Size", TABLE_BYTES},
-    {"store.healthy", "Healthy", TABLE_TEXT},
+    {"healthy", "Healthy", TABLE_TEXT},
     {"profiles", "Profiles", TABLE_COUNT},
     {"pairs", "Q-values", TABLE_COUNT},
     {0},
@@ -62,17 +63,21 @@ static void run_status(struct invocation *invocation)
             "the daemon cannot save: %s; advice goes on, and all is saved once the fault "
             "clears",
             member_text(store, "error"));
+    else if (json_is_false(json_object_get(status, "healthy")))
+        invocation_fail(invocation, CTL_UNHEALTHY, "%s; it refuses new work, and live jobs go on",
+                        member_text(status, "error"));
     json_decref(status);
 }
 
 const struct command status_command = {
     .name = "status",
     .prints_on_failure = true,
-    .summary = "Say whether the daemon runs and can save",
-    .help = "Exits with 3 if no daemon answers, and with 6 if it cannot save.\n"
-            "\n"
-            "Examples:\n"
-            "  qremapctl status\n"
-            "  qremapctl status --socket tcp://head-node\n",
+    .summary = "Say whether the daemon runs and is healthy",
+    .help =
+        "Exits with 3 if no daemon answers, and with 6 if it cannot save or is short of memory.\n"
+        "\n"
+        "Examples:\n"
+        "  qremapctl status\n"
+        "  qremapctl status --socket tcp://head-node\n",
     .run = run_status,
 };
