@@ -9,8 +9,9 @@
 #include <strings.h>
 
 static const char *const KIND_NAMES[] = {
-    [RULE_NONE] = "qremap",         [RULE_NEVER] = "never", [RULE_EVERY] = "every",
-    [RULE_THRESHOLD] = "threshold", [RULE_MENON] = "menon", [RULE_SAR] = "sar"};
+    [RULE_NONE] = "qremap", [RULE_NEVER] = "never",         [RULE_OWN] = "own",
+    [RULE_EVERY] = "every", [RULE_THRESHOLD] = "threshold", [RULE_MENON] = "menon",
+    [RULE_SAR] = "sar"};
 
 /* Ratios go by whole millionths, since strtod and %g would follow the application's locale. */
 enum { MOST_DIGITS = 9, RATIO_DECIMALS = 6, MILLION = 1000000 };

@@ -8,6 +8,7 @@
 enum rule_kind {
     RULE_NONE, /* no rival: the advisor decides */
     RULE_NEVER,
+    RULE_OWN,       /* never either, for a program that remaps by a rule of its own */
     RULE_EVERY,     /* after every `interval` steps */
     RULE_THRESHOLD, /* the same, if max / mean exceeds `ratio` */
     RULE_MENON,     /* once the cycle has lost what a remap costs */
@@ -22,7 +23,7 @@ struct remap_rule {
 
 enum { RULE_NAME_SIZE = 64 };
 
-#define RULE_FORMS "never, every:N, threshold:N:RATIO, sar, menon or qremap"
+#define RULE_FORMS "never, own, every:N, threshold:N:RATIO, sar, menon or qremap"
 
 /* Reads one of RULE_FORMS, in any letter case and locale. False if the text is none of them. */
 bool rule_parse(const char *text, struct remap_rule *rule);

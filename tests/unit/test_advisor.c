@@ -222,6 +222,7 @@ static void rules_are_read_in_any_case_and_named_one_way(void **state)
 {
     (void)state;
     const char *const names[][2] = {{"Never", "never"},
+                                    {"own", "own"},
                                     {"EVERY:010", "every:10"},
                                     {"threshold:5:1.10", "threshold:5:1.1"},
                                     {"threshold:5:2", "threshold:5:2"},
