@@ -1,15 +1,31 @@
-/* What the command lines of all the commands share. */
+/* qremap-sim's commands, and what they share. They have nothing to save, so an error ends them. */
 #ifndef QREMAP_SIM_CLI_H
 #define QREMAP_SIM_CLI_H
 
+#include <stdlib.h>
+
 #include "options/options.h"
+#include "output/table.h"
 
 enum { EXIT_USAGE = 2 };
 
-/* argv[0] is the command's name. On a mistake, says what it is and returns false. */
-bool cli_parse(struct option_parser *parser, int argc, char **argv);
+void compare_command(int argc, char **argv);
+void replay_command(int argc, char **argv);
+void solve_command(int argc, char **argv);
+void learn_command(int argc, char **argv);
 
-/* The reader of --plot, whose target is a `const char *`. */
+_Noreturn void cli_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Exits with success if all the output was written. */
+_Noreturn void cli_finish(void);
+
+/* argv[0] is the command's name. */
+void cli_parse(struct option_parser *parser, int argc, char **argv);
+
+/* Sets the option's target to the name of an SVG file. */
 option_reader cli_read_plot;
+
+/* Prints rows under their columns, or any value as JSON if there are no columns, and frees it. */
+void cli_print(const struct table_column *columns, json_t *value);
 
 #endif

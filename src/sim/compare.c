@@ -2,18 +2,14 @@
 #include <assert.h>
 #include <string.h>
 
-#include "output/table.h"
-#include "sim/commands.h"
-#include "sim/memory.h"
 #include "sim/models/model.h"
 #include "sim/results.h"
 
 enum { DEFAULT_RUNS = 5, MAX_RUNS = 1000, MAX_MODELS = 64 };
 
 struct comparison {
-    struct study *study;
+    struct study study;
     uint64_t runs;
-    bool list;
     const struct workload_model *models[MAX_MODELS];
     size_t model_count;
 };
@@ -41,7 +37,7 @@ static void choose(struct comparison *comparison, const struct workload_model *m
 }
 
 /* Takes the name of a model or of a set, or NULL for all. */
-static bool choose_named(struct comparison *comparison, const char *name)
+static void choose_named(struct comparison *comparison, const char *name)
 {
     bool found = false;
     for (size_t set = 0; set < SET_COUNT; set++) {
@@ -53,11 +49,10 @@ static bool choose_named(struct comparison *comparison, const char *name)
         }
     }
     if (!found)
-        text_error("there is no model '%s'; see qremap-sim compare --list", name);
-    return found;
+        cli_fail(EXIT_USAGE, "there is no model '%s'; see qremap-sim compare --list", name);
 }
 
-static bool list_models(const struct comparison *comparison)
+static void list_models(const struct comparison *comparison)
 {
     static const struct table_column columns[] = {
         {"name", "model", TABLE_TEXT},
@@ -67,7 +62,7 @@ static bool list_models(const struct comparison *comparison)
         {"description", "what happens", TABLE_TEXT},
         {0},
     };
-    json_t *rows = memory_check(json_array());
+    json_t *rows = json_array();
     for (size_t i = 0; i < comparison->model_count; i++) {
         const struct workload_model *model = comparison->models[i];
         json_array_append_new(
@@ -75,10 +70,7 @@ static bool list_models(const struct comparison *comparison)
                             (json_int_t)model->steps, "ranks", (json_int_t)model->ranks,
                             "step_time", model->step_seconds, "description", model->description));
     }
-    bool ok = comparison->study->json ? table_print_json(stdout, rows)
-                                      : table_print(stdout, columns, rows);
-    json_decref(rows);
-    return ok;
+    cli_print(comparison->study.json ? NULL : columns, rows);
 }
 
 /* The scored runs stay the same however much training comes before them. */
@@ -88,72 +80,55 @@ static uint64_t run_seed(const struct study *study, uint64_t number)
     return random_bits(&random);
 }
 
-static bool score_model(const struct comparison *comparison, size_t index,
-                        struct progress *progress)
+static void score_model(struct comparison *comparison, size_t index, struct progress *progress)
 {
-    struct study *study = comparison->study;
+    struct study *study = &comparison->study;
     const struct workload_model *model = comparison->models[index];
-    struct evaluation *evaluations[STUDY_MAX_COSTS];
-    size_t count = study_begin(study, model->step_seconds, model->steps, evaluations);
+    study_begin(study, model->step_seconds, model->steps);
     uint64_t runs = study->training_runs + comparison->runs;
-    bool ok = true;
     for (uint64_t number = 0; number < runs; number++) {
         struct run *run = model_run_create(model, run_seed(study, number));
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < study->cost_count; i++) {
             if (number < study->training_runs)
-                evaluation_train(evaluations[i], run);
+                evaluation_train(study->evaluations[i], run);
             else
-                evaluation_score(evaluations[i], run, NULL);
+                evaluation_score(study->evaluations[i], run, NULL);
         }
         if (number + 1 == runs)
-            ok = study_record(study, model->name, model->step_seconds, run, evaluations, count);
+            study_record(study, model->name, model->step_seconds, run);
         model_run_destroy(run);
         progress_update(progress, ((double)index + (double)(number + 1) / (double)runs) /
                                       (double)comparison->model_count);
     }
-    return ok;
 }
 
-static bool score_models(const struct comparison *comparison)
+static void score_models(struct comparison *comparison)
 {
     struct progress progress = progress_start("Comparing");
-    bool ok = true;
-    for (size_t i = 0; ok && i < comparison->model_count; i++)
-        ok = score_model(comparison, i, &progress);
+    for (size_t i = 0; i < comparison->model_count; i++)
+        score_model(comparison, i, &progress);
     progress_finish(&progress);
-
-    json_t *document = memory_check(json_pack("{s:I}", "runs", (json_int_t)comparison->runs));
-    ok = ok && results_print(comparison->study, document);
-    json_decref(document);
-    return ok;
+    results_print(&comparison->study, json_pack("{s:I}", "runs", (json_int_t)comparison->runs));
 }
 
-static bool parse(struct comparison *comparison, int argc, char **argv)
+void compare_command(int argc, char **argv)
 {
+    struct comparison comparison = {.runs = DEFAULT_RUNS};
+    bool list = false;
     const struct option_spec options[] = {
-        OPTION_FLAG("list", &comparison->list, "describe the models"),
-        OPTION_COUNT("runs", "N", &comparison->runs, 1, MAX_RUNS,
-                     "scored runs of each model (default: 5)"),
+        OPTION_FLAG("list", &list, "describe the models"),
+        OPTION_COUNT("runs", "N", &comparison.runs, 1, MAX_RUNS,
+                     "scored jobs of each model (default: 5)"),
         {0},
     };
     struct option_parser parser = {.options = options};
-    bool ok = study_parse(comparison->study, &parser, argc, argv, USAGE, EXAMPLES);
+    study_parse(&comparison.study, &parser, argc, argv, USAGE, EXAMPLES);
     if (parser.operand_count == 0)
-        choose_named(comparison, NULL);
-    for (int i = 0; ok && i < parser.operand_count; i++)
-        ok = choose_named(comparison, parser.operands[i]);
-    return ok;
-}
-
-int compare_command(int argc, char **argv)
-{
-    struct comparison comparison = {.study = study_create(), .runs = DEFAULT_RUNS};
-    int status = EXIT_SUCCESS;
-    if (!parse(&comparison, argc, argv))
-        status = EXIT_USAGE;
-    else if (!comparison.study->help &&
-             !(comparison.list ? list_models(&comparison) : score_models(&comparison)))
-        status = EXIT_FAILURE;
-    study_destroy(comparison.study);
-    return status;
+        choose_named(&comparison, NULL);
+    for (int i = 0; i < parser.operand_count; i++)
+        choose_named(&comparison, parser.operands[i]);
+    if (list)
+        list_models(&comparison);
+    else
+        score_models(&comparison);
 }

@@ -30,7 +30,6 @@ SIM_LIBS = src/sim/libsim.la src/options/liboptions.la src/output/liboutput.la \
 
 bin_PROGRAMS += qremap-sim
 qremap_sim_SOURCES = \
-	src/sim/commands.h \
 	src/sim/compare.c \
 	src/sim/main.c \
 	src/sim/plot.c src/sim/plot.h \

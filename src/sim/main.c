@@ -1,16 +1,13 @@
 /* qremap-sim: experiments with the real advisor and learner, without a daemon. */
 #include <locale.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "output/text.h"
 #include "sim/cli.h"
-#include "sim/commands.h"
-#include "sim/mdp/commands.h"
+#include "sim/memory.h"
 
 static const struct sim_command {
     const char *name;
-    int (*run)(int argc, char **argv);
+    void (*run)(int argc, char **argv);
     const char *summary;
 } COMMANDS[] = {
     {"compare", compare_command, "score qremap and the published rules on workload models"},
@@ -30,34 +27,32 @@ static void print_help(FILE *out)
     fputs("\nEach command takes --help. See also qremap-sim(1).\n", out);
 }
 
-static int dispatch(int argc, char **argv)
+static const struct sim_command *find_command(const char *name)
 {
-    if (argc < 2) {
-        print_help(stderr);
-        return EXIT_USAGE;
-    }
-    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
-        print_help(stdout);
-        return EXIT_SUCCESS;
-    }
-    if (strcmp(argv[1], "--version") == 0) {
-        puts("qremap-sim " PACKAGE_VERSION);
-        return EXIT_SUCCESS;
-    }
     for (const struct sim_command *command = COMMANDS; command->name; command++)
-        if (strcmp(argv[1], command->name) == 0)
-            return command->run(argc - 1, argv + 1);
-    text_error("there is no command '%s'; see qremap-sim --help", argv[1]);
-    return EXIT_USAGE;
+        if (strcmp(name, command->name) == 0)
+            return command;
+    cli_fail(EXIT_USAGE, "there is no command '%s'; see qremap-sim --help", name);
+}
+
+static void *allocate_json(size_t size)
+{
+    return memory_check(malloc(size));
 }
 
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
-    int status = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        text_error("cannot write to standard output");
-        return EXIT_FAILURE;
+    json_set_alloc_funcs(allocate_json, free);
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
     }
-    return status;
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
+        print_help(stdout);
+    else if (strcmp(argv[1], "--version") == 0)
+        puts("qremap-sim " PACKAGE_VERSION);
+    else
+        find_command(argv[1])->run(argc - 1, argv + 1);
+    cli_finish();
 }

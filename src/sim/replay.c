@@ -2,9 +2,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "output/table.h"
-#include "sim/commands.h"
-#include "sim/memory.h"
 #include "sim/results.h"
 #include "sim/trace/read.h"
 #include "sim/trace/trace_run.h"
@@ -12,7 +9,7 @@
 #define NO_INTERVAL UINT64_MAX
 
 struct replay_options {
-    struct study *study;
+    struct study study;
     struct trace_options trace_options;
     unsigned mapper;
     uint64_t remap_period;
@@ -27,47 +24,40 @@ static const char USAGE[] =
     "Score qremap and the published remap rules on your application's measured loads.\n"
     "\n"
     "A row of a file is: step, object, seconds, and optionally the object's first rank.\n"
-    "It also reads a table with a column for each object, DARMA vt's JSON, and WarpX's\n"
-    "LoadBalanceCosts, each plain or compressed with Brotli.\n"
+    "It also reads tables with a column for each object or step, DARMA vt's JSON, and\n"
+    "WarpX's LoadBalanceCosts, each plain or compressed with Brotli.\n"
     "Several files without ranks are one rank each. The file - is standard input.\n";
 static const char EXAMPLES[] =
     "  qremap-sim replay --ranks 64 --remap-cost 0.8 --mapper curve loads.csv\n"
     "  qremap-sim replay --remap-steps 2 --plot replay.svg data.*.json\n";
 
-static bool add_file(struct trace_builder *builder, const char *path, struct failure *failure)
-{
-    bool piped = strcmp(path, "-") == 0;
-    FILE *in = piped ? stdin : fopen(path, "r");
-    if (!in)
-        return failure_set(failure, "cannot open %s: %s", path, strerror(errno));
-    struct progress progress = progress_start("Reading");
-    bool ok = trace_read(builder, in, piped ? "standard input" : path, &progress, failure);
-    progress_finish(&progress);
-    if (!piped)
-        fclose(in);
-    return ok;
-}
-
 static struct trace *read_trace(struct trace_options options, char **paths)
 {
     struct failure failure;
     struct trace_builder *builder = trace_builder_create(options, &failure);
-    bool ok = true;
-    for (; ok && *paths; paths++)
-        ok = add_file(builder, *paths, &failure);
-    struct trace *trace = ok ? trace_builder_finish(builder) : NULL;
-    trace_builder_destroy(builder);
-    if (trace && options.has_warpx_interval && trace->format != TRACE_WARPX) {
-        failure_set(&failure, "--warpx-interval is given, but this is no table of WarpX's");
-        trace_destroy(trace);
-        trace = NULL;
+    for (; *paths; paths++) {
+        bool piped = strcmp(*paths, "-") == 0;
+        FILE *in = piped ? stdin : fopen(*paths, "r");
+        if (!in)
+            cli_fail(EXIT_FAILURE, "cannot open %s: %s", *paths, strerror(errno));
+        struct progress progress = progress_start("Reading");
+        bool ok = trace_read(builder, in, piped ? "standard input" : *paths, &progress, &failure);
+        progress_finish(&progress);
+        if (!ok)
+            cli_fail(EXIT_FAILURE, "%s", failure.text);
+        if (!piped)
+            fclose(in);
     }
+    struct trace *trace = trace_builder_finish(builder);
+    trace_builder_destroy(builder);
     if (!trace)
-        text_error("%s", failure.text);
+        cli_fail(EXIT_FAILURE, "%s", failure.text);
+    if (options.has_warpx_interval && trace->format != TRACE_WARPX)
+        cli_fail(EXIT_FAILURE, "--warpx-interval is given, but this is no table of WarpX's");
     return trace;
 }
 
-static bool print_imbalance(const struct trace *trace, const struct run *run, bool json)
+static void print_imbalance(const struct trace *trace, const struct run *run, bool json)
 {
     static const struct table_column columns[] = {
         {"step", "step", TABLE_COUNT},
@@ -76,36 +66,32 @@ static bool print_imbalance(const struct trace *trace, const struct run *run, bo
         {"imbalance", "max/mean - 1", TABLE_NUMBER},
         {0},
     };
-    json_t *rows = memory_check(json_array());
+    json_t *rows = json_array();
     for (size_t step = 0; step < run->steps; step++) {
         struct load load = run->busy(run, 0, step);
-        json_array_append_new(
-            rows,
-            memory_check(json_pack("{s:I, s:f, s:f, s:o?}", "step",
-                                   (json_int_t)trace->step_numbers[step], "max", load.max, "mean",
-                                   load.mean, "imbalance", json_real(load_imbalance(load) - 1))));
+        json_array_append_new(rows, json_pack("{s:I, s:f, s:f, s:o?}", "step",
+                                              (json_int_t)trace->step_numbers[step], "max",
+                                              load.max, "mean", load.mean, "imbalance",
+                                              json_real(load_imbalance(load) - 1)));
     }
-    bool ok = json ? table_print_json(stdout, rows) : table_print(stdout, columns, rows);
-    json_decref(rows);
-    return ok;
+    cli_print(json ? NULL : columns, rows);
 }
 
-static bool score_trace(struct study *study, const struct run *run, double step_seconds)
+static void score_trace(struct study *study, const struct run *run, double step_seconds)
 {
-    struct evaluation *evaluations[STUDY_MAX_COSTS];
-    size_t count = study_begin(study, step_seconds, run->steps, evaluations);
-    for (size_t i = 0; i < count; i++) {
+    study_begin(study, step_seconds, run->steps);
+    for (size_t i = 0; i < study->cost_count; i++) {
         char label[64];
-        snprintf(label, sizeof label, "Remap cost %zu of %zu", i + 1, count);
+        snprintf(label, sizeof label, "Remap cost %zu of %zu", i + 1, study->cost_count);
         struct progress progress = progress_start(label);
         for (uint64_t number = 0; number < study->training_runs; number++) {
             progress_update(&progress, 0);
-            evaluation_train(evaluations[i], run);
+            evaluation_train(study->evaluations[i], run);
         }
-        evaluation_score(evaluations[i], run, &progress);
+        evaluation_score(study->evaluations[i], run, &progress);
         progress_finish(&progress);
     }
-    return study_record(study, "trace", step_seconds, run, evaluations, count);
+    study_record(study, "trace", step_seconds, run);
 }
 
 /* What was read, and what a reader of the scores should know about it. */
@@ -128,40 +114,23 @@ static void describe(const struct replay_options *replay, const struct trace *tr
     puts("");
 }
 
-static bool print_scores(const struct replay_options *replay, const struct trace *trace,
+static void print_scores(struct replay_options *replay, const struct trace *trace,
                          const struct run *run)
 {
-    struct study *study = replay->study;
+    struct study *study = &replay->study;
     double step_seconds = run_total(run, run->balanced) / (double)run->steps;
-    if (!score_trace(study, run, step_seconds))
-        return false;
+    score_trace(study, run, step_seconds);
     if (!study->json)
         describe(replay, trace, step_seconds);
-    json_t *document = memory_check(json_pack(
+    json_t *document = json_pack(
         "{s:{s:I, s:I, s:I, s:I, s:I, s:f}, s:s}", "trace", "rows", (json_int_t)trace->rows,
         "steps", (json_int_t)trace->steps, "objects", (json_int_t)trace->objects,
         "unmovable_objects", (json_int_t)(trace->objects - trace->movable_objects), "ranks",
-        (json_int_t)trace->ranks, "step_time", step_seconds, "mapper", MAPPERS[replay->mapper]));
-    bool ok = results_print(study, document);
-    json_decref(document);
-    return ok;
+        (json_int_t)trace->ranks, "step_time", step_seconds, "mapper", MAPPERS[replay->mapper]);
+    results_print(study, document);
 }
 
-static bool replay_files(const struct replay_options *replay)
-{
-    struct trace *trace = read_trace(replay->trace_options, replay->paths);
-    if (!trace)
-        return false;
-    struct run *run = trace_run_create(trace, replay->mapper);
-    run->remap_period = replay->remap_period;
-    bool ok = replay->imbalance ? print_imbalance(trace, run, replay->study->json)
-                                : print_scores(replay, trace, run);
-    trace_run_destroy(run);
-    trace_destroy(trace);
-    return ok;
-}
-
-static bool parse(struct replay_options *replay, int argc, char **argv)
+static void parse(struct replay_options *replay, int argc, char **argv)
 {
     struct trace_options *trace = &replay->trace_options;
     uint64_t interval = NO_INTERVAL;
@@ -182,27 +151,26 @@ static bool parse(struct replay_options *replay, int argc, char **argv)
         {0},
     };
     struct option_parser parser = {.options = options};
-    if (!study_parse(replay->study, &parser, argc, argv, USAGE, EXAMPLES))
-        return false;
+    study_parse(&replay->study, &parser, argc, argv, USAGE, EXAMPLES);
     trace->has_warpx_interval = interval != NO_INTERVAL;
     trace->warpx_interval = trace->has_warpx_interval ? interval : 0;
     replay->paths = parser.operands;
-    if (replay->study->help || (*replay->paths && !(replay->imbalance && replay->study->plot)))
-        return true;
-    text_error("%s; see qremap-sim replay --help",
-               *replay->paths ? "--imbalance draws no --plot" : "replay needs a trace file");
-    return false;
+    if (!*replay->paths || (replay->imbalance && replay->study.plot))
+        cli_fail(EXIT_USAGE, "%s; see qremap-sim replay --help",
+                 *replay->paths ? "--imbalance draws no --plot" : "replay needs a trace file");
 }
 
-int replay_command(int argc, char **argv)
+void replay_command(int argc, char **argv)
 {
-    struct replay_options replay = {
-        .study = study_create(), .trace_options.max_rows = TRACE_MAX_ROWS, .remap_period = 1};
-    int status = EXIT_SUCCESS;
-    if (!parse(&replay, argc, argv))
-        status = EXIT_USAGE;
-    else if (!replay.study->help && !replay_files(&replay))
-        status = EXIT_FAILURE;
-    study_destroy(replay.study);
-    return status;
+    struct replay_options replay = {.trace_options.max_rows = TRACE_MAX_ROWS, .remap_period = 1};
+    parse(&replay, argc, argv);
+    struct trace *trace = read_trace(replay.trace_options, replay.paths);
+    struct run *run = trace_run_create(trace, replay.mapper);
+    run->remap_period = replay.remap_period;
+    if (replay.imbalance)
+        print_imbalance(trace, run, replay.study.json);
+    else
+        print_scores(&replay, trace, run);
+    trace_run_destroy(run);
+    trace_destroy(trace);
 }

@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-#include "output/table.h"
-#include "sim/memory.h"
-
 enum { LEADING_COLUMNS = 3 };
 
 static json_t *policy_of(const json_t *row, enum policy_id id)
@@ -35,7 +32,7 @@ static json_t *summarise(const json_t *cases)
                             json_pack("{s:o?}", "ratio", json_real(exp(logs / (double)count))));
         json_object_set_new(worsts, key, json_pack("{s:o?}", "ratio", json_real(worst)));
     }
-    return memory_check(json_pack("{s:o, s:o}", "geometric_mean", means, "worst", worsts));
+    return json_pack("{s:o, s:o}", "geometric_mean", means, "worst", worsts);
 }
 
 static void add_summary_row(json_t *rows, const char *title, const json_t *summary, const char *key)
@@ -45,7 +42,7 @@ static void add_summary_row(json_t *rows, const char *title, const json_t *summa
                                           json_object_get(summary, key)));
 }
 
-static bool print_ratios(json_t *cases, const json_t *summary)
+static void print_ratios(json_t *cases, const json_t *summary)
 {
     struct table_column columns[LEADING_COLUMNS + POLICIES + 1] = {
         {"workload", "workload", TABLE_TEXT},
@@ -58,7 +55,7 @@ static bool print_ratios(json_t *cases, const json_t *summary)
         columns[LEADING_COLUMNS + i] =
             (struct table_column){keys[i], policy_names[i].key, TABLE_RATIO};
     }
-    json_t *rows = memory_check(json_copy(cases));
+    json_t *rows = json_copy(cases);
     if (json_array_size(cases) > 1) {
         add_summary_row(rows, "geometric mean", summary, "geometric_mean");
         add_summary_row(rows, "worst", summary, "worst");
@@ -66,12 +63,10 @@ static bool print_ratios(json_t *cases, const json_t *summary)
     puts("Time lost to waiting and remapping, over that of the best schedule without weights.\n"
          "Cost: one remap, in balanced steps. Loss: the share of run time that this schedule "
          "loses.\n");
-    bool ok = table_print(stdout, columns, rows);
-    json_decref(rows);
-    return ok;
+    cli_print(columns, rows);
 }
 
-static bool print_details(const json_t *only_case)
+static void print_details(const json_t *only_case)
 {
     static const struct table_column columns[] = {
         {"key", "policy", TABLE_TEXT},
@@ -81,17 +76,15 @@ static bool print_details(const json_t *only_case)
         {"outcome.remaps", "remaps", TABLE_COUNT},
         {0},
     };
-    json_t *rows = memory_check(json_array());
+    json_t *rows = json_array();
     for (enum policy_id i = NEVER; i < POLICIES; i++)
         json_array_append_new(rows,
                               json_pack("{s:s, s:s, s:O}", "key", policy_names[i].key, "title",
                                         policy_names[i].title, "outcome", policy_of(only_case, i)));
     puts("\nTotals over the scored runs:\n");
-    bool ok = table_print(stdout, columns, rows);
-    json_decref(rows);
+    cli_print(columns, rows);
     printf("\nTo run under the tuned rule, set QREMAP_RULE=%s\n",
            json_string_value(json_object_get(policy_of(only_case, TUNED), "rule")));
-    return ok;
 }
 
 static bool all_exact(const json_t *cases)
@@ -102,18 +95,19 @@ static bool all_exact(const json_t *cases)
     return true;
 }
 
-bool results_print(const struct study *study, json_t *document)
+void results_print(const struct study *study, json_t *document)
 {
     json_t *summary = summarise(study->cases);
-    json_object_set(document, "cases", study->cases);
+    json_object_set_new(document, "cases", study->cases);
     json_object_set_new(document, "summary", summary);
-    if (study->json)
-        return table_print_json(stdout, document);
-
-    bool ok = print_ratios(study->cases, summary);
-    if (ok && json_array_size(study->cases) == 1)
-        ok = print_details(json_array_get(study->cases, 0));
+    if (study->json) {
+        cli_print(NULL, document);
+        return;
+    }
+    print_ratios(study->cases, summary);
+    if (json_array_size(study->cases) == 1)
+        print_details(json_array_get(study->cases, 0));
     if (!all_exact(study->cases))
-        puts("\nThe run is too long to try every schedule: \"best\" is the best one found.");
-    return ok;
+        puts("\nThe job is too long to search every schedule: \"best\" is the best one found.");
+    json_decref(document);
 }

@@ -4,7 +4,7 @@
 
 #include "sim/study.h"
 
-/* Adds the cases and their summary to `document`, and prints that, or tables. */
-bool results_print(const struct study *study, json_t *document);
+/* Adds the cases and their summary to `document`, prints that or tables, and frees them. */
+void results_print(const struct study *study, json_t *document);
 
 #endif

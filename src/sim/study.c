@@ -1,9 +1,10 @@
 /* Reads the common options, and turns finished evaluations into JSON cases. */
 #include "sim/study.h"
 
+#include <string.h>
+
 #include <math.h>
 
-#include "sim/memory.h"
 #include "sim/plot.h"
 
 enum { DEFAULT_TRAINING_RUNS = 5, MAX_TRAINING_RUNS = 1000 };
@@ -11,21 +12,6 @@ static const double MAX_COST = 1e9;
 static const struct given_cost DEFAULT_COSTS[] = {{0.5, true}, {3, true}, {20, true}};
 static const char *const REPORTINGS[] = {
     [REPORT_SECONDS] = "seconds", [REPORT_WORK] = "work", [REPORT_TIME] = "time", NULL};
-
-struct study *study_create(void)
-{
-    struct study *study = memory_array(1, sizeof *study);
-    study->options = (struct evaluation_options){.seed = 1};
-    study->training_runs = DEFAULT_TRAINING_RUNS;
-    study->cases = memory_check(json_array());
-    return study;
-}
-
-void study_destroy(struct study *study)
-{
-    json_decref(study->cases);
-    free(study);
-}
 
 static bool add_cost(struct option_parser *parser, const char *text, bool in_steps)
 {
@@ -48,10 +34,12 @@ static bool add_steps(struct option_parser *parser, const char *text)
     return add_cost(parser, text, true);
 }
 
-bool study_parse(struct study *study, struct option_parser *parser, int argc, char **argv,
+void study_parse(struct study *study, struct option_parser *parser, int argc, char **argv,
                  const char *usage, const char *examples)
 {
+    *study = (struct study){.options.seed = 1, .training_runs = DEFAULT_TRAINING_RUNS};
     unsigned reporting = REPORT_SECONDS;
+    bool help = false;
     const struct option_spec shared[] = {
         {"remap-cost", "SECONDS", add_seconds, .target = study,
          .help = "what one remap costs; repeat it for more rows"},
@@ -64,7 +52,7 @@ bool study_parse(struct study *study, struct option_parser *parser, int argc, ch
         OPTION_FLAG("no-guess", &study->options.no_guess,
                     "do not tell qremap the remap cost in advance"),
         OPTION_FLAG("basic-calls", &study->options.basic_calls,
-                    "tell it neither the run's length nor when a remap is possible"),
+                    "tell it neither the job's length nor when a remap is possible"),
         OPTION_COUNT("training", "N", &study->training_runs, 0, MAX_TRAINING_RUNS,
                      "earlier runs that a trained profile has seen (default: 5)"),
         OPTION_COUNT("seed", "N", &study->options.seed, 0, UINT32_MAX,
@@ -72,34 +60,35 @@ bool study_parse(struct study *study, struct option_parser *parser, int argc, ch
         OPTION_FLAG("json", &study->json, "print JSON, with lost seconds and remap counts"),
         {"plot", "FILE.svg", cli_read_plot, .target = &study->plot,
          .help = "draw step times and each policy's remaps, for the first row"},
-        OPTION_HELP(&study->help),
+        OPTION_HELP(&help),
         {0},
     };
     parser->shared = shared;
-    bool ok = cli_parse(parser, argc, argv);
-    if (ok && study->help) {
+    cli_parse(parser, argc, argv);
+    if (help) {
         puts(usage);
         options_print_help(parser, stdout);
         printf("\nExamples:\n%s", examples);
+        cli_finish();
     }
     parser->shared = NULL;
     study->options.reporting = reporting;
-    return ok;
+    if (study->cost_count == 0) {
+        study->cost_count = sizeof DEFAULT_COSTS / sizeof *DEFAULT_COSTS;
+        memcpy(study->costs, DEFAULT_COSTS, sizeof DEFAULT_COSTS);
+    }
 }
 
-size_t study_begin(const struct study *study, double step_seconds, size_t steps,
-                   struct evaluation *evaluations[STUDY_MAX_COSTS])
+void study_begin(struct study *study, double step_seconds, size_t steps)
 {
-    const struct given_cost *costs = study->cost_count ? study->costs : DEFAULT_COSTS;
-    size_t count =
-        study->cost_count ? study->cost_count : sizeof DEFAULT_COSTS / sizeof *DEFAULT_COSTS;
-    for (size_t i = 0; i < count; i++) {
-        double seconds = costs[i].amount * (costs[i].in_steps ? step_seconds : 1);
-        evaluations[i] = evaluation_create(seconds, study->options);
+    for (size_t i = 0; i < study->cost_count; i++) {
+        double seconds = study->costs[i].amount * (study->costs[i].in_steps ? step_seconds : 1);
+        study->evaluations[i] = evaluation_create(seconds, study->options);
     }
     if (study->plot)
-        evaluation_keep_timelines(evaluations[0], steps);
-    return count;
+        evaluation_keep_timelines(study->evaluations[0], steps);
+    if (!study->cases)
+        study->cases = json_array();
 }
 
 static json_t *describe_policy(const struct evaluation *evaluation, enum policy_id id)
@@ -117,31 +106,32 @@ static json_t *describe_policy(const struct evaluation *evaluation, enum policy_
                                                  (json_int_t)evaluation->tuned.interval,
                                                  "threshold", json_real(evaluation->tuned.ratio)));
     }
-    return memory_check(policy);
+    return policy;
 }
 
 static json_t *describe_case(const char *workload, double step_seconds,
                              const struct evaluation *evaluation)
 {
-    json_t *policies = memory_check(json_object());
+    json_t *policies = json_object();
     for (enum policy_id i = NEVER; i < POLICIES; i++)
         json_object_set_new(policies, policy_names[i].key, describe_policy(evaluation, i));
     double least = evaluation->outcomes[BEST].lost;
-    return memory_check(json_pack(
-        "{s:s, s:f, s:o?, s:o?, s:b, s:o}", "workload", workload, "remap_cost",
-        evaluation->remap_cost, "remap_steps", json_real(evaluation->remap_cost / step_seconds),
-        "best_lost_share", json_real(least / (evaluation->ideal_time + least)), "exact",
-        evaluation->exact, "policies", policies));
+    return json_pack("{s:s, s:f, s:o?, s:o?, s:b, s:o}", "workload", workload, "remap_cost",
+                     evaluation->remap_cost, "remap_steps",
+                     json_real(evaluation->remap_cost / step_seconds), "best_lost_share",
+                     json_real(least / (evaluation->ideal_time + least)), "exact",
+                     evaluation->exact, "policies", policies);
 }
 
-bool study_record(struct study *study, const char *workload, double step_seconds,
-                  const struct run *run, struct evaluation **evaluations, size_t count)
+void study_record(struct study *study, const char *workload, double step_seconds,
+                  const struct run *run)
 {
-    bool ok = !study->plot || plot_evaluation(study->plot, workload, evaluations[0], run);
+    if (study->plot && !plot_evaluation(study->plot, workload, study->evaluations[0], run))
+        _Exit(EXIT_FAILURE);
     study->plot = NULL;
-    for (size_t i = 0; i < count; i++) {
-        json_array_append_new(study->cases, describe_case(workload, step_seconds, evaluations[i]));
-        evaluation_destroy(evaluations[i]);
+    for (size_t i = 0; i < study->cost_count; i++) {
+        struct evaluation *evaluation = study->evaluations[i];
+        json_array_append_new(study->cases, describe_case(workload, step_seconds, evaluation));
+        evaluation_destroy(evaluation);
     }
-    return ok;
 }

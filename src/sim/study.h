@@ -20,28 +20,21 @@ struct study {
     size_t cost_count;
     struct evaluation_options options;
     uint64_t training_runs;
-    bool help;
     bool json;
     const char *plot; /* a path, until the first case has been drawn there */
+    struct evaluation *evaluations[STUDY_MAX_COSTS]; /* of the current workload, by cost */
     json_t *cases;
 };
 
-struct study *study_create(void);
-void study_destroy(struct study *study);
-
-/*
- * Reads the options of `parser` and those of every study. After --help, it has printed `usage`, the
- * options and `examples`. On a mistake, says what it is and returns false.
- */
-bool study_parse(struct study *study, struct option_parser *parser, int argc, char **argv,
+/* Reads the options of `parser` and those of every study. --help prints the texts, and exits. */
+void study_parse(struct study *study, struct option_parser *parser, int argc, char **argv,
                  const char *usage, const char *examples);
 
-/* One evaluation for each remap cost; returns how many. */
-size_t study_begin(const struct study *study, double step_seconds, size_t steps,
-                   struct evaluation *evaluations[STUDY_MAX_COSTS]);
+/* Makes the evaluations of a workload. */
+void study_begin(struct study *study, double step_seconds, size_t steps);
 
-/* Records and destroys the evaluations, given their latest scored run. False if a plot fails. */
-bool study_record(struct study *study, const char *workload, double step_seconds,
-                  const struct run *run, struct evaluation **evaluations, size_t count);
+/* Records and destroys them, given their latest scored run. */
+void study_record(struct study *study, const char *workload, double step_seconds,
+                  const struct run *run);
 
 #endif

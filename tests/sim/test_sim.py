@@ -87,7 +87,7 @@ def test_the_table_and_the_plot_show_what_the_json_says(tmp_path):
         (("replay", "--plot", "rank0.csv", "rank1.csv"), 2, "ends in .svg, not 'rank0.csv'"),
         (("learn", "--plot", "mdp.json", "forest"), 2, "ends in .svg, not 'mdp.json'"),
         (("replay", "--mapper", "rcb"), 2, "greedy, curve"),
-        (("solve", "--\x1b"), 2, "unknown option '--\\x1b'; see qremap-sim solve --help"),
+        (("solve", "--\x1b"), 2, "option '--\\x1b'; see qremap-sim solve --help"),
         (("replay",), 2, "needs a trace file"),
         (("replay", "missing.csv"), 1, "cannot open missing.csv"),
         (("replay", "."), 1, "cannot read .: Is a directory"),

@@ -2,7 +2,8 @@
 #include "sim/mdp/bellman.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+#include "sim/memory.h"
 
 /* Relative to the size of a value: a change that is rounding, and a cycle that costs nothing. */
 #define SETTLED 1e-14
@@ -159,10 +160,10 @@ double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct f
 {
     struct solver solver = {
         .mdp = mdp,
-        .q = calloc(mdp->pair_count, sizeof(double)),
-        .next_q = calloc(mdp->pair_count, sizeof(double)),
-        .values = calloc(mdp->state_count + 1, sizeof(double)),
-        .leaves = calloc(mdp->state_count + 1, sizeof(bool)),
+        .q = memory_array(mdp->pair_count, sizeof(double)),
+        .next_q = memory_array(mdp->pair_count, sizeof(double)),
+        .values = memory_array(mdp->state_count + 1, sizeof(double)),
+        .leaves = memory_array(mdp->state_count + 1, sizeof(bool)),
         .least_cost = MDP_MAX_COST,
         .error = error,
     };
@@ -172,9 +173,7 @@ double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct f
         if (mdp->pairs[i].cost != 0)
             solver.least_cost = fmin(solver.least_cost, fabs(mdp->pairs[i].cost));
     }
-    bool solved = solver.q && solver.next_q && solver.values && solver.leaves
-                      ? iterate(&solver, BELLMAN_MAX_WORK / sweep_work, progress)
-                      : failure_set(error, "out of memory");
+    bool solved = iterate(&solver, BELLMAN_MAX_WORK / sweep_work, progress);
     free(solver.next_q);
     free(solver.values);
     free(solver.leaves);

@@ -2,11 +2,9 @@
 #include "sim/mdp/builtin.h"
 
 #include <math.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "base/random.h"
+#include "sim/mdp/mdp.h"
 
 struct name {
     char text[12];
@@ -24,7 +22,7 @@ struct branch {
     double probability;
 };
 
-/* Branches may share a state. Out of memory, the result fails the reader's checks. */
+/* Branches may share a state. */
 static json_t *make_next(const struct branch *branches, size_t count)
 {
     json_t *next = json_object();
@@ -128,25 +126,15 @@ const struct builtin *builtin_find(const char *name)
     return NULL;
 }
 
-struct builtin_options builtin_complete(const struct builtin *model, struct builtin_options options)
-{
-    if (!options.states)
-        options.states = model->states;
-    if (!options.actions)
-        options.actions = model->actions;
-    return options;
-}
-
 json_t *builtin_make(const struct builtin *model, struct builtin_options options)
 {
-    options = builtin_complete(model, options);
+    options.states = options.states ? options.states : model->states;
+    options.actions = options.actions ? options.actions : model->actions;
+    if ((uint64_t)options.states * options.actions > MDP_MAX_PAIRS)
+        return NULL;
     json_t *states = json_object();
-    for (uint32_t state = 0; state < options.states; state++) {
-        if (json_object_set_new(states, name_of(state).text, model->make_state(&options, state))) {
-            json_decref(states);
-            return NULL;
-        }
-    }
+    for (uint32_t state = 0; state < options.states; state++)
+        json_object_set_new(states, name_of(state).text, model->make_state(&options, state));
     return json_pack("{s:s, s:f, s:o}", "description", model->description, "discount",
                      model->discount, "states", states);
 }

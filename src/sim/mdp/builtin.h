@@ -26,11 +26,7 @@ extern const struct builtin builtins[];
 /* NULL for an unknown name. */
 const struct builtin *builtin_find(const char *name);
 
-/* Fills in what the options leave to the model. */
-struct builtin_options builtin_complete(const struct builtin *model,
-                                        struct builtin_options options);
-
-/* NULL when out of memory. */
+/* NULL if it could have more than MDP_MAX_PAIRS. */
 json_t *builtin_make(const struct builtin *model, struct builtin_options options);
 
 #endif

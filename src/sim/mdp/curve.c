@@ -5,8 +5,8 @@
 
 #include "output/chart.h"
 #include "output/progress.h"
-#include "output/table.h"
-#include "sim/mdp/problem.h"
+#include "sim/cli.h"
+#include "sim/memory.h"
 
 enum {
     CHECKPOINTS_PER_DECADE = 10,
@@ -15,28 +15,23 @@ enum {
     MAX_PRINTED_ENTRIES = 100,
 };
 
-/* JSON has no infinity or NaN. */
-static json_t *number_or_null(double number)
-{
-    return isfinite(number) ? json_real(number) : json_null();
-}
-
+/* json_real makes NULL of what is not finite, and "o?" makes null of that. */
 static json_t *make_checkpoint(const struct experiment *experiment, const double *q_star)
 {
     struct experiment_score score = experiment_score(experiment, q_star);
     struct qlearn_header header = qlearn_header(experiment->table);
     double bars = (double)score.bars;
     // clang-format off
-    return json_pack("{s:I, s:I, s:o, s:o, s:I, s:I, s:f, s:o, s:o}",
+    return json_pack("{s:I, s:I, s:o?, s:o?, s:I, s:I, s:f, s:o?, s:o?}",
                      "updates", (json_int_t)header.updates,
                      "sigma", (json_int_t)header.sigma,
-                     "max_error", number_or_null(score.max_error),
-                     "mean_error", number_or_null(score.mean_error),
+                     "max_error", json_real(score.max_error),
+                     "mean_error", json_real(score.mean_error),
                      "wrong_actions", (json_int_t)score.wrong_actions,
                      "unvisited", (json_int_t)score.unvisited,
                      "bars_known", bars / (double)experiment->mdp->pair_count,
-                     "mean_bar", number_or_null(score.bar_sum / bars),
-                     "covered", number_or_null((double)score.covered / bars));
+                     "mean_bar", json_real(score.bar_sum / bars),
+                     "covered", json_real((double)score.covered / bars));
     // clang-format on
 }
 
@@ -46,38 +41,11 @@ static json_t *list_entries(const struct experiment *experiment, const double *q
     json_t *rows = json_array();
     for (size_t i = 0; i < mdp->pair_count; i++) {
         struct qlearn_entry entry = experiment_entry(experiment, i);
-        // clang-format off
-        problem_append(&rows, json_pack("{s:s, s:s, s:f, s:o, s:f, s:I}",
-                                        "state", mdp->states[entry.state].name,
-                                        "action", mdp->pairs[i].name,
-                                        "q", mdp_shown(mdp, entry.q),
-                                        "error", number_or_null(entry.error),
-                                        "q_star", mdp_shown(mdp, q_star[i]),
-                                        "visits", (json_int_t)entry.visits));
-        // clang-format on
-    }
-    return rows;
-}
-
-static json_t *list_checkpoints(struct experiment *experiment, const double *q_star,
-                                uint64_t updates, struct progress *progress)
-{
-    json_t *rows = json_array();
-    uint64_t done = 0;
-    for (int step = CHECKPOINTS_PER_DECADE; done < updates; step++) {
-        double goal = fmin(round(pow(10, (double)step / CHECKPOINTS_PER_DECADE)), (double)updates);
-        if ((double)done >= goal)
-            continue;
-        while ((double)done < goal) {
-            if (!experiment_run(experiment,
-                                (uint64_t)fmin(goal, (double)done + UPDATES_PER_PROGRESS))) {
-                json_decref(rows);
-                return NULL;
-            }
-            done = qlearn_header(experiment->table).updates;
-            progress_update(progress, (double)done / (double)updates);
-        }
-        problem_append(&rows, make_checkpoint(experiment, q_star));
+        json_array_append_new(
+            rows, json_pack("{s:s, s:s, s:f, s:o?, s:f, s:I}", "state",
+                            mdp->states[entry.state].name, "action", mdp->pairs[i].name, "q",
+                            mdp_shown(mdp, entry.q), "error", json_real(entry.error), "q_star",
+                            mdp_shown(mdp, q_star[i]), "visits", (json_int_t)entry.visits));
     }
     return rows;
 }
@@ -86,9 +54,23 @@ json_t *curve_record(struct experiment *experiment, const double *q_star, uint64
                      const char *label)
 {
     struct progress progress = progress_start(label);
-    json_t *checkpoints = list_checkpoints(experiment, q_star, updates, &progress);
+    json_t *rows = json_array();
+    uint64_t done = 0;
+    for (int step = CHECKPOINTS_PER_DECADE; done < updates; step++) {
+        double goal = fmin(round(pow(10, (double)step / CHECKPOINTS_PER_DECADE)), (double)updates);
+        if ((double)done >= goal)
+            continue;
+        while ((double)done < goal) {
+            uint64_t until = (uint64_t)fmin(goal, (double)done + UPDATES_PER_PROGRESS);
+            if (!experiment_run(experiment, until))
+                memory_exhausted();
+            done = qlearn_header(experiment->table).updates;
+            progress_update(&progress, (double)done / (double)updates);
+        }
+        json_array_append_new(rows, make_checkpoint(experiment, q_star));
+    }
     progress_finish(&progress);
-    return json_pack("{s:s, s:o, s:o}", "label", label, "checkpoints", checkpoints, "entries",
+    return json_pack("{s:s, s:o, s:o}", "label", label, "checkpoints", rows, "entries",
                      list_entries(experiment, q_star));
 }
 
@@ -113,14 +95,14 @@ static json_t *thin_out(const json_t *checkpoints)
     json_array_foreach (checkpoints, i, row) {
         double updates = number_in(row, "updates");
         if (updates >= decade || i + 1 == json_array_size(checkpoints))
-            problem_append(&rows, json_incref(row));
+            json_array_append_new(rows, json_incref(row));
         while (decade <= updates)
             decade *= 10;
     }
     return rows;
 }
 
-static bool print_run(const json_t *run)
+static void print_run(const json_t *run)
 {
     static const struct table_column columns[] = {
         {"updates", "Updates", TABLE_COUNT},
@@ -134,17 +116,16 @@ static bool print_run(const json_t *run)
         {0},
     };
     json_t *rows = thin_out(json_object_get(run, "checkpoints"));
-    bool printed = rows && puts(label_of(run)) != EOF && table_print(stdout, columns, rows);
     double unvisited = number_in(json_array_get(rows, json_array_size(rows) - 1), "unvisited");
+    puts(label_of(run));
+    cli_print(columns, rows);
     if (unvisited > 0)
         printf("Pairs never visited: %.0f. Raise --updates or --explore, or restart with "
                "--episode.\n",
                unvisited);
-    json_decref(rows);
-    return printed;
 }
 
-bool curve_print(const json_t *runs)
+void curve_print(const json_t *runs)
 {
     static const struct table_column columns[] = {
         {"state", "State", TABLE_TEXT},
@@ -155,13 +136,15 @@ bool curve_print(const json_t *runs)
         {"visits", "Visits", TABLE_COUNT},
         {0},
     };
-    for (size_t i = 0; i < json_array_size(runs); i++)
-        if ((i > 0 && puts("") == EOF) || !print_run(json_array_get(runs, i)))
-            return false;
-    const json_t *entries = json_object_get(json_array_get(runs, 0), "entries");
-    if (json_array_size(runs) > 1 || json_array_size(entries) > MAX_PRINTED_ENTRIES)
-        return true;
-    return puts("") != EOF && table_print(stdout, columns, entries);
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        fputs(i > 0 ? "\n" : "", stdout);
+        print_run(json_array_get(runs, i));
+    }
+    json_t *entries = json_object_get(json_array_get(runs, 0), "entries");
+    if (json_array_size(runs) == 1 && json_array_size(entries) <= MAX_PRINTED_ENTRIES) {
+        puts("");
+        cli_print(columns, json_incref(entries));
+    }
 }
 
 struct points {

@@ -8,13 +8,13 @@ enum { CURVE_MAX_RUNS = 9 };
 
 /*
  * Runs the experiment for so many updates, and returns an object with its "checkpoints" and its
- * final "entries". NULL when out of memory.
+ * final "entries".
  */
 json_t *curve_record(struct experiment *experiment, const double *q_star, uint64_t updates,
                      const char *label);
 
 /* `runs` is an array of those objects. The table shows only some of the checkpoints. */
-bool curve_print(const json_t *runs);
+void curve_print(const json_t *runs);
 
 /* On failure, says why. */
 bool curve_plot(const json_t *runs, const char *title, const char *path);

@@ -2,9 +2,9 @@
 #include "sim/mdp/experiment.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "sim/mdp/bellman.h"
+#include "sim/memory.h"
 
 #define DEFAULT_DELAY 8
 
@@ -25,27 +25,20 @@ struct experiment_options experiment_options(const struct mdp *mdp, enum experim
 struct experiment *experiment_create(const struct mdp *mdp,
                                      const struct experiment_options *options)
 {
-    struct experiment *experiment = malloc(sizeof *experiment);
-    if (!experiment)
-        return NULL;
+    struct experiment *experiment = memory_array(1, sizeof *experiment);
     *experiment = (struct experiment){
         .mdp = mdp,
         .options = *options,
-        .table = qlearn_create(&options->params),
+        .table = memory_check(qlearn_create(&options->params)),
         .random = {options->seed},
         .state = QLEARN_ABSORBING,
-        .computations = calloc(mdp->pair_count, sizeof *experiment->computations),
+        .computations = memory_array(mdp->pair_count, sizeof *experiment->computations),
     };
-    if (experiment->table && experiment->computations)
-        return experiment;
-    experiment_destroy(experiment);
-    return NULL;
+    return experiment;
 }
 
 void experiment_destroy(struct experiment *experiment)
 {
-    if (!experiment)
-        return;
     qlearn_destroy(experiment->table);
     free(experiment->computations);
     free(experiment);

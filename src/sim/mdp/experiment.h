@@ -16,7 +16,7 @@ struct experiment_options {
     enum experiment_form form;
     struct qlearn_params params;
     uint64_t seed;
-    double explore;   /* trajectory: the chance of a random action */
+    double explore;   /* trajectory: the probability of a random action */
     uint64_t episode; /* trajectory: ticks until it restarts, if not absorbed before; 0 for never */
     uint32_t delay;   /* asynchronous: the pairs' mean computation times run from 1 to this */
 };
@@ -40,10 +40,9 @@ struct experiment {
 /* The defaults, for this MDP. */
 struct experiment_options experiment_options(const struct mdp *mdp, enum experiment_form form);
 
-/* NULL when out of memory. */
 struct experiment *experiment_create(const struct mdp *mdp,
                                      const struct experiment_options *options);
-void experiment_destroy(struct experiment *experiment); /* accepts NULL */
+void experiment_destroy(struct experiment *experiment);
 
 /* mu of condition (A1), in ticks. */
 uint32_t experiment_mean_time(const struct experiment *experiment, size_t pair);

@@ -2,12 +2,8 @@
 #include <assert.h>
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "output/table.h"
-#include "output/text.h"
-#include "sim/mdp/commands.h"
 #include "sim/mdp/curve.h"
 #include "sim/mdp/problem.h"
 
@@ -55,7 +51,7 @@ static bool add_choice(struct option_parser *parser, const char *text)
 #define PARAMETER(name, value, number, help)                                                       \
     OPTION_NUMBER(name, value, number, -MDP_MAX_COST, MDP_MAX_COST, help)
 
-static bool parse(struct learn_options *request, int argc, char **argv)
+static void parse(struct learn_options *request, int argc, char **argv)
 {
     const struct option_spec options[] = {
         {"form", "FORM", add_choice, .target = &request->forms, .words = form_names,
@@ -78,7 +74,7 @@ static bool parse(struct learn_options *request, int argc, char **argv)
         OPTION_COUNT("updates", "N", &request->updates, 1, QLEARN_MAX_INTEGER,
                      "how long to learn (default 1e6)"),
         OPTION_NUMBER("explore", "P", &request->explore, 0, 1,
-                      "trajectory: the chance of a random action (default 1)"),
+                      "trajectory: the probability of a random action (default 1)"),
         OPTION_COUNT(
             "episode", "N", &request->episode, 1, QLEARN_MAX_INTEGER,
             "trajectory: restart at a random state every N steps\n(default: only when absorbed)"),
@@ -88,7 +84,7 @@ static bool parse(struct learn_options *request, int argc, char **argv)
          .help = "draw the error against updates"},
         {0},
     };
-    return problem_parse(&request->problem, options, argc, argv, USAGE);
+    problem_load(&request->problem, options, argc, argv, USAGE);
 }
 
 static void override(double *value, double given)
@@ -140,24 +136,20 @@ static const char *option_for(const char *field)
     return field;
 }
 
-static bool check_params(const struct learn_options *request)
+static void check_params(const struct learn_options *request)
 {
     enum bounds tightest = request->bounds == 1U << BOUNDS_NONE ? BOUNDS_NONE : BOUNDS_GROWING;
     struct experiment_options options = make_options(request, EXPERIMENT_SYNCHRONOUS, tightest);
     struct qlearn_fault fault = qlearn_check_params(&options.params);
     if (fault.reason)
-        text_error("%s %s", option_for(fault.field), fault.reason);
-    return !fault.reason;
+        cli_fail(EXIT_USAGE, "%s %s", option_for(fault.field), fault.reason);
 }
 
-/* NULL when out of memory. */
 static json_t *run(const struct learn_options *request, enum experiment_form form,
                    enum bounds bounds)
 {
     struct experiment_options options = make_options(request, form, bounds);
     struct experiment *experiment = experiment_create(request->problem.mdp, &options);
-    if (!experiment)
-        return NULL;
     char label[64];
     snprintf(label, sizeof label, "%s, %s", form_names[form], bounds_labels[bounds]);
     json_t *curve = curve_record(experiment, request->problem.q_star, request->updates, label);
@@ -167,62 +159,42 @@ static json_t *run(const struct learn_options *request, enum experiment_form for
     json_t *result = json_pack("{s:s, s:s, s:{s:f, s:f, s:f}}", "form", form_names[form], "bounds",
                                bounds_names[bounds], "step_size", "scale", step->scale, "offset",
                                step->offset, "power", step->power);
-    if (json_object_update_new(result, curve) == 0)
-        return result;
-    json_decref(result);
-    return NULL;
+    json_object_update_new(result, curve);
+    return result;
 }
 
-static json_t *run_all(const struct learn_options *request)
-{
-    json_t *runs = json_array();
-    for (unsigned bounds = 0; bounds < BOUNDS_KINDS; bounds++)
-        for (unsigned form = 0; form < EXPERIMENT_FORMS; form++)
-            if (request->bounds & 1U << bounds && request->forms & 1U << form)
-                problem_append(&runs, run(request, form, bounds));
-    return runs;
-}
-
-static int learn(struct learn_options *request)
-{
-    struct problem *problem = &request->problem;
-    if (!problem_load(problem))
-        return EXIT_FAILURE;
-    if (!check_params(request))
-        return EXIT_USAGE;
-    if (!problem_solve(problem))
-        return EXIT_FAILURE;
-
-    json_t *result = problem_describe(problem);
-    json_t *runs = run_all(request);
-    int status =
-        problem_exit_status(json_object_set_new(result, "runs", runs) == 0 &&
-                            (problem->json ? table_print_json(stdout, result) : curve_print(runs)));
-    char title[256];
-    snprintf(title, sizeof title, "Q-learning on %.200s, discount %g", problem->name,
-             problem->mdp->discount);
-    if (status == EXIT_SUCCESS && request->plot && !curve_plot(runs, title, request->plot))
-        status = EXIT_FAILURE;
-    json_decref(result);
-    return status;
-}
-
-int learn_command(int argc, char **argv)
+void learn_command(int argc, char **argv)
 {
     struct learn_options request = {
-        .problem = PROBLEM_INIT,
         .updates = DEFAULT_UPDATES,
         .explore = NAN,
         .step_size = {NAN, NAN, NAN},
         .bound = {.initial = NAN, .growth = NAN},
     };
-    if (!parse(&request, argc, argv))
-        return EXIT_USAGE;
-    if (!request.forms)
-        request.forms = ~0U;
-    if (!request.bounds)
-        request.bounds = 1U << BOUNDS_GROWING;
-    int status = request.problem.help ? EXIT_SUCCESS : learn(&request);
-    problem_free(&request.problem);
-    return status;
+    struct problem *problem = &request.problem;
+    parse(&request, argc, argv);
+    request.forms = request.forms ? request.forms : ~0U;
+    request.bounds = request.bounds ? request.bounds : 1U << BOUNDS_GROWING;
+    check_params(&request);
+    problem_solve(problem);
+
+    json_t *result = problem_describe(problem), *runs = json_array();
+    json_object_set_new(result, "runs", runs);
+    for (unsigned bounds = 0; bounds < BOUNDS_KINDS; bounds++)
+        for (unsigned form = 0; form < EXPERIMENT_FORMS; form++)
+            if (request.bounds & 1U << bounds && request.forms & 1U << form)
+                json_array_append_new(runs, run(&request, form, bounds));
+    if (problem->json)
+        cli_print(NULL, json_incref(result));
+    else
+        curve_print(runs);
+
+    char title[256];
+    snprintf(title, sizeof title, "Q-learning on %.200s, discount %g", problem->name,
+             problem->mdp->discount);
+    bool plotted = !request.plot || curve_plot(runs, title, request.plot);
+    json_decref(result);
+    problem_free(problem);
+    if (!plotted)
+        exit(EXIT_FAILURE);
 }

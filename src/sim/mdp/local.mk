@@ -4,7 +4,6 @@ src_sim_mdp_libmdp_la_SOURCES = \
 	src/sim/mdp/bellman.h \
 	src/sim/mdp/builtin.c \
 	src/sim/mdp/builtin.h \
-	src/sim/mdp/commands.h \
 	src/sim/mdp/curve.c \
 	src/sim/mdp/curve.h \
 	src/sim/mdp/experiment.c \

@@ -3,10 +3,10 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/bom.h"
+#include "sim/memory.h"
 
 struct mdp_file {
     FILE *file;
@@ -103,9 +103,7 @@ static bool add_outcome(struct mdp_reader *reader, struct mdp_pair *pair, const 
 
 static bool read_outcomes(struct mdp_reader *reader, json_t *next, struct mdp_pair *pair)
 {
-    pair->outcomes = calloc(json_object_size(next) + 1, sizeof *pair->outcomes);
-    if (!pair->outcomes)
-        return failure_set(reader->error, "out of memory");
+    pair->outcomes = memory_array(json_object_size(next) + 1, sizeof *pair->outcomes);
     if (json_is_string(next) || json_is_null(next))
         return add_outcome(reader, pair, json_string_value(next), 1);
     if (!json_is_object(next))
@@ -188,23 +186,19 @@ static size_t count_pairs(json_t *states)
     return count;
 }
 
-/* Numbers the states, and makes room for them and their pairs. False when out of memory. */
-static bool list_states(struct mdp_reader *reader, json_t *states, size_t pair_count)
+/* Numbers the states, and makes room for them and their pairs. */
+static void list_states(struct mdp_reader *reader, json_t *states, size_t pair_count)
 {
     struct mdp *mdp = reader->mdp;
-    mdp->states = calloc(json_object_size(states) + 1, sizeof *mdp->states);
-    mdp->pairs = calloc(pair_count + 1, sizeof *mdp->pairs);
-    mdp->actions = calloc(pair_count + 1, sizeof *mdp->actions);
-    if (!mdp->states || !mdp->pairs || !mdp->actions)
-        return false;
+    mdp->states = memory_array(json_object_size(states) + 1, sizeof *mdp->states);
+    mdp->pairs = memory_array(pair_count + 1, sizeof *mdp->pairs);
+    mdp->actions = memory_array(pair_count + 1, sizeof *mdp->actions);
     const char *name;
     json_t *actions;
     json_object_foreach (states, name, actions) {
-        if (json_object_set_new(reader->numbers, name, json_integer(mdp->state_count)) != 0)
-            return false;
+        json_object_set_new(reader->numbers, name, json_integer(mdp->state_count));
         mdp->states[mdp->state_count++].name = name;
     }
-    return true;
 }
 
 static bool read_mdp(struct mdp_reader *reader, json_t *source)
@@ -223,8 +217,7 @@ static bool read_mdp(struct mdp_reader *reader, json_t *source)
     size_t pair_count = count_pairs(states);
     if (pair_count > MDP_MAX_PAIRS)
         return failure_set(reader->error, "more than %d pairs of state and action", MDP_MAX_PAIRS);
-    if (!list_states(reader, states, pair_count))
-        return failure_set(reader->error, "out of memory");
+    list_states(reader, states, pair_count);
     for (uint32_t state = 0; state < mdp->state_count; state++)
         if (!read_state(reader, state, json_object_get(states, mdp->states[state].name)))
             return false;
@@ -234,12 +227,7 @@ static bool read_mdp(struct mdp_reader *reader, json_t *source)
 
 struct mdp *mdp_create(json_t *source, struct failure *error)
 {
-    struct mdp *mdp = source ? calloc(1, sizeof *mdp) : NULL;
-    if (!mdp) {
-        json_decref(source);
-        failure_set(error, "out of memory");
-        return NULL;
-    }
+    struct mdp *mdp = memory_array(1, sizeof *mdp);
     mdp->source = source;
     struct mdp_reader reader = {.mdp = mdp, .numbers = json_object(), .error = error};
     bool valid = read_mdp(&reader, source);
