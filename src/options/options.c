@@ -1,45 +1,100 @@
-/* Hands the tables to getopt_long, and each option that it finds to its reader. */
+/* Hands the tables to argp, and each option that it finds to its reader. */
 #include "options/options.h"
 
+#include <argp.h>
 #include <assert.h>
-#include <getopt.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum {
-    MAX_OPTIONS = 48,
-    FIRST_LONG = UCHAR_MAX + 1, /* getopt_long returns this plus a long option's place */
-    FORM_SIZE = 64,
-};
+enum { MAX_OPTIONS = 48, FORM_SIZE = 64 };
 
-/* A parser's two tables as one. */
-struct option_list {
-    const struct option_spec *at[MAX_OPTIONS];
+/* A parser's two tables as one, in argp's form and in ours. */
+struct table {
+    struct option_parser *parser;
+    struct argp_option options[MAX_OPTIONS + 1];
+    const struct option_spec *specs[MAX_OPTIONS];
     int count;
 };
 
-static struct option_list list_options(const struct option_parser *parser)
+static struct table make_table(const struct option_parser *parser)
 {
-    const struct option_spec *tables[] = {parser->options, parser->shared};
-    struct option_list list = {0};
-    for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
-        for (const struct option_spec *option = tables[i]; option && option->name; option++) {
-            assert(list.count < MAX_OPTIONS);
-            list.at[list.count++] = option;
+    struct table table = {0};
+    const struct option_spec *lists[] = {parser->options, parser->shared};
+    for (size_t list = 0; list < 2; list++) {
+        for (const struct option_spec *spec = lists[list]; spec && spec->name; spec++) {
+            int i = table.count++, key = spec->letter ? spec->letter : UCHAR_MAX + 1 + i;
+            assert(i < MAX_OPTIONS);
+            table.options[i] = (struct argp_option){.name = spec->name, key, spec->value};
+            table.specs[i] = spec;
         }
     }
-    return list;
+    return table;
 }
 
-static const struct option_spec *find_option(const struct option_list *list, int code)
+static error_t on_option(int key, char *text, struct argp_state *state)
 {
-    if (code >= FIRST_LONG)
-        return list->at[code - FIRST_LONG];
-    for (int i = 0; code && i < list->count; i++)
-        if (list->at[i]->letter == code)
-            return list->at[i];
-    return NULL;
+    struct table *table = state->input;
+    state->err_stream = NULL; /* each program has its own pointer to --help */
+    for (int i = 0; i < table->count; i++) {
+        if (table->options[i].key == key) {
+            table->parser->option = table->specs[i];
+            return table->specs[i]->read(table->parser, text) ? 0 : EINVAL;
+        }
+    }
+    return ARGP_ERR_UNKNOWN;
+}
+
+bool options_parse(struct option_parser *parser, int argc, char **argv)
+{
+    struct table table = make_table(parser);
+    table.parser = parser;
+    unsigned flags = ARGP_NO_HELP | ARGP_NO_EXIT | (parser->stop_at_operand ? ARGP_IN_ORDER : 0);
+
+    /* argp would send the user's bytes to the terminal raw. glibc lets stderr be assigned. */
+    char mistake[sizeof parser->fault] = "", *program = argv[0];
+    FILE *terminal = stderr, *caught = fmemopen(mistake, sizeof mistake - 1, "w");
+    if (!caught)
+        abort();
+    int first = argc;
+    stderr = caught, argv[0] = "";
+    error_t error = argp_parse(&(struct argp){.options = table.options, .parser = on_option}, argc,
+                               argv, flags, &first, &table);
+    stderr = terminal, argv[0] = program;
+    fclose(caught);
+    if (*mistake) /* it wrote ": mistake\n" */
+        snprintf(parser->fault, sizeof parser->fault, "%.*s", (int)strlen(mistake) - 3,
+                 mistake + 2);
+    parser->operands = argv + first;
+    parser->operand_count = argc - first;
+    return !error;
+}
+
+static int format_usage(const struct option_spec *option, char form[FORM_SIZE])
+{
+    char short_form[] = {'-', option->letter, ',', ' ', '\0'};
+    return snprintf(form, FORM_SIZE, "%s--%s %s", option->letter ? short_form : "", option->name,
+                    option->value ? option->value : "");
+}
+
+/* Not argp_help, which loses its indentation in a long list (glibc 2.36). */
+void options_print_help(const struct option_parser *parser, FILE *out)
+{
+    struct table table = make_table(parser);
+    char form[FORM_SIZE];
+    int width = 0;
+    for (int i = 0; i < table.count; i++)
+        width = MAX(width, format_usage(table.specs[i], form));
+    for (int i = 0; i < table.count; i++) {
+        format_usage(table.specs[i], form);
+        for (const char *line = table.specs[i]->help; *line; *form = '\0') {
+            int length = (int)strcspn(line, "\n");
+            fprintf(out, "  %-*s  %.*s\n", width, form, length, line);
+            line += length + (line[length] == '\n');
+        }
+    }
 }
 
 bool options_fail(struct option_parser *parser, const char *format, ...)
@@ -50,87 +105,4 @@ bool options_fail(struct option_parser *parser, const char *format, ...)
     vsnprintf(parser->fault + used, sizeof parser->fault - (size_t)used, format, arguments);
     va_end(arguments);
     return false;
-}
-
-/* getopt_long takes the start of a name, unless that fits several. */
-static bool is_ambiguous(const struct option_list *list, const char *argument)
-{
-    const char *start = argument + strlen("--");
-    for (int i = 0; i < list->count; i++)
-        if (strncmp(list->at[i]->name, start, strcspn(start, "=")) == 0)
-            return true;
-    return false;
-}
-
-/* In place of getopt's own messages, which would send the user's bytes to the terminal raw. */
-static bool explain_mistake(struct option_parser *parser, const struct option_list *list,
-                            const char *argument)
-{
-    parser->option = find_option(list, optopt);
-    if (parser->option)
-        return options_fail(parser, parser->option->value ? "needs a value" : "takes no value");
-    if (optopt)
-        snprintf(parser->fault, sizeof parser->fault, "unknown option '-%c'", optopt);
-    else
-        snprintf(parser->fault, sizeof parser->fault, "%s option '%s'",
-                 is_ambiguous(list, argument) ? "ambiguous" : "unknown", argument);
-    return false;
-}
-
-bool options_parse(struct option_parser *parser, int argc, char **argv)
-{
-    struct option_list list = list_options(parser);
-    struct option names[MAX_OPTIONS + 1] = {0};
-    char letters[2 * MAX_OPTIONS + 2] = "";
-    char *end = letters;
-    if (parser->stop_at_operand)
-        *end++ = '+';
-    for (int i = 0; i < list.count; i++) {
-        const struct option_spec *option = list.at[i];
-        names[i] = (struct option){option->name, option->value ? required_argument : no_argument,
-                                   NULL, FIRST_LONG + i};
-        if (option->letter)
-            *end++ = option->letter;
-        if (option->letter && option->value)
-            *end++ = ':';
-    }
-
-    optind = 0; /* starts afresh */
-    opterr = 0;
-    for (int code; (code = getopt_long(argc, argv, letters, names, NULL)) != -1;) {
-        parser->option = find_option(&list, code);
-        if (!parser->option)
-            return explain_mistake(parser, &list, argv[optind - 1]);
-        if (!parser->option->read(parser, optarg))
-            return false;
-    }
-    parser->operands = argv + optind;
-    parser->operand_count = argc - optind;
-    return true;
-}
-
-static int format_usage(const struct option_spec *option, char form[FORM_SIZE])
-{
-    char short_form[] = {'-', option->letter, ',', ' ', '\0'};
-    return snprintf(form, FORM_SIZE, "%s--%s %s", option->letter ? short_form : "", option->name,
-                    option->value ? option->value : "");
-}
-
-void options_print_help(const struct option_parser *parser, FILE *out)
-{
-    struct option_list list = list_options(parser);
-    char form[FORM_SIZE];
-    int width = 0;
-    for (int i = 0; i < list.count; i++) {
-        int length = format_usage(list.at[i], form);
-        width = length > width ? length : width;
-    }
-    for (int i = 0; i < list.count; i++) {
-        format_usage(list.at[i], form);
-        for (const char *line = list.at[i]->help; *line; *form = '\0') {
-            int length = (int)strcspn(line, "\n");
-            fprintf(out, "  %-*s  %.*s\n", width, form, length, line);
-            line += length + (line[length] == '\n');
-        }
-    }
 }

@@ -69,19 +69,28 @@ static void a_wrapped_command_keeps_its_options(void **state)
     assert_true(parse(&parser, "-q mpirun -h --odd"));
     assert_true(given.quiet && !given.help);
     assert_int_equal(parser.operand_count, 3);
+    assert_true(parse(&parser, "-q -- mpirun -- -h"));
+    assert_string_equal(parser.operands[0], "mpirun");
+    assert_int_equal(parser.operand_count, 3);
+    assert_true(parse(&parser, "mpirun -- -h"));
+    assert_string_equal(parser.operands[1], "--");
+    assert_true(parse(&parser, "-q --"));
+    assert_int_equal(parser.operand_count, 0);
 }
 
 static void mistakes_are_named(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"a --odd", "unknown option '--odd'"},
-        {"-qx", "unknown option '-x'"},
-        {"-?", "unknown option '-?'"},
-        {"--st=1", "ambiguous option '--st=1'"},
-        {"--steps", "--steps needs a value"},
-        {"a -p", "--plot needs a value"},
-        {"--quiet=no", "--quiet takes no value"},
+        {"a --odd", "unrecognized option '--odd'"},
+        {"--a\n\033b", "unrecognized option '--a\n\033b'"},
+        {"-qx", "invalid option -- 'x'"},
+        {"-?", "invalid option -- '?'"},
+        {"--usage", "unrecognized option '--usage'"},
+        {"--st=1", "option '--st=1' is ambiguous; possibilities: '--steps' '--style'"},
+        {"--steps", "option '--steps' requires an argument"},
+        {"a -p", "option requires an argument -- 'p'"},
+        {"--quiet=no", "option '--quiet' doesn't allow an argument"},
         {"--plot=", "--plot is empty"},
         {"--share nan", "--share needs a number from 0 to 1, not 'nan'"},
         {"--share 0,5", "--share needs a number from 0 to 1, not '0,5'"},
