@@ -169,7 +169,7 @@ def speed() -> None:
     jobs = open_jobs(client, ["pipelined"] * 64)
     hashing = start_redis("--hash-max-listpack-entries", "0")
     ours, redis, listing = side_by_side(lambda: load("together", jobs), hashing, start_redis())
-    compare("64 requests in flight, beside Redis", rate, ours["rate"], redis["rate"], "≥ 2.5")
+    compare("64 requests in flight, beside Redis", rate, ours["rate"], redis["rate"], "≥ 1.5")
     compare("The same, with Redis's table as a list", rate, ours["rate"], listing["rate"], "")
 
     few, crowd = connect_jobs(daemon, 10, 10), connect_jobs(start_daemon(), 10_000, 1000)

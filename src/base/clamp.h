@@ -1,4 +1,4 @@
-/* Bounds on a number, by plain comparisons. */
+/* Bounds on a number. Unlike fmin and fmax, they take one instruction, and NaN for a gives b. */
 #ifndef QREMAP_BASE_CLAMP_H
 #define QREMAP_BASE_CLAMP_H
 

@@ -1,6 +1,7 @@
 /*
  * Follows each Q-value's error through the recursion, in O(1) an update. The error has two parts:
- * the noise of Theorem 4.1, and what is left of the start Q^f. See docs/algorithm.md.
+ * the noise of Theorem 4.1, and what is left of the start Q^f. The theorem's covariance needs the
+ * transition probabilities, so the members of struct qlearn_estimate bound its diagonal instead.
  */
 #ifndef QREMAP_QLEARN_ERROR_BAR_H
 #define QREMAP_QLEARN_ERROR_BAR_H
@@ -8,6 +9,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/clamp.h"
 #include "qlearn/qlearn.h"
 
 #define ERROR_BAR_QUANTILE 1.96
@@ -33,17 +35,6 @@
 /* A start weight below this becomes 0, before it turns denormal and slow. */
 #define ERROR_BAR_LEAST_WEIGHT 1e-30
 
-/* Unlike fmin and fmax, these compile to one instruction. NaN gives the limit. */
-static inline double at_most(double value, double limit)
-{
-    return value < limit ? value : limit;
-}
-
-static inline double at_least(double value, double limit)
-{
-    return value > limit ? value : limit;
-}
-
 /* What the actions of a state, not only the best one, say about the error of its minimum. */
 struct candidates {
     double lowest;    /* of the values, each less its likely jitter */
@@ -57,15 +48,15 @@ static inline void candidates_add(struct candidates *candidates, double q,
                                   const struct qlearn_estimate *estimate)
 {
     double low = q - ERROR_BAR_QUANTILE * estimate->jitter;
-    candidates->runner_up = at_most(at_least(low, candidates->lowest), candidates->runner_up);
-    candidates->lowest = at_most(low, candidates->lowest);
-    candidates->distance = at_least(estimate->distance, candidates->distance);
+    candidates->runner_up = lesser(greater(low, candidates->lowest), candidates->runner_up);
+    candidates->lowest = lesser(low, candidates->lowest);
+    candidates->distance = greater(estimate->distance, candidates->distance);
 }
 
 /* Maximisation bias: the minimum q of close, noisy values is too low by about their overlap. */
 static inline double candidates_bias(const struct candidates *candidates, double q)
 {
-    return at_least(q - candidates->runner_up, 0) * (1 / ERROR_BAR_QUANTILE);
+    return greater(q - candidates->runner_up, 0) * (1 / ERROR_BAR_QUANTILE);
 }
 
 /* The estimate `old`, after a step towards `target` has moved it to q. */
@@ -75,27 +66,27 @@ static inline struct qlearn_estimate error_bar_step(const struct qlearn_estimate
                                                     double reset_value)
 {
     /* A long memory keeps rare costs in the jitter. */
-    double rate = at_most(
-        at_least(step / ERROR_BAR_JITTER_MEMORY, ERROR_BAR_JITTER_WINDOWS / (double)visits), 1);
+    double rate = lesser(
+        greater(step / ERROR_BAR_JITTER_MEMORY, ERROR_BAR_JITTER_WINDOWS / (double)visits), 1);
     double surprise = target->q - old->q;
-    double own_variance = at_most(
+    double own_variance = lesser(
         (1 - rate) * old->jitter * old->jitter + rate * step / 2 * surprise * surprise, DBL_MAX);
 
     /* Earlier errors may be fully correlated, so they add up. This step's noise is new. */
     double keep = fabs(1 - step);
     double carried = keep * old->deviation + step * target->deviation;
-    double variance = at_most(carried * carried + 2 * step * own_variance, DBL_MAX);
+    double variance = lesser(carried * carried + 2 * step * own_variance, DBL_MAX);
 
-    double weight = at_most(keep * old->start_weight + step * target->start_weight, 1);
-    double travelled = at_least(1 - weight, 1.0 / ERROR_BAR_MAX_EXTRAPOLATION);
+    double weight = lesser(keep * old->start_weight + step * target->start_weight, 1);
+    double travelled = greater(1 - weight, 1.0 / ERROR_BAR_MAX_EXTRAPOLATION);
     double distance =
-        at_least(keep * old->distance + step * target->distance, fabs(q - reset_value) / travelled);
+        greater(keep * old->distance + step * target->distance, fabs(q - reset_value) / travelled);
     return (struct qlearn_estimate){
         .q = q,
         .deviation = sqrt(variance),
         .jitter = sqrt(own_variance),
         .start_weight = weight > ERROR_BAR_LEAST_WEIGHT ? weight : 0,
-        .distance = at_most(distance, DBL_MAX),
+        .distance = lesser(distance, DBL_MAX),
     };
 }
 

@@ -59,7 +59,7 @@ static inline void consider(struct minimum *least, const struct qlearn *table, u
     bool wins = (q < least->q) | ((q == least->q) & (action < least->action));
     least->action = wins ? action : least->action;
     least->estimate = wins ? estimate : least->estimate;
-    least->q = at_most(q, least->q);
+    least->q = lesser(q, least->q);
     candidates_add(&least->candidates, q, estimate);
 }
 

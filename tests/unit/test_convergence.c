@@ -1,4 +1,42 @@
-/* Section 3 of the paper by experiment: contraction, the limit ODEs, truncation and convergence. */
+/*
+ * Section 3 of the paper by experiment: contraction, the limit ODEs, truncation and convergence.
+ *
+ * Each part of the paper, with its function and its test. Those that are not here are in
+ * test_qlearn.c, test_error_bars.c and tests/sim/test_mdp.py.
+ *
+ *   (1), (2): the cost and Q*: bellman_solve
+ *       test_forest_has_its_published_values
+ *   The operator T: bellman_apply
+ *       the_bellman_operator_contracts_towards_q_star
+ *   (3), (4): the update: qlearn_update
+ *       updates_truncations_and_restores_match_a_dense_table
+ *   (5): step sizes: qlearn_step_size, qlearn_check_params
+ *       step_sizes_must_satisfy_condition_5_or_be_constant
+ *   (6), (9): computation times: start_computation
+ *       the_mean_path_follows_the_odes
+ *   (7), (8): stale values: qlearn_target, later qlearn_apply
+ *       an_update_works_from_the_table_it_read
+ *   (10), (11): truncation: qlearn_apply, qlearn_table_truncate
+ *       a_value_on_the_bound_stays_and_an_overflow_truncates
+ *   (12), (20), Theorem 3.1: the ODEs: tick_pairs
+ *       the_mean_path_follows_the_odes
+ *   (13) to (18), Lemma 3.1: sigma stops: qlearn_apply
+ *       sigma_stops_growing_where_a_fixed_box_ends_wrong
+ *   (19): the synchronous form: tick_pairs
+ *       q_converges_in_every_form_with_the_defaults
+ *   One trajectory, off-policy: tick_trajectory, qlearn_choose
+ *       q_converges_with_other_steps_bounds_and_behaviour
+ *   Theorem 3.2: Q tends to Q*: experiment_score
+ *       the two tests above
+ *   Theorem 4.1: the scaled error: error_bar_step
+ *       the_scaled_error_has_the_predicted_covariance
+ *   Section 5: the constant step: qlearn_step_size
+ *       a_constant_step_tracks_an_mdp_that_changes
+ *   Remark 2.1: countable states: table_row
+ *       states_and_actions_may_be_many_and_sparse
+ *   Remarks 2.2 and 3.4, (A3): discount 1: QLEARN_ABSORBING, find_trapped
+ *       test_discount_1_is_solved_exactly_when_every_cycle_costs
+ */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
