@@ -15,7 +15,7 @@ LAYERS = [
     {"base"},
     {"client", "forecast", "options", "output", "qlearn"},
     {"advisor"},
-    {"store"},
+    {"gather", "store"},
     {"ctl", "daemon", "lammps", "lib", "sim"},
 ]
 MOST_FILES = 22
