@@ -9,6 +9,13 @@ if HAVE_MPI
 noinst_PROGRAMS += examples/particles
 examples_particles_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
 examples_particles_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) -lm
+noinst_PROGRAMS += examples/pic/pic
+examples_pic_pic_SOURCES = examples/pic/main.c examples/pic/memory.h \
+	examples/pic/curve.c examples/pic/curve.h \
+	examples/pic/domain.c examples/pic/domain.h \
+	examples/pic/patch.c examples/pic/patch.h
+examples_pic_pic_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
+examples_pic_pic_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) -lm
 endif
 
 EXTRA_DIST += bench/mesh.py
