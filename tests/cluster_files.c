@@ -5,6 +5,9 @@
  *   QREMAP_TEST_LOCKS=no-flock   flock is not supported
  *   QREMAP_TEST_HALT="SIGNAL N"  the process gets that signal before its Nth change to the names
  *                                in a folder of runs
+ *   QREMAP_TEST_REFUSE=...       any of these fail: renaming a folder over another ("folder"), or
+ *                                an open file into another folder ("open"), and "sendfile"
+ *   QREMAP_TEST_SLOW=SECONDS     the date is this far behind
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +18,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool locks_are(const char *kind)
@@ -34,6 +40,27 @@ static void count_change(const char *path)
     int number = (int)strtol(setting, &rest, 10);
     if (++changes == strtol(rest, NULL, 10))
         kill(getpid(), number);
+}
+
+static bool refuses(const char *call)
+{
+    const char *setting = getenv("QREMAP_TEST_REFUSE");
+    return setting && strstr(setting, call);
+}
+
+static bool is_open(const char *path)
+{
+    struct stat file, other;
+    for (int fd = 0; fd < 256 && stat(path, &file) == 0; fd++)
+        if (fstat(fd, &other) == 0 && other.st_ino == file.st_ino && other.st_dev == file.st_dev)
+            return true;
+    return false;
+}
+
+static bool in_one_folder(const char *first, const char *second)
+{
+    long length = strrchr(first, '/') - first;
+    return strrchr(second, '/') - second == length && strncmp(first, second, (size_t)length) == 0;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
@@ -81,7 +108,28 @@ DEFINE_CONTROL(fcntl64)
 int rename(const char *from, const char *to)
 {
     count_change(from);
-    return renameat(AT_FDCWD, from, AT_FDCWD, to);
+    struct stat file;
+    if (refuses("folder") && stat(to, &file) == 0 && S_ISDIR(file.st_mode))
+        errno = EEXIST;
+    else if (refuses("open") && is_open(from) && !in_one_folder(from, to))
+        errno = EBUSY;
+    else
+        return renameat(AT_FDCWD, from, AT_FDCWD, to);
+    return -1;
+}
+
+ssize_t sendfile(int to, int from, off_t *offset, size_t count)
+{
+    errno = EINVAL;
+    return refuses("sendfile") ? -1 : syscall(SYS_sendfile, to, from, offset, count);
+}
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    int result = (int)syscall(SYS_clock_gettime, clock, now);
+    const char *setting = clock == CLOCK_REALTIME ? getenv("QREMAP_TEST_SLOW") : NULL;
+    now->tv_sec -= setting ? strtol(setting, NULL, 10) : 0;
+    return result;
 }
 
 int unlink(const char *path)

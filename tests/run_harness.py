@@ -5,8 +5,11 @@ import json
 import os
 import signal
 import sqlite3
+import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 from harness import BUILD, TOP
 
@@ -68,12 +71,32 @@ def entries(ctl, profile="grid"):
 
 
 def leftovers(ctl):
-    return [path.name for path in ctl.runs.iterdir() if path.is_file()]
+    """The files in the folder, but for the one spare copy."""
+    names = [path.name for path in ctl.runs.iterdir() if path.is_file()]
+    spare = [name for name in names if name.endswith(".spare")][:1]
+    return [name for name in names if name not in spare]
 
 
 def unmerged(ctl):
     """A killed run also leaves the note of its socket, for a day."""
     return [name for name in leftovers(ctl) if not name.endswith(".socket")]
+
+
+@contextlib.contextmanager
+def small_disk(folder, megabytes):
+    folder.mkdir()
+    size = f"size={megabytes}m"
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", size, "tmpfs", folder]).returncode:
+        pytest.skip("cannot mount a file system here")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def fill(folder):
+    with pytest.raises(OSError, match="No space"):
+        (folder / "filler").write_bytes(bytes(8 << 20))
 
 
 def query(path, text):

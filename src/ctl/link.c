@@ -2,19 +2,21 @@
 #include "ctl/link.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "client/client.h"
+#include "base/address.h"
+#include "client/private.h"
 #include "ctl/run/database.h"
-#include "ctl/run/private_daemon.h"
+#include "store/runs/version.h"
 
-enum { RUN_ANSWER_SECONDS = 1 }; /* for a run's daemon to list its jobs */
+enum { LIVE_ANSWER_SECONDS = 1 }; /* for the daemon of a job to list it */
 
 struct daemon_link {
     struct client *client;
-    struct private_daemon *daemon; /* NULL unless one serves `database` */
+    struct private_daemon daemon; /* one that serves `database`, if it has an address */
     struct path database;
 };
 
@@ -50,12 +52,12 @@ static bool report_refusal(struct invocation *invocation, const struct client_er
 
 bool link_is_database(const struct invocation *invocation)
 {
-    return invocation->link && invocation->link->daemon;
+    return invocation->link && *invocation->link->daemon.address;
 }
 
 static const char *address_of(const struct invocation *invocation)
 {
-    return link_is_database(invocation) ? private_daemon_socket(invocation->link->daemon)
+    return link_is_database(invocation) ? invocation->link->daemon.address
                                         : client_address(invocation_text(invocation, "socket"));
 }
 
@@ -82,43 +84,34 @@ static bool report(struct invocation *invocation, const struct client_error *err
                            address, error->message);
 }
 
-static bool is_missing(const char *path)
-{
-    return access(path, F_OK) != 0 && errno == ENOENT;
-}
-
+/* As for the libraries, QREMAP_DATABASE stands in for a socket that is not on this host. */
 static bool means_database(const struct invocation *invocation)
 {
     if (invocation_flag(invocation, "user") || invocation_text(invocation, "database"))
         return true;
-    const char *named = getenv("QREMAP_SOCKET");
-    if (invocation_text(invocation, "socket") || (named && *named) ||
-        !is_missing(client_address(NULL)))
+    const char *address = client_address(NULL), *named = getenv("QREMAP_SOCKET");
+    if (invocation_text(invocation, "socket") || address_tcp_endpoint(address) ||
+        access(address, F_OK) == 0 || errno != ENOENT)
         return false;
-    struct path own;
-    return database_find(&own, NULL) && database_exists(&own);
+    return private_daemon_database() ||
+           (!(named && *named) &&
+            version_exists(path_resolve(database_path(invocation).text).text));
 }
 
 static bool serve_database(struct invocation *invocation)
 {
     struct daemon_link *link = invocation->link;
-    struct path *database = &link->database;
-    bool found = database_find(database, invocation_text(invocation, "database"));
-    if (found && !invocation->creates_database && !database_exists(database))
+    link->database = path_resolve(database_path(invocation).text);
+    const char *database = link->database.text;
+    if (!invocation->creates_database && !version_exists(database))
         return invocation_fail(invocation, CTL_UNREACHABLE,
                                "there is no database %s; 'qremapctl run -- COMMAND' makes one",
-                               database->text);
-    if (found && (database_exists(database) || database_create(database))) {
-        database_merge(database, MERGE_AT_START);
-        link->daemon = private_daemon_create();
-        if (link->daemon &&
-            private_daemon_start(link->daemon, database->text, false, deadline(invocation)))
-            return true;
-    }
-    private_daemon_destroy(link->daemon);
-    link->daemon = NULL;
-    invocation->status = CTL_UNREACHABLE;
-    return false;
+                               database);
+    struct client_error error;
+    if (private_daemon_start(&link->daemon, database, "command", deadline(invocation), &error))
+        return true;
+    private_daemon_stop(&link->daemon, 0);
+    return invocation_fail(invocation, CTL_UNREACHABLE, "%s: %s", database, error.message);
 }
 
 static bool connect_link(struct invocation *invocation)
@@ -200,11 +193,17 @@ json_t *link_list(struct invocation *invocation, const char *method, json_t *par
     return NULL;
 }
 
-/* A run's daemon may end at any moment, so a failure only means that it has nothing to show. */
-static void add_jobs_of_run(json_t *jobs, const char *socket, json_t *params)
+/* The daemon may have ended or be on another host, so a failure means only that it shows none. */
+static void add_live_jobs(json_t *jobs, const char *note_path, json_t *params)
 {
+    char socket[PATH_MAX] = "";
+    FILE *note = fopen(note_path, "re");
+    if (note) {
+        socket[fread(socket, 1, sizeof socket - 1, note)] = '\0';
+        fclose(note);
+    }
     struct client_error error;
-    double limit = clock_now() + RUN_ANSWER_SECONDS;
+    double limit = clock_now() + LIVE_ANSWER_SECONDS;
     struct client *client = client_connect(socket, limit, &error);
     json_t *page =
         client ? client_call(client, "job.list", json_incref(params), limit, &error) : NULL;
@@ -220,26 +219,18 @@ json_t *link_jobs(struct invocation *invocation, json_t *params, size_t enough)
         return stored;
     json_t *jobs = json_array();
     json_t *live = json_copy(params);
-    json_t *sockets = database_run_sockets(&invocation->link->database);
     json_object_set_new(live, "live", json_true());
-    for (size_t i = 0; i < json_array_size(sockets); i++)
-        add_jobs_of_run(jobs, json_string_value(json_array_get(sockets, i)), live);
+    const char *database = invocation->link->database.text;
+    struct listing notes;
+    listing_open(&notes, runs_folder(database));
+    for (int i = notes.count; i-- > 0;)
+        if (has_suffix(notes.entries[i]->d_name, SOCKET_SUFFIX))
+            add_live_jobs(jobs, runs_file(database, notes.entries[i]->d_name, ""), live);
+    listing_close(&notes);
     json_array_extend(jobs, stored);
-    json_decref(sockets);
     json_decref(live);
     json_decref(stored);
     return jobs;
-}
-
-/* What a command has changed goes into the file at once, for whoever copies it next. */
-static void close_database(struct invocation *invocation, struct daemon_link *link)
-{
-    if (!private_daemon_stop(link->daemon))
-        invocation_fail(invocation, CTL_UNHEALTHY, "%s may lack the latest changes",
-                        link->database.text);
-    bool changed = merge_awaits_run(link->database.text, private_daemon_run(link->daemon));
-    database_merge(&link->database, changed ? MERGE_NOW : MERGE_AT_END);
-    private_daemon_destroy(link->daemon);
 }
 
 void link_close(struct invocation *invocation)
@@ -248,8 +239,9 @@ void link_close(struct invocation *invocation)
     if (!link)
         return;
     client_destroy(link->client);
-    if (link->daemon)
-        close_database(invocation, link);
+    if (!private_daemon_stop(&link->daemon, INFINITY))
+        invocation_fail(invocation, CTL_UNHEALTHY, "%s may lack the latest changes",
+                        link->database.text);
     free(link);
     invocation->link = NULL;
 }

@@ -23,7 +23,7 @@ bool link_pages(struct invocation *invocation, const char *method, json_t *param
 json_t *link_list(struct invocation *invocation, const char *method, json_t *params,
                   const char *key, size_t enough);
 
-/* link_list for job.list. With a database, the jobs of its runs on this host come first. */
+/* link_list for job.list. With a database, the live jobs on this host come first. */
 json_t *link_jobs(struct invocation *invocation, json_t *params, size_t enough);
 
 /* Whether the calls so far went to a private daemon. */

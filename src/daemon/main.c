@@ -11,6 +11,7 @@
 #include "daemon/memory.h"
 #include "daemon/net/credential.h"
 #include "daemon/net/sockets.h"
+#include "daemon/private.h"
 #include "daemon/rpc/parse.h"
 #include "daemon/state/startup.h"
 #include "daemon/systemd.h"
@@ -25,6 +26,7 @@ struct daemon {
     struct event_base *base;
     struct event *events[COUNT_OF(handled_signals)]; /* those that stop or reload it */
     struct claim *claim;
+    struct private_place place;
     struct service *service;
 };
 
@@ -120,16 +122,20 @@ static int exit_status(enum store_status status, int failed)
 static int run(struct daemon *daemon)
 {
     const struct command_line *options = &daemon->options;
+    for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
+        daemon->events[i] = must(evsignal_new(daemon->base, handled_signals[i], on_signal, daemon));
+        evsignal_add(daemon->events[i], NULL);
+    }
     enum claim_status claimed =
         activated_with(daemon, true) ? CLAIM_OK : claim_create(options->socket, &daemon->claim);
     if (claimed != CLAIM_OK)
         return claimed == CLAIM_IN_USE ? EX_TEMPFAIL : EX_OSERR;
-    if (!options->scratch && !folders_make_parents(options->database, 0700)) {
+    if (!folders_make_parents(options->database, 0700)) {
         log_error("cannot make the folder of %s: %s", options->database, strerror(errno));
         return EX_OSERR;
     }
-    enum store_status status = service_create(daemon->base, &daemon->initial, options->database,
-                                              options->scratch, &daemon->service);
+    enum store_status status =
+        service_create(daemon->base, &daemon->initial, options->database, NULL, &daemon->service);
     if (status != STORE_OK)
         return exit_status(status, EX_OSERR);
     int served = serve(daemon);
@@ -140,32 +146,24 @@ static int run(struct daemon *daemon)
     return served;
 }
 
-static void on_input(evutil_socket_t fd, short what, void *base)
+/* It has no signals to follow: its starter has blocked them all. */
+static int run_private(struct daemon *daemon)
 {
-    (void)fd, (void)what;
-    event_base_loopbreak(base);
-}
-
-/* A scheduler signals every process of a job, so a private daemon heeds only qremapctl's pipe. */
-static bool watch_for_stop(struct daemon *daemon)
-{
-    for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
-        if (daemon->options.scratch) {
-            signal(handled_signals[i], SIG_IGN);
-        } else {
-            daemon->events[i] =
-                must(evsignal_new(daemon->base, handled_signals[i], on_signal, daemon));
-            evsignal_add(daemon->events[i], NULL);
-        }
+    struct private_place *place = &daemon->place;
+    if (!private_listen(place, strcmp(daemon->options.private_for, "job") == 0))
+        return EX_OSERR;
+    enum store_status status = service_create(
+        daemon->base, &daemon->initial, daemon->options.database, &place->use, &daemon->service);
+    if (status == STORE_OK) {
+        struct server *server = server_create(daemon->service);
+        server_listen(server, place->listener);
+        private_serve(place, daemon->service);
+        event_base_dispatch(daemon->base);
+        server_destroy(server);
+        status = service_destroy(daemon->service);
     }
-    if (!daemon->options.scratch)
-        return true;
-    daemon->events[0] =
-        must(event_new(daemon->base, STDIN_FILENO, EV_READ, on_input, daemon->base));
-    if (event_add(daemon->events[0], NULL) == 0)
-        return true;
-    log_error("--private needs a pipe as its standard input");
-    return false;
+    private_finish(place, status == STORE_OK);
+    return status == STORE_OK ? EX_OK : exit_status(status, EX_IOERR);
 }
 
 static void prepare_process(void)
@@ -182,6 +180,8 @@ int main(int argc, char **argv)
     struct daemon daemon = {.options = command_line_read(argc, argv),
                             .activated = systemd_sockets()};
     struct command_line *options = &daemon.options;
+    if (options->private_for)
+        private_detach();
     prepare_process();
     log_set_level(options->quiet ? LOG_WARNING : LOG_INFO);
     if (!read_settings(options->config, &daemon.initial))
@@ -194,7 +194,7 @@ int main(int argc, char **argv)
     options->database = options->database ? options->database : daemon.initial.database;
 
     daemon.base = must(event_base_new());
-    int status = watch_for_stop(&daemon) ? run(&daemon) : EX_USAGE;
+    int status = options->private_for ? run_private(&daemon) : run(&daemon);
     claim_destroy(daemon.claim);
     for (size_t i = 0; i < COUNT_OF(handled_signals) && daemon.events[i]; i++)
         event_free(daemon.events[i]);

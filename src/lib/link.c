@@ -7,6 +7,7 @@
 
 #include "client/dial.h"
 #include "client/limits.h"
+#include "client/private.h"
 #include "lib/environment.h"
 #include "lib/limits.h"
 #include "lib/warning.h"
@@ -17,6 +18,7 @@ struct link {
     const char *greeting;
     json_t *greeting_params;
     const char *consequence;
+    struct private_daemon private; /* stands in, if no daemon could be reached at first */
 
     /* A link is pausing, then has a dial, then a client, and is up once it has a welcome too. */
     struct client_dial *dial;
@@ -39,10 +41,15 @@ struct link {
     struct client_error error;
 };
 
+static const char *address_of(const struct link *link)
+{
+    return *link->private.address ? link->private.address : link->address;
+}
+
 static void warn_once(struct link *link)
 {
     if (!link->warned)
-        warning("cannot use the daemon at %s (%s); %s", link->address, link->error.message,
+        warning("cannot use the daemon at %s (%s); %s", address_of(link), link->error.message,
                 link->consequence);
     link->warned = true;
 }
@@ -73,7 +80,7 @@ static void back_off(struct link *link)
 static bool connect_and_greet(struct link *link, double deadline)
 {
     if (!link->dial)
-        link->dial = client_dial_create(link->address, CLIENT_SHORT_REPLY, &link->error);
+        link->dial = client_dial_create(address_of(link), CLIENT_SHORT_REPLY, &link->error);
     if (!link->dial)
         return false;
     link->client = client_dial_wait(link->dial, deadline, &link->error);
@@ -108,6 +115,27 @@ static double disk_deadline(const struct link *link)
     return clock_now() + DISK_TIMEOUTS * link->timeout;
 }
 
+static void relay(const char *line)
+{
+    warning("%s", line);
+}
+
+static void connect_first(struct link *link)
+{
+    const char *database = private_daemon_database();
+    double deadline = disk_deadline(link);
+    if (database && !(connect_and_greet(link, deadline) && link->client)) {
+        disconnect(link);
+        if (!private_daemon_start(&link->private, database, "job",
+                                  clock_now() + PRIVATE_START_SECONDS, &link->error))
+            warning("cannot use the database %s (%s); %s", database, link->error.message,
+                    link->consequence);
+        link->warned = !*link->private.address;
+        deadline = disk_deadline(link);
+    }
+    advance(link, deadline);
+}
+
 struct link *link_create(const struct qremap_options *options, const char *greeting, json_t *params,
                          const char *consequence)
 {
@@ -121,12 +149,13 @@ struct link *link_create(const struct qremap_options *options, const char *greet
                           .greeting = greeting,
                           .greeting_params = params,
                           .consequence = consequence,
+                          .private.relay = relay,
                           .pause = FIRST_RETRY};
     if (!link->address) {
         link_destroy(link);
         return NULL;
     }
-    advance(link, disk_deadline(link));
+    connect_first(link);
     if (!link->welcome)
         warn_once(link);
     return link;
@@ -137,6 +166,7 @@ void link_destroy(struct link *link)
     if (!link)
         return;
     disconnect(link);
+    private_daemon_stop(&link->private, clock_now() + PRIVATE_START_SECONDS);
     json_decref(link->greeting_params);
     free(link->address);
     free(link);
@@ -194,7 +224,7 @@ bool link_finish(struct link *link, const char *method, json_t *params)
 {
     json_t *result = client_call(link->client, method, params, disk_deadline(link), &link->error);
     if (!result && !link->warned)
-        warning("the daemon at %s did not confirm that it saved this run (%s)", link->address,
+        warning("the daemon at %s did not confirm that it saved this job (%s)", address_of(link),
                 link->error.message);
     json_decref(result);
     return result != NULL;

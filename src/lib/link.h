@@ -13,8 +13,9 @@
 struct link;
 
 /*
- * Waits a while for the first connection. Steals `params`. `consequence` ends the one warning about
- * trouble. Returns NULL when out of memory.
+ * Waits a while for the first connection. If there is none and QREMAP_DATABASE is set, it starts a
+ * private daemon. Steals `params`. `consequence` ends the one warning about trouble. Returns NULL
+ * when out of memory.
  */
 struct link *link_create(const struct qremap_options *options, const char *greeting, json_t *params,
                          const char *consequence);

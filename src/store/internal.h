@@ -32,9 +32,9 @@ struct store {
     int64_t saved_last_job;
 
     /* Those of a private store, else NULL. */
-    struct private_run *run;
+    struct writer *writer;
     void (*before_commit)(struct store *store); /* also after a failure */
-    void (*after_close)(struct private_run *run);
+    void (*after_close)(struct writer *writer);
 };
 
 /* The steps of opening a database. */
@@ -56,6 +56,9 @@ void schema_upgrade(struct store *store, int64_t format);
 
 /* A connection that reads and writes the file, or one whose `failure` is set. NULL: no memory. */
 struct store *store_connect(const char *path, const char *vfs);
+
+/* The same for a throw-away file that nobody else uses, checked and upgraded. */
+struct store *store_open_copy(const char *path);
 
 void store_fail(struct store *store, int code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

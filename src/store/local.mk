@@ -8,7 +8,7 @@ src_store_libstore_la_SOURCES = \
 	src/store/open.c \
 	src/store/profiles.c \
 	src/store/runs/batch.c src/store/runs/batch.h \
-	src/store/runs/counter.c src/store/runs/counter.h \
+	src/store/runs/cell.c src/store/runs/cell.h \
 	src/store/runs/files.c src/store/runs/files.h \
 	src/store/runs/format_1.c src/store/runs/format_1.h \
 	src/store/runs/log.c src/store/runs/log.h \
@@ -16,6 +16,7 @@ src_store_libstore_la_SOURCES = \
 	src/store/runs/overlay.c src/store/runs/overlay.h \
 	src/store/runs/private.c src/store/runs/private.h \
 	src/store/runs/replay.c src/store/runs/replay.h \
+	src/store/runs/version.c src/store/runs/version.h \
 	src/store/schema.c \
 	src/store/sql.c \
 	src/store/store.h

@@ -97,6 +97,8 @@ enum store_status store_status(struct store *store)
         return STORE_OK;
     case SQLITE_BUSY:
         return STORE_IN_USE;
+    case SQLITE_CONSTRAINT:
+        return STORE_CONFLICT;
     case SQLITE_FORMAT:
         return STORE_REFUSED;
     case SQLITE_CORRUPT:
@@ -243,6 +245,17 @@ enum store_status store_open(const char *path, struct store **result, char error
     make_private(store);
     *result = store;
     return STORE_OK;
+}
+
+struct store *store_open_copy(const char *path)
+{
+    struct store *store = store_connect(path, "unix-none");
+    if (store) {
+        sql_script(store, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL;"
+                          "PRAGMA journal_mode = OFF");
+        store_prepare(store, true);
+    }
+    return store;
 }
 
 struct store *store_open_reader(const struct store *writer, char error[STORE_ERROR_SIZE])

@@ -35,7 +35,10 @@ static bool succeeded(struct store *store, int code)
         return true;
     /* sqlite3_system_errno is not set by a COMMIT that fails. */
     int cause = sqlite3_system_errno(store->db) ? sqlite3_system_errno(store->db) : errno;
-    if (cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
+    if (store->shown_path && (code == SQLITE_FULL || (code == SQLITE_IOERR && cause == ENOSPC)))
+        store_fail(store, code, "there is no room for the temporary file %s; see TMPDIR",
+                   store->path);
+    else if (cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
         store_fail(store, code, "%s (%s)", sqlite3_errmsg(store->db), strerror(cause));
     else
         store_fail(store, code, "%s", sqlite3_errmsg(store->db));
@@ -73,7 +76,7 @@ void store_close(struct store *store)
     if (store->lock >= 0)
         close(store->lock);
     if (store->after_close)
-        store->after_close(store->run);
+        store->after_close(store->writer);
     free(store->path);
     free(store);
 }
@@ -86,6 +89,11 @@ const char *store_error(const struct store *store)
 const char *store_path(const struct store *store)
 {
     return store->shown_path ? store->shown_path : store->path;
+}
+
+const char *store_file(const struct store *store)
+{
+    return store->path;
 }
 
 uint64_t store_bytes(const struct store *store)

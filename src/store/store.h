@@ -29,10 +29,14 @@ struct store;
 
 enum store_status {
     STORE_OK,
-    STORE_IN_USE,  /* another process has opened it with store_open */
-    STORE_REFUSED, /* foreign, newer or corrupt, and left untouched */
+    STORE_IN_USE,   /* another process has opened it with store_open */
+    STORE_REFUSED,  /* foreign, newer or corrupt, and left untouched */
+    STORE_CONFLICT, /* a profile that had to be new is not */
     STORE_FAILED,
 };
+
+/* Tells the user of trouble that fails no call. */
+typedef void store_warn_fn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Locks the database, or creates it. This is the connection that writes. */
 enum store_status store_open(const char *path, struct store **result, char error[STORE_ERROR_SIZE]);
@@ -52,6 +56,7 @@ void store_close(struct store *store); /* accepts NULL */
 const char *store_error(const struct store *store);
 
 const char *store_path(const struct store *store); /* absolute */
+const char *store_file(const struct store *store); /* the same, or a private store's scratch file */
 
 /* The size of the database as of the latest commit. */
 uint64_t store_bytes(const struct store *store);

@@ -152,7 +152,7 @@ def test_a_report_needs_a_remap_profile_and_one_of_its_jobs(ctl, client, export)
     assert "qremapctl show" in ctl.fails(1, "report", "grid é")
     assert "no job" in ctl.fails(4, "report", "flow", "--job", client.train("other")["job"])
     client.call("open", profile="new")
-    assert "No run of this profile" in ctl("report", "new")
+    assert "No job of this profile" in ctl("report", "new")
 
 
 def test_a_report_draws_the_job_asked_for(ctl, client):

@@ -11,7 +11,7 @@ import pytest
 
 from ctl_harness import QREMAPCTL, Ctl
 from harness import BUILD, PATIENCE, QREMAPD, needs_root, wait_for
-from run_harness import job, leftovers, paused, query, resume, said, signal_family
+from run_harness import job, kill_family, leftovers, paused, query, resume, said, signal_family
 
 
 @pytest.fixture
@@ -107,7 +107,7 @@ def test_a_signal_reaches_the_command_once_and_spares_the_daemon(ctl, target, nu
 def test_a_signal_is_passed_on_after_the_witness_was_killed(ctl):
     def witnesses():
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-        return [int(pid) for pid in children[2:]]  # after the monitor and the command
+        return [int(pid) for pid in children[2:]]  # after the daemon and the command
 
     process = paused(ctl, "pause()")
     (first,) = wait_for(witnesses)
@@ -183,14 +183,14 @@ def test_with_the_standard_descriptors_closed_no_message_lands_in_a_file(ctl, co
 def test_srun_is_told_to_pass_on_qremaps_variables(ctl, listed, passed):
     ctl.env = {name: value for name, value in ctl.env.items() if not name.startswith("QREMAP_")}
     ctl.env.update(SLURM_EXPORT_ENV=listed, QREMAP_RULE="sar")
-    expected = passed.replace("OURS", "QREMAP_RULE,QREMAP_SOCKET")
+    expected = passed.replace("OURS", "QREMAP_RULE,QREMAP_DATABASE,QREMAP_SOCKET")
     assert ctl("run", "printenv", "SLURM_EXPORT_ENV") == expected + "\n"
 
 
 def test_saves_when_only_qremapctl_is_killed(ctl):
     process = paused(ctl, "train('flow', close=False)", "pause()")
     process.kill()
-    wait_for(lambda: leftovers(ctl) == [], "the monitor to save")
+    wait_for(lambda: leftovers(ctl) == [], "the daemon to save")
     ctl.finish(process, -signal.SIGKILL)
     assert ctl.names() == ["flow"]
 
@@ -199,6 +199,15 @@ def test_the_command_outlives_its_daemon(ctl):
     process = ctl.spawn(*job("train('flow')", "os.kill(call('status')['pid'], signal.SIGKILL)"))
     assert "qremapd died" in ctl.finish(process)[1]
     assert ctl.names() == ["flow"] and list(ctl.folder.glob("qremap-*")) == []
+
+
+def test_the_folder_of_a_killed_daemon_is_removed_and_a_live_one_stays(ctl):
+    live = paused(ctl, "pause()", "train('flow')")
+    (kept,) = ctl.folder.glob("qremap-*")
+    kill_family(ctl, paused(ctl, "train('flow')", "pause()"))
+    ctl("run", "true")
+    assert list(ctl.folder.glob("qremap-*")) == [kept]
+    assert ctl.finish(live) == ("", "") and ctl.json("show", "flow")["runs"] == 2
 
 
 def test_changes_made_inside_a_run_are_kept(ctl):
@@ -215,6 +224,8 @@ def test_a_refused_database_is_untouched_and_the_learning_waits(ctl):
     assert "not a SQLite database" in ctl.fails(3, "profiles")
     assert ctl.database.read_text() == "my thesis"
     ctl.database.unlink()
+    assert "there is no database" in ctl.fails(3, "profiles")
+    ctl("run", "true")
     assert ctl.names() == ["flow"]
 
 

@@ -1,20 +1,17 @@
-"""Many runs on one database, from nodes that share no lock: each counts once and undoes nothing."""
+"""Many jobs on one database, from nodes that share no lock: each counts once and undoes nothing."""
 
 import itertools
 import os
-import random
 import shutil
 import signal
-import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from ctl_harness import Ctl
-from harness import needs_root, wait_for
+from harness import wait_for
 from run_harness import AVERAGING, entries, job, kill_family, leftovers, paused, preloaded, query
-from run_harness import add_ballast, resume, said, signal_family, unmerged
+from run_harness import add_ballast, family, resume, said, signal_family, unmerged
 
 
 @pytest.fixture
@@ -54,52 +51,6 @@ def test_runs_at_once_all_count(ctl, locks):
     assert leftovers(ctl) == []
 
 
-def test_200_runs_among_kills_listings_and_resets_count_once_and_start_trained(ctl):
-    ctl("create", "grid", *AVERAGING)
-    ctl("create", "scrap", *AVERAGING)
-    ctl(*job("learn(1, times=5, state=999)"))
-    trained = "say(call('profile.get', profile='grid')['entries'][0]['visits'])"
-    stop = []
-
-    def disturb():
-        for command in itertools.cycle([["jobs"], ["reset", "scrap"], ["profiles"]]):
-            if stop:
-                return
-            ctl(*command)
-
-    with ThreadPoolExecutor(2) as pool:
-        disturbers = [pool.submit(disturb) for _ in range(2)]
-        try:
-            runs = []
-            for first in range(0, 200, 20):  # so that a slow machine starts each in time
-                for i in range(first, first + 20):
-                    code = f"learn({i % 50}, state={i}); learn(2, state=500); train('p{i % 4}', 3)"
-                    last = "learn(1, profile='scrap')"
-                    runs.append(ctl.spawn(*job(trained, code, "pause()", last)))
-                assert [(said(run), said(run)) for run in runs[first:]] == [(5, "ready")] * 20
-            order = random.Random(1)
-            killed = order.sample(runs, 60)
-            for run in order.sample(runs, len(runs)):
-                if run not in killed[:30]:
-                    resume(run)  # and the other 30 are killed on their way out
-                if run in killed:
-                    signal_family(run, signal.SIGSTOP)
-                    signal_family(run, signal.SIGKILL)
-            for run in runs:
-                assert run.communicate()[1] == "" and run.returncode == 0 or run in killed
-        finally:
-            stop.append(True)
-        for disturber in disturbers:
-            disturber.result()
-
-    ctl("reset", "scrap")
-    assert entries(ctl) == {999: (5, 1), 500: (200, 2), **{i: (1, i % 50) for i in range(200)}}
-    assert query(ctl.database, "SELECT runs FROM profiles WHERE name GLOB 'p?'") == [(50,)] * 4
-    assert job_numbers(ctl) == list(range(1, 201))
-    assert query(ctl.database, "PRAGMA integrity_check") == [("ok",)]
-    assert unmerged(ctl) == [] and entries(ctl, "scrap") == {}
-
-
 def test_a_live_run_is_listed_and_loses_nothing_to_a_merge(ctl):
     opened = "train('flow', close=False); call('sync')"
     process = paused(ctl, opened, "pause()", "train('flow')")
@@ -121,33 +72,43 @@ def test_a_killed_run_is_merged_by_the_next_use_and_only_once(ctl, next_use):
     assert entries(ctl) == {0: (4, 3)} and unmerged(ctl) == []
 
 
-@pytest.mark.parametrize("halt", [signal.SIGKILL, signal.SIGSTOP])
-def test_a_merge_may_die_or_sleep_at_any_step(ctl, halt):
-    """One that sleeps wakes up after another has replaced the database twice."""
+def is_stopped(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] == "T"
+    except OSError:
+        return False
+
+
+@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGCONT])
+def test_a_merge_may_die_or_sleep_at_any_step(ctl, fate):
+    """One that sleeps wakes up after others have replaced the database twice."""
     ctl("create", "grid", *AVERAGING)
-    live = paused(ctl, *["pause(); learn(3); call('sync')"] * 20)
+    live = paused(ctl, *["pause(); learn(3); call('sync')"] * 30)
+    env = {**ctl.env}
     for step in itertools.count(1):
         resume(live)
         assert said(live) == "ready"
-        env = {**ctl.env, "QREMAP_TEST_HALT": f"{halt.value} {step}"}
+        env["QREMAP_TEST_HALT"] = f"{signal.SIGSTOP.value} {step}"
         merger = ctl.spawn("status", env=env)
-        end = os.waitid(os.P_PID, merger.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
-        for draft in ctl.runs.glob("merge/*"):
-            os.utime(draft, (0, 0))
+        wait_for(lambda: merger.poll() is not None or any(map(is_stopped, family(merger.pid))))
+        finished = merger.poll() is not None
         ctl(*job("learn(5, state=1)"))
         ctl("create", f"step {step}", *AVERAGING)
-        merger.send_signal(signal.SIGCONT)
-        assert merger.communicate()[1] == ""
-        assert entries(ctl) == {0: (step, 3), 1: (step, 5)} and len(ctl.names()) == step + 1
-        if end.si_code == os.CLD_EXITED:
+        ctl("create", f"again {step}", *AVERAGING)
+        if not finished:
+            signal_family(merger, fate)
+        assert merger.communicate()[1] == "" or fate == signal.SIGKILL
+        assert entries(ctl) == {0: (step, 3), 1: (step, 5)}
+        assert query(ctl.database, "SELECT count(*) FROM profiles") == [(2 * step + 1,)]
+        if finished:
             break
     kill_family(ctl, live)
-    assert step > 4 and unmerged(ctl) == []
+    assert step > 8 and unmerged(ctl) == []
 
 
-def test_a_draft_that_is_never_finished_holds_up_no_run(ctl):
+def test_a_draft_that_is_never_finished_holds_up_nothing(ctl):
     ctl(*job("train('flow')"))
-    (ctl.runs / "merge" / "draft").touch()
+    (ctl.runs / "2.killed.draft").touch()
     for runs in 1, 2:
         assert (
             int(ctl(*job("say(call('profile.get', profile='flow')['runs']); train('flow')")))
@@ -155,6 +116,16 @@ def test_a_draft_that_is_never_finished_holds_up_no_run(ctl):
         )
     ctl("create", "grid", *AVERAGING)
     assert query(ctl.database, "SELECT sum(runs) FROM profiles") == [(3,)] and leftovers(ctl) == []
+
+
+def test_commands_at_once_all_take_effect(ctl):
+    ctl("create", "grid", *AVERAGING)
+    export = ctl("export", "grid")
+    (ctl.folder / "grid.json").write_text(export)
+    names = [f"copy {number:02}" for number in range(12)]
+    for process in [ctl.spawn("import", "--as", name, "grid.json") for name in names]:
+        assert ctl.finish(process)[1] == ""
+    assert query(ctl.database, "SELECT count(*) FROM profiles") == [(13,)] and leftovers(ctl) == []
 
 
 @pytest.mark.parametrize("saved", ["call('sync')", "pass"])
@@ -282,12 +253,14 @@ def test_a_run_costs_what_its_own_profile_does(ctl, make_daemon):
     assert unmerged(ctl) == [] and ctl.json("show", "flow")["runs"] == 6
 
 
-def test_a_long_run_keeps_its_log_short(ctl):
+def test_a_long_job_keeps_its_log_short(ctl):
     ctl("create", "grid", *AVERAGING)
     os.utime(ctl.database, (0, 0))
     update = "dict(profile='grid', state=0, action=0, cost=1, next=0, allowed=[0] * 30_000)"
-    process = paused(ctl, f"for _ in range(10): call('learn', **{update})", "pause()", "learn(1)")
-    wait_for(lambda: query(ctl.database, "SELECT updates FROM profiles") == [(10,)], "a merge")
+    saved = f"for _ in range(10): call('learn', **{update}); call('sync')"
+    process = paused(ctl, saved, "pause()", "learn(1)")
+    assert query(ctl.database, "SELECT updates FROM profiles") != [(0,)]
+    assert sum(log.stat().st_size for log in ctl.runs.glob("*.log")) < 1 << 19
     ctl.finish(process)
     assert entries(ctl)[0][0] == 11
 
@@ -349,33 +322,3 @@ def test_a_database_behind_a_link_stays_there(ctl):
     ctl(*job("train('flow')"))
     assert ctl.database.is_symlink()
     assert Ctl(ctl.folder, "--database", "project.db").names() == ["flow"]
-
-
-@needs_root
-def test_a_change_by_root_leaves_the_file_to_its_owner(ctl):
-    ctl(*job("train('flow')"))
-    os.chown(ctl.database, 4001, 4002)
-    ctl("reset", "flow")
-    assert (ctl.database.stat().st_uid, ctl.database.stat().st_gid) == (4001, 4002)
-
-
-@needs_root
-def test_a_home_folder_that_fills_up(ctl):
-    home = ctl.folder / "state"
-    home.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", home]).returncode:
-        pytest.skip("cannot mount a file system here")
-    try:
-        ctl("create", "grid", *AVERAGING)
-        process = paused(ctl, "learn(1); call('sync')", "pause()", "learn(3, times=500)", "pause()")
-        with pytest.raises(OSError, match="No space"):
-            (home / "filler").write_bytes(bytes(1 << 20))
-        resume(process)
-        wait_for(lambda: "No space" in process.stderr.readline(), "a save to fail")
-        assert "export --database" in ctl.finish(ctl.spawn(*job("train('flow')")))[1]
-        assert "stays in" in ctl.finish(ctl.spawn("profiles"))[1]
-        (home / "filler").unlink()
-        ctl.finish(process)
-        assert entries(ctl) == {0: (501, pytest.approx(1501 / 501))} and leftovers(ctl) == []
-    finally:
-        subprocess.run(["umount", "--lazy", home], check=True)

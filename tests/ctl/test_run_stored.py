@@ -1,4 +1,4 @@
-"""Files that users keep: those of format 1 open whole, and reading one never changes it."""
+"""Files that users keep: those of formats 1 and 2 open whole, and reading one never changes it."""
 
 import json
 import os
@@ -16,12 +16,17 @@ JOB_FIELDS = ("profile", "label", "ranks", "state", "started", "ended", "steps",
 JOB_TIMES = ("step_time", "imbalance_time", "remap_time", "estimated")
 
 
+def unpack(folder, format):
+    """The files that versions 0.1.0 and 0.2.0 wrote: see tests/format-*/record.py."""
+    ctl = Ctl(folder, "--user")
+    with tarfile.open(TOP / f"tests/format-{format}/files.tar.gz") as archive:
+        archive.extractall(ctl.database.parent)
+    return ctl
+
+
 @pytest.fixture
 def ctl(make_folder):
-    """With the files that version 0.1.0 wrote: see tests/format-1/record.py."""
-    ctl = Ctl(make_folder(), "--user")
-    with tarfile.open(TOP / "tests/format-1/files.tar.gz") as archive:
-        archive.extractall(ctl.database.parent)
+    ctl = unpack(make_folder(), 1)
     if os.geteuid() != 0:
         for file in ctl.database, *ctl.runs.glob("*.db"), *ctl.runs.glob("*.base"):
             for table in "profiles", "jobs", "usage":
@@ -114,6 +119,49 @@ def test_an_export_of_format_1_imports_as_its_database_opens(ctl, make_folder):
     assert fresh("export") == ctl("export")
 
 
+def assert_format_2(ctl, when, jobs=True):
+    old = shown(ctl, when)
+    assert ctl.names() == list(old["profiles"])
+    for name, expected in old["profiles"].items():
+        profile = ctl.json("show", name)
+        (now,), (then,) = json.loads(ctl("export", name)), json.loads(old["exports"][name])
+        assert pick(profile, *COUNTS) == pick(expected, *COUNTS), name
+        if name == "grid":  # its error bars depend on which of the logs came first
+            now, then = ([row[:5] for row in page["rows"]] for page in (now, then))
+        assert now == then or profile["kind"] == "remap", name  # whose states have changed
+    for now, then in zip(ctl.json("jobs")["jobs"], old["jobs"] if jobs else [], strict=True):
+        assert [value or 0 for value in pick(now, *then)] == [value or 0 for value in then.values()]
+
+
+@needs_root  # whose uid is in the logs
+@pytest.mark.parametrize("first", ["a command", "qremapd"])
+@pytest.mark.parametrize("merge", ["none", "before its rename", "in its rename", "after it"])
+def test_the_files_of_format_2_open_whole(make_folder, make_daemon, merge, first):
+    ctl = unpack(make_folder(), 2)
+    (draft,) = ctl.runs.glob("merge/*")
+    if merge == "none":
+        shutil.rmtree(ctl.runs)
+    elif merge == "in its rename":
+        ctl.database.rename(ctl.database.with_name(".nfs0001"))
+    elif merge == "after it":
+        draft.rename(ctl.database)
+    if first == "qremapd":
+        make_daemon(database=ctl.database).start().stop()
+    assert_format_2(ctl, "before" if merge == "none" else "after")
+    ctl(*job("train('flow')"))
+    assert query(ctl.database, "PRAGMA user_version") == [(3,)] and leftovers(ctl) == []
+    assert ctl.json("jobs")["jobs"][0]["job"] == (4 if merge == "none" else 7)
+
+
+@needs_root
+def test_an_export_of_format_2_imports_whole(make_folder):
+    ctl = unpack(make_folder(), 2)
+    shutil.rmtree(ctl.runs)
+    ctl.database.unlink()
+    ctl("import", ctl.database.with_name("export.jsonl"))
+    assert_format_2(ctl, "before", jobs=False)
+
+
 READING = [["status"], ["profiles"], ["jobs"], ["show", "flow"], ["export"], ["backup", "other.db"]]
 
 
@@ -124,7 +172,7 @@ def files_in(folder):
     return {file.name: state(file) for file in folder.iterdir()}
 
 
-@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("format", [1, 3])
 def test_reading_a_backup_changes_nothing(ctl, make_folder, format):
     backup = make_folder() / "backup.db"
     shutil.copy(ctl.database, backup) if format == 1 else ctl("backup", backup)

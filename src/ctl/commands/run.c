@@ -5,12 +5,15 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "client/private.h"
 #include "ctl/command.h"
-#include "ctl/run/monitor.h"
+#include "ctl/run/database.h"
 #include "ctl/run/supervise.h"
 #include "output/text.h"
 
 #define OUR_PREFIX "QREMAP_"
+
+enum { SAVE_SECONDS = 30 }; /* then `run` returns, and the saving goes on without it */
 
 /*
  * After `sbatch --export=NONE` or `--export=LIST`, srun gives its tasks only the variables that one
@@ -45,22 +48,23 @@ static void run_run(struct invocation *invocation)
                         "run makes its own socket; to use a running daemon, set QREMAP_SOCKET");
         return;
     }
-    struct monitor monitor;
-    struct private_daemon *daemon = private_daemon_create();
-    bool served =
-        daemon && monitor_start(&monitor, daemon, invocation_text(invocation, "database"));
-    if (served) {
-        setenv("QREMAP_SOCKET", private_daemon_socket(daemon), 1);
-        export_through_srun("SLURM_EXPORT_ENV");
-        export_through_srun("SRUN_EXPORT_ENV");
-    } else {
-        text_error("the command runs without a private daemon");
-    }
+    struct path database = database_path(invocation);
+    struct private_daemon daemon = {0};
+    struct client_error error;
+    if (!private_daemon_start(&daemon, database.text, "job", clock_now() + PRIVATE_START_SECONDS,
+                              &error))
+        text_error("%s, so the command starts %s its daemon", error.message,
+                   error.kind == CLIENT_TIMEOUT ? "ahead of" : "without");
+    setenv("QREMAP_DATABASE", database.text, 1);
+    if (*daemon.address)
+        setenv("QREMAP_SOCKET", daemon.address, 1);
+    export_through_srun("SLURM_EXPORT_ENV");
+    export_through_srun("SRUN_EXPORT_ENV");
 
     int status = supervise_command(invocation->operands);
-    if (served)
-        monitor_finish(&monitor);
-    private_daemon_destroy(daemon);
+    if (!private_daemon_stop(&daemon, clock_now() + SAVE_SECONDS))
+        text_error("the private qremapd died, failed or is still saving; the end of what the "
+                   "command learned may be missing");
     supervise_exit_like(status);
 }
 
@@ -72,16 +76,16 @@ const struct command run_command = {
     .wraps_command = true,
     .summary = "Run a command with a private daemon and your own database",
     .help = "Needs no root. Passes on signals and the exit status, and saves before it returns.\n"
-            "Any number of runs may share one database, from any hosts. Put it in front of mpirun\n"
-            "or srun, on the host of rank 0. Other commands read the database with --user.\n"
+            "Any number of jobs may share one database, from any hosts. Put it in front of mpirun\n"
+            "or srun. Other commands read the database with --user.\n"
             "\n"
             "Examples:\n"
             "  qremapctl run -- mpirun -n 64 ./solver input.toml\n"
             "  qremapctl run --database ~/project/qremap.db -- srun ./solver\n",
     .options =
         (const struct option_spec[]){
-            {"database", VALUE_PATH, NULL, "in place of ~/.local/state/qremap/qremap.db"},
-            {"user", VALUE_FLAG, NULL, "your own database, which is the default"},
+            {"database", VALUE_PATH, NULL, "in place of QREMAP_DATABASE or your own"},
+            {"user", VALUE_FLAG, NULL, "your own, ~/.local/state/qremap/qremap.db"},
             {0},
         },
     .run = run_run,

@@ -1,8 +1,15 @@
 qremapctl_SOURCES += \
 	src/ctl/run/database.c src/ctl/run/database.h \
-	src/ctl/run/monitor.c src/ctl/run/monitor.h \
-	src/ctl/run/private_daemon.c src/ctl/run/private_daemon.h \
 	src/ctl/run/supervise.c src/ctl/run/supervise.h
+
+EXTRA_DIST += tests/on-nfs
+SOAKS += soak-nfs
+soak-nfs: qremapctl$(EXEEXT) qremapd$(EXEEXT)
+	PATH='$(abs_builddir)':"$$PATH" $(srcdir)/tests/on-nfs $(PYTHON) $(abs_srcdir)/tests/nfs_soak.py 200
+
+check_PROGRAMS += tests/host_program
+tests_host_program_LDFLAGS = -no-install
+tests_host_program_LDADD = src/lib/libqremap.la
 
 EXTRA_DIST += bench/runs.py
 BENCHMARKS += bench-runs

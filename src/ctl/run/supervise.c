@@ -26,14 +26,9 @@ struct witness {
     int input;
 };
 
+/* Those with which people and schedulers stop or warn a job. */
 static const int job_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                   SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
-
-void supervise_ignore_job_signals(void)
-{
-    for (size_t i = 0; i < COUNT(job_signals); i++)
-        signal(job_signals[i], SIG_IGN);
-}
 
 /* Makes the signal act as it does by default, but without a core file. */
 static void expose_to(int number)

@@ -2,10 +2,7 @@
 #ifndef QREMAP_CTL_SUPERVISE_H
 #define QREMAP_CTL_SUPERVISE_H
 
-/* The job signals are those with which people and schedulers stop or warn a job. */
-void supervise_ignore_job_signals(void);
-
-/* Passes on signals until the command ends, and returns its wait status. The job signals stay
+/* Passes on signals until the command ends, and returns its wait status. The signals stay
  * blocked, so that none of them interrupts what the caller still has to save. */
 int supervise_command(char *const argv[]);
 

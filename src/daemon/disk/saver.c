@@ -70,10 +70,19 @@ static void write_pairs(struct store *store, const struct store_key *key, struct
     store_save_pairs(store, key, list.items, list.count);
 }
 
+static enum store_change kind_of(const struct change *change)
+{
+    if (!change->exists)
+        return STORE_DELETED;
+    if (change->only_new)
+        return STORE_ADDED;
+    return change->replaced ? STORE_REPLACED : STORE_LEARNED;
+}
+
 static void write_change(struct store *store, const struct change *change)
 {
     const struct store_key *key = &change->profile.key;
-    store_log_change(store, key, change->replaced, &change->trace);
+    store_log_change(store, key, kind_of(change), &change->trace);
     if (change->deleted) {
         store_replace_pairs(store, key, STORE_NO_STAGE);
         store_delete_profile(store, key);
@@ -144,6 +153,7 @@ static void wake_waiters(struct saver *saver)
            (error ? saver->refused || waiter->attempt <= saver->attempts
                   : waiter->batch <= saver->batches)) {
         DL_DELETE(saver->waiters, waiter);
+        waiter->conflict = error ? NULL : store_conflict(saver->store);
         waiter->wake(waiter, error);
     }
 }
@@ -328,7 +338,7 @@ struct saver *saver_create(struct event_base *base, struct store *store, bool ha
     return saver;
 }
 
-enum store_status saver_destroy(struct saver *saver)
+static bool save_all(struct saver *saver)
 {
     uint64_t give_up_at = saver->health.failures + FINAL_SAVE_ATTEMPTS;
     while (saver->health.unsaved && !saver->refused && saver->health.failures < give_up_at) {
@@ -336,6 +346,13 @@ enum store_status saver_destroy(struct saver *saver)
             on_timer(-1, EV_TIMEOUT, saver);
         event_base_loop(saver->base, EVLOOP_ONCE);
     }
+    return !saver->health.unsaved;
+}
+
+enum store_status saver_destroy(struct saver *saver)
+{
+    if (!save_all(saver) && store_rescue(saver->store))
+        save_all(saver);
     store_abandon_check(saver->store);
     pool_destroy(saver->pool);
     enum store_status status = saver->refused ? STORE_REFUSED : STORE_OK;

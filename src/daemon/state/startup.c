@@ -2,6 +2,8 @@
 #include "daemon/state/startup.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
 #include <string.h>
 
 #include "daemon/disk/readers.h"
@@ -11,7 +13,6 @@
 #include "daemon/state/users.h"
 #include "daemon/util.h"
 #include "store/detached.h"
-#include "store/runs/private.h"
 
 static void note_usage(void *argument, int64_t owner, uint64_t profiles, uint64_t pairs)
 {
@@ -37,20 +38,27 @@ static bool create_pools(struct service *service)
            (service->saver = saver_create(service->base, service->store, service->has_leftovers));
 }
 
-static enum store_status start(struct service *service, const char *database, const char *scratch)
+static __attribute__((format(printf, 1, 2))) void warn_of(const char *format, ...)
+{
+    char text[PIPE_BUF];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    log_error("%s", text);
+}
+
+static enum store_status start(struct service *service, const char *database,
+                               const struct store_use *use)
 {
     char error[STORE_ERROR_SIZE];
-    enum store_status status = scratch
-                                   ? store_open_private(database, scratch, &service->store, error)
-                                   : store_open(database, &service->store, error);
+    enum store_status status = store_open_shared(database, use, warn_of, &service->store, error);
     if (status != STORE_OK) {
-        log_error("cannot use the database %s: %s", database, error);
+        log_error("cannot use the database %s: %s%s", database, error,
+                  use && status == STORE_IN_USE ? "; name that daemon with --socket" : "");
         return status;
     }
-    service->own_file = scratch ? scratch : store_path(service->store);
-    if (!scratch && !store_catch_up(service->store))
-        log_warning("some runs have not been added to %s yet: %s", database,
-                    store_error(service->store));
+    service->own_file = store_file(service->store);
     if (!read_totals(service)) {
         status = store_check(service->store);
         log_error("cannot use the database %s: %s", database, store_error(service->store));
@@ -64,14 +72,15 @@ static enum store_status start(struct service *service, const char *database, co
 }
 
 enum store_status service_create(struct event_base *base, const struct settings *settings,
-                                 const char *database, const char *scratch, struct service **result)
+                                 const char *database, const struct store_use *use,
+                                 struct service **result)
 {
     struct service *service = NEW(struct service);
     service->base = base;
     service->settings = *settings;
     service->started = clock_now();
     service->profiles = profiles_create(service);
-    enum store_status status = start(service, database, scratch);
+    enum store_status status = start(service, database, use);
     if (status != STORE_OK)
         service_destroy(service);
     *result = status == STORE_OK ? service : NULL;

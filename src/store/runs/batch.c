@@ -164,7 +164,7 @@ static void code_job(struct codec *codec, struct store_job *job)
     codec->failed |= job->point_count > STORE_SERIES_POINTS;
 }
 
-static void code_change(struct codec *codec, struct run_change *change)
+static void code_change(struct codec *codec, struct batch_change *change)
 {
     CODE_INTEGER(codec, change->kind);
     code_text(codec, change->generation, sizeof change->generation);
@@ -183,16 +183,16 @@ static void code_change(struct codec *codec, struct run_change *change)
         change->pairs[i].position = i;
         code_fields(codec, &change->pairs[i].record, qlearn_record_fields, QLEARN_RECORD_FIELDS);
     }
-    codec->failed |= change->kind == CHANGE_REPLACED && count < change->profile.pairs;
+    codec->failed |= change->kind != STORE_LEARNED && count < change->profile.pairs;
 
     change->jobs = code_array(codec, change->jobs, &change->job_count, sizeof *change->jobs);
     for (size_t i = 0; i < change->job_count; i++)
         code_job(codec, &change->jobs[i]);
 }
 
-static void code_batch(struct codec *codec, struct run_batch *batch)
+static void code_batch(struct codec *codec, struct batch *batch)
 {
-    code_text(codec, batch->run, sizeof batch->run);
+    code_text(codec, batch->writer.text, sizeof batch->writer);
     code_number(codec, &batch->number);
     code_number(codec, &batch->table_pairs);
     CODE_INTEGER(codec, batch->change_count);
@@ -205,7 +205,7 @@ static uint64_t checksum(const char *bytes, size_t count)
     return hash;
 }
 
-char *batch_encode(struct run_batch *batch, struct run_change *changes, size_t *size)
+char *batch_encode(struct batch *batch, struct batch_change *changes, size_t *size)
 {
     char *bytes = NULL;
     struct codec codec = {.out = open_memstream(&bytes, size)};
@@ -213,12 +213,15 @@ char *batch_encode(struct run_batch *batch, struct run_change *changes, size_t *
         return NULL;
     code_bytes(&codec, (char[FRAME_BYTES]){0}, FRAME_BYTES);
     code_batch(&codec, batch);
+    size_t start = (size_t)ftell(codec.out);
     for (size_t i = 0; i < batch->change_count; i++)
         code_change(&codec, &changes[i]);
     if (ferror(codec.out) | fclose(codec.out) || codec.failed || !bytes) {
         free(bytes);
         return NULL;
     }
+    batch->changes = bytes + start;
+    batch->size = *size - start;
     size_t length = *size - FRAME_BYTES;
     uint64_t frame[] = {htole64(MARK), htole64(length),
                         htole64(checksum(bytes + FRAME_BYTES, length))};
@@ -226,7 +229,7 @@ char *batch_encode(struct run_batch *batch, struct run_change *changes, size_t *
     return bytes;
 }
 
-enum batch_status batch_decode(const char **bytes, const char *end, struct run_batch *batch)
+enum batch_status batch_decode(const char **bytes, const char *end, struct batch *batch)
 {
     struct codec codec = {.in = *bytes, .left = (size_t)(end - *bytes)};
     uint64_t mark = code_integer(&codec, MARK);
@@ -240,17 +243,17 @@ enum batch_status batch_decode(const char **bytes, const char *end, struct run_b
         return BATCH_DAMAGED;
     codec.left = length;
     *bytes = codec.in + length;
-    *batch = (struct run_batch){.format_2 = mark == MARK_2};
+    *batch = (struct batch){.format_2 = mark == MARK_2};
     code_batch(&codec, batch);
     batch->changes = codec.in;
     batch->size = codec.left;
     return codec.failed ? BATCH_DAMAGED : BATCH_WHOLE;
 }
 
-bool batch_take_change(struct run_batch *batch, struct run_change *change)
+bool batch_take_change(struct batch *batch, struct batch_change *change)
 {
     struct codec codec = {.in = batch->changes, .left = batch->size, .format_2 = batch->format_2};
-    *change = (struct run_change){0};
+    *change = (struct batch_change){0};
     code_change(&codec, change);
     batch->changes = codec.in;
     batch->size = codec.left;
@@ -258,11 +261,21 @@ bool batch_take_change(struct run_batch *batch, struct run_change *change)
     return !codec.failed;
 }
 
-void batch_free_change(struct run_change *change)
+void batch_free_change(struct batch_change *change)
 {
     for (size_t i = 0; i < change->job_count; i++)
         free(change->jobs[i].points);
     free(change->jobs);
     free(change->pairs);
     free(change->trace.words);
+}
+
+/* The array doubles when it is full. */
+bool array_append(void *array, size_t *count, const void *item, size_t size)
+{
+    char **items = array;
+    char *grown = *count & (*count - 1) ? *items : reallocarray(*items, 2 * *count + 1, size);
+    if (grown)
+        memcpy((*items = grown) + size * (*count)++, item, size);
+    return grown;
 }

@@ -1,4 +1,4 @@
-/* Names, listings and copies in the folder of runs. */
+/* Paths, names, listings and copies, by calls that every cluster file system has. */
 #include "store/runs/files.h"
 
 #include <errno.h>
@@ -6,18 +6,14 @@
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "store/internal.h"
 
 #define NAME_DATE "%Y%m%d-%H%M%S-"
-
-enum { COPY_CHUNK = 1 << 30 };
 
 struct path path_format(const char *format, ...)
 {
@@ -30,27 +26,58 @@ struct path path_format(const char *format, ...)
     return path;
 }
 
-void run_name_create(char name[RUN_NAME_SIZE])
+struct path path_absolute(const char *path)
 {
+    char here[PATH_MAX];
+    return *path != '/' && getcwd(here, sizeof here) ? path_format("%s/%s", here, path)
+                                                     : path_format("%s", path);
+}
+
+struct path path_resolve(const char *path)
+{
+    struct path resolved = path_absolute(path);
+    for (int links = 0; links < MAXSYMLINKS; links++) {
+        struct path target = {""};
+        if (readlink(resolved.text, target.text, sizeof target.text - 1) < 0)
+            break;
+        if (*target.text != '/')
+            target = path_format("%s/%s", dirname(resolved.text), target.text);
+        resolved = target;
+    }
+    return resolved;
+}
+
+struct name name_create(void)
+{
+    struct name name;
     struct timespec now;
     struct tm date;
     uint64_t unique;
     clock_gettime(CLOCK_REALTIME, &now);
     sqlite3_randomness(sizeof unique, &unique);
-    size_t used = strftime(name, RUN_NAME_SIZE, NAME_DATE, gmtime_r(&now.tv_sec, &date));
-    snprintf(name + used, RUN_NAME_SIZE - used, "%06ld-%010" PRIx64, now.tv_nsec / 1000,
+    size_t used = strftime(name.text, sizeof name, NAME_DATE, gmtime_r(&now.tv_sec, &date));
+    snprintf(name.text + used, sizeof name - used, "%06ld-%010" PRIx64, now.tv_nsec / 1000,
              unique >> 24);
+    return name;
 }
 
-void run_name_of(const char *file, char name[RUN_NAME_SIZE])
+struct name name_of(const char *file)
 {
-    snprintf(name, RUN_NAME_SIZE, "%.*s", (int)strcspn(file, "."), file);
+    struct name name;
+    snprintf(name.text, sizeof name, "%.*s", (int)strcspn(file, "."), file);
+    return name;
 }
 
-time_t run_name_date(const char *name)
+time_t name_date(const char *name)
 {
     struct tm date = {0};
     return strptime(name, NAME_DATE, &date) ? timegm(&date) : 0;
+}
+
+bool has_suffix(const char *name, const char *suffix)
+{
+    size_t length = strlen(name);
+    return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
 /* NFS keeps a file that was removed while open as .nfsXXXX. */
@@ -62,14 +89,9 @@ static int is_visible(const struct dirent *entry)
 bool listing_open(struct listing *listing, const char *folder)
 {
     *listing = (struct listing){0};
-    listing->count = scandir(folder, &listing->entries, is_visible, alphasort);
-    return listing->count >= 0;
-}
-
-bool has_suffix(const char *name, const char *suffix)
-{
-    size_t length = strlen(name);
-    return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
+    int count = scandir(folder, &listing->entries, is_visible, alphasort);
+    listing->count = MAX(count, 0);
+    return count >= 0 || errno == ENOENT;
 }
 
 const char *listing_next(struct listing *listing, const char *suffix)
@@ -90,37 +112,85 @@ void listing_close(struct listing *listing)
     *listing = (struct listing){0};
 }
 
-/* A folder can be renamed over an empty one, and over no other. */
-int folder_install(const char *database, const char *name, const char *file)
+struct stat runs_access(const char *database)
 {
-    char unique[RUN_NAME_SIZE];
-    run_name_create(unique);
-    struct path folder = path_format("%s", runs_file(database, unique, NEW_SUFFIX));
-    struct path inside = path_format("%s/%s", folder.text, file);
-    if (mkdir(folder.text, S_IRWXU) != 0)
-        return -1;
-    int fd = open(inside.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (fd >= 0 && rename(folder.text, runs_file(database, name, "")) == 0)
-        return fd;
-    int cause = errno == EEXIST ? ENOTEMPTY : errno;
+    struct stat like = {.st_uid = geteuid(), .st_gid = getegid(), .st_mode = S_IRUSR | S_IWUSR};
+    if (stat(database, &like) != 0)
+        stat(runs_folder(database), &like);
+    return like;
+}
+
+/* Only root can give a file away. The rights of one group must not go to another. */
+static void share_like(int fd, const struct stat *like)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0)
+        return;
+    uid_t owner = geteuid() == 0 ? like->st_uid : file.st_uid;
+    mode_t mode = like->st_mode & DEFFILEMODE;
+    if ((owner != file.st_uid || like->st_gid != file.st_gid) &&
+        fchown(fd, owner, like->st_gid) != 0)
+        mode &= ~(mode_t)S_IRWXG;
+    if (S_ISDIR(file.st_mode))
+        mode |= S_IRWXU | (mode & (S_IRGRP | S_IROTH)) >> 2;
+    fchmod(fd, mode);
+}
+
+bool runs_prepare(const char *database)
+{
+    return (access(database, W_OK) == 0 || errno == ENOENT) &&
+           (access(runs_folder(database), F_OK) == 0 ||
+            folder_create(runs_folder(database), runs_access(database)) || errno == EEXIST);
+}
+
+bool folder_create(const char *path, struct stat like)
+{
+    int fd = mkdir(path, S_IRWXU) == 0 ? open(path, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
     if (fd >= 0)
-        close(fd);
-    unlink(inside.text);
-    rmdir(folder.text);
-    errno = cause;
-    return -1;
+        share_like(fd, &like);
+    return file_close(fd, fd >= 0);
 }
 
-void folder_clear(const char *folder)
+int file_create(const char *path, struct stat like)
 {
-    struct listing listing;
-    listing_open(&listing, folder);
-    for (const char *name; (name = listing_next(&listing, ""));)
-        unlink(path_format("%s/%s", folder, name).text);
-    listing_close(&listing);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (fd >= 0)
+        share_like(fd, &like);
+    return fd;
 }
 
-static bool close_keeping_errno(int fd, bool result)
+bool file_write(int fd, const char *bytes, size_t size, off_t offset)
+{
+    for (ssize_t count; size > 0; bytes += count, size -= (size_t)count, offset += count)
+        if ((count = pwrite(fd, bytes, size, offset)) < 0)
+            return false;
+    return true;
+}
+
+bool file_copy(int from, const char *to, struct stat like)
+{
+    char chunk[1 << 16];
+    int fd = file_create(to, like);
+    ssize_t count = -1;
+    for (off_t at = 0; fd >= 0 && (count = pread(from, chunk, sizeof chunk, at)) > 0; at += count)
+        if (!file_write(fd, chunk, (size_t)count, at))
+            break;
+    return file_close(fd, count == 0 && fsync(fd) == 0);
+}
+
+bool file_copy_named(const char *from, const char *to, struct stat like)
+{
+    int fd = open(from, O_RDONLY | O_CLOEXEC);
+    return file_close(fd, fd >= 0 && file_copy(fd, to, like));
+}
+
+bool file_copy_wal(const char *database, const char *copy, struct stat like)
+{
+    return !store_has_wal(database) || file_copy_named(path_format("%s-wal", database).text,
+                                                       path_format("%s-wal", copy).text, like);
+}
+
+bool file_close(int fd, bool result)
 {
     int cause = errno;
     if (fd >= 0)
@@ -132,48 +202,24 @@ static bool close_keeping_errno(int fd, bool result)
 /* Some file systems have nothing to sync in a folder, and say EINVAL. */
 bool folder_sync(const char *folder)
 {
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return close_keeping_errno(fd, fd >= 0 && (fsync(fd) == 0 || errno == EINVAL));
+    int fd = open(folder, O_DIRECTORY | O_CLOEXEC);
+    return file_close(fd, fd >= 0 && (fsync(fd) == 0 || errno == EINVAL));
 }
 
 bool folder_is_local(const char *folder)
 {
     int fd = open(folder, O_PATH | O_CLOEXEC);
-    return close_keeping_errno(fd, fd >= 0 && store_is_local(fd));
+    return file_close(fd, fd >= 0 && store_is_local(fd));
 }
 
-bool file_copy(int from, int to)
+void folder_remove(const char *folder)
 {
-    ssize_t copied = 1;
-    for (off_t offset = 0; copied > 0;)
-        copied = sendfile(to, from, &offset, COPY_CHUNK);
-    return copied == 0;
-}
-
-enum store_status version_open(const char *database, int *fd, char error[STORE_ERROR_SIZE])
-{
-    /* Opening the folder makes an NFS client check what it remembers of the names in it. */
-    struct path folder = path_format("%s", database);
-    close_keeping_errno(open(dirname(folder.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC), true);
-    *fd = open(database, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-    if (*fd < 0)
-        return errno == ENOENT ? STORE_OK : store_explain(error, STORE_FAILED, strerror(errno));
-    enum store_status status = store_recognise_file(*fd, error);
-    if (status == STORE_OK && store_lock_file(*fd, F_RDLCK, error) == STORE_IN_USE)
-        status = STORE_IN_USE;
-    if (status != STORE_OK) {
-        close(*fd);
-        *fd = -1;
-    }
-    return status;
-}
-
-bool version_copy_wal(const char *database, const char *copy)
-{
-    int from = open(path_format("%s-wal", database).text, O_RDONLY | O_CLOEXEC);
-    if (from < 0)
-        return errno == ENOENT;
-    int to = open(path_format("%s-wal", copy).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                  S_IRUSR | S_IWUSR);
-    return close_keeping_errno(from, close_keeping_errno(to, to >= 0 && file_copy(from, to)));
+    struct listing listing = {0};
+    int fd = open(folder, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0)
+        listing_open(&listing, folder);
+    for (const char *name; (name = listing_next(&listing, ""));)
+        unlinkat(fd, name, 0);
+    listing_close(&listing);
+    file_close(fd, rmdir(folder));
 }

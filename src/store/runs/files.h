@@ -1,32 +1,26 @@
 /*
- * A user's DATABASE is shared by hosts that have no lock in common, so it is never changed in
- * place. Each qremapctl, here called a run, has a unique name and these files in DATABASE.runs:
- *
- *   RUN.log          what it has changed (log.h)
- *   RUN.MERGE.taken  a log that a merge is putting into the database's next version (merge.h)
- *   RUN.pin          a link that keeps the version which the run reads
- *   RUN.socket       the path of its daemon's socket, touched while the run lasts
- *   jobs/NUMBER      the counter of job numbers (counter.h)
- *   merge/MERGE      the next version, while it is made
- *
- * Only creating, renaming and unlinking a file need be atomic.
+ * The folder DATABASE.runs, through which hosts with no lock in common share a user's database.
+ * docs/internals/sharing.md says what is in it and why that is safe.
  */
 #ifndef QREMAP_STORE_RUNS_FILES_H
 #define QREMAP_STORE_RUNS_FILES_H
 
 #include <dirent.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "store/store.h"
 
 #define LOG_SUFFIX ".log"
 #define TAKEN_SUFFIX ".taken"
+#define DRAFT_SUFFIX ".draft"
+#define SPARE_SUFFIX ".spare"
 #define PIN_SUFFIX ".pin"
 #define SOCKET_SUFFIX ".socket"
-#define NEW_SUFFIX ".new" /* a folder on its way to its place */
+#define NEW_SUFFIX ".new" /* a cell on its way to its place */
 
-enum { RUN_NAME_SIZE = 48 };
+enum { ATTEMPTS = 1000 }; /* at anything that fails only because somebody else got ahead */
 
 struct path {
     char text[PATH_MAX];
@@ -34,14 +28,23 @@ struct path {
 
 /* A path that is too long comes out empty, which no call accepts. */
 struct path path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+struct path path_absolute(const char *path);
+
+/* Where the links lead, even if no file is there: all its names must have one folder. */
+struct path path_resolve(const char *path);
 
 #define runs_folder(database) path_format("%s.runs", database).text
 #define runs_file(database, name, suffix) path_format("%s.runs/%s%s", database, name, suffix).text
 
-/* Unique among all hosts, and sorts by date. */
-void run_name_create(char name[RUN_NAME_SIZE]);
-void run_name_of(const char *file, char name[RUN_NAME_SIZE]);
-time_t run_name_date(const char *name);
+/* Unique among all hosts. A file's name starts with that of its writer. */
+struct name {
+    char text[48];
+};
+
+struct name name_create(void);
+struct name name_of(const char *file);
+time_t name_date(const char *name);
+bool has_suffix(const char *name, const char *suffix);
 
 /* The names in a folder, in order. */
 struct listing {
@@ -50,35 +53,27 @@ struct listing {
     int next;
 };
 
-/* False, with errno set and no names, if the folder cannot be read. */
+/* A missing folder has none. False, with errno set, if it cannot be read. Close it either way. */
 bool listing_open(struct listing *listing, const char *folder);
 
 /* The next name with this ending, or NULL. */
 const char *listing_next(struct listing *listing, const char *suffix);
 void listing_close(struct listing *listing);
 
-bool has_suffix(const char *name, const char *suffix);
+/* The owner, group and mode that the files beside a database get. */
+struct stat runs_access(const char *database);
 
-/* These return false or -1 with errno set. */
-
-/*
- * Makes the folder DATABASE.runs/NAME with one empty file in it, in one step, and opens that file.
- * Fails with ENOTEMPTY if the folder has a file already.
- */
-int folder_install(const char *database, const char *name, const char *file);
-
-bool folder_is_local(const char *folder); /* on a file system that no other host shares */
-void folder_clear(const char *folder);
+/* These return false or -1 with errno set, and create nothing that exists. */
+bool runs_prepare(const char *database); /* makes the folder, if the database may be changed */
+bool folder_create(const char *path, struct stat like);
+int file_create(const char *path, struct stat like);
+bool file_write(int fd, const char *bytes, size_t size, off_t offset);
+bool file_copy(int from, const char *to, struct stat like);
+bool file_copy_named(const char *from, const char *to, struct stat like);
+bool file_copy_wal(const char *database, const char *copy, struct stat like); /* if it has one */
+bool file_close(int fd, bool result); /* keeps errno, and accepts -1 */
 bool folder_sync(const char *folder);
-bool file_copy(int from, int to);
-
-/*
- * Opens the database's current version for reading, and keeps a qremapd off it where locks work.
- * *fd is -1 if there is no file.
- */
-enum store_status version_open(const char *database, int *fd, char error[STORE_ERROR_SIZE]);
-
-/* Gives a copy of the database what a qremapd that was killed left in the write-ahead log. */
-bool version_copy_wal(const char *database, const char *copy);
+bool folder_is_local(const char *folder); /* on a file system that no other host shares */
+void folder_remove(const char *folder);   /* with the files in it */
 
 #endif

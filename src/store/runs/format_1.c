@@ -1,49 +1,36 @@
 /*
  * RUN.base is the user's database as the run found it, and RUN.db is a copy that the run has
- * changed. RUN.claim is locked while the run lives.
+ * changed. RUN.claim says that they are there.
  */
 #include "store/runs/format_1.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "store/internal.h"
-#include "store/runs/counter.h"
+#include "store/runs/cell.h"
 #include "store/runs/replay.h"
 
 #define CLAIM ".claim"
 
 struct old_run {
     const char *database;
-    char name[RUN_NAME_SIZE];
+    const char *name;
     struct store *store;
     struct store *base;
     struct store *changed;
     bool damaged;
 };
 
-static bool has_ended(const char *database, const char *claim)
-{
-    int fd = open(runs_file(database, claim, ""), O_RDWR | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    bool ended = flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-    close(fd);
-    return ended;
-}
-
-bool format_1_runs_wait(const char *database)
+bool format_1_waits(const char *database)
 {
     struct listing listing;
     listing_open(&listing, runs_folder(database));
-    bool wait = false;
-    for (const char *claim; !wait && (claim = listing_next(&listing, CLAIM));)
-        wait = has_ended(database, claim);
+    bool waits = listing_next(&listing, CLAIM);
     listing_close(&listing);
-    return wait;
+    return waits;
 }
 
 /* Every change moves `used`. */
@@ -142,7 +129,7 @@ static void copy_jobs(struct old_run *run, const struct store_key *from, const s
          i-- > 0;) {
         struct store_job job = {.points = points};
         if (jobs[i].id > run->base->last_job && store_find_job(run->changed, jobs[i].id, &job)) {
-            job.id = counter_next(run->database, run->store->last_job);
+            job.id = cell_next_job(run->database, run->store->last_job);
             job.profile = *to;
             store_save_job(run->store, &job);
         }
@@ -198,52 +185,59 @@ static void merge_opened(struct old_run *run)
     replay_set_progress(run->store, run->name, 1);
 }
 
-/* Opening the files upgrades them. A missing base is created, empty. */
-static enum store_status merge_run(struct old_run *run)
+/* A copy beside the draft, since opening upgrades it. A missing base stands for an empty one. */
+static struct store *open_copy(struct old_run *run, const char *suffix)
 {
-    struct path changed = path_format("%s", runs_file(run->database, run->name, ".db"));
-    if ((access(changed.text, F_OK) != 0 && errno == ENOENT) ||
-        replay_progress(run->store, run->name))
-        return STORE_OK;
-    char error[STORE_ERROR_SIZE];
-    enum store_status status = store_open(changed.text, &run->changed, error);
-    if (status == STORE_OK)
-        status = store_open(runs_file(run->database, run->name, ".base"), &run->base, error);
-    if (status == STORE_OK)
-        merge_opened(run);
-    store_close(run->changed);
-    store_close(run->base);
-    return run->damaged ? STORE_REFUSED : status;
+    struct path original = path_format("%s", runs_file(run->database, run->name, suffix));
+    struct path copy = path_format("%s%s", run->store->path, suffix);
+    struct stat like = runs_access(run->database);
+    bool copied = file_copy_named(original.text, copy.text, like)
+                      ? file_copy_wal(original.text, copy.text, like)
+                      : errno == ENOENT && close(file_create(copy.text, like)) == 0;
+    struct store *store = copied ? store_open_copy(copy.text) : NULL;
+    enum store_status status = store ? store_status(store) : STORE_FAILED;
+    run->damaged |= status == STORE_REFUSED;
+    if (status != STORE_OK && status != STORE_REFUSED)
+        store_fail(run->store, SQLITE_IOERR, "%s", store ? store->error : strerror(errno));
+    unlink(copy.text);
+    return store;
 }
 
-void format_1_merge(struct store *store, const char *database, struct listing *merged,
-                    struct path *damaged)
+json_t *format_1_merge(struct store *store, const char *database)
 {
-    listing_open(merged, runs_folder(database));
-    for (const char *claim; (claim = listing_next(merged, CLAIM));) {
-        struct old_run run = {.database = database, .store = store};
-        run_name_of(claim, run.name);
-        enum store_status status = has_ended(database, claim) ? merge_run(&run) : STORE_IN_USE;
-        if (status == STORE_REFUSED) {
-            rename(runs_file(database, claim, ""), runs_file(database, run.name, ".damaged"));
-            *damaged = path_format("%s", runs_file(database, run.name, ".db"));
+    json_t *merged = json_object();
+    struct listing listing;
+    listing_open(&listing, runs_folder(database));
+    for (const char *claim; (claim = listing_next(&listing, CLAIM));) {
+        struct name name = name_of(claim);
+        struct old_run run = {database, name.text, store, .damaged = false};
+        if (!replay_progress(store, run.name) &&
+            (access(runs_file(database, run.name, ".db"), F_OK) == 0 || errno != ENOENT)) {
+            run.changed = open_copy(&run, ".db");
+            run.base = open_copy(&run, ".base");
+            if (!run.damaged && !store->failure)
+                merge_opened(&run);
         }
-        if (status != STORE_OK)
-            merged->entries[merged->next - 1]->d_name[0] = '\0';
+        store_close(run.changed);
+        store_close(run.base);
+        json_object_set_new_nocheck(merged, run.name, json_boolean(run.damaged));
     }
-    merged->next = 0;
+    listing_close(&listing);
+    return merged;
 }
 
 /* The claim goes last, so that whatever a kill leaves behind is found again. */
-void format_1_remove(const char *database, struct listing *merged)
+void format_1_remove(const char *database, json_t *merged, store_warn_fn *warn)
 {
     static const char *const suffixes[] = {".db",    ".db-wal",   ".db-shm",   ".db-journal",
                                            ".base",  ".base-wal", ".base-shm", ".base-journal",
                                            ".draft", ".socket",   CLAIM};
-    for (const char *claim; (claim = listing_next(merged, CLAIM));) {
-        char name[RUN_NAME_SIZE];
-        run_name_of(claim, name);
-        for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
+    const char *name;
+    const json_t *damaged;
+    json_object_foreach (merged, name, damaged) {
+        for (size_t i = 0; json_is_false(damaged) && i < sizeof suffixes / sizeof *suffixes; i++)
             unlink(runs_file(database, name, suffixes[i]));
+        if (rename(runs_file(database, name, CLAIM), runs_file(database, name, ".damaged")) == 0)
+            warn("the damaged part of %s is left out", runs_file(database, name, ".db"));
     }
 }

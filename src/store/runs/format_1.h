@@ -4,16 +4,12 @@
 
 #include "store/runs/files.h"
 
-bool format_1_runs_wait(const char *database);
+bool format_1_waits(const char *database);
 
-/*
- * Within a transaction: adds the runs that have ended, and lists them in `merged`. A damaged one is
- * set aside, and named in `damaged`.
- */
-void format_1_merge(struct store *store, const char *database, struct listing *merged,
-                    struct path *damaged);
+/* Within a transaction: adds them. The result says of each, by name, whether it is damaged. */
+json_t *format_1_merge(struct store *store, const char *database);
 
-/* Once that is committed. */
-void format_1_remove(const char *database, struct listing *merged);
+/* Once that is committed. Those that are damaged are set aside. */
+void format_1_remove(const char *database, json_t *merged, store_warn_fn *warn);
 
 #endif

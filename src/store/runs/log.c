@@ -5,17 +5,16 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { ATTEMPTS = 100 }; /* each one that fails has met another merge */
-
-static bool write_durably(int fd, const char *bytes, size_t size, off_t offset)
+/* No name is used twice, since an NFS client may remember it for the earlier file. */
+static bool start_log(struct log *log, const char *database, const char *writer)
 {
-    for (ssize_t count; size > 0; bytes += count, size -= (size_t)count, offset += count)
-        if ((count = pwrite(fd, bytes, size, offset)) < 0)
-            return false;
-    return fdatasync(fd) == 0;
+    log->path =
+        path_format("%s.%s" LOG_SUFFIX, runs_file(database, writer, ""), name_create().text);
+    log->size = 0;
+    log->fd = runs_prepare(database) ? file_create(log->path.text, runs_access(database)) : -1;
+    return log->fd >= 0;
 }
 
 /*
@@ -23,51 +22,58 @@ static bool write_durably(int fd, const char *bytes, size_t size, off_t offset)
  * merge has missed that write. The test is an exclusive create, which no client answers from a
  * cache.
  */
-bool log_append(struct log *log, const char *database, const char *run, const char *bytes,
+bool log_append(struct log *log, const char *database, const char *writer, const char *bytes,
                 size_t size)
 {
-    int outcome = -1; /* an errno value, once something was written */
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        int fd = open(runs_file(database, run, LOG_SUFFIX), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                      S_IRUSR | S_IWUSR);
-        if (fd < 0 && errno != EEXIST)
+        if (log->fd < 0 && !start_log(log, database, writer))
             return false;
-        if (fd >= 0) {
-            if (log->fd >= 0)
-                close(log->fd);
-            *log = (struct log){.fd = fd};
-        } else if (outcome >= 0) {
-            log->size += outcome == 0 ? (off_t)size : 0;
-            errno = outcome;
-            return outcome == 0;
-        }
-        bool written = write_durably(log->fd, bytes, size, log->size) &&
+        bool written = file_write(log->fd, bytes, size, log->size) && fdatasync(log->fd) == 0 &&
                        (log->size > 0 || folder_sync(runs_folder(database)));
-        outcome = written ? 0 : errno;
+        int cause = errno;
+        int probe = open(log->path.text, O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR);
+        if (probe < 0 && errno == EEXIST) {
+            log->size += written ? (off_t)size : 0;
+            errno = cause;
+            return written;
+        }
+        log_close(log);
+        if (!file_close(probe, probe >= 0))
+            return false;
+        unlink(log->path.text);
     }
     errno = EAGAIN;
     return false;
 }
 
-void logs_take(const char *database, const char *merge)
+void log_close(struct log *log)
 {
-    struct listing listing;
-    listing_open(&listing, runs_folder(database));
-    for (const char *file; (file = listing_next(&listing, LOG_SUFFIX));) {
-        char run[RUN_NAME_SIZE];
-        run_name_of(file, run);
-        rename(runs_file(database, file, ""),
-               runs_file(database, run, path_format(".%s" TAKEN_SUFFIX, merge).text));
-    }
-    listing_close(&listing);
+    file_close(log->fd, true);
+    log->fd = -1;
 }
 
+bool logs_take(const char *database)
+{
+    struct listing listing;
+    bool taken = listing_open(&listing, runs_folder(database));
+    for (const char *file; taken && (file = listing_next(&listing, LOG_SUFFIX));) {
+        struct path suffix = path_format(".%s" TAKEN_SUFFIX, name_create().text);
+        taken = rename(runs_file(database, file, ""),
+                       runs_file(database, name_of(file).text, suffix.text)) == 0 ||
+                errno == ENOENT || errno == ESTALE;
+    }
+    listing_close(&listing);
+    return taken;
+}
+
+/* A file may be another user's alone for as long as it is empty. */
 static char *read_whole(const char *path, size_t *size)
 {
+    struct stat file;
+    *size = 0;
     FILE *stream = fopen(path, "re");
     if (!stream)
-        return NULL;
-    struct stat file;
+        return errno == EACCES && stat(path, &file) == 0 && file.st_size == 0 ? strdup("") : NULL;
     char *bytes = fstat(fileno(stream), &file) == 0 ? malloc((size_t)file.st_size + 1) : NULL;
     *size = bytes ? fread(bytes, 1, (size_t)file.st_size, stream) : 0;
     int cause = errno;
@@ -80,20 +86,6 @@ static char *read_whole(const char *path, size_t *size)
     return bytes;
 }
 
-static bool add_batch(struct logs *logs, const struct run_batch *batch)
-{
-    size_t count = logs->batch_count;
-    if ((count & (count - 1)) == 0) {
-        struct run_batch *batches =
-            reallocarray(logs->batches, count ? 2 * count : 1, sizeof *batch);
-        if (!batches)
-            return false;
-        logs->batches = batches;
-    }
-    logs->batches[logs->batch_count++] = *batch;
-    return true;
-}
-
 static bool add_file(struct logs *logs, const char *database, const char *name)
 {
     size_t size;
@@ -102,11 +94,11 @@ static bool add_file(struct logs *logs, const char *database, const char *name)
     if (!file->bytes)
         return false;
     logs->bytes += size;
-    struct run_batch batch;
+    struct batch batch;
     enum batch_status status;
     for (const char *at = file->bytes;
          (status = batch_decode(&at, file->bytes + size, &batch)) == BATCH_WHOLE;)
-        if (!add_batch(logs, &batch))
+        if (!array_append(&logs->batches, &logs->batch_count, &batch, sizeof batch))
             return false;
     file->damaged = status == BATCH_DAMAGED;
     return true;
@@ -114,14 +106,16 @@ static bool add_file(struct logs *logs, const char *database, const char *name)
 
 static int compare_batches(const void *first, const void *second)
 {
-    const struct run_batch *a = first, *b = second;
-    int runs = strcmp(a->run, b->run);
-    return runs ? runs : (a->number > b->number) - (a->number < b->number);
+    const struct batch *a = first, *b = second;
+    int writers = strcmp(a->writer.text, b->writer.text);
+    return writers ? writers : (a->number > b->number) - (a->number < b->number);
 }
 
-static bool read_listed(struct logs *logs, const char *database, bool only_taken)
+bool logs_read(struct logs *logs, const char *database, bool only_taken)
 {
-    if (!(logs->files = calloc((size_t)logs->listing.count + 1, sizeof *logs->files)))
+    *logs = (struct logs){0};
+    if (!listing_open(&logs->listing, runs_folder(database)) ||
+        !(logs->files = calloc((size_t)logs->listing.count + 1, sizeof *logs->files)))
         return false;
     for (const char *name; (name = listing_next(&logs->listing, ""));)
         if ((has_suffix(name, TAKEN_SUFFIX) || (!only_taken && has_suffix(name, LOG_SUFFIX))) &&
@@ -130,21 +124,6 @@ static bool read_listed(struct logs *logs, const char *database, bool only_taken
     if (logs->batches)
         qsort(logs->batches, logs->batch_count, sizeof *logs->batches, compare_batches);
     return true;
-}
-
-bool logs_read(struct logs *logs, const char *database, bool only_taken)
-{
-    *logs = (struct logs){0};
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        logs_free(logs);
-        if (!listing_open(&logs->listing, runs_folder(database)))
-            return errno == ENOENT;
-        if (read_listed(logs, database, only_taken))
-            return true;
-        if (errno != ENOENT && errno != ESTALE)
-            break;
-    }
-    return false;
 }
 
 void logs_free(struct logs *logs)

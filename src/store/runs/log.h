@@ -1,25 +1,26 @@
 /*
- * A run appends its batches to its log, and a merge may take the log away at any moment. So nobody
- * needs to know whether a run is alive: a live one starts a new log.
+ * A private daemon appends its batches to its log, and a merge may take the log away at any moment.
+ * So nobody needs to know whether a writer is alive: a live one starts a new log.
  */
 #ifndef QREMAP_STORE_RUNS_LOG_H
 #define QREMAP_STORE_RUNS_LOG_H
-
-#include <sys/types.h>
 
 #include "store/runs/batch.h"
 
 struct log {
     int fd; /* -1 at first */
     off_t size;
+    struct path path;
 };
 
-/* Once this returns true, a merge will find the bytes, perhaps twice. Else errno is set. */
-bool log_append(struct log *log, const char *database, const char *run, const char *bytes,
-                size_t size);
+/* These return false with errno set. */
 
-/* Takes every log away from its run, for the merge of this name. */
-void logs_take(const char *database, const char *merge);
+/* Once this returns true, a merge will find the bytes, perhaps twice. */
+bool log_append(struct log *log, const char *database, const char *writer, const char *bytes,
+                size_t size);
+void log_close(struct log *log);
+
+bool logs_take(const char *database);
 
 struct log_file {
     const char *name;
@@ -31,15 +32,12 @@ struct logs {
     struct listing listing;
     struct log_file *files;
     size_t file_count;
-    struct run_batch *batches; /* by run and number */
+    struct batch *batches; /* by writer and number */
     size_t batch_count;
     uint64_t bytes;
 };
 
-/*
- * Reads the logs that are taken, or all. With a version of the database that is opened after this,
- * they hold every change. False, with errno set, on failure. Free them either way.
- */
+/* Fails with ENOENT or ESTALE if a merge moved a log meanwhile. Free them either way. */
 bool logs_read(struct logs *logs, const char *database, bool only_taken);
 void logs_free(struct logs *logs);
 

@@ -1,59 +1,51 @@
 /*
- * The next version is drafted as the only file in the folder `merge`, and renaming it to the
- * database both commits it and frees the folder. Anybody may remove a draft that seems abandoned:
- * if its maker is alive after all, the rename fails and nothing is lost.
+ * Merges take no lock. Each writes a draft and a spare copy of it, and the one that swaps the head
+ * renames its draft to the database. One that was overtaken starts again.
  */
 #include "store/runs/merge.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
-#include <poll.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "store/internal.h"
+#include "store/runs/cell.h"
 #include "store/runs/format_1.h"
 #include "store/runs/replay.h"
-
-#define DRAFTS "merge"
-#define LOCKLESS_VFS "unix-none"
+#include "store/runs/version.h"
 
 enum {
     SMALL_DATABASE_BYTES = 1 << 20,
 
-    /* Beyond any of these, the logs slow a run's start. */
+    /* Beyond any of these, the logs slow a job's start. */
     MANY_LOGS = 64,
     MANY_LOG_BYTES = 1 << 20,
     MANY_TABLE_PAIRS = 10000,
 
-    /* Live runs write new logs at once, so merges for their sake keep apart. */
     COPIED_BYTES_A_SECOND = 4 << 20,
-    MERGE_INTERVAL_SECONDS = 10,
-
-    ABANDONED_SECONDS = 10, /* for a draft, besides the time to copy it */
-    PATIENCE_SECONDS = 2,
-    RETRY_MS = 5,
-    FORGOTTEN_SECONDS = 24 * 3600, /* for the other files of a run that was killed */
+    ABANDONED_SECONDS = 10,        /* for a draft, besides the time to copy it */
+    FORGOTTEN_SECONDS = 24 * 3600, /* for the other files of a daemon that was killed */
 };
 
 struct merge {
     const char *database;
-    char name[RUN_NAME_SIZE];
-    struct path draft;
-    int draft_fd;
-    int version;
-    struct logs logs;
-    struct listing format_1;       /* the runs of that format that went in */
-    char reason[STORE_ERROR_SIZE]; /* of a failure */
-    struct path damaged;           /* a file that was left out, or "" */
+    const struct batch *batch; /* or NULL */
+    store_warn_fn *warn;
+    char *error;
+    struct path parent; /* the head that it began with */
+    struct path head;   /* the one that it makes, which also names its files */
+    struct path draft, spare;
+    struct version version;
+    json_t *format_1;
+    bool overtaken;
 };
 
-static double seconds_since_change(const struct stat *file)
+static double age(const struct stat *file)
 {
-    return clock_date() - (double)file->st_mtim.tv_sec - 1e-9 * (double)file->st_mtim.tv_nsec;
+    return fabs(clock_date() - (double)file->st_mtime - 1e-9 * (double)file->st_mtim.tv_nsec);
 }
 
 static double seconds_to_copy(const struct stat *file)
@@ -61,217 +53,214 @@ static double seconds_to_copy(const struct stat *file)
     return (double)file->st_size / COPIED_BYTES_A_SECOND;
 }
 
-static bool logs_are_long(const struct logs *logs, const struct stat *database)
+static bool has_recent_draft(const char *database, struct listing listing)
 {
-    for (size_t i = 0; i < logs->batch_count; i++)
+    struct stat file;
+    listing.next = 0;
+    for (const char *name; (name = listing_next(&listing, DRAFT_SUFFIX));)
+        if (stat(runs_file(database, name, ""), &file) == 0 &&
+            age(&file) < ABANDONED_SECONDS + seconds_to_copy(&file))
+            return true;
+    return false;
+}
+
+/* Live jobs write new logs at once, so merges for their sake keep apart. */
+static bool is_worthwhile(const struct logs *logs, const struct stat *file, bool at_end)
+{
+    for (size_t i = 0; at_end && i < logs->batch_count; i++)
         if (logs->batches[i].table_pairs >= MANY_TABLE_PAIRS)
             return true;
-    return logs->bytes >= MANY_LOG_BYTES ||
-           (logs->file_count >= MANY_LOGS &&
-            fabs(seconds_since_change(database)) >= seconds_to_copy(database));
+    return (at_end && (file->st_size <= SMALL_DATABASE_BYTES || logs->bytes >= MANY_LOG_BYTES)) ||
+           ((logs->bytes >= MANY_LOG_BYTES || logs->file_count >= MANY_LOGS) &&
+            age(file) >= seconds_to_copy(file));
 }
 
 static bool is_due(const char *database, enum merge_occasion occasion)
 {
-    struct stat file = {0};
-    if (access(runs_folder(database), W_OK) != 0 ||
-        (stat(database, &file) == 0 && access(database, W_OK) != 0))
+    if (access(runs_folder(database), W_OK) != 0 || !runs_prepare(database))
         return false;
+    if (format_1_waits(database))
+        return true;
     if (occasion == MERGE_AT_START)
-        return format_1_runs_wait(database);
-    if (occasion == MERGE_DURING_RUN && fabs(seconds_since_change(&file)) < MERGE_INTERVAL_SECONDS)
         return false;
+    struct stat file = {0};
     struct logs logs;
+    stat(database, &file);
     bool readable = logs_read(&logs, database, false);
-    bool cheap = occasion == MERGE_AT_END && file.st_size <= SMALL_DATABASE_BYTES;
-    bool due = occasion == MERGE_NOW || cheap ? logs.file_count > 0 || file.st_size == 0
-                                              : logs_are_long(&logs, &file);
+    bool due = (logs.file_count > 0 || version_is_displaced(database)) &&
+               (occasion == MERGE_NOW ||
+                (readable && is_worthwhile(&logs, &file, occasion == MERGE_AT_END) &&
+                 !has_recent_draft(database, logs.listing)));
     logs_free(&logs);
-    return readable && due;
+    return due;
 }
 
-static bool has_recent_draft(const char *folder)
+static enum store_status fail(struct merge *merge)
 {
-    struct listing listing;
-    listing_open(&listing, folder);
-    bool recent = false;
-    struct stat file;
-    for (const char *name; !recent && (name = listing_next(&listing, ""));)
-        recent = stat(path_format("%s/%s", folder, name).text, &file) == 0 &&
-                 fabs(seconds_since_change(&file)) < ABANDONED_SECONDS + seconds_to_copy(&file);
-    listing_close(&listing);
-    return recent;
+    return store_explain(merge->error, STORE_FAILED, strerror(errno));
 }
 
-/* False with errno ENOTEMPTY if another merge is under way. */
-static bool begin_draft(struct merge *merge, bool insist)
+static enum store_status fill_draft(struct merge *merge)
 {
-    struct path folder = path_format("%s", runs_file(merge->database, DRAFTS, ""));
-    if (!insist && has_recent_draft(folder.text)) {
-        errno = ENOTEMPTY;
-        return false;
-    }
-    folder_clear(folder.text);
-    merge->draft = path_format("%s/%s", folder.text, merge->name);
-    merge->draft_fd = folder_install(merge->database, DRAFTS, merge->name);
-    return merge->draft_fd >= 0;
-}
-
-static bool fail(struct merge *merge)
-{
-    store_explain(merge->reason, STORE_FAILED, strerror(errno));
-    return false;
-}
-
-static bool copy_version(struct merge *merge)
-{
-    if (version_open(merge->database, &merge->version, merge->reason) != STORE_OK)
-        return false;
-    struct stat file;
-    return merge->version < 0 ||
-           (file_copy(merge->version, merge->draft_fd) &&
-            version_copy_wal(merge->database, merge->draft.text) &&
-            fstat(merge->version, &file) == 0 &&
-            (geteuid() != 0 || file.st_uid == 0 ||
-             fchown(merge->draft_fd, file.st_uid, file.st_gid) == 0)) ||
-           fail(merge);
-}
-
-/* A draft needs no journal: if anything fails, it is thrown away. */
-static bool fill_draft(struct merge *merge)
-{
-    struct store *store = store_connect(merge->draft.text, LOCKLESS_VFS);
-    if (!store)
+    const struct version *version = &merge->version;
+    struct store *store = NULL;
+    if (!file_copy(version->fd, merge->draft.text, version->file) ||
+        !file_copy_wal(version->path.text, merge->draft.text, version->file) ||
+        !(store = store_open_copy(merge->draft.text)))
         return fail(merge);
-    sql_script(store, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF;"
-                      "PRAGMA journal_mode = OFF");
-    store_prepare(store, true);
-    if (!store->failure)
-        logs_take(merge->database, merge->name);
-    if (!store->failure && !logs_read(&merge->logs, merge->database, true))
-        store_fail(store, SQLITE_IOERR, "%s", strerror(errno));
     if (!store->failure) {
         store_begin_write(store);
-        format_1_merge(store, merge->database, &merge->format_1, &merge->damaged);
-        replay_logs(store, &merge->logs);
+        merge->format_1 = format_1_merge(store, merge->database);
+        replay_batches(store, version->logs.batches, version->logs.batch_count);
+        replay_batches(store, merge->batch, merge->batch != NULL);
         store_end(store);
     }
     /* Each later merge would copy the empty pages. */
     if (2 * sql_run(store, "PRAGMA freelist_count", "") > sql_run(store, "PRAGMA page_count", ""))
         sql_script(store, "VACUUM");
-    bool filled = store_status(store) == STORE_OK;
-    store_explain(merge->reason, STORE_FAILED, store->error);
+    enum store_status status = store_status(store);
+    store_explain(merge->error, status, store->error);
     store_close(store);
-    return filled;
+    return status;
 }
 
 /* The old version's write-ahead log would corrupt the new one, and a kill must not lose it. */
-static bool retire_wal(struct merge *merge)
+static bool retire_wal(const char *database, const struct version *version)
 {
-    if (merge->version >= 0 && store_has_wal(merge->database)) {
-        struct store *store = store_connect(merge->database, EXCLUSIVE_VFS);
+    if (store_has_wal(version->path.text)) {
+        struct store *store = store_connect(database, EXCLUSIVE_VFS);
         if (store)
             sql_run(store, "PRAGMA user_version", ""); /* closing then moves the log in */
         store_close(store);
         errno = EBUSY;
-        if (store_has_wal(merge->database))
+        if (store_has_wal(database))
             return false;
     }
-    unlink(path_format("%s-wal", merge->database).text);
-    unlink(path_format("%s-shm", merge->database).text);
+    unlink(path_format("%s-wal", database).text);
+    unlink(path_format("%s-shm", database).text);
     return true;
 }
 
-static bool commit_draft(struct merge *merge)
+static enum store_status commit_draft(struct merge *merge)
 {
     struct path folder = path_format("%s", merge->database);
-    return (fsync(merge->draft_fd) == 0 && retire_wal(merge) &&
-            rename(merge->draft.text, merge->database) == 0 && folder_sync(dirname(folder.text))) ||
-           fail(merge);
+    if (file_copy_named(merge->draft.text, merge->spare.text, merge->version.file) &&
+        retire_wal(merge->database, &merge->version) &&
+        cell_swap(merge->database, HEAD, merge->parent.text, merge->head.text) &&
+        rename(merge->draft.text, merge->database) == 0 && folder_sync(dirname(folder.text)))
+        return STORE_OK;
+    merge->overtaken = errno == EAGAIN || errno == ENOENT || errno == ESTALE;
+    return fail(merge);
 }
 
 static void remove_merged(struct merge *merge)
 {
-    for (size_t i = 0; i < merge->logs.file_count; i++) {
-        const struct log_file *file = &merge->logs.files[i];
-        if (file->damaged) {
-            merge->damaged = path_format("%s", runs_file(merge->database, file->name, ".damaged"));
-            rename(runs_file(merge->database, file->name, ""), merge->damaged.text);
-        } else {
-            unlink(runs_file(merge->database, file->name, ""));
-        }
+    for (size_t i = 0; i < merge->version.logs.file_count; i++) {
+        const struct log_file *file = &merge->version.logs.files[i];
+        struct path path = path_format("%s", runs_file(merge->database, file->name, ""));
+        if (!file->damaged)
+            unlink(path.text);
+        else if (rename(path.text, path_format("%s.damaged", path.text).text) == 0)
+            merge->warn("the damaged part of %s.damaged is left out", path.text);
     }
-    format_1_remove(merge->database, &merge->format_1);
+    format_1_remove(merge->database, merge->format_1, merge->warn);
 }
 
-/* None of these files holds anything that was learned. */
-static void remove_forgotten(const char *database)
+/* A daemon that serves a job touches the note of its socket. */
+static bool is_forgotten(const char *database, const char *file)
+{
+    struct stat note = {.st_mtime = name_date(file)};
+    stat(runs_file(database, name_of(file).text, SOCKET_SUFFIX), &note);
+    return age(&note) >= FORGOTTEN_SECONDS;
+}
+
+/* What a later merge is writing has a higher number than `head`, and stays. */
+static void remove_leftovers(const char *database, const char *head, int64_t number)
 {
     struct listing listing;
     listing_open(&listing, runs_folder(database));
     for (const char *name; (name = listing_next(&listing, ""));) {
-        char run[RUN_NAME_SIZE];
-        struct stat socket;
-        run_name_of(name, run);
-        if (!(has_suffix(name, PIN_SUFFIX) || has_suffix(name, SOCKET_SUFFIX) ||
-              has_suffix(name, NEW_SUFFIX)) ||
-            clock_date() - (double)run_name_date(run) < FORGOTTEN_SECONDS ||
-            (lstat(runs_file(database, run, SOCKET_SUFFIX), &socket) == 0 &&
-             seconds_since_change(&socket) < FORGOTTEN_SECONDS))
-            continue;
-        if (has_suffix(name, NEW_SUFFIX))
-            folder_clear(runs_file(database, name, ""));
-        remove(runs_file(database, name, ""));
+        if (strstr(name, DRAFT_SUFFIX) || has_suffix(name, SPARE_SUFFIX)) {
+            if (cell_number(name) <= number && !(head && strstr(name, head)))
+                unlink(runs_file(database, name, ""));
+        } else if (has_suffix(name, PIN_SUFFIX) || has_suffix(name, SOCKET_SUFFIX) ||
+                   has_suffix(name, NEW_SUFFIX)) {
+            if (is_forgotten(database, name) && unlink(runs_file(database, name, "")) != 0)
+                folder_remove(runs_file(database, name, ""));
+        }
     }
     listing_close(&listing);
+    folder_remove(runs_file(database, FORMAT_2_DRAFTS, ""));
 }
 
-/* A merge whose draft was removed has not failed: another does its work. */
-static bool make_version(struct merge *merge)
+/* The head is a number, a unique name, and the identity of the file that it replaces. */
+static enum store_status make_version(struct merge *merge)
 {
-    bool merged = copy_version(merge) && fill_draft(merge) && commit_draft(merge);
-    if (merged) {
-        remove_merged(merge);
-        remove_forgotten(merge->database);
-    }
-    close(merge->draft_fd);
-    if (merge->version >= 0)
-        close(merge->version);
-    logs_free(&merge->logs);
-    listing_close(&merge->format_1);
-    if (merged)
-        return true;
+    const char *database = merge->database;
+    /* Without its draft, the merge before this one cannot replace the file later. */
+    if (!cell_read(database, HEAD, &merge->parent) ||
+        (unlink(runs_file(database, merge->parent.text, DRAFT_SUFFIX)) != 0 && errno != ENOENT) ||
+        !logs_take(database))
+        return fail(merge);
+    enum store_status status = version_open(&merge->version, database, true, merge->error);
+    merge->head = path_format("%" PRId64 ".%s%s", cell_number(merge->parent.text) + 1,
+                              name_create().text, merge->version.identity.text);
+    merge->draft = path_format("%s", runs_file(database, merge->head.text, DRAFT_SUFFIX));
+    merge->spare = path_format("%s", runs_file(database, merge->head.text, SPARE_SUFFIX));
+    if (status == STORE_OK)
+        status = fill_draft(merge);
+    return status == STORE_OK ? commit_draft(merge) : status;
+}
+
+/* A failed rename on NFS may have taken place all the same, so the head decides about the spare. */
+static void give_up(struct merge *merge)
+{
+    struct path head;
+    unlink(merge->draft.text);
     unlink(path_format("%s-wal", merge->draft.text).text);
-    return unlink(merge->draft.text) != 0 && errno == ENOENT;
-}
-
-bool merge_runs(const char *database, enum merge_occasion occasion, char error[MERGE_ERROR_SIZE])
-{
-    struct merge merge = {.database = database, .version = -1};
-    run_name_create(merge.name);
-    bool waits = occasion == MERGE_NOW || occasion == MERGE_AT_START;
-    bool ok = true;
-    for (double deadline = clock_now() + PATIENCE_SECONDS; is_due(database, occasion);) {
-        bool insist = waits && clock_now() > deadline;
-        if (begin_draft(&merge, insist))
-            ok = make_version(&merge);
-        else if (errno != ENOTEMPTY)
-            ok = fail(&merge);
-        else if (waits && !insist && poll(NULL, 0, RETRY_MS) <= 0)
-            continue;
-        break;
+    if (cell_read(merge->database, HEAD, &head) && strcmp(head.text, merge->head.text) != 0) {
+        unlink(merge->spare.text);
+        merge->overtaken |= strcmp(head.text, merge->parent.text) != 0;
     }
-    if (!ok)
-        snprintf(error, MERGE_ERROR_SIZE,
-                 "cannot update %s: %s; what runs have learned stays in %s.runs", database,
-                 merge.reason, database);
-    else if (*merge.damaged.text)
-        snprintf(error, MERGE_ERROR_SIZE,
-                 "the damaged part of %s is left out, and the file is kept", merge.damaged.text);
-    return ok && !*merge.damaged.text;
 }
 
-bool merge_awaits_run(const char *database, const char *run)
+static enum store_status merge_while(const char *database, enum merge_occasion occasion,
+                                     const struct batch *batch, store_warn_fn *warn, char *error)
 {
-    return access(runs_file(database, run, LOG_SUFFIX), F_OK) == 0;
+    for (int attempt = 1; batch || is_due(database, occasion); attempt++) {
+        struct merge merge = {database, batch, warn, error, .version.fd = -1};
+        enum store_status status = runs_prepare(database) ? make_version(&merge) : fail(&merge);
+        if (status == STORE_OK) {
+            remove_merged(&merge);
+            remove_leftovers(database, merge.head.text, cell_number(merge.head.text));
+        } else {
+            give_up(&merge);
+        }
+        version_close(&merge.version);
+        json_decref(merge.format_1);
+        if (!merge.overtaken || attempt == ATTEMPTS)
+            return status;
+    }
+    return STORE_OK;
+}
+
+/* A failure midway is told at the end. */
+void merge_if_due(const char *database, enum merge_occasion occasion, store_warn_fn *warn)
+{
+    char error[STORE_ERROR_SIZE];
+    if (merge_while(database, occasion, NULL, warn, error) != STORE_OK && occasion != MERGE_MIDWAY)
+        warn("cannot update %s: %s; what jobs have learned stays in %s.runs", database, error,
+             database);
+}
+
+enum store_status merge_batch(const char *database, const struct batch *batch, store_warn_fn *warn,
+                              char error[STORE_ERROR_SIZE])
+{
+    return merge_while(database, MERGE_NOW, batch, warn, error);
+}
+
+void merge_remove_spare(const char *database)
+{
+    folder_remove(runs_file(database, HEAD, ""));
+    remove_leftovers(database, NULL, INT64_MAX);
 }

@@ -67,7 +67,7 @@ const char *overlay_create(const char *path, int original)
     struct stat file = {0};
     if (original >= 0 && fstat(original, &file) != 0)
         return NULL;
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (fd < 0 || close(fd) != 0 || truncate(path, file.st_size) != 0)
         return NULL;
     overlay.original = original;

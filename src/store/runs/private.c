@@ -1,4 +1,4 @@
-/* Builds a run's view of the database, and logs each of its commits first. */
+/* Builds a private view of the database, and shares each of its commits first. */
 #include "store/runs/private.h"
 
 #include <errno.h>
@@ -6,237 +6,330 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "store/internal.h"
-#include "store/runs/counter.h"
+#include "store/runs/cell.h"
+#include "store/runs/merge.h"
 #include "store/runs/overlay.h"
 #include "store/runs/replay.h"
+#include "store/runs/version.h"
 
-struct private_run {
+enum { UPKEEP_BYTES = 128 << 10 }; /* of log, between two looks at whether a merge is due */
+
+struct writer {
+    struct name name;
+    struct store_use use;
+    store_warn_fn *warn;
     struct path database;
-    struct path scratch;
-    char name[RUN_NAME_SIZE];
-    int version; /* the database as the run found it, or -1 */
-    bool blind;  /* it did not look */
-    bool pinned;
+    struct path note, pin;
+    struct version version;
+    bool blind;   /* it could not read the database */
+    bool rescued; /* `database` is a copy */
+    bool logged;
     struct log log;
+    size_t since_upkeep;
+    char conflict[STORE_ERROR_SIZE];
 
     /* Those of the open transaction. Their traces and series are the caller's. */
-    struct run_change *changes;
+    struct batch_change *changes;
     size_t change_count;
 };
 
 bool store_is_private(const struct store *store)
 {
-    return store->run;
+    return store->writer;
 }
 
-/* Adds an item of zeros to an array that doubles when it is full. NULL if the store has failed. */
-static void *append(struct store *store, void *array, size_t *count, size_t size)
-{
-    char **items = array;
-    char *grown = *items;
-    if ((*count & (*count - 1)) == 0 && !store->failure)
-        grown = reallocarray(*items, *count ? 2 * *count : 1, size);
-    if (!grown)
-        store_fail(store, SQLITE_NOMEM, "out of memory");
-    if (!grown || store->failure)
-        return NULL;
-    *items = grown;
-    return memset(grown + size * (*count)++, 0, size);
-}
-
-void store_log_change(struct store *store, const struct store_key *key, bool replaced,
+void store_log_change(struct store *store, const struct store_key *key, enum store_change kind,
                       const struct qlearn_trace *trace)
 {
-    struct private_run *run = store->run;
-    struct run_change *change =
-        run ? append(store, &run->changes, &run->change_count, sizeof *change) : NULL;
-    if (!change)
+    struct writer *writer = store->writer;
+    if (!writer)
         return;
-    change->kind = replaced ? CHANGE_REPLACED : CHANGE_LEARNED;
-    change->profile.key = *key;
-    if (!replaced) {
-        store_find_profile(store, key, &change->before);
-        change->trace = *trace;
+    struct batch_change change = {.kind = kind, .profile.key = *key};
+    if (kind == STORE_LEARNED) {
+        store_find_profile(store, key, &change.before);
+        change.trace = *trace;
     }
+    if (!array_append(&writer->changes, &writer->change_count, &change, sizeof change))
+        store_fail(store, SQLITE_NOMEM, "out of memory");
 }
 
 void store_log_job(struct store *store, const struct store_job *job)
 {
-    if (!store->run || store->failure)
+    if (!store->writer || store->failure)
         return;
-    struct run_change *change = &store->run->changes[store->run->change_count - 1];
-    struct store_job *copy = append(store, &change->jobs, &change->job_count, sizeof *job);
-    if (copy)
-        *copy = *job;
+    struct batch_change *change = &store->writer->changes[store->writer->change_count - 1];
+    if (!array_append(&change->jobs, &change->job_count, job, sizeof *job))
+        store_fail(store, SQLITE_NOMEM, "out of memory");
 }
 
 /* Fills in what the transaction has made of the profile. */
-static void complete_change(struct store *store, struct run_batch *batch, struct run_change *change)
+static void complete_change(struct store *store, struct batch *batch, struct batch_change *change)
 {
     struct store_profile *profile = &change->profile;
     const struct store_key key = profile->key;
-    if (!store_find_profile(store, &key, profile))
-        change->kind = CHANGE_DELETED;
-    if (change->kind == CHANGE_LEARNED) {
-        replay_generation(store, &key, change->generation);
-        if (store->run->blind && !*change->generation)
-            snprintf(change->generation, GENERATION_SIZE, ANY_GENERATION);
-        batch->table_pairs += profile->pairs;
+    store_find_profile(store, &key, profile);
+    if (change->kind == STORE_REPLACED || change->kind == STORE_DELETED)
+        replay_set_generation(store, &key,
+                              path_format("%s.%" PRIu64, batch->writer.text, batch->number).text);
+    replay_generation(store, &key, change->generation);
+    if (store->writer->blind && !*change->generation)
+        snprintf(change->generation, GENERATION_SIZE, ANY_GENERATION);
+    batch->table_pairs += profile->pairs;
+    if (change->kind == STORE_LEARNED)
         return;
-    }
-    snprintf(change->generation, GENERATION_SIZE, "%s.%" PRIu64, batch->run, batch->number);
-    replay_set_generation(store, &key, change->generation);
     if (profile->pairs > 0 && !(change->pairs = calloc(profile->pairs, sizeof *change->pairs)))
         store_fail(store, SQLITE_NOMEM, "out of memory");
     store_read_pairs(store, &key, 0, change->pairs, profile->pairs);
 }
 
-/* The folder is made only now, so that reading a database leaves nothing beside it. */
-static bool append_to_log(struct private_run *run, const char *bytes, size_t size)
+static void drop_changes(struct writer *writer, bool only_added)
 {
-    const char *database = run->database.text;
-    if (access(runs_folder(database), F_OK) != 0 &&
-        ((access(database, W_OK) != 0 && errno != ENOENT) ||
-         (mkdir(runs_folder(database), S_IRWXU) != 0 && errno != EEXIST)))
-        return false;
-    return log_append(&run->log, database, run->name, bytes, size);
+    for (size_t i = writer->change_count; i-- > 0;) {
+        struct batch_change *change = &writer->changes[i];
+        if (only_added && change->kind != STORE_ADDED)
+            continue;
+        free(change->jobs);
+        free(change->pairs);
+        memmove(change, &writer->changes[--writer->change_count], sizeof *change);
+    }
+}
+
+/* Learning counts in any order, so it can wait in a log. Any other change is merged at once. */
+static enum store_status share(struct writer *writer, struct batch batch, char *error)
+{
+    const char *database = writer->database.text;
+    bool only_learned = true;
+    for (size_t i = 0; i < writer->change_count; i++)
+        only_learned &= writer->changes[i].kind == STORE_LEARNED;
+    batch.change_count = writer->change_count;
+    size_t size;
+    char *bytes = batch_encode(&batch, writer->changes, &size);
+    enum store_status status = STORE_OK;
+    if (!bytes) {
+        status = store_explain(error, STORE_FAILED, "out of memory");
+    } else if (!only_learned) {
+        status = merge_batch(database, &batch, writer->warn, error);
+    } else if (log_append(&writer->log, database, writer->name.text, bytes, size)) {
+        writer->logged = true;
+        writer->since_upkeep += size;
+    } else {
+        status = store_explain(error, STORE_FAILED, strerror(errno));
+    }
+    free(bytes);
+    return status;
 }
 
 /* If the commit then fails, its retry is the same batch with the same number, and counts once. */
-static void log_batch(struct store *store)
+static void share_commit(struct store *store)
 {
-    struct private_run *run = store->run;
-    struct run_batch batch = {.number = replay_progress(store, run->name) + 1,
-                              .change_count = run->change_count};
-    memcpy(batch.run, run->name, sizeof batch.run);
-    replay_set_progress(store, run->name, batch.number);
-    for (size_t i = 0; i < run->change_count; i++)
-        complete_change(store, &batch, &run->changes[i]);
-    size_t size;
-    char *bytes = store->failure ? NULL : batch_encode(&batch, run->changes, &size);
-    if (!bytes || !append_to_log(run, bytes, size))
-        store_fail(store, SQLITE_IOERR, "%s", strerror(errno));
-    free(bytes);
+    struct writer *writer = store->writer;
+    struct batch batch = {writer->name, .number = replay_progress(store, writer->name.text) + 1};
+    replay_set_progress(store, writer->name.text, batch.number);
+    for (size_t i = 0; i < writer->change_count; i++)
+        complete_change(store, &batch, &writer->changes[i]);
+    char error[STORE_ERROR_SIZE];
+    enum store_status status = store->failure ? STORE_OK : share(writer, batch, error);
+    if (status == STORE_CONFLICT) {
+        store_explain(writer->conflict, status, error);
+        drop_changes(writer, true);
+        status = share(writer, batch, error);
+    }
+    if (status != STORE_OK)
+        store_fail(store, SQLITE_IOERR, "%s", error);
 }
 
 static void before_commit(struct store *store)
 {
-    struct private_run *run = store->run;
-    if (run->change_count > 0)
-        log_batch(store);
-    for (size_t i = 0; i < run->change_count; i++) {
-        free(run->changes[i].jobs);
-        free(run->changes[i].pairs);
+    struct writer *writer = store->writer;
+    *writer->conflict = '\0';
+    if (writer->change_count > 0)
+        share_commit(store);
+    drop_changes(writer, false);
+    if (writer->since_upkeep >= UPKEEP_BYTES) {
+        writer->since_upkeep = 0;
+        merge_if_due(writer->database.text, MERGE_MIDWAY, writer->warn);
     }
-    run->change_count = 0;
 }
 
-static void destroy_run(struct private_run *run)
+const char *store_conflict(const struct store *store)
+{
+    return store->writer && *store->writer->conflict ? store->writer->conflict : NULL;
+}
+
+bool store_rescue(struct store *store)
+{
+    struct writer *writer = store->writer;
+    if (!writer || !writer->use.socket || writer->rescued)
+        return false;
+    struct path copy = path_format("%s/qremap.db", writer->use.folder);
+    store->failure = 0;
+    sql_run(store, "VACUUM INTO ?", "s", copy.text);
+    writer->rescued = !store->failure && chmod(copy.text, S_IRUSR | S_IWUSR) == 0;
+    if (!writer->rescued) {
+        unlink(copy.text);
+        return false;
+    }
+    writer->warn("what this job learns is kept in %s; 'qremapctl export --database' reads it",
+                 copy.text);
+    log_close(&writer->log);
+    writer->database = copy;
+    return true;
+}
+
+void store_keep_alive(const struct store *store)
+{
+    utimensat(AT_FDCWD, store->writer->note.text, NULL, 0);
+}
+
+static void close_view(struct writer *writer)
 {
     overlay_destroy();
-    unlink(run->scratch.text);
-    unlink(path_format("%s-wal", run->scratch.text).text);
-    if (run->version >= 0)
-        close(run->version);
-    if (run->log.fd >= 0)
-        close(run->log.fd);
-    if (run->pinned)
-        unlink(runs_file(run->database.text, run->name, PIN_SUFFIX));
-    free(run->changes);
-    free(run);
+    version_close(&writer->version);
+    unlink(writer->pin.text);
 }
 
-/* NFS does not keep a replaced file for those who have it open on other hosts. */
-static void pin_version(struct private_run *run)
+/* What a command has changed goes into the file at once, for whoever copies it next. */
+static void after_close(struct writer *writer)
 {
-    if (run->version >= 0 && !store_is_local(run->version))
-        run->pinned =
-            linkat(AT_FDCWD, path_format("/proc/self/fd/%d", run->version).text, AT_FDCWD,
-                   runs_file(run->database.text, run->name, PIN_SUFFIX), AT_SYMLINK_FOLLOW) == 0;
+    close_view(writer);
+    log_close(&writer->log);
+    unlink(writer->note.text);
+    bool urgent = writer->logged && (!writer->use.socket || writer->rescued);
+    merge_if_due(writer->database.text, urgent ? MERGE_NOW : MERGE_AT_END, writer->warn);
+    free(writer->changes);
+    free(writer);
 }
 
-static enum store_status open_view(struct private_run *run, const struct logs *logs,
-                                   struct store **result, char *error)
+/* NFS does not keep a replaced file for those who have it open on other hosts, but a link does. */
+static enum store_status open_version(struct writer *writer, char *error)
 {
-    const char *vfs = overlay_create(run->scratch.text, run->version);
-    if (!vfs || (run->version >= 0 && !version_copy_wal(run->database.text, run->scratch.text)) ||
-        !(*result = store_connect(run->scratch.text, vfs)))
-        return store_explain(error, STORE_FAILED, strerror(errno));
-    struct store *store = *result;
+    struct version *version = &writer->version;
+    for (int attempt = 1;; attempt++) {
+        enum store_status status = version_open(version, writer->database.text, false, error);
+        if (status != STORE_OK || store_is_local(version->fd) || attempt == ATTEMPTS ||
+            access(runs_folder(writer->database.text), W_OK) != 0 ||
+            linkat(AT_FDCWD, path_format("/proc/self/fd/%d", version->fd).text, AT_FDCWD,
+                   writer->pin.text, AT_SYMLINK_FOLLOW) == 0 ||
+            (errno != ENOENT && errno != ESTALE))
+            return status;
+        version_close(version);
+    }
+}
+
+static enum store_status open_view(struct writer *writer, struct store **result, char *error)
+{
+    struct version *version = &writer->version;
+    struct path scratch = path_format("%s/" STORE_SCRATCH, writer->use.folder);
+    unlink(path_format("%s-wal", scratch.text).text);
+    const char *vfs = overlay_create(scratch.text, version->fd);
+    struct store *store = NULL;
+    if (!vfs ||
+        (version->fd >= 0 &&
+         !file_copy_wal(version->path.text, scratch.text, runs_access(scratch.text))) ||
+        !(store = store_connect(scratch.text, vfs))) {
+        snprintf(error, STORE_ERROR_SIZE, "%s, in %s", strerror(errno), writer->use.folder);
+        return STORE_FAILED;
+    }
+    store->shown_path = writer->database.text;
     sql_script(store, "PRAGMA synchronous = OFF");
     store_prepare(store, false);
     sql_script(store, "PRAGMA journal_mode = WAL");
     store->checked = true; /* a merge checks the rest, before it writes the next version */
-    if (logs->batch_count > 0 && !store->failure) {
+    if (version->logs.batch_count > 0 && !store->failure) {
         store_begin_write(store);
-        replay_logs(store, logs);
+        replay_batches(store, version->logs.batches, version->logs.batch_count);
         store_end(store);
     }
+    logs_free(&version->logs);
     enum store_status status = store_status(store);
-    return store_explain(error, status, store->error);
+    store_explain(error, status, store->error);
+    if (status == STORE_OK)
+        *result = store;
+    else
+        store_close(store);
+    return status;
 }
 
-enum store_status store_open_private(const char *database, const char *scratch,
-                                     struct store **result, char error[STORE_ERROR_SIZE])
+/* Lets other commands on this host find the job, and shows whether there is room to write. */
+static bool write_note(const struct writer *writer)
 {
-    *result = NULL;
-    struct private_run *run = malloc(sizeof *run);
-    if (!run)
-        return store_explain(error, STORE_FAILED, "out of memory");
-    *run = (struct private_run){.database = path_format("%s", database),
-                                .scratch = path_format("%s", scratch),
-                                .version = -1,
-                                .blind = unlink(scratch) == 0,
-                                .log.fd = -1};
-    run_name_of(basename(scratch), run->name);
+    const char *database = writer->database.text, *socket = writer->use.socket;
+    int fd = version_create(database) && runs_prepare(database)
+                 ? file_create(writer->note.text, runs_access(database))
+                 : -1;
+    if (file_close(fd, fd >= 0 && file_write(fd, socket, strlen(socket), 0) && fsync(fd) == 0))
+        return true;
+    writer->warn("cannot write in %s: %m", runs_folder(database));
+    return false;
+}
 
-    struct logs logs = {0};
-    enum store_status status = STORE_OK;
-    if (!run->blind)
-        status = logs_read(&logs, database, false)
-                     ? version_open(database, &run->version, error)
-                     : store_explain(error, STORE_FAILED, strerror(errno));
-    pin_version(run);
-    struct store *store = NULL;
+static enum store_status open_private(struct writer *writer, struct store **result, char *error)
+{
+    const char *database = writer->database.text;
+    bool stranded = writer->use.socket && !write_note(writer);
+    merge_if_due(database, MERGE_AT_START, writer->warn);
+    enum store_status status = version_create(database)
+                                   ? open_version(writer, error)
+                                   : store_explain(error, STORE_FAILED, strerror(errno));
     if (status == STORE_OK)
-        status = open_view(run, &logs, &store, error);
-    logs_free(&logs);
-    if (status != STORE_OK || !store) {
-        store_close(store);
-        destroy_run(run);
+        status = open_view(writer, result, error);
+    if (status != STORE_OK && writer->use.socket) {
+        writer->warn("cannot use the database %s: %s; the job starts untrained", database, error);
+        close_view(writer);
+        writer->blind = true;
+        status = open_view(writer, result, error);
+    }
+    if (status != STORE_OK) {
+        close_view(writer);
+        unlink(writer->note.text);
+        free(writer);
         return status;
     }
-    store->shown_path = run->database.text;
-    store->run = run;
-    store->before_commit = before_commit;
-    store->after_close = destroy_run;
-    *result = store;
+    (*result)->writer = writer;
+    (*result)->before_commit = before_commit;
+    (*result)->after_close = after_close;
+    if (stranded)
+        store_rescue(*result);
     return STORE_OK;
+}
+
+static enum store_status open_alone(const char *database, store_warn_fn *warn,
+                                    struct store **result, char *error)
+{
+    merge_if_due(database, MERGE_NOW, warn);
+    if (version_is_displaced(database))
+        return store_explain(error, STORE_FAILED,
+                             "it is missing, and cannot be restored from its .runs folder");
+    enum store_status status = store_open(database, result, error);
+    if (status == STORE_OK)
+        merge_remove_spare(database);
+    return status;
+}
+
+enum store_status store_open_shared(const char *database, const struct store_use *use,
+                                    store_warn_fn *warn, struct store **result,
+                                    char error[STORE_ERROR_SIZE])
+{
+    *result = NULL;
+    struct path path = path_resolve(database);
+    if (!use)
+        return open_alone(path.text, warn, result, error);
+    struct writer *writer = malloc(sizeof *writer);
+    if (!writer)
+        return store_explain(error, STORE_FAILED, "out of memory");
+    *writer = (struct writer){name_create(), *use, warn, path, .version.fd = -1, .log.fd = -1};
+    writer->note = path_format("%s", runs_file(path.text, writer->name.text, SOCKET_SUFFIX));
+    writer->pin = path_format("%s", runs_file(path.text, writer->name.text, PIN_SUFFIX));
+    return open_private(writer, result, error);
 }
 
 int64_t store_next_job_id(struct store *store)
 {
     int64_t last = store->last_job;
-    int64_t next = store->run ? counter_next(store->run->database.text, last) : last + 1;
+    int64_t next = store->writer ? cell_next_job(store->writer->database.text, last) : last + 1;
     store->last_job = next;
     return next;
-}
-
-bool store_catch_up(struct store *store)
-{
-    struct logs logs;
-    store->failure = 0;
-    if (!logs_read(&logs, store->path, false))
-        store_fail(store, SQLITE_IOERR, "%s", strerror(errno));
-    else if (logs.batch_count > 0 && store_check(store) == STORE_OK) {
-        store_begin_write(store);
-        replay_logs(store, &logs);
-        store_end(store);
-    }
-    logs_free(&logs);
-    return !store->failure;
 }

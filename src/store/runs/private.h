@@ -1,37 +1,53 @@
-/* The store of qremapctl's private daemon: it reads as the user's database, and writes to a log. */
+/* The store of a private daemon: it reads as the user's database, which others share meanwhile. */
 #ifndef QREMAP_STORE_RUNS_PRIVATE_H
 #define QREMAP_STORE_RUNS_PRIVATE_H
 
 #include "store/store.h"
 
+#define STORE_SCRATCH "scratch" /* in the daemon's folder, like the files that SQLite adds to it   \
+                                 */
+
+struct store_use {
+    const char *folder; /* temporary, and this daemon's alone */
+    const char *socket; /* if it serves a job, which has to start whatever is wrong; else NULL */
+};
+
 /*
- * Opens the database as it is now, with every run's changes so far, and changes no byte of it. The
- * store lives in a scratch file until it is closed, and the run is named after that file. If the
- * file exists already, the store starts empty and the database is not read.
+ * Opens the database as it is now, with all that anybody has saved. With a `use` the store is
+ * private. Without, the caller has the file to itself, as after store_open.
  */
-enum store_status store_open_private(const char *database, const char *scratch,
-                                     struct store **result, char error[STORE_ERROR_SIZE]);
+enum store_status store_open_shared(const char *database, const struct store_use *use,
+                                    store_warn_fn *warn, struct store **result,
+                                    char error[STORE_ERROR_SIZE]);
 
 bool store_is_private(const struct store *store);
-
-/* These two do nothing unless the store is private. What they are given lasts until store_end. */
-
-/*
- * Call this before the writes to a profile, in each transaction. `replaced` means deleted, reset or
- * imported. Otherwise the trace has the updates since the last commit.
- */
-void store_log_change(struct store *store, const struct store_key *key, bool replaced,
-                      const struct qlearn_trace *trace);
-
-/* A job of the profile that was named last. */
-void store_log_job(struct store *store, const struct store_job *job);
-
-/* These two are for any store. */
 
 /* A number that no job has had. One thread may call this while another writes. */
 int64_t store_next_job_id(struct store *store);
 
-/* After store_open: adds the runs that wait beside the database. On failure they wait on. */
-bool store_catch_up(struct store *store);
+/* The rest do nothing unless the store is private. */
+
+enum store_change {
+    STORE_LEARNED,  /* the trace has the updates since the last commit */
+    STORE_REPLACED, /* reset or imported */
+    STORE_DELETED,
+    STORE_ADDED, /* imported, unless the name is taken */
+};
+
+/* Call this before a transaction's writes to a profile. The trace must last until store_end. */
+void store_log_change(struct store *store, const struct store_key *key, enum store_change kind,
+                      const struct qlearn_trace *trace);
+
+/* A job of the profile that was named last. Its series must last until store_end. */
+void store_log_job(struct store *store, const struct store_job *job);
+
+/* Why the latest commit left its added profiles out of the shared database, or NULL. */
+const char *store_conflict(const struct store *store);
+
+/* Sends a job's further changes to a copy of the database in the temporary folder, if it can. */
+bool store_rescue(struct store *store);
+
+/* Call several times a day, from any thread, or the daemon's files are taken for leftovers. */
+void store_keep_alive(const struct store *store);
 
 #endif

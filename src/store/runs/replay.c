@@ -1,5 +1,5 @@
 /*
- * Updates go through the learner once more, so runs at once teach what they would teach in turn.
+ * Updates go through the learner once more, so jobs at once teach what they would teach in turn.
  * A table is loaded once, however many batches add to it.
  */
 #include "store/runs/replay.h"
@@ -13,7 +13,7 @@
 #include "store/internal.h"
 
 enum {
-    RUNS_REMEMBERED = 1000, /* a batch can come twice only soon after its merge */
+    WRITERS_REMEMBERED = 1000, /* a batch can come twice only soon after its merge */
     PAIRS_A_CALL = 64,
 };
 
@@ -28,15 +28,15 @@ struct replay {
     struct loaded *loaded;
 };
 
-uint64_t replay_progress(struct store *store, const char *run)
+uint64_t replay_progress(struct store *store, const char *writer)
 {
-    return (uint64_t)sql_run(store, "SELECT batches FROM merged_runs WHERE name = ?", "s", run);
+    return (uint64_t)sql_run(store, "SELECT batches FROM merged_runs WHERE name = ?", "s", writer);
 }
 
-/* `merge` is NULL until forget_old_runs numbers it. */
-void replay_set_progress(struct store *store, const char *run, uint64_t batches)
+/* `merge` is NULL until forget_old_writers numbers it. */
+void replay_set_progress(struct store *store, const char *writer, uint64_t batches)
 {
-    sql_run(store, "REPLACE INTO merged_runs VALUES (?, ?, NULL)", "si", run, batches);
+    sql_run(store, "REPLACE INTO merged_runs VALUES (?, ?, NULL)", "si", writer, batches);
 }
 
 void replay_generation(struct store *store, const struct store_key *key,
@@ -66,13 +66,13 @@ bool replay_same_kind(const struct store_profile *first, const struct store_prof
            a->bound.growth == b->bound.growth && a->reset_value == b->reset_value;
 }
 
-struct store_key replay_side_key(const struct store_key *key, const char *run)
+struct store_key replay_side_key(const struct store_key *key, const char *writer)
 {
     struct store_key side = {.owner = key->owner};
     size_t length = strnlen(key->name, STORE_NAME_SIZE / 2);
     while (length > 0 && (key->name[length] & 0xc0) == 0x80) /* within a UTF-8 character */
         length--;
-    snprintf(side.name, sizeof side.name, "%.*s~%s", (int)length, key->name, run);
+    snprintf(side.name, sizeof side.name, "%.*s~%s", (int)length, key->name, writer);
     return side;
 }
 
@@ -165,10 +165,11 @@ static struct loaded *load(struct replay *replay, const struct store_key *key,
 }
 
 /* The profile that has learned, or NULL. */
-static struct loaded *learn(struct replay *replay, const struct run_change *change, const char *run)
+static struct loaded *learn(struct replay *replay, const struct batch_change *change,
+                            const char *writer)
 {
     const struct store_profile *theirs = &change->profile;
-    struct store_key side = replay_side_key(&theirs->key, run);
+    struct store_key side = replay_side_key(&theirs->key, writer);
     struct loaded *loaded = load(replay, &theirs->key, theirs);
     if (!loaded)
         loaded = load(replay, &side, theirs);
@@ -180,16 +181,19 @@ static struct loaded *learn(struct replay *replay, const struct run_change *chan
     return loaded;
 }
 
-static void replace(struct replay *replay, const struct run_change *change)
+static void replace(struct replay *replay, const struct batch_change *change)
 {
     const struct store_key *key = &change->profile.key;
+    if (change->kind == STORE_ADDED && sql_run(replay->store, "SELECT " PROFILE_ID, "k", key))
+        store_fail(replay->store, SQLITE_CONSTRAINT, "profile '%s' exists already", key->name);
     struct loaded *loaded = find_loaded(replay, key);
     if (loaded) {
         HASH_DELETE(hh, replay->loaded, loaded);
         save_and_free(replay, loaded);
     }
-    replay_set_generation(replay->store, key, change->generation);
-    if (change->kind == CHANGE_DELETED) {
+    if (change->kind != STORE_ADDED)
+        replay_set_generation(replay->store, key, change->generation);
+    if (change->kind == STORE_DELETED) {
         store_delete_profile(replay->store, key);
         return;
     }
@@ -198,7 +202,7 @@ static void replace(struct replay *replay, const struct run_change *change)
     store_save_pairs(replay->store, key, change->pairs, change->profile.pairs);
 }
 
-static bool is_outdated(struct store *store, const struct run_change *change)
+static bool is_outdated(struct store *store, const struct batch_change *change)
 {
     char current[GENERATION_SIZE];
     replay_generation(store, &change->profile.key, current);
@@ -206,8 +210,8 @@ static bool is_outdated(struct store *store, const struct run_change *change)
            strcmp(change->generation, ANY_GENERATION) != 0;
 }
 
-/* A number is taken only if the run could not reach the counter. */
-static void add_jobs(struct store *store, const struct store_key *key, struct run_change *change)
+/* A number is taken only if its daemon could not reach the counter. */
+static void add_jobs(struct store *store, const struct store_key *key, struct batch_change *change)
 {
     bool exists = change->job_count > 0 && sql_run(store, "SELECT " PROFILE_ID, "k", key);
     for (size_t i = 0; exists && i < change->job_count; i++) {
@@ -220,50 +224,51 @@ static void add_jobs(struct store *store, const struct store_key *key, struct ru
 }
 
 /* What was learned before a reset, or on top of what was learned before it, is left out. */
-static void replay_change(struct replay *replay, struct run_change *change, const char *run)
+static void replay_change(struct replay *replay, struct batch_change *change, const char *writer)
 {
     const struct store_key *key = &change->profile.key;
     struct loaded *loaded = NULL;
-    if (change->kind != CHANGE_LEARNED)
+    if (change->kind != STORE_LEARNED)
         replace(replay, change);
     else if (!is_outdated(replay->store, change))
-        loaded = learn(replay, change, run);
+        loaded = learn(replay, change, writer);
     add_jobs(replay->store, loaded ? &loaded->profile.key : key, change);
     if (!loaded && change->job_count > 0)
         store_trim_jobs(replay->store, key);
 }
 
-static void replay_batch(struct replay *replay, struct run_batch batch)
+static void replay_batch(struct replay *replay, struct batch batch)
 {
     while (batch.change_count > 0 && !replay->store->failure) {
-        struct run_change change;
+        struct batch_change change;
         if (batch_take_change(&batch, &change))
-            replay_change(replay, &change, batch.run);
+            replay_change(replay, &change, batch.writer.text);
         else
-            store_fail(replay->store, SQLITE_NOMEM, "the log of %s cannot be read", batch.run);
+            store_fail(replay->store, SQLITE_NOMEM, "the log of %s cannot be read",
+                       batch.writer.text);
         batch_free_change(&change);
     }
 }
 
-static void forget_old_runs(struct store *store)
+static void forget_old_writers(struct store *store)
 {
     sql_run(store,
             "DELETE FROM merged_runs WHERE name IN (SELECT name FROM merged_runs "
             "WHERE merge NOT NULL ORDER BY merge DESC, name DESC LIMIT -1 OFFSET ?)",
-            "i", (int64_t)RUNS_REMEMBERED);
+            "i", (int64_t)WRITERS_REMEMBERED);
     sql_run(store, "UPDATE merged_runs SET merge = ? WHERE merge IS NULL", "i",
             sql_run(store, "SELECT max(merge) FROM merged_runs", "") + 1);
 }
 
-void replay_logs(struct store *store, const struct logs *logs)
+void replay_batches(struct store *store, const struct batch *batches, size_t count)
 {
     struct replay replay = {.store = store};
-    for (size_t i = 0; i < logs->batch_count; i++) {
-        const struct run_batch *batch = &logs->batches[i];
-        uint64_t done = replay_progress(store, batch->run);
+    for (size_t i = 0; i < count; i++) {
+        const struct batch *batch = &batches[i];
+        uint64_t done = replay_progress(store, batch->writer.text);
         if (batch->number > done)
             replay_batch(&replay, *batch);
-        replay_set_progress(store, batch->run, batch->number > done ? batch->number : done);
+        replay_set_progress(store, batch->writer.text, batch->number > done ? batch->number : done);
     }
     struct loaded *loaded = replay.loaded;
     HASH_CLEAR(hh, replay.loaded);
@@ -271,6 +276,6 @@ void replay_logs(struct store *store, const struct logs *logs)
         next = loaded->hh.next;
         save_and_free(&replay, loaded);
     }
-    if (logs->batch_count > 0)
-        forget_old_runs(store);
+    if (count > 0)
+        forget_old_writers(store);
 }

@@ -1,17 +1,17 @@
-/* Makes the changes of runs again, on a database that others may have changed since. */
+/* Makes the changes of private daemons again, on a database that others may have changed since. */
 #ifndef QREMAP_STORE_RUNS_REPLAY_H
 #define QREMAP_STORE_RUNS_REPLAY_H
 
-#include "store/runs/log.h"
+#include "store/runs/batch.h"
 
 /* All of these go between store_begin_write and store_end. */
 
-/* Replays the batches that the database lacks. */
-void replay_logs(struct store *store, const struct logs *logs);
+/* Replays those that the database lacks. Each writer's must be in order. */
+void replay_batches(struct store *store, const struct batch *batches, size_t count);
 
-/* How many of a run's batches the database has. */
-uint64_t replay_progress(struct store *store, const char *run);
-void replay_set_progress(struct store *store, const char *run, uint64_t batches);
+/* How many of a writer's batches the database has. */
+uint64_t replay_progress(struct store *store, const char *writer);
+void replay_set_progress(struct store *store, const char *writer, uint64_t batches);
 
 void replay_generation(struct store *store, const struct store_key *key,
                        char generation[GENERATION_SIZE]);
@@ -21,10 +21,10 @@ void replay_set_generation(struct store *store, const struct store_key *key,
 /* Whether the learning of one means the same to the other. */
 bool replay_same_kind(const struct store_profile *first, const struct store_profile *second);
 
-/* NAME~RUN, for what a run learned under a name that a profile of another kind has taken. */
-struct store_key replay_side_key(const struct store_key *key, const char *run);
+/* NAME~WRITER, for what a job learned under a name that a profile of another kind has taken. */
+struct store_key replay_side_key(const struct store_key *key, const char *writer);
 
-/* Adds what a run has made of `before`, the table apart. */
+/* Adds what a job has made of `before`, the table apart. */
 void replay_counts(struct store_profile *profile, const struct store_profile *before,
                    const struct store_profile *after);
 

@@ -1,0 +1,164 @@
+/* A private daemon's temporary folder, and its line to the process that started it. */
+#include "daemon/private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/statvfs.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "daemon/util.h"
+
+#define PREFIX "qremap-"
+#define SOCKET "private.sock"
+#define UNFINISHED_SOCKET "private.new"
+
+enum { ROOM_BYTES = 1 << 20, KEEP_ALIVE_SECONDS = 3600 };
+
+void private_detach(void)
+{
+    struct listing listing;
+    listing_open(&listing, "/proc/self/fd");
+    for (const char *name; (name = listing_next(&listing, ""));) {
+        int fd = (int)strtol(name, NULL, 10);
+        if (fd > STDERR_FILENO)
+            close(fd);
+    }
+    listing_close(&listing);
+    unsetenv("NOTIFY_SOCKET");
+}
+
+static void end_stage(const char *text)
+{
+    send(STDOUT_FILENO, text, strlen(text) + 1, MSG_NOSIGNAL);
+}
+
+/* False if the path is too long. */
+static bool socket_in(const char *folder, const char *name, struct sockaddr_un *address)
+{
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    errno = ENAMETOOLONG;
+    return memccpy(address->sun_path, path_format("%s/%s", folder, name).text, '\0',
+                   sizeof address->sun_path);
+}
+
+/* A rescued database stays, and the folder with it. */
+static void remove_folder(const char *folder)
+{
+    static const char *const files[] = {STORE_SCRATCH, STORE_SCRATCH "-wal",
+                                        STORE_SCRATCH "-journal", UNFINISHED_SOCKET, SOCKET};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        unlink(path_format("%s/%s", folder, files[i]).text);
+    rmdir(folder);
+}
+
+static bool is_abandoned(const char *folder)
+{
+    struct stat file;
+    struct sockaddr_un address;
+    if (lstat(folder, &file) != 0 || !S_ISDIR(file.st_mode) || file.st_uid != geteuid() ||
+        !socket_in(folder, SOCKET, &address))
+        return false;
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    return file_close(fd, connect(fd, (struct sockaddr *)&address, sizeof address) != 0 &&
+                              errno == ECONNREFUSED);
+}
+
+/* Only on a local file system: elsewhere the socket of a daemon on another host refuses too. */
+static void remove_abandoned(const char *parent)
+{
+    DIR *entries = folder_is_local(parent) ? opendir(parent) : NULL;
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (strncmp(entry->d_name, PREFIX, strlen(PREFIX)) == 0 &&
+            is_abandoned(path_format("%s/%s", parent, entry->d_name).text))
+            remove_folder(path_format("%s/%s", parent, entry->d_name).text);
+    closedir(entries);
+}
+
+/* The socket gets its name once it listens, so that nobody takes it for abandoned. */
+static bool listen_in(struct private_place *place, const char *parent)
+{
+    struct statvfs disk;
+    struct sockaddr_un address;
+    remove_abandoned(parent);
+    errno = ENOSPC;
+    place->folder = path_format("%s/" PREFIX "XXXXXX", parent);
+    if (statvfs(parent, &disk) != 0 ||
+        (disk.f_blocks && disk.f_bavail * disk.f_frsize < ROOM_BYTES) ||
+        !socket_in(place->folder.text, SOCKET, &address) || !mkdtemp(place->folder.text))
+        return false;
+    place->socket = path_format("%s/" SOCKET, place->folder.text);
+    socket_in(place->folder.text, UNFINISHED_SOCKET, &address);
+    place->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (bind(place->listener, (struct sockaddr *)&address, sizeof address) == 0 &&
+        listen(place->listener, INT_MAX) == 0 && rename(address.sun_path, place->socket.text) == 0)
+        return true;
+    remove_folder(place->folder.text);
+    return file_close(place->listener, false);
+}
+
+/*
+ * SQLite locks the scratch file, which a cluster's file system may not allow. XDG_RUNTIME_DIR is no
+ * choice, since it is removed when the user logs out and the job runs on.
+ */
+bool private_listen(struct private_place *place, bool for_job)
+{
+    const char *chosen = getenv("TMPDIR");
+    chosen = chosen && *chosen == '/' ? chosen : "/tmp";
+    if (!((folder_is_local(chosen) && listen_in(place, chosen)) || listen_in(place, "/tmp") ||
+          listen_in(place, chosen))) {
+        log_error("cannot make a temporary folder in %s: %m; set TMPDIR to a short, writable path",
+                  chosen);
+        return false;
+    }
+    place->use = (struct store_use){place->folder.text, for_job ? place->socket.text : NULL};
+    end_stage(place->socket.text);
+    return true;
+}
+
+static void keep_alive(struct task *task, unsigned thread)
+{
+    (void)thread;
+    store_keep_alive(CONTAINER_OF(task, struct private_place, keep_alive)->service->store);
+}
+
+static void on_timer(evutil_socket_t fd, short what, void *argument)
+{
+    (void)fd, (void)what;
+    struct private_place *place = argument;
+    pool_submit(place->service->helpers, &place->keep_alive);
+}
+
+static void plan_keep_alive(struct task *task)
+{
+    struct private_place *place = CONTAINER_OF(task, struct private_place, keep_alive);
+    event_base_once(place->service->base, -1, EV_TIMEOUT, on_timer, place,
+                    &(struct timeval){.tv_sec = KEEP_ALIVE_SECONDS});
+}
+
+static void on_input(evutil_socket_t fd, short what, void *base)
+{
+    (void)fd, (void)what;
+    event_base_loopbreak(base);
+}
+
+void private_serve(struct private_place *place, struct service *service)
+{
+    place->service = service;
+    place->keep_alive = (struct task){.work = keep_alive, .done = plan_keep_alive};
+    plan_keep_alive(&place->keep_alive);
+    event_base_once(service->base, STDIN_FILENO, EV_READ, on_input, service->base, NULL);
+    end_stage("");
+}
+
+void private_finish(const struct private_place *place, bool saved)
+{
+    remove_folder(place->folder.text);
+    if (saved)
+        end_stage("");
+}

@@ -1,0 +1,102 @@
+/* Finds the current version, and never takes a missing one for an empty one. */
+#include "store/runs/version.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+
+#include "base/folders.h"
+#include "store/internal.h"
+#include "store/runs/cell.h"
+
+/* "" if there is none. A merge of format 2 that removed the file had finished its draft. */
+static struct path spare_path(const char *database, const char *head, bool missing)
+{
+    struct path draft;
+    if (*head)
+        return path_format("%s", runs_file(database, head, SPARE_SUFFIX));
+    if (missing && cell_read(database, FORMAT_2_DRAFTS, &draft) && *draft.text)
+        return path_format("%s/%s", runs_file(database, FORMAT_2_DRAFTS, ""), draft.text);
+    return (struct path){""};
+}
+
+static bool open_file(struct version *version, const char *path)
+{
+    file_close(version->fd, true);
+    version->path = path_format("%s", path);
+    version->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    return version->fd >= 0 && fstat(version->fd, &version->file) == 0;
+}
+
+static bool open_current(struct version *version, const char *database)
+{
+    struct path head, folder = path_format("%s", database);
+    if (!cell_read(database, HEAD, &head))
+        return false;
+    /* Opening the folder makes an NFS client check what it remembers of the names in it. */
+    file_close(open(dirname(folder.text), O_DIRECTORY | O_CLOEXEC), true);
+    bool found = open_file(version, database);
+    if (!found && errno != ENOENT)
+        return false;
+    const struct stat file = found ? version->file : (struct stat){0};
+    snprintf(version->identity.text, sizeof version->identity, ".%jx-%jx-%lx",
+             (uintmax_t)file.st_ino, (uintmax_t)file.st_mtime, file.st_mtim.tv_nsec);
+    if (file.st_size > 0 && !has_suffix(head.text, version->identity.text))
+        return true;
+    struct path spare = spare_path(database, head.text, !found);
+    errno = ENOENT;
+    return *spare.text ? open_file(version, spare.text) : found;
+}
+
+/* The logs come first, because a merge removes one only once it is in the file. */
+enum store_status version_open(struct version *version, const char *database, bool only_taken,
+                               char error[STORE_ERROR_SIZE])
+{
+    *version = (struct version){.fd = -1};
+    for (int attempt = 1;
+         !logs_read(&version->logs, database, only_taken) || !open_current(version, database);
+         attempt++) {
+        if (errno != ENOENT && errno != ESTALE)
+            return store_explain(error, STORE_FAILED, strerror(errno));
+        if (attempt == ATTEMPTS)
+            return store_explain(error, STORE_FAILED,
+                                 "it is missing, with its spare copy; put a backup in its place, "
+                                 "or remove its .runs folder to start afresh");
+        version_close(version);
+    }
+    enum store_status status = store_recognise_file(version->fd, error);
+    if (status == STORE_OK && store_lock_file(version->fd, F_RDLCK, error) == STORE_IN_USE)
+        return STORE_IN_USE;
+    return status;
+}
+
+void version_close(struct version *version)
+{
+    logs_free(&version->logs);
+    file_close(version->fd, true);
+    version->fd = -1;
+}
+
+bool version_is_displaced(const char *database)
+{
+    struct stat file;
+    struct path head;
+    bool missing = stat(database, &file) != 0;
+    if (missing ? errno != ENOENT : file.st_size > 0)
+        return false;
+    return !cell_read(database, HEAD, &head) || *spare_path(database, head.text, missing).text;
+}
+
+bool version_exists(const char *database)
+{
+    return access(database, F_OK) == 0 || errno != ENOENT || version_is_displaced(database);
+}
+
+bool version_create(const char *database)
+{
+    if (version_exists(database))
+        return true;
+    int fd =
+        folders_make_parents(database, S_IRWXU) ? file_create(database, runs_access(database)) : -1;
+    return file_close(fd, fd >= 0 || errno == EEXIST);
+}
