@@ -147,20 +147,6 @@ static void evict_oldest(struct profiles *profiles)
     forget(profiles, profile);
 }
 
-/* Frees its table here and now, however long that takes: a request is waiting for the room. */
-static bool evict_for_room(void *argument)
-{
-    struct profiles *profiles = argument;
-    const struct profile *oldest = profiles->idle;
-    if (oldest && oldest->live) {
-        qlearn_destroy(oldest->live->learned.table);
-        oldest->live->learned.table = NULL;
-    }
-    if (oldest)
-        evict_oldest(profiles);
-    return oldest != NULL;
-}
-
 /* The profile used last stays, however large it is. */
 static bool has_too_many_idle(const struct profiles *profiles)
 {
@@ -197,6 +183,22 @@ void profile_release(struct profile *profile)
 static size_t table_bytes(const struct store_profile *profile)
 {
     return PROFILE_BYTES + MIN(profile->pairs, UINT32_MAX) * PAIR_BYTES;
+}
+
+/* Frees tables here and now, however long that takes: a request is waiting for the room. */
+static bool evict_for_room(void *argument)
+{
+    struct profiles *profiles = argument;
+    size_t freed = 0;
+    for (; profiles->idle && freed < MEMORY_UNCHECKED_BYTES; evict_oldest(profiles)) {
+        struct live_table *live = profiles->idle->live;
+        freed += table_bytes(&profiles->idle->stored);
+        if (live) {
+            qlearn_destroy(live->learned.table);
+            live->learned.table = NULL;
+        }
+    }
+    return freed > 0;
 }
 
 static bool is_large(const struct store_profile *profile)
