@@ -54,6 +54,8 @@ src_daemon_libdaemon_la_SOURCES = \
 	src/daemon/state/service.h \
 	src/daemon/state/startup.c \
 	src/daemon/state/startup.h \
+	src/daemon/state/work.c \
+	src/daemon/state/work.h \
 	src/daemon/state/users.c \
 	src/daemon/state/users.h \
 	src/daemon/util.h

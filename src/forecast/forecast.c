@@ -4,14 +4,11 @@
 
 #include "base/clamp.h"
 
-enum { DRIFT_XY, DRIFT_XX };
 enum { TOTAL_RANKS, TOTAL_LEVEL, TOTAL_SLOPE, TOTAL_BEND, TOTAL_LAST, TOTAL_COMING };
 enum { GAIN_DRIFT, GAIN_PREVIOUS };
 
 /* Means over ranks of the products of a motion's parts, and of the previous cycle's drift. */
 enum { DRIFT_SQUARED, BEND_SQUARED, JUMP_TIMES_DRIFT, PREVIOUS_SQUARED, PREVIOUS_TIMES_DRIFT };
-
-const char *const forecast_memory_names[FORECAST_MEMORY] = {"drift_xy", "drift_xx"};
 
 static const double greatest_load = 1e100; /* keeps all sums finite */
 static const double greatest_drift = 1e3;  /* the same */
@@ -65,6 +62,12 @@ void forecast_expect(struct forecast_history *history, double load)
 {
     history->coming_load = usable(load);
     history->has_coming_load = true;
+}
+
+void forecast_clear_steps(struct forecast_history *history)
+{
+    *history = (struct forecast_history){.previous_slope = history->previous_slope,
+                                         .usual_steps = history->usual_steps};
 }
 
 /* The next cycle: the geometric mean of this one and the usual, unless the usual is far off. */
@@ -167,8 +170,8 @@ static void learn_persistence(double memory[FORECAST_MEMORY],
                               const double evidence[FORECAST_EVIDENCE])
 {
     double most = 2 / (1 - retention);
-    double xy = clamp(memory[DRIFT_XY], -most, most);
-    double xx = clamp(memory[DRIFT_XX], 0, most);
+    double xy = clamp(memory[FORECAST_DRIFT_XY], -most, most);
+    double xx = clamp(memory[FORECAST_DRIFT_XX], 0, most);
     if (evidence[PREVIOUS_SQUARED] > 0) {
         double size = evidence[PREVIOUS_SQUARED] / 2 + evidence[DRIFT_SQUARED] / 2;
         double scale = size + least_drift * least_drift;
@@ -176,8 +179,8 @@ static void learn_persistence(double memory[FORECAST_MEMORY],
         xy = kept * xy + clamp(ratio(evidence[PREVIOUS_TIMES_DRIFT], scale), -1, 1);
         xx = kept * xx + clamp(ratio(evidence[PREVIOUS_SQUARED], scale), 0, 2);
     }
-    memory[DRIFT_XY] = xy;
-    memory[DRIFT_XX] = xx;
+    memory[FORECAST_DRIFT_XY] = xy;
+    memory[FORECAST_DRIFT_XX] = xx;
 }
 
 void forecast_learn(double memory[FORECAST_MEMORY], const double evidence[FORECAST_EVIDENCE],
@@ -190,7 +193,7 @@ void forecast_learn(double memory[FORECAST_MEMORY], const double evidence[FORECA
 
     /* How this cycle's halves agree counts as one more cycle, and is all that a new profile has. */
     double agreement = clamp(ratio(drift - bend, drift + bend), 0, 1);
-    double persistence = (memory[DRIFT_XY] + agreement) / (memory[DRIFT_XX] + 1);
+    double persistence = (memory[FORECAST_DRIFT_XY] + agreement) / (memory[FORECAST_DRIFT_XX] + 1);
     double trust = persistence < no_trust ? 0 : fmin(persistence / full_trust, 1);
 
     /*

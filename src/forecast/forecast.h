@@ -17,14 +17,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { FORECAST_MEMORY = 2, FORECAST_TOTALS = 6, FORECAST_EVIDENCE = 5, FORECAST_GAINS = 2 };
+#include "forecast/memory.h"
+
+enum { FORECAST_TOTALS = 6, FORECAST_EVIDENCE = 5, FORECAST_GAINS = 2 };
 
 /* Every factor lies within these, whatever is passed in. */
 #define FORECAST_MIN_FACTOR 0.5
 #define FORECAST_MAX_FACTOR 2.0
-
-/* The names under which a profile stores what the forecast has learned. All zero when new. */
-extern const char *const forecast_memory_names[FORECAST_MEMORY];
 
 /* One rank's past. Start it at zero, and again if the rank count changes. Members are private. */
 struct forecast_history {
@@ -53,6 +52,9 @@ void forecast_observe(struct forecast_history *history, double load, uint64_t st
 
 /* The load of one coming step if nothing is remapped, as after a regrid. Holds until a step. */
 void forecast_expect(struct forecast_history *history, double load);
+
+/* Forgets this cycle's steps, so that they can be observed anew. */
+void forecast_clear_steps(struct forecast_history *history);
 
 /* Any remap. It counts as weighted if the rank has had a factor since the previous one. */
 void forecast_remapped(struct forecast_history *history);

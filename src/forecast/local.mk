@@ -1,5 +1,16 @@
 noinst_LTLIBRARIES += src/forecast/libforecast.la
-src_forecast_libforecast_la_SOURCES = src/forecast/forecast.c src/forecast/forecast.h
+src_forecast_libforecast_la_SOURCES = \
+	src/forecast/amounts.h \
+	src/forecast/group.h \
+	src/forecast/costs.c src/forecast/costs.h \
+	src/forecast/fit.c src/forecast/fit.h \
+	src/forecast/forecast.c src/forecast/forecast.h \
+	src/forecast/job.c src/forecast/job.h \
+	src/forecast/kinds.c src/forecast/kinds.h \
+	src/forecast/memory.c src/forecast/memory.h \
+	src/forecast/room.c src/forecast/room.h \
+	src/forecast/samples.c src/forecast/samples.h \
+	src/forecast/summary.c src/forecast/summary.h
 src_forecast_libforecast_la_LIBADD = -lm
 
 if HAVE_CMOCKA

@@ -4,6 +4,8 @@
 
 #include "daemon/state/profiles.h"
 #include "daemon/state/series.h"
+#include "forecast/forecast.h"
+#include "forecast/job.h"
 
 /* What every step touches comes first. */
 struct job {
@@ -15,28 +17,36 @@ struct job {
     uint64_t steps;
     double imbalance_in_series;
     struct series series;
-    size_t loads_given;                 /* in the latest array */
-    struct forecast_history *histories; /* one for each; NULL past the user's limit */
+    size_t loads_given;            /* in the latest array */
+    struct forecast_job *forecast; /* NULL until then. Past the user's limit it has no ranks */
+    uint64_t asked_at;             /* the latest step that a remap could follow */
+    uint64_t steps_between_asks;
 
     struct service *service;
     struct user *user;
     struct job *prev, *next;
     char *profile_name;
     char *label;
+    char *setting;
     uint32_t ranks;
     struct remap_rule rule;
     double started;
+    struct forecast_kinds kinds;
+    struct forecast_news known; /* from `forecast`, or from a library that has its own */
 };
 
 /* A load for each rank, or a count of 0. */
 struct rank_loads {
     const double *values;
     size_t count;
+    const double *counts; /* of each kind on each rank, or NULL */
 };
 
 struct job_options {
     struct advisor_options advice; /* but for the seed */
     const char *label;
+    const char *setting;
+    struct forecast_kinds kinds;
     uint32_t ranks;
 };
 
@@ -49,15 +59,23 @@ struct store_job job_close(struct job *job, bool vanished);
 struct job *job_find(const struct service *service, int64_t id);
 struct job *job_newest(const struct service *service); /* hh.prev leads to the older ones */
 
-struct advisor_advice job_step(struct job *job, const struct advisor_report *report,
+struct advisor_advice job_step(struct job *job, struct advisor_report *report,
                                struct rank_loads loads);
 struct advisor_advice job_ask(struct job *job, const struct advisor_chance *chance,
                               struct rank_loads loads);
 void job_remapped(struct job *job, double cost);
 
-/* Both say that the next remap is weighted. The first needs histories, and fills a factor for each.
- */
-void job_weights(struct job *job, double *factors);
+/* What so many ranks count for against MAX_USER_RANKS. */
+size_t job_rank_quota(const struct job *job, size_t ranks);
+
+/* Whether the job follows so many ranks, as it tries to from now on. */
+bool job_follow_ranks(struct job *job, size_t ranks);
+
+/* Fills a factor for each rank that is followed, and says that the next remap is weighted. */
+struct forecast_weights job_weights(struct job *job, double *factors);
+
+/* Takes what a forecast has learned about the job. */
+void job_learn(struct job *job, const double news[FORECAST_NEWS]);
 void job_gains(struct job *job, const double evidence[FORECAST_EVIDENCE],
                double gains[FORECAST_GAINS]);
 

@@ -81,11 +81,12 @@ json_t *job_to_json(const struct store_job *job, bool live)
     const struct advisor_summary *summary = &job->summary;
     const char *ending = job->vanished ? "vanished" : "closed";
     /* clang-format off */
-    return json_pack("{sI so sI so so sI ss so so sI sI so so so so so so so sb}",
+    return json_pack("{sI so sI so so so sI ss so so sI sI so so so so so so so so sb so?}",
         "job", (json_int_t)job->id,
         "profile", json_text(job->profile.name),
         "owner", (json_int_t)job->profile.owner,
         "label", json_text(job->label),
+        "setting", json_text(job->setting),
         "rule", json_text(job->rule),
         "ranks", (json_int_t)job->ranks,
         "state", live ? "live" : ending,
@@ -98,8 +99,10 @@ json_t *job_to_json(const struct store_job *job, bool live)
         "imbalance_time", json_finite(summary->imbalance_time),
         "residual_time", if_known(job, json_finite(summary->residual_time)),
         "remap_time", json_finite(summary->remap_time),
+        "unexplained_time", json_finite(summary->unexplained_time),
         "imbalance_before", if_known(job, json_finite(summary->imbalance_before)),
         "imbalance_after", if_known(job, json_finite(summary->imbalance_after)),
-        "estimated", summary->estimated);
+        "estimated", summary->estimated,
+        "work", json_loads(job->costs, 0, NULL));
     /* clang-format on */
 }

@@ -5,8 +5,8 @@
 #include "daemon/rpc/request.h"
 
 /* remap.c */
-request_step method_open, method_step, method_ask, method_weights, method_remapped, method_query,
-    method_close;
+request_step method_open, method_step, method_ask, method_weights, method_learned, method_remapped,
+    method_query, method_close;
 
 /* custom.c */
 request_step method_profile_create, method_learn, method_choose;

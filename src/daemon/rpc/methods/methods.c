@@ -10,7 +10,9 @@
 
 /* The frequent ones first. */
 static const struct method methods[] = {
-    {"step", method_step, NAMES("job", "time", "max", "mean", "loads", "steps", "can_remap")},
+    {"step", method_step,
+     NAMES("job", "time", "max", "mean", "loads", "counts", "steps", "can_remap", "delay",
+           "misweighted", "crowded")},
     {"ask", method_ask,
      NAMES("job", "max", "mean", "loads", "steps_to_next", "remap_cost", "planned_max",
            "planning_time")},
@@ -18,9 +20,11 @@ static const struct method methods[] = {
     {"choose", method_choose, NAMES("profile", "state", "allowed", "explore")},
     {"remapped", method_remapped, NAMES("job", "cost")},
     {"weights", method_weights, NAMES("job", "evidence")},
+    {"learned", method_learned, NAMES("job", "news")},
     {"query", method_query, NAMES("job")},
     {"open", method_open,
-     NAMES("profile", "remap_cost", "unit", "label", "ranks", "steps", "rule")},
+     NAMES("profile", "remap_cost", "unit", "label", "ranks", "steps", "rule", "setting", "kinds",
+           "most", "forecast")},
     {"close", method_close, NAMES("job")},
     {"sync", method_sync, NO_NAMES},
     {"status", method_status, NO_NAMES},

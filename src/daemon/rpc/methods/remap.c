@@ -1,5 +1,6 @@
-/* The methods that a job calls: open, step, ask, weights, remapped, query and close. */
+/* The methods that a job calls: open, step, ask, weights, learned, remapped, query and close. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "daemon/limits.h"
 #include "daemon/memory.h"
@@ -9,9 +10,19 @@
 #include "daemon/rpc/values.h"
 #include "daemon/state/jobs.h"
 
+static json_t *numbers_to_json(const double *numbers, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_finite(numbers[i]));
+    return array;
+}
+
 static enum advisor_unit read_unit(struct params params)
 {
     const char *unit = param_given(params, "unit") ? param_text(params, "unit", false) : "seconds";
+    if (strcmp(unit, "work") == 0 && param_given(params, "kinds"))
+        param_refuse(params, "unit", "must be \"seconds\" in a job with kinds");
     if (strcmp(unit, "work") == 0)
         return ADVISOR_WORK;
     if (strcmp(unit, "seconds") != 0)
@@ -25,6 +36,36 @@ static struct remap_rule read_rule(struct params params)
     if (param_given(params, "rule") && !rule_parse(param_text(params, "rule", false), &rule))
         param_refuse(params, "rule", "must be " RULE_FORMS);
     return rule;
+}
+
+static void read_most(struct params params, struct forecast_kinds *kinds)
+{
+    const json_t *limits = param_array(params, "most", 1, FORECAST_KINDS);
+    if (json_array_size(limits) != kinds->count)
+        param_refuse(params, "most", "must have an item for each of the kinds");
+    for (unsigned kind = 0; kind < kinds->count; kind++) {
+        const json_t *limit = json_array_get(limits, kind);
+        kinds->most[kind] = json_number_value(limit);
+        if (kinds->most[kind] <= 0 && !json_is_null(limit))
+            param_refuse(params, "most", "must hold numbers above 0, or null for no limit");
+    }
+}
+
+static struct forecast_kinds read_kinds(struct params params)
+{
+    struct forecast_kinds kinds = {0};
+    const json_t *names =
+        param_given(params, "kinds") ? param_array(params, "kinds", 1, FORECAST_KINDS) : NULL;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const json_t *name = json_array_get(names, i);
+        const char *fault =
+            forecast_add_kind(&kinds, json_string_value(name), json_string_length(name));
+        if (fault)
+            param_refuse(params, "kinds", "%s", fault);
+    }
+    if (param_given(params, "most"))
+        read_most(params, &kinds);
+    return kinds;
 }
 
 static bool ready_for_job(struct request *request, struct profile *profile)
@@ -53,13 +94,19 @@ void method_open(struct request *request)
         .advice.rule = read_rule(params),
         .label = param_given(params, "label") ? param_text(params, "label", true) : "",
         .ranks = (uint32_t)param_integer_or(params, "ranks", 0, UINT32_MAX, 0),
+        .setting = param_given(params, "setting") ? param_text(params, "setting", true) : "",
+        .kinds = read_kinds(params),
     };
+    bool wants_memory = param_flag_or(params, "forecast", false);
     struct profile *profile = request_profile(request, &key, method_open);
     if (!profile || !ready_for_job(request, profile))
         return;
     const struct job *job = job_open(profile, &options, &request->caller->jobs);
     if (job)
-        request_answer(request, json_pack("{sI}", "job", (json_int_t)job->id));
+        request_answer(
+            request,
+            json_pack("{sI so*}", "job", (json_int_t)job->id, "forecast",
+                      wants_memory ? numbers_to_json(job->known.memory, FORECAST_MEMORY) : NULL));
     else
         request_out_of_memory(request);
 }
@@ -96,7 +143,7 @@ static void reduce_loads(struct params params, struct workload *workload)
         sum += loads[i];
     }
     workload->mean = fmin((double)(sum / count), workload->max);
-    workload->loads = (struct rank_loads){loads, count};
+    workload->loads = (struct rank_loads){.values = loads, .count = count};
 }
 
 static struct workload read_workload(struct params params)
@@ -117,6 +164,44 @@ static struct workload read_workload(struct params params)
     return workload;
 }
 
+static void read_rank_counts(struct params params, const json_t *row, size_t rank, unsigned kinds,
+                             double *counts)
+{
+    bool sound = json_array_size(row) == kinds;
+    for (unsigned kind = 0; sound && kind < kinds; kind++) {
+        counts[kind] = json_number_value(json_array_get(row, kind));
+        sound = json_is_number(json_array_get(row, kind)) && counts[kind] >= 0;
+    }
+    if (sound)
+        return;
+    char name[sizeof "counts[]" + 20];
+    snprintf(name, sizeof name, "counts[%zu]", rank);
+    param_refuse(params, name,
+                 "must be an array with a number, 0 or more, for each of the %u kinds", kinds);
+}
+
+static const double *read_counts(struct params params, const struct job *job, size_t ranks)
+{
+    const json_t *rows = param_array(params, "counts", 1, SIZE_MAX);
+    unsigned kinds = job->kinds.count;
+    if (kinds == 0)
+        param_refuse(params, "counts", "needs a job that was opened with kinds");
+    else if (json_array_size(rows) != ranks)
+        param_refuse(params, "counts", "must have an item for each item of loads");
+    if (params.request->error)
+        return NULL;
+    double *counts = request_allocate(params.request, ranks * kinds * sizeof *counts);
+    for (size_t rank = 0; rank < ranks && !params.request->error; rank++)
+        read_rank_counts(params, json_array_get(rows, rank), rank, kinds, &counts[rank * kinds]);
+    return counts;
+}
+
+static void log_job_warning(const struct job *job, const char *warning)
+{
+    log_warning("job %" PRId64 " of uid %" PRId64 ", profile '%s': %s", job->id, job->user->uid,
+                job->profile_name, warning);
+}
+
 static void answer_advice(struct request *request, const struct job *job,
                           const struct advisor_advice *advice)
 {
@@ -125,8 +210,7 @@ static void answer_advice(struct request *request, const struct job *job,
                               advice->remap ? "true" : "false", advice->reason);
         return;
     }
-    log_warning("job %" PRId64 " of uid %" PRId64 ", profile '%s': %s", job->id, job->user->uid,
-                job->profile_name, advice->warning);
+    log_job_warning(job, advice->warning);
     request_answer(request, json_pack("{sb ss ss}", "remap", advice->remap, "reason",
                                       advice->reason, "warning", advice->warning));
 }
@@ -144,7 +228,12 @@ void method_step(struct request *request)
         .mean = workload.mean,
         .steps = param_integer_or(params, "steps", 1, QLEARN_MAX_INTEGER, 1),
         .cannot_remap = !param_flag_or(params, "can_remap", true),
+        .delay = param_integer_or(params, "delay", 0, QLEARN_MAX_INTEGER, 0),
+        .misweighted = param_number_or(params, "misweighted", FROM_ZERO, 0),
+        .crowded = param_flag_or(params, "crowded", false),
     };
+    if (job && param_given(params, "counts"))
+        workload.loads.counts = read_counts(params, job, workload.loads.count);
     if (job && report.steps > QLEARN_MAX_INTEGER - job->steps)
         param_refuse(params, "steps", "must not add up to more than 2^53 in a job");
     if (request->error)
@@ -175,15 +264,6 @@ void method_ask(struct request *request)
     answer_advice(request, job, &advice);
 }
 
-static void answer_numbers(struct request *request, const char *name, const double *numbers,
-                           size_t count)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, json_finite(numbers[i]));
-    request_answer(request, json_pack("{so}", name, array));
-}
-
 /* The ranks keep their own histories, and send only sums. */
 static void answer_gains(struct params params, struct job *job)
 {
@@ -192,20 +272,33 @@ static void answer_gains(struct params params, struct job *job)
         return;
     double gains[FORECAST_GAINS];
     job_gains(job, evidence, gains);
-    answer_numbers(params.request, "gains", gains, FORECAST_GAINS);
+    request_answer(params.request,
+                   json_pack("{so}", "gains", numbers_to_json(gains, FORECAST_GAINS)));
 }
 
 struct factors {
+    struct forecast_weights weights;
+    unsigned kinds;
     size_t count;
     double values[];
 };
+
+static json_t *factors_to_json(const struct factors *factors)
+{
+    const struct forecast_weights *weights = &factors->weights;
+    json_t *costs = weights->learned     ? numbers_to_json(weights->costs, factors->kinds)
+                    : factors->kinds > 0 ? json_null()
+                                         : NULL;
+    return json_pack("{so so* ss*}", "weights", numbers_to_json(factors->values, factors->count),
+                     "costs", costs, "warning", weights->warning);
+}
 
 static bool write_factors(struct request *request, struct store *unused)
 {
     (void)unused;
     const struct factors *factors = request->context;
     if (memory_reserve(factors->count * JSON_NUMBER_BYTES, MEMORY_ORDINARY)) {
-        answer_numbers(request, "weights", factors->values, factors->count);
+        request_answer(request, factors_to_json(factors));
         memory_release(factors->count * JSON_NUMBER_BYTES);
     } else {
         request_out_of_memory(request);
@@ -215,19 +308,24 @@ static bool write_factors(struct request *request, struct store *unused)
 
 static void answer_weights(struct request *request, struct job *job)
 {
-    size_t count = job->loads_given;
-    if (count == 0)
+    /* The profile's costs serve before the first step. */
+    size_t count = job->loads_given == 0 && job->kinds.count > 0 ? job->ranks : job->loads_given;
+    if (count == 0 && job->kinds.count == 0)
         request_fail(request, ERROR_CONFLICT, "job %" PRId64 " has given no loads to weigh",
                      job->id);
-    else if (!job->histories && request_within_limit(request, "ranks with weights",
-                                                     job->user->ranks + count, MAX_USER_RANKS))
+    else if (!job_follow_ranks(job, count) &&
+             request_within_limit(request, "ranks with weights",
+                                  job->user->ranks + job_rank_quota(job, count), MAX_USER_RANKS))
         request_fail(request, ERROR_LIMIT, "there was no room to follow these ranks' loads");
     if (request->error)
         return;
     struct factors *factors = request->context =
         request_allocate(request, sizeof *factors + count * sizeof(double));
     factors->count = count;
-    job_weights(job, factors->values);
+    factors->kinds = job->kinds.count;
+    factors->weights = job_weights(job, factors->values);
+    if (factors->weights.warning)
+        log_job_warning(job, factors->weights.warning);
     if (count > PAGE_NUMBERS)
         request_offload(request, request->service->readers, READ_AS_IS, write_factors, NULL);
     else
@@ -242,6 +340,16 @@ void method_weights(struct request *request)
         answer_gains(params, job);
     else if (job)
         answer_weights(request, job);
+}
+
+/* A library's ranks run the forecast among themselves. */
+void method_learned(struct request *request)
+{
+    struct params params = params_of(request);
+    struct job *job = read_job(params);
+    const double *news = param_numbers(params, "news", FORECAST_NEWS, ANY_NUMBER);
+    if (!request->error)
+        job_learn(job, news);
 }
 
 void method_remapped(struct request *request)

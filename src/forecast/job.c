@@ -1,0 +1,304 @@
+#include "forecast/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "forecast/amounts.h"
+#include "forecast/forecast.h"
+#include "forecast/room.h"
+
+static const double GREATEST_EXCESS = 5; /* as a factor, either way */
+static const double SURPRISE_STEPS = 8;
+
+/* A rank's seconds over what its weights foretold. */
+struct surprise {
+    struct recent latest;
+    double mean;
+    double steps;
+};
+
+/* What the cycles so far have taught. */
+struct knowledge {
+    double memory[FORECAST_MEMORY];
+    struct costs costs;
+    struct room room;
+    struct survey survey;
+};
+
+struct forecast_job {
+    struct forecast_group group;
+    struct forecast_kinds kinds;
+    bool limited;
+
+    /* Learning starts from `earlier` each time, so that no step teaches twice. */
+    struct knowledge earlier, now;
+    bool remapped;
+    bool weighted, was_weighted; /* the next remap, and the last */
+    bool warned;
+
+    /* An array of each, for this process's ranks. Only a job with kinds has the last three. */
+    size_t ranks;
+    struct forecast_history *histories;
+    struct rank_survey *surveys;
+    struct rank_costs *costs;
+    struct rank_room *rooms;
+    struct surprise *surprises;
+};
+
+struct forecast_job *forecast_job_create(const struct forecast_group *group,
+                                         const struct forecast_kinds *kinds,
+                                         const double memory[FORECAST_MEMORY])
+{
+    struct forecast_job *job = calloc(1, sizeof *job);
+    if (!job)
+        return NULL;
+    job->group = *group;
+    job->kinds = *kinds;
+    for (unsigned kind = 0; kind < kinds->count; kind++)
+        job->kinds.most[kind] = bounded(kinds->most[kind]);
+    job->limited = room_is_limited(&job->kinds);
+    for (size_t slot = 0; slot < FORECAST_MEMORY; slot++)
+        job->now.memory[slot] = isfinite(memory[slot]) ? memory[slot] : 0;
+    job->now.costs = costs_recall(kinds, job->now.memory);
+    job->earlier = job->now;
+    return job;
+}
+
+void forecast_job_destroy(struct forecast_job *job)
+{
+    if (job)
+        free(job->histories);
+    free(job);
+}
+
+size_t forecast_job_rank_bytes(const struct forecast_kinds *kinds)
+{
+    size_t counted = sizeof(struct rank_costs) + sizeof(struct rank_room) + sizeof(struct surprise);
+    return sizeof(struct forecast_history) + sizeof(struct rank_survey) +
+           (kinds->count > 0 ? counted : 0);
+}
+
+bool forecast_job_resize(struct forecast_job *job, size_t ranks)
+{
+    if (ranks == job->ranks)
+        return true;
+    free(job->histories);
+    job->histories = ranks > 0 ? calloc(ranks, forecast_job_rank_bytes(&job->kinds)) : NULL;
+    job->ranks = job->histories ? ranks : 0;
+    if (job->histories)
+        job->surveys = (struct rank_survey *)(job->histories + ranks);
+    if (job->histories && job->kinds.count > 0) {
+        job->costs = (struct rank_costs *)(job->surveys + ranks);
+        job->rooms = (struct rank_room *)(job->costs + ranks);
+        job->surprises = (struct surprise *)(job->rooms + ranks);
+    }
+    return job->ranks == ranks;
+}
+
+size_t forecast_job_ranks(const struct forecast_job *job)
+{
+    return job->ranks;
+}
+
+/* Steps */
+
+static double factor_of(double excess)
+{
+    return clamp(1 + excess, 1 / GREATEST_EXCESS, GREATEST_EXCESS);
+}
+
+static void note_surprise(struct forecast_job *job, size_t rank, const struct block *block)
+{
+    struct surprise *surprise = &job->surprises[rank];
+    recent_add(&surprise->latest, factor_of(model_excess(&job->earlier.costs.model, block)) /
+                                      factor_of(job->costs[rank].previous_excess));
+    surprise->steps = lesser(surprise->steps + 1, SURPRISE_STEPS);
+    surprise->mean +=
+        (recent_median(&surprise->latest) - surprise->mean) / greater(surprise->steps - 2, 1);
+}
+
+static void note_counts(struct forecast_job *job, size_t rank, double load, const double *counts,
+                        double steps)
+{
+    unsigned kinds = job->kinds.count;
+    struct block block = {.steps = steps, .seconds = bounded(load) / steps};
+    bool complete = is_countable(load);
+    for (unsigned kind = 0; kind < kinds; kind++) {
+        complete &= is_countable(counts[kind]);
+        block.counts[kind] =
+            is_countable(counts[kind]) ? bounded(counts[kind]) : job->rooms[rank].counts[kind];
+    }
+    block.counts[kinds] = 1;
+    if (job->limited)
+        room_observe(&job->rooms[rank], &job->kinds, block.counts, steps);
+    if (!complete)
+        return;
+    samples_add(&job->costs[rank].samples, &block);
+    if (job->was_weighted && job->earlier.costs.ranks > 0)
+        note_surprise(job, rank, &block);
+}
+
+void forecast_job_step(struct forecast_job *job, const double *loads, const double *counts,
+                       uint64_t steps)
+{
+    for (size_t rank = 0; steps > 0 && rank < job->ranks; rank++) {
+        double load = loads ? loads[rank] : -1;
+        forecast_observe(&job->histories[rank], load, steps);
+        if (is_countable(load))
+            survey_observe(&job->surveys[rank], bounded(load) / (double)steps, job->remapped);
+        if (counts && job->kinds.count > 0)
+            note_counts(job, rank, load, &counts[rank * job->kinds.count], (double)steps);
+    }
+}
+
+void forecast_job_expect(struct forecast_job *job, const double *loads)
+{
+    for (size_t rank = 0; rank < job->ranks; rank++)
+        forecast_expect(&job->histories[rank], loads[rank]);
+}
+
+struct forecast_signs forecast_job_signs(const struct forecast_job *job, double steps_ahead)
+{
+    struct forecast_signs signs = {0};
+    const struct costs *costs = &job->earlier.costs;
+    double chance = costs->model.noise * (4 + 2 * log(greater(costs->ranks, 1)));
+    for (size_t rank = 0; job->kinds.count > 0 && rank < job->ranks; rank++) {
+        const struct surprise *surprise = &job->surprises[rank];
+        if (job->limited &&
+            room_is_crowded(&job->earlier.room, &job->rooms[rank], &job->kinds, steps_ahead))
+            signs.crowded = 1;
+        if (surprise->steps < 2)
+            continue;
+        double least = surprise->mean / (1 + sqrt(chance / surprise->steps));
+        signs.max_surprise = greater(signs.max_surprise, least);
+        signs.sum_of_surprises += surprise->mean;
+        signs.ranks++;
+    }
+    return signs;
+}
+
+double forecast_misweighted(const struct forecast_signs *signs)
+{
+    if (!(signs->sum_of_surprises > 0))
+        return 0;
+    return greater(signs->max_surprise * signs->ranks / signs->sum_of_surprises - 1, 0);
+}
+
+/* Remaps */
+
+static void learn_costs(struct forecast_job *job)
+{
+    struct knowledge *now = &job->now;
+    const struct forecast_group *group = &job->group;
+    *now = job->earlier;
+    survey_loads(&now->survey, group, job->surveys, job->ranks);
+    if (job->kinds.count > 0 && costs_learn(&now->costs, group, job->costs, job->ranks)) {
+        costs_remember(&now->costs, &job->kinds, now->memory);
+        survey_costs(&now->survey, group, &now->costs, job->costs, job->ranks, job->was_weighted);
+    }
+    if (job->limited && job->remapped)
+        room_review(&now->room, group, &job->kinds, job->rooms, job->ranks);
+}
+
+/* Counts show a rank's drift without the timers' noise. */
+static void smooth_history(struct forecast_history *history, const struct rank_costs *rank,
+                           const struct cost_model *model)
+{
+    const struct samples *samples = &rank->samples;
+    if (samples->count == 0)
+        return;
+    forecast_clear_steps(history);
+    for (unsigned i = 0; i < samples->count; i++) {
+        const struct block *block = &samples->blocks[i];
+        double excess = rank->excess - rank->slope * (samples->count - 1 - i);
+        double load = factor_of(excess) * dot(model->costs, block->counts, model->terms);
+        forecast_observe(history, load * block->steps, (uint64_t)lesser(block->steps, 0x1p53));
+    }
+}
+
+static void aim(struct forecast_job *job, double *factors)
+{
+    struct forecast_history *histories = job->histories;
+    double totals[FORECAST_TOTALS] = {0}, evidence[FORECAST_EVIDENCE] = {0}, gains[FORECAST_GAINS];
+    for (size_t rank = 0; rank < job->ranks; rank++) {
+        if (job->now.costs.ranks > 0 && !histories[rank].has_coming_load)
+            smooth_history(&histories[rank], &job->costs[rank], &job->now.costs.model);
+        forecast_add_totals(&histories[rank], totals);
+    }
+    group_sum(&job->group, totals, sizeof totals);
+    for (size_t rank = 0; rank < job->ranks; rank++) {
+        histories[rank].has_factor = false;
+        forecast_add_evidence(&histories[rank], totals, evidence);
+    }
+    group_sum(&job->group, evidence, sizeof evidence);
+    forecast_learn(job->now.memory, evidence, gains);
+    for (size_t rank = 0; rank < job->ranks; rank++)
+        factors[rank] *= forecast_factor(&histories[rank], totals, gains);
+}
+
+/* A kind of which no item has been seen is taken for the cheapest. */
+static void fill_costs(const struct costs *costs, unsigned kinds, double *weights)
+{
+    double cheapest = INFINITY;
+    for (unsigned kind = 0; kind < kinds; kind++)
+        if (costs->model.costs[kind] > 0)
+            cheapest = lesser(cheapest, costs->model.costs[kind]);
+    for (unsigned kind = 0; kind < kinds; kind++)
+        weights[kind] = costs->learned ? greater(costs->model.costs[kind], cheapest) : 1;
+}
+
+struct forecast_weights forecast_job_weights(struct forecast_job *job, bool aims, double *factors)
+{
+    struct knowledge *now = &job->now;
+    learn_costs(job);
+    job->weighted = true;
+    struct forecast_weights weights = {.learned = job->kinds.count > 0 && now->costs.learned};
+    fill_costs(&now->costs, job->kinds.count, weights.costs);
+    for (size_t rank = 0; rank < job->ranks; rank++)
+        factors[rank] = weights.learned ? factor_of(job->costs[rank].excess) : 1;
+    if (aims && (weights.learned || job->kinds.count == 0))
+        aim(job, factors);
+    if (job->limited && weights.learned)
+        room_keep(&now->room, &job->group, &job->kinds, job->rooms, job->ranks, now->costs.counts,
+                  weights.costs, factors);
+    if (now->room.exceeded && !job->warned)
+        weights.warning = "a rank holds more than `most`, and remaps cannot prevent that";
+    job->warned |= now->room.exceeded;
+    return weights;
+}
+
+void forecast_job_remapped(struct forecast_job *job)
+{
+    if (job->kinds.count > 0 && !job->weighted)
+        learn_costs(job);
+    job->earlier = job->now;
+    if (!job->remapped) /* the first mapping says nothing about what remaps leave */
+        job->earlier.survey = (struct survey){.summary = job->now.survey.summary};
+    for (size_t rank = 0; rank < job->ranks; rank++) {
+        forecast_remapped(&job->histories[rank]);
+        job->surveys[rank].steps = 0;
+        if (job->kinds.count == 0)
+            continue;
+        samples_remapped(&job->costs[rank].samples);
+        job->costs[rank].previous_excess = job->costs[rank].excess;
+        job->rooms[rank].steps = 0;
+        job->surprises[rank] = (struct surprise){0};
+    }
+    job->remapped = true;
+    job->was_weighted = job->weighted;
+    job->weighted = false;
+}
+
+void forecast_job_finish(struct forecast_job *job)
+{
+    if (!job->weighted)
+        learn_costs(job);
+    job->weighted = false;
+}
+
+void forecast_job_news(const struct forecast_job *job, double news[FORECAST_NEWS])
+{
+    struct forecast_news known = {.summary = job->now.survey.summary, .weighted = job->weighted};
+    memcpy(known.memory, job->now.memory, sizeof known.memory);
+    memcpy(news, &known, sizeof known);
+}

@@ -1,0 +1,23 @@
+/* The kinds of work that a job counts. */
+#ifndef QREMAP_FORECAST_KINDS_H
+#define QREMAP_FORECAST_KINDS_H
+
+#include <stddef.h>
+
+enum { FORECAST_KINDS = 8, FORECAST_NAME_SIZE = 64 };
+
+/* Start it at zero. It holds no pointers. */
+struct forecast_kinds {
+    unsigned count;
+    char names[FORECAST_KINDS][FORECAST_NAME_SIZE];
+    double most[FORECAST_KINDS]; /* that a rank has room for, or 0 for no limit */
+};
+
+/* These two return NULL, or what is wrong, as in "must not repeat a name". */
+const char *forecast_add_kind(struct forecast_kinds *kinds, const char *name, size_t length);
+
+/* Reads "cells, particles". Either argument may be NULL. After a fault there are no kinds. */
+const char *forecast_parse_kinds(struct forecast_kinds *kinds, const char *names,
+                                 const double *most);
+
+#endif

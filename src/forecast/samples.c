@@ -1,0 +1,163 @@
+#include "forecast/samples.h"
+
+#include <math.h>
+
+#include "base/recent.h"
+
+enum { LATEST_BLOCKS = 4 };
+
+static const double LIGHTEST = 0.3; /* of the mean; a nearly empty rank's timer says little */
+static const double GREATEST_EXCESS = 100;
+static const double LASTING_NOISE = 0.003; /* that no length of block averages out */
+static const double OUTLYING = 3;          /* in standard deviations */
+
+static void merge(struct block *into, const struct block *from)
+{
+    into->steps += from->steps;
+    double share = from->steps / into->steps;
+    into->seconds += share * (from->seconds - into->seconds);
+    for (unsigned term = 0; term < FIT_TERMS; term++)
+        into->counts[term] += share * (from->counts[term] - into->counts[term]);
+}
+
+void samples_add(struct samples *samples, const struct block *block)
+{
+    struct block *blocks = samples->blocks;
+    if (samples->count > 0 && blocks[samples->count - 1].steps < samples->block_steps) {
+        merge(&blocks[samples->count - 1], block);
+        return;
+    }
+    if (samples->count == SAMPLE_BLOCKS) {
+        samples->count /= 2;
+        samples->block_steps = 0;
+        for (size_t i = 0; i < samples->count; i++) {
+            blocks[i] = blocks[2 * i];
+            merge(&blocks[i], &blocks[2 * i + 1]);
+            samples->block_steps += blocks[i].steps / samples->count;
+        }
+    }
+    blocks[samples->count++] = *block;
+}
+
+struct block samples_latest(const struct samples *samples)
+{
+    struct block latest = {0};
+    for (unsigned i = 0; i < samples->count && i < LATEST_BLOCKS; i++)
+        merge(&latest, &samples->blocks[samples->count - 1 - i]);
+    return latest;
+}
+
+void samples_remapped(struct samples *samples)
+{
+    if (samples->count > 0)
+        samples->previous = samples_latest(samples);
+    samples->count = 0;
+    samples->block_steps = 0;
+}
+
+static double unit_of(const struct cost_model *model, double predicted)
+{
+    return greater(predicted, LIGHTEST * model->mean_seconds);
+}
+
+double model_excess(const struct cost_model *model, const struct block *block)
+{
+    double predicted = dot(model->costs, block->counts, model->terms);
+    return lesser((block->seconds - predicted) / unit_of(model, predicted), GREATEST_EXCESS);
+}
+
+struct misfit model_misfit(const struct cost_model *model, const struct block *block)
+{
+    struct misfit misfit = {.excess = model_excess(model, block)};
+    double per_unit = 1 / unit_of(model, dot(model->costs, block->counts, model->terms));
+    for (unsigned term = 0; term < model->terms; term++)
+        misfit.gradient[term] = block->counts[term] * per_unit;
+    return misfit;
+}
+
+static double variance_of(const struct cost_model *model, const struct block *block)
+{
+    return model->noise / block->steps + LASTING_NOISE * LASTING_NOISE;
+}
+
+/* The median of the last three excesses. A short cycle draws on the one before. */
+static double anchor_of(const struct samples *samples, const struct cost_model *model,
+                        const struct misfit *blocks)
+{
+    struct recent latest = {0};
+    if (samples->previous.steps > 0) {
+        recent_add(&latest, 0);
+        recent_add(&latest, model_excess(model, &samples->previous));
+    }
+    for (unsigned i = 0; i < samples->count; i++)
+        recent_add(&latest, blocks[i].excess);
+    return recent_median(&latest);
+}
+
+/* A block with another mix of kinds than the last may be off because the costs are. */
+static double credence(const struct cost_model *model, const struct misfit *block,
+                       const struct misfit *last, double deviation, double variance)
+{
+    double tolerance = OUTLYING * OUTLYING * variance;
+    for (unsigned term = 0; term < model->terms; term++) {
+        double shift = model->costs[term] * (block->gradient[term] - last->gradient[term]);
+        tolerance += shift * shift;
+    }
+    double distance = deviation * deviation / tolerance;
+    return 1 / (1 + distance * distance);
+}
+
+static void measure_trend(unsigned count, struct cycle_misfit *cycle)
+{
+    double middle = 0, covariance = 0;
+    for (unsigned i = 0; i < count; i++)
+        middle += cycle->precisions[i] * cycle->variance * i;
+    cycle->slope_precision = 0;
+    for (unsigned i = 0; i < count; i++) {
+        double pull = cycle->precisions[i] * (i - middle);
+        cycle->slope_precision += pull * (i - middle);
+        covariance += pull * (cycle->blocks[i].excess - cycle->mean.excess);
+    }
+    cycle->slope = count > 2 ? covariance / cycle->slope_precision : 0;
+    cycle->lag = count - 1 - middle;
+}
+
+void samples_compare(const struct samples *samples, const struct cost_model *model,
+                     struct cycle_misfit *cycle)
+{
+    const struct block *blocks = samples->blocks;
+    struct misfit *misfits = cycle->blocks;
+    unsigned last = samples->count - 1;
+    for (unsigned i = 0; i <= last; i++)
+        misfits[i] = model_misfit(model, &blocks[i]);
+    double anchor = anchor_of(samples, model, misfits);
+    double scale = greater(1 + anchor, 1); /* a slow rank's noise is as much greater */
+
+    double precision = 0;
+    cycle->jitter = 0;
+    for (unsigned i = 0; i <= last; i++) {
+        double variance = scale * scale * variance_of(model, &blocks[i]);
+        cycle->precisions[i] =
+            credence(model, &misfits[i], &misfits[last], misfits[i].excess - anchor, variance) /
+            variance;
+        precision += cycle->precisions[i];
+        if (i == 0)
+            continue;
+        double jump = (misfits[i].excess - misfits[i - 1].excess) / scale;
+        cycle->jitter += lesser(jump * jump / (1 / blocks[i].steps + 1 / blocks[i - 1].steps),
+                                OUTLYING * OUTLYING * model->noise);
+    }
+    cycle->variance = 1 / precision;
+    cycle->mean = (struct misfit){0};
+    for (unsigned i = 0; i <= last; i++) {
+        double share = cycle->precisions[i] * cycle->variance;
+        cycle->mean.excess += share * misfits[i].excess;
+        for (unsigned term = 0; term < model->terms; term++)
+            cycle->mean.gradient[term] += share * misfits[i].gradient[term];
+    }
+    measure_trend(samples->count, cycle);
+    double one_block = scale * scale * variance_of(model, &blocks[0]);
+    double reach = OUTLYING * sqrt(one_block);
+    cycle->level = clamp(cycle->mean.excess, anchor - reach, anchor + reach);
+    cycle->variance = lesser(cycle->variance, one_block);
+}
