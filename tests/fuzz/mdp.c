@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct failure error = {""};
     FILE *file = fmemopen((void *)bytes, size, "r");
-    json_t *source = mdp_read_json(file, &error);
+    json_t *source = mdp_read_json(file, "input", &error);
     fclose(file);
     struct mdp *mdp = source ? mdp_create(source, &error) : NULL;
     assert(mdp || error.text[0]);

@@ -93,8 +93,8 @@ def test_a_bad_action_is_named(action, message):
 @pytest.mark.parametrize(
     "mdp, message",
     [
-        ("", "line 1"),
-        ('{"discount": 0.5,\n"states": {"a": {}, "a": {}}}', "line 2"),
+        ("", "-:1:"),
+        ('{"discount": 0.5,\n"states": {"a": {}, "a": {}}}', "-:2:"),
         ("[" * 100000, "not valid JSON"),
         ([], 'needs "states"'),
         ({"states": {}}, 'needs "discount"'),

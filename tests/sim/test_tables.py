@@ -100,6 +100,15 @@ def test_given_ranks_may_be_empty_but_not_too_few():
         ("step,a,b\n0,1,2\n1,1,2,3", ":3: 4 fields, where earlier lines have 3"),
         ("step,a,b\n,ms,ms\n0,1,2", ":2: expected a step and its loads; a unit belongs"),
         ("step,a,,b\n0,1,2,3", ":2: column 3 has a value, but no name"),
+        ("step,layer,e0,e1\n0,3,1,2\n0,4,1,2", ":3: 'layer' changes here"),
+        ("step,Layer,e0,e1\n0,L3,1,2\n1,L3,1,2\n0,L4,1,2", ":4: 'Layer' changes here"),
+        ("step,shard,e0,e1\n0,3,1,2\n1,3,1,2", ":1: column 'shard' could be a label or an object"),
+        ("frame,t0,t1,t2\n0,1,2,3", "or step and each object; or object and each step"),
+        ("id,cell_0,cell_1\n0,1,2", "or object and each step"),
+        (",0,1,2\n0,1,2,3", ":1: expected step, object, seconds"),
+        ("object,0,1\na,1,2\nb,1", ":3: 2 fields, where the header has 3"),
+        ("object,0,1\na,1,2\nb,1,x", ":3: '1' must be a number"),
+        ("object,0,1\na,1,2\na,1,2", ":3: object 'a' already has a row for step 0"),
         ("step,a,b\n0,1,slow", ":2: 'b' must be a number"),
         ("0,1.5,0.5\n1,2.5,0.25", "a table with a column for each object needs a header"),
         ("a,b,c\n1,0.5,1", ":1: a header must name the columns"),
@@ -192,10 +201,44 @@ def test_a_comment_above_a_long_table_names_no_objects():
         "step,a\uff08ms\uff09,b,c,Remarks\n0,1500,0.5,1,ok\n1,2500,0.25,0.25,\n",
         "step,a_ms,b_ms,c_ms\n0,1500,500,1000\n1,2500,250,250\n",
         "step,a,b,c,d\n0,1.5,0.5,1,\n1,2.5,0.25,NaN,0.25\n",
+        "step,layer,e0,e1,e2\n0,40,1.5,0.5,1\n1,40,2.5,0.25,0.25\n",
+        "epoch,step,Run,a,b,c\n1,0,first,1.5,0.5,1\n2,1,first,2.5,0.25,0.25\n",
+        "step,e0,e1,io\n0,1.5,0.5,1\n1,2.5,0.25,0.25\n",
+        "step,e0,e1,io,rest (s)\n0,1.5,0.5,1,0\n1,2.5,0.25,0.25,0\n",
     ],
 )
 def test_a_column_for_each_object(text):
     assert loads("-", "--ranks", 2, input=text) == CLEAN_LOADS
+
+
+TRANSPOSED = "object,0,1\na,1.5,2.5\nb,0.5,0.25\nc,1,0.25\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TRANSPOSED,
+        "\ufeffRun 7\r\n\r\n" + TRANSPOSED.replace("\n", "\r\n"),
+        TRANSPOSED.replace(",", ";").replace(".", ","),
+        TRANSPOSED.replace(",", "  "),
+        "# " + TRANSPOSED.replace(",", " ").replace("\na", "\n7"),
+        TRANSPOSED.replace("\nc", "\nobject,0,1\nc"),
+        TRANSPOSED + "Total,3,3\n",
+        TRANSPOSED.replace("0,1\n", "t=0.25,t=0.5\n"),
+        TRANSPOSED.replace("object,0,1", "cell,step_0,step_1"),
+        TRANSPOSED.replace("object,0,1", "site,2031-02-28T23:00,2031-03-01T00:00"),
+        TRANSPOSED.replace("object,0,1", ",20310228_2300z,20310301_0000z"),
+        "task,step 1 (ms),step 0 (ms),mean\nc,250,1000,625\nb,250,500,375\na,2500,1500,2000\n",
+        "rank,object,0,1\n1,z,,0.25\n0,y,2,2.75\n1,x,1,NaN\n",
+    ],
+)
+def test_a_column_for_each_step(text):
+    assert loads("-", "--ranks", 2, input=text) == CLEAN_LOADS
+
+
+@pytest.mark.parametrize("title", ["# Block 3 of 8", "Loads,2031-02-28,2031-03-01\n" + HEADER])
+def test_a_title_with_numbers_names_no_steps(title):
+    assert loads("-", input=f"{title}\n{CLEAN}") == CLEAN_LOADS
 
 
 def test_wide_files_may_be_one_rank_each(tmp_path):

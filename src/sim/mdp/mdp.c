@@ -1,45 +1,19 @@
 /* Reads an MDP from JSON, checks it, and samples it. */
 #include "sim/mdp/mdp.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
-#include "base/bom.h"
 #include "sim/memory.h"
+#include "sim/trace/input.h"
 
-struct mdp_file {
-    FILE *file;
-    size_t bytes;
-};
-
-/* Blanks out a byte order mark, and stops at the size limit. */
-static size_t read_block(void *block, size_t size, void *context)
+json_t *mdp_read_json(FILE *file, const char *name, struct failure *error)
 {
-    struct mdp_file *input = context;
-    size = fread(block, 1, size, input->file);
-    if (input->bytes == 0)
-        memset(block, ' ', bom_length(block, size));
-    input->bytes += size;
-    return input->bytes > MDP_MAX_FILE_BYTES ? (size_t)-1 : size;
-}
-
-json_t *mdp_read_json(FILE *file, struct failure *error)
-{
-    struct mdp_file input = {.file = file};
-    json_error_t syntax;
-    json_t *json = json_load_callback(read_block, &input,
-                                      JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &syntax);
-    if (json)
-        return json;
-    if (ferror(file))
-        failure_set(error, "%s", strerror(errno));
-    else if (input.bytes > MDP_MAX_FILE_BYTES)
-        failure_set(error, "larger than %d MiB", MDP_MAX_FILE_BYTES >> 20);
-    else
-        failure_set(error, "line %d, column %d: not valid JSON in UTF-8: %s", syntax.line,
-                    syntax.column, syntax.text);
-    return NULL;
+    *error->text = '\0';
+    struct input *input = input_create(file, name, 0, NULL, error);
+    json_t *json = input_read_json(input, JSON_DECODE_INT_AS_REAL);
+    input_destroy(input);
+    return json;
 }
 
 struct mdp_reader {

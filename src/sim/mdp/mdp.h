@@ -12,7 +12,6 @@
 #include "sim/failure.h"
 
 #define MDP_MAX_PAIRS 1000000
-#define MDP_MAX_FILE_BYTES (256 << 20)
 #define MDP_MAX_COST 1e100
 #define MDP_PROBABILITY_TOLERANCE 1e-6
 
@@ -52,7 +51,7 @@ struct mdp {
 };
 
 /* The JSON in a file, or NULL. */
-json_t *mdp_read_json(FILE *file, struct failure *error);
+json_t *mdp_read_json(FILE *file, const char *name, struct failure *error);
 
 /* Takes over the reference to `source`. On failure the error names the place. */
 struct mdp *mdp_create(json_t *source, struct failure *error);

@@ -31,10 +31,10 @@ static json_t *read_file(const char *path)
     if (!file)
         cli_fail(EXIT_FAILURE, "%s: %s (--help lists the built-in MDPs)", path, strerror(errno));
     struct failure error;
-    json_t *source = mdp_read_json(file, &error);
+    json_t *source = mdp_read_json(file, path, &error);
     fclose(file);
     if (!source)
-        cli_fail(EXIT_FAILURE, "%s: %s", path, error.text);
+        cli_fail(EXIT_FAILURE, "%s", error.text);
     return source;
 }
 

@@ -121,7 +121,7 @@ bool trace_builder_add(struct trace_builder *builder, const struct trace_record 
     source->has_rows = true;
     builder->last_line = source->lines_before + (uint32_t)record->line;
 
-    uint32_t rank = record->has_rank ? record->rank : (uint32_t)builder->source_count - 1;
+    uint32_t rank = (uint32_t)(record->has_rank ? record->rank : builder->source_count - 1);
     struct trace_object *object = object_of(builder, record, rank);
     object->unmovable = record->unmovable;
     if (record->has_rank) {

@@ -17,7 +17,7 @@ struct trace_record {
     const char *object;
     double seconds;
     bool has_rank;
-    uint32_t rank;
+    uint64_t rank;
     bool unmovable;
     size_t line;
 };

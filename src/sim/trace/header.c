@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "sim/memory.h"
+#include "sim/trace/trace.h"
 
-enum { MAX_SYNONYMS = 14, KEY_SIZE = 48 };
+enum { MAX_SYNONYMS = 24, KEY_SIZE = 48 };
+static const char DIGITS[] = "0123456789";
 
 /* As keys. Where a header has two names for a column, the first of the list wins. */
 static const char *const NAMES[COLUMNS][MAX_SYNONYMS] = {
@@ -19,9 +21,11 @@ static const char *const NAMES[COLUMNS][MAX_SYNONYMS] = {
 };
 
 /* Columns that a wide table may have beside its objects. */
-static const char *const OTHER_COLUMNS[] = {
-    "total", "totaltime", "sum",       "mean",      "avg",  "average", "max",    "min",
-    "dt",    "simtime",   "imbalance", "timestamp", "note", "comment", "remark", NULL};
+static const char *const OTHER_COLUMNS[MAX_SYNONYMS] = {
+    "total",  "totaltime",  "sum",     "mean",      "avg",       "average", "max",
+    "min",    "dt",         "simtime", "imbalance", "timestamp", "note",    "comment",
+    "remark", "grandtotal", "all",     "epoch",     "batch",     "index",   NULL};
+static const char *const GROUPS[] = {"layer", "layerid", "layeridx", "level", "run", "seed", NULL};
 
 static const struct {
     double per_second;
@@ -136,13 +140,52 @@ static size_t preference(enum column column, const struct name_key *key, double 
     return isnan(*per_second) ? COLUMN_ABSENT : UNIT_ALONE;
 }
 
+bool header_is_extra(const char *name)
+{
+    struct name_key key = key_of(name);
+    double unit;
+    return place_with_unit(OTHER_COLUMNS, &key, &unit) < UNKNOWN_UNIT;
+}
+
 static bool names_an_object(const char *field)
 {
     struct name_key key = key_of(field);
     double unit;
     return *field && preference(COLUMN_STEP, &key, &unit) == COLUMN_ABSENT &&
-           preference(COLUMN_SECONDS, &key, &unit) >= UNKNOWN_UNIT &&
-           place_with_unit(OTHER_COLUMNS, &key, &unit) >= UNKNOWN_UNIT;
+           preference(COLUMN_SECONDS, &key, &unit) >= UNKNOWN_UNIT && !header_is_extra(field) &&
+           place_in(GROUPS, key.text) == COLUMN_ABSENT;
+}
+
+/* "step_7" and dates do. "7" and "t7" could name objects, unless the rows are known to be those. */
+static bool names_a_step(const struct fields *fields, size_t index, bool rows_are_objects)
+{
+    struct name_key key = key_of(fields_text(fields, index));
+    bool date = strspn(key.text, DIGITS) >= strlen("yyyymmdd") && !fields_is_number(fields, index);
+    key.text[strcspn(key.text, DIGITS)] = '\0';
+    return date || place_in(NAMES[COLUMN_STEP], key.text) != COLUMN_ABSENT ||
+           (rows_are_objects && (!*key.text || strcmp(key.text, "t") == 0));
+}
+
+/* Every name with a digit must be a step's. Between blanks, any other word suggests prose. */
+static void find_step_columns(const struct fields *fields, struct header *header)
+{
+    size_t *places = header->places, first = 0, steps = 0;
+    bool named = places[COLUMN_OBJECT] != COLUMN_ABSENT;
+    const char *corner = fields_text(fields, 0);
+    if (!named && (strpbrk(corner, "0123456789([") || places[COLUMN_RANK] == 0))
+        return;
+    for (size_t i = 0; i < fields->count; i++) {
+        if (!strpbrk(fields_text(fields, i), DIGITS))
+            continue;
+        if (!names_a_step(fields, i, named))
+            return;
+        first = steps++ ? first : i;
+    }
+    if (steps < 2 || (fields->separator == ' ' && steps + header->found + !named < fields->count))
+        return;
+    header->wide = header->transposed = true;
+    places[COLUMN_STEP] = first;
+    places[COLUMN_OBJECT] = named ? places[COLUMN_OBJECT] : 0;
 }
 
 /* As in "time (ms)", "time / ms" and "time in ms". */
@@ -185,6 +228,8 @@ struct header header_read(struct fields *fields)
     header.wide = best[COLUMN_STEP] != COLUMN_ABSENT && best[COLUMN_OBJECT] == COLUMN_ABSENT &&
                   best[COLUMN_RANK] == COLUMN_ABSENT &&
                   objects > (best[COLUMN_SECONDS] != COLUMN_ABSENT);
+    if (best[COLUMN_STEP] == COLUMN_ABSENT && best[COLUMN_SECONDS] == COLUMN_ABSENT)
+        find_step_columns(fields, &header);
     return header;
 }
 
@@ -208,23 +253,61 @@ static struct name_key suffix_of(const char *name)
 }
 
 /* A suffix may be part of the name, as in wall_s or cell[x], so the other columns have a say. */
-double *header_object_units(const struct fields *fields)
+static void find_units(const struct fields *fields, struct wide_column *columns)
 {
-    double *units = memory_array(fields->count, sizeof *units);
     struct name_key first = {0};
     size_t objects = 0, known = 0, alike = 0;
     for (size_t i = 0; i < fields->count; i++) {
-        if (!names_an_object(fields_text(fields, i)))
+        if (columns[i].per_second == 0)
             continue;
         struct name_key suffix = suffix_of(fields_text(fields, i));
         first = objects++ ? first : suffix;
-        units[i] = unit_named(suffix.text, suffix.bracketed);
-        known += !isnan(units[i]);
+        columns[i].per_second = unit_named(suffix.text, suffix.bracketed);
+        known += !isnan(columns[i].per_second);
         alike += suffix.bracketed && strcmp(suffix.text, first.text) == 0;
     }
     bool unknown = objects > 1 && alike == objects && *first.text && !isdigit(*first.text);
-    for (size_t i = 0; known < objects && !unknown && i < fields->count; i++)
-        if (isnan(units[i]) || (units[i] > 0 && !suffix_of(fields_text(fields, i)).bracketed))
-            units[i] = 1;
-    return units;
+    for (size_t i = 0; known < objects && !unknown && i < fields->count; i++) {
+        double *unit = &columns[i].per_second;
+        if (isnan(*unit) || (*unit > 0 && !suffix_of(fields_text(fields, i)).bracketed))
+            *unit = 1;
+    }
+}
+
+/* Steps go by the one number in each name, and dates or fractions by their order. */
+static void number_steps(const struct fields *fields, struct wide_column *columns)
+{
+    bool numbered = true;
+    for (size_t i = 0; i < fields->count; i++) {
+        char *digits = strpbrk(fields_text(fields, i), DIGITS);
+        columns[i].per_second = digits != NULL;
+        columns[i].step = digits ? strtoull(digits, &digits, 10) : 0;
+        numbered &=
+            !digits || (!strpbrk(digits, DIGITS) && (double)columns[i].step <= TRACE_MAX_STEP);
+    }
+    for (size_t i = 0, step = 0; !numbered && i < fields->count; i++)
+        columns[i].step = columns[i].per_second ? step++ : 0;
+}
+
+static void find_objects(const struct fields *fields, struct wide_column *columns)
+{
+    size_t numbered = 0, others = 0;
+    for (size_t i = 0; i < fields->count; i++) {
+        const char *name = fields_text(fields, i);
+        columns[i].per_second = names_an_object(name);
+        columns[i].is_group = place_in(GROUPS, key_of(name).text) != COLUMN_ABSENT;
+        columns[i].may_be_label = columns[i].per_second && !strpbrk(name, "0123456789([");
+        numbered += strpbrk(name, DIGITS) != NULL;
+        others += columns[i].may_be_label;
+    }
+    for (size_t i = 0; (numbered < 2 || numbered < others) && i < fields->count; i++)
+        columns[i].may_be_label = false;
+}
+
+struct wide_column *header_wide_columns(const struct fields *fields, const struct header *header)
+{
+    struct wide_column *columns = memory_array(fields->count, sizeof *columns);
+    (header->transposed ? number_steps : find_objects)(fields, columns);
+    find_units(fields, columns);
+    return columns;
 }

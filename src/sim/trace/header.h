@@ -15,6 +15,15 @@ struct header {
     size_t found;      /* how many of those are not absent */
     double per_second; /* of COLUMN_SECONDS */
     bool wide;         /* it has a step, and then a column for each object */
+    bool transposed;   /* it is wide with a column for each step, the first at COLUMN_STEP */
+};
+
+struct wide_column {
+    double per_second; /* 0 if it holds no loads */
+    uint64_t step;     /* in a transposed table */
+    bool is_group;     /* such as a layer: the objects of each are balanced apart */
+    char *group;       /* for the reader: the one that the rows are of */
+    bool may_be_label; /* an object whose name is unlike the others', until it has a fraction */
 };
 
 /* Blanks may have split a unit from its name. Those fields are joined again. */
@@ -23,7 +32,10 @@ struct header header_read(struct fields *fields);
 /* The usual name. */
 const char *header_column_name(enum column column);
 
-/* The unit of each field of a wide header, or 0 where that is no object. To be freed. */
-double *header_object_units(const struct fields *fields);
+/* Such as "total" or "note". */
+bool header_is_extra(const char *name);
+
+/* One for each field of a wide header. To be freed. */
+struct wide_column *header_wide_columns(const struct fields *fields, const struct header *header);
 
 #endif

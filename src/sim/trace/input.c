@@ -228,6 +228,41 @@ const char *input_read_line(struct input *input)
     return input_failed(input) ? NULL : input->line + bom_length(input->line, length);
 }
 
+struct json_feed {
+    struct input *input;
+    size_t skipped;
+    size_t offered; /* to jansson since then, which may not need it all */
+};
+
+static size_t feed_json(void *buffer, size_t room, void *context)
+{
+    struct json_feed *feed = context;
+    input_skip(feed->input, feed->offered);
+    feed->skipped += feed->offered;
+    if (feed->skipped > (size_t)TRACE_MAX_LINE_MIB << 20)
+        input_fail(feed->input, input_line(feed->input), "one JSON value is larger than %d MiB",
+                   TRACE_MAX_LINE_MIB);
+    const char *bytes;
+    size_t size = input_peek(feed->input, &bytes);
+    feed->offered = size < room ? size : room;
+    memcpy(buffer, bytes, feed->offered);
+    return feed->offered;
+}
+
+json_t *input_read_json(struct input *input, size_t flags)
+{
+    size_t line = input_line(input);
+    struct json_feed feed = {.input = input};
+    json_error_t error;
+    json_t *value = json_load_callback(feed_json, &feed, flags | JSON_REJECT_DUPLICATES, &error);
+    if (!value)
+        input_fail(input, line + (size_t)(error.line > 0 ? error.line - 1 : 0),
+                   "not valid JSON in UTF-8: %s", error.text);
+    else if ((size_t)error.position > feed.skipped)
+        input_skip(input, (size_t)error.position - feed.skipped);
+    return value;
+}
+
 size_t input_line(const struct input *input)
 {
     return input->line_number;

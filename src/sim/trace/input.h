@@ -1,6 +1,8 @@
-/* The bytes or lines of one file, unpacked if it is compressed with Brotli. */
+/* The bytes, lines or JSON of one file, unpacked if it is compressed with Brotli. */
 #ifndef QREMAP_SIM_TRACE_INPUT_H
 #define QREMAP_SIM_TRACE_INPUT_H
+
+#include <jansson.h>
 
 #include "output/progress.h"
 #include "sim/failure.h"
@@ -18,6 +20,9 @@ void input_skip(struct input *input, size_t count);
 
 /* The next line without its end, or NULL. It lasts until the next call. */
 const char *input_read_line(struct input *input);
+
+/* The next value, under jansson's flags. NULL on failure. */
+json_t *input_read_json(struct input *input, size_t flags);
 
 /* The number of the line that was read last, or else of the one that the coming byte is in. */
 size_t input_line(const struct input *input);

@@ -1,6 +1,7 @@
 /*
  * Finds the separator and the layout, and reads the rows. A long table has a row for each step and
- * object, and a wide one a row for each step and a column for each object.
+ * object, and a wide one a row for each step and a column for each object, or the other way
+ * round if it is transposed.
  */
 #include "sim/trace/table.h"
 
@@ -14,6 +15,7 @@
 
 enum { MESSAGE_FIELDS = 5 };
 static const char SEPARATORS[] = "\t;|, ";
+#define LAYOUTS "step, object and seconds; or step and each object; or object and each step"
 
 enum layout { LAYOUT_UNKNOWN, LAYOUT_LONG, LAYOUT_WIDE };
 
@@ -31,7 +33,7 @@ struct table_file {
     struct fields names;
     size_t names_line; /* 0 for none */
     bool names_in_comment;
-    double *units; /* of each name, as from header_object_units */
+    struct wide_column *columns;
     bool has_step;
     uint64_t step; /* of the row before */
 
@@ -87,10 +89,7 @@ static bool check_width(struct table_file *file)
     size_t count = file->fields.count;
     if (file->width == 0) {
         if (count > COLUMNS)
-            return FAIL(file,
-                        "%zu columns need a header that names step, object and seconds, "
-                        "or step and each object",
-                        count);
+            return FAIL(file, "%zu columns need a header that names " LAYOUTS, count);
         file->width = count;
         file->header.places[COLUMN_RANK] = count > COLUMN_RANK ? COLUMN_RANK : COLUMN_ABSENT;
     }
@@ -100,36 +99,41 @@ static bool check_width(struct table_file *file)
 
 static bool read_step(struct table_file *file, struct trace_record *record)
 {
-    *record = (struct trace_record){.line = input_line(file->input)};
-    return check_width(file) && fields_read_count(&file->fields, file->header.places[COLUMN_STEP],
-                                                  "step", TRACE_MAX_STEP, &record->step);
+    return fields_read_count(&file->fields, file->header.places[COLUMN_STEP], "step",
+                             TRACE_MAX_STEP, &record->step);
 }
 
-static bool read_long_row(struct table_file *file)
+static bool read_object(struct table_file *file, struct trace_record *record)
 {
-    struct fields *fields = &file->fields;
     const size_t *places = file->header.places;
-    if (is_message(file) || (!fields_is_number(fields, places[COLUMN_STEP]) &&
-                             take_long_header(file, header_read(fields), false)))
-        return true;
-    struct trace_record record;
-    if (!read_step(file, &record))
-        return false;
-    record.object = fields_text(fields, places[COLUMN_OBJECT]);
-    if (!*record.object)
+    record->object = fields_text(&file->fields, places[COLUMN_OBJECT]);
+    if (!*record->object)
         return FAIL(file, "no value for 'object'");
-    if (!fields_read_load(fields, places[COLUMN_SECONDS], "seconds", &record.seconds))
-        return false;
-    record.seconds /= file->header.per_second;
-
     /* "The first rank" need not be repeated in an object's later rows. */
-    uint64_t rank = 0;
-    record.has_rank = *fields_text(fields, places[COLUMN_RANK]);
-    if (record.has_rank &&
-        !fields_read_count(fields, places[COLUMN_RANK], "rank", TRACE_MAX_RANKS - 1, &rank))
+    record->has_rank = *fields_text(&file->fields, places[COLUMN_RANK]);
+    return !record->has_rank || fields_read_count(&file->fields, places[COLUMN_RANK], "rank",
+                                                  TRACE_MAX_RANKS - 1, &record->rank);
+}
+
+static bool add_load(struct table_file *file, struct trace_record record, size_t index,
+                     const char *column, double per_second)
+{
+    if (!fields_read_load(&file->fields, index, column, &record.seconds))
         return false;
-    record.rank = (uint32_t)rank;
+    record.seconds /= per_second;
+    record.line = input_line(file->input);
     return trace_builder_add(file->builder, &record);
+}
+
+static void read_long_row(struct table_file *file)
+{
+    const size_t *places = file->header.places;
+    if (is_message(file) || (!fields_is_number(&file->fields, places[COLUMN_STEP]) &&
+                             take_long_header(file, header_read(&file->fields), false)))
+        return;
+    struct trace_record record = {0};
+    if (check_width(file) && read_step(file, &record) && read_object(file, &record))
+        add_load(file, record, places[COLUMN_SECONDS], "seconds", file->header.per_second);
 }
 
 /* Wide tables */
@@ -148,55 +152,93 @@ static bool fits_wide_header(const struct table_file *file)
     const struct fields *row = &file->fields;
     size_t step = file->header.places[COLUMN_STEP];
     bool prose = file->names_in_comment || row->separator == ' ';
+    if (file->header.transposed)
+        return prose ? fields_is_number(row, step) && row->count == file->names.count
+                     : fields_is_number(row, step) ||
+                           (row->seen == file->names.seen && row->count > 0 &&
+                            fields_is_missing(row, step));
     if (!fields_is_number(row, step) || (prose && (step > 1 || row->count != file->names.count)))
         return false;
     return !file->names_in_comment || row->count > COLUMNS ||
            (fields_is_number(row, COLUMN_OBJECT) && !fields_is_whole(row, COLUMN_OBJECT));
 }
 
+/* Only at the end of its rows is a column known to hold nothing but whole numbers. */
+static void drop_wide_columns(struct table_file *file)
+{
+    for (size_t i = 0; file->columns && i < file->width; i++) {
+        free(file->columns[i].group);
+        if (file->columns[i].may_be_label)
+            input_fail(file->input, file->names_line,
+                       "column '%.80s' could be a label or an object; remove it, or give it a "
+                       "unit, as in 'a (s)'",
+                       fields_text(&file->names, i));
+    }
+    free(file->columns);
+    file->columns = NULL;
+}
+
 static void take_wide_header(struct table_file *file)
 {
     file->layout = LAYOUT_WIDE;
     file->width = file->names.count;
-    free(file->units);
-    file->units = header_object_units(&file->names);
+    file->columns = header_wide_columns(&file->names, &file->header);
     for (size_t i = 0; i < file->width; i++)
-        if (isnan(file->units[i]))
+        if (isnan(file->columns[i].per_second))
             fail_unit(file, file->names_line, fields_text(&file->names, i));
+}
+
+static bool check_one_row_a_step(struct table_file *file, uint64_t step)
+{
+    for (size_t i = 0; i < file->width; i++) {
+        struct wide_column *column = &file->columns[i];
+        const char *text = fields_text(&file->fields, i);
+        if (column->is_group && !column->group)
+            column->group = memory_check(strdup(text));
+        if (column->is_group && *text && strcmp(column->group, text) != 0)
+            return FAIL(file, "'%.80s' changes here; a trace can hold the rows of only one",
+                        fields_text(&file->names, i));
+    }
+    bool again = file->has_step && step == file->step;
+    file->has_step = true;
+    file->step = step;
+    return !again || FAIL(file,
+                          "step %" PRIu64 " has a second row; if each row is one object, "
+                          "the header must name the columns step, object and seconds",
+                          step);
 }
 
 static bool read_wide_row(struct table_file *file, const char *text)
 {
     struct fields *fields = &file->fields;
-    if (!fields_is_number(fields, file->header.places[COLUMN_STEP]) && header_read(fields).wide) {
+    bool transposed = file->header.transposed;
+    size_t key = file->header.places[transposed ? COLUMN_OBJECT : COLUMN_STEP];
+    if (!fields_is_number(fields, key) && header_read(fields).wide) {
+        drop_wide_columns(file);
         note_wide_header(file, text, false);
         take_wide_header(file);
         return true;
     }
-    struct trace_record record;
-    if (!read_step(file, &record))
+    struct trace_record record = {0};
+    if (!check_width(file) || !(transposed ? read_object : read_step)(file, &record))
         return false;
     if (fields->seen < file->width)
         return FAIL(file, "%zu fields, where the header has %zu", fields->seen, file->width);
-    if (file->has_step && record.step == file->step)
-        return FAIL(file,
-                    "step %" PRIu64 " has a second row; if each row is one object, "
-                    "the header must name the columns step, object and seconds",
-                    record.step);
-    file->has_step = true;
-    file->step = record.step;
+    if (transposed ? header_is_extra(record.object) : !check_one_row_a_step(file, record.step))
+        return true;
     for (size_t i = 0; i < file->width; i++) {
-        record.object = fields_text(&file->names, i);
+        struct wide_column *column = &file->columns[i];
+        const char *name = fields_text(&file->names, i);
         if (fields_is_missing(fields, i))
             continue;
-        if (i > 0 && !*record.object) /* the first may be the index that pandas writes */
+        if (i > 0 && !*name) /* the first may be the index that pandas writes */
             return FAIL(file, "column %zu has a value, but no name in the header", i + 1);
-        if (file->units[i] == 0)
-            continue;
-        if (!fields_read_load(fields, i, record.object, &record.seconds))
-            return false;
-        record.seconds /= file->units[i];
-        if (!trace_builder_add(file->builder, &record))
+        column->may_be_label = column->may_be_label && fields_is_whole(fields, i);
+        if (transposed)
+            record.step = column->step;
+        else
+            record.object = name;
+        if (column->per_second != 0 && !add_load(file, record, i, name, column->per_second))
             return false;
     }
     return true;
@@ -224,9 +266,7 @@ static bool take_first_row(struct table_file *file, size_t separator)
     if (file->broken_row)
         return fail_broken_row(file);
     return file->title_fields[separator] != file->fields.count ||
-           input_fail(file->input, file->title_line,
-                      "a header must name the columns step, object and seconds, "
-                      "or step and each object");
+           input_fail(file->input, file->title_line, "a header must name the columns " LAYOUTS);
 }
 
 /* True if the line is a header that settles the layout. */
@@ -320,7 +360,7 @@ void table_read(struct input *input, struct trace_builder *builder)
     if (file.layout == LAYOUT_UNKNOWN && file.title_line) /* a stray file is no idle rank */
         input_fail(input, 0, "this text has no rows of step, object and seconds");
     fields_check_commas(&file.fields);
+    drop_wide_columns(&file);
     fields_free(&file.fields);
     fields_free(&file.names);
-    free(file.units);
 }

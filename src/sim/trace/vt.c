@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <string.h>
 
 #include "sim/memory.h"
@@ -26,42 +25,9 @@ struct vt_file {
 
 /* Streaming */
 
-struct json_feed {
-    struct input *input;
-    size_t skipped;
-    size_t offered; /* to jansson since then, which may not need it all */
-};
-
-static size_t feed_json(void *buffer, size_t room, void *context)
-{
-    struct json_feed *feed = context;
-    input_skip(feed->input, feed->offered);
-    feed->skipped += feed->offered;
-    if (feed->skipped > (size_t)TRACE_MAX_LINE_MIB << 20)
-        input_fail(feed->input, input_line(feed->input), "one JSON value is larger than %d MiB",
-                   TRACE_MAX_LINE_MIB);
-    const char *bytes;
-    size_t size = input_peek(feed->input, &bytes);
-    feed->offered = size < room ? size : room;
-    memcpy(buffer, bytes, feed->offered);
-    return feed->offered;
-}
-
-/* NULL on failure. */
 static json_t *read_value(struct input *input)
 {
-    size_t line = input_line(input);
-    struct json_feed feed = {.input = input};
-    json_error_t error;
-    json_t *value = json_load_callback(
-        feed_json, &feed, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES,
-        &error);
-    if (!value)
-        input_fail(input, line + (size_t)(error.line > 0 ? error.line - 1 : 0),
-                   "not valid JSON in UTF-8: %s", error.text);
-    else if ((size_t)error.position > feed.skipped)
-        input_skip(input, (size_t)error.position - feed.skipped);
-    return value;
+    return input_read_json(input, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK);
 }
 
 /* The first byte that is not a blank, or EOF. */
@@ -138,7 +104,7 @@ static void name_object(const json_t *entity, const json_t *id, const struct tra
                        json_integer_value(json_array_get(index, i)));
     end += sprintf(end, "#%" JSON_INTEGER_FORMAT, json_integer_value(id));
     if (record->unmovable)
-        sprintf(end, " on rank %" PRIu32, record->rank);
+        sprintf(end, " on rank %" PRIu64, record->rank);
 }
 
 /* Returns what is wrong with the task, or NULL. */
@@ -157,7 +123,7 @@ static const char *read_task(const json_t *task, struct trace_record *record, ch
     if (!is_count(node, TRACE_MAX_RANKS - 1))
         return "\"node\" must be the number of a rank";
     record->seconds = json_number_value(time);
-    record->rank = (uint32_t)count_in(node);
+    record->rank = count_in(node);
     record->unmovable = json_is_false(migratable);
     name_object(entity, id, record, name);
     return NULL;
@@ -290,8 +256,7 @@ static void finish(struct vt_file *file)
 
 void vt_read(struct input *input, struct trace_builder *builder)
 {
-    struct vt_file file = {
-        .input = input, .builder = builder, .members = memory_check(json_object())};
+    struct vt_file file = {.input = input, .builder = builder, .members = json_object()};
     trace_builder_set_format(builder, TRACE_VT);
     if (expect(input, '{') && read_items(&file, read_member, '}'))
         finish(&file);

@@ -154,9 +154,9 @@ static bool read_box(struct warpx_file *file, size_t box, struct running_sum sum
     size_t first = FIRST_BOX + box * file->width;
     char name[NAME_SIZE];
     double cost;
-    uint64_t rank;
     if (!fields_read_load(fields, first + COST, "cost_box", &cost) ||
-        !fields_read_count(fields, first + PROCESS, "proc_box", TRACE_MAX_RANKS - 1, &rank) ||
+        !fields_read_count(fields, first + PROCESS, "proc_box", TRACE_MAX_RANKS - 1,
+                           &record.rank) ||
         !name_box(fields, first, name))
         return false;
     file->costs = memory_reserve(file->costs, box + 1, &file->box_room, sizeof cost);
@@ -164,7 +164,6 @@ static bool read_box(struct warpx_file *file, size_t box, struct running_sum sum
     file->costs[box] = cost;
     record.object = name;
     record.seconds = fmax(0, cost - sum.carried * before) / sum.gain;
-    record.rank = (uint32_t)rank;
     return trace_builder_add(file->builder, &record);
 }
 
