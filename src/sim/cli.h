@@ -1,20 +1,15 @@
-/* qremap-sim's commands, and what they share. They have nothing to save, so an error ends them. */
+/* qremap-sim's commands, and what they share. */
 #ifndef QREMAP_SIM_CLI_H
 #define QREMAP_SIM_CLI_H
 
-#include <stdlib.h>
-
 #include "options/options.h"
 #include "output/table.h"
-
-enum { EXIT_USAGE = 2 };
+#include "sim/fatal.h"
 
 void compare_command(int argc, char **argv);
 void replay_command(int argc, char **argv);
 void solve_command(int argc, char **argv);
 void learn_command(int argc, char **argv);
-
-_Noreturn void cli_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Exits with success if all the output was written. */
 _Noreturn void cli_finish(void);

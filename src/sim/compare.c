@@ -49,7 +49,7 @@ static void choose_named(struct comparison *comparison, const char *name)
         }
     }
     if (!found)
-        cli_fail(EXIT_USAGE, "there is no model '%s'; see qremap-sim compare --list", name);
+        fatal_usage("there is no model '%s'; see qremap-sim compare --list", name);
 }
 
 static void list_models(const struct comparison *comparison)

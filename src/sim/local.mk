@@ -1,7 +1,7 @@
 noinst_LTLIBRARIES += src/sim/libsim.la
 src_sim_libsim_la_SOURCES = \
 	src/sim/cli.c src/sim/cli.h \
-	src/sim/failure.h \
+	src/sim/fatal.c src/sim/fatal.h \
 	src/sim/mapper.c src/sim/mapper.h \
 	src/sim/memory.h \
 	src/sim/run.h \
@@ -51,6 +51,7 @@ tests_unit_test_situations_SOURCES = tests/unit/test_situations.c \
 tests_unit_test_situations_LDADD = $(SIM_LIBS) $(CMOCKA_LIBS)
 endif
 
+EXTRA_DIST += tests/fuzz/refusal.h
 EXTRA_DIST += bench/advice.py bench/replay.py
 # RECORDING is the folder of the public trace that docs/simulator.md names.
 ADVICE = $(PYTHON) $(srcdir)/bench/advice.py $(RECORDING:%=--recording=%) ./qremap-sim

@@ -32,7 +32,7 @@ static const struct sim_command *find_command(const char *name)
     for (const struct sim_command *command = COMMANDS; command->name; command++)
         if (strcmp(name, command->name) == 0)
             return command;
-    cli_fail(EXIT_USAGE, "there is no command '%s'; see qremap-sim --help", name);
+    fatal_usage("there is no command '%s'; see qremap-sim --help", name);
 }
 
 static void *allocate_json(size_t size)

@@ -1,21 +1,13 @@
-/* Allocation for a command that has nothing to save: running out of memory ends it. */
+/* Allocation that cannot fail. */
 #ifndef QREMAP_SIM_MEMORY_H
 #define QREMAP_SIM_MEMORY_H
 
-#include <stdlib.h>
-
-#include "output/text.h"
-
-_Noreturn static inline void memory_exhausted(void)
-{
-    text_error("out of memory");
-    exit(EXIT_FAILURE);
-}
+#include "sim/fatal.h"
 
 static inline void *memory_check(void *block)
 {
     if (!block)
-        memory_exhausted();
+        fatal("out of memory");
     return block;
 }
 

@@ -33,27 +33,20 @@ static const char EXAMPLES[] =
 
 static struct trace *read_trace(struct trace_options options, char **paths)
 {
-    struct failure failure;
-    struct trace_builder *builder = trace_builder_create(options, &failure);
+    struct trace_builder *builder = trace_builder_create(options);
     for (; *paths; paths++) {
         bool piped = strcmp(*paths, "-") == 0;
         FILE *in = piped ? stdin : fopen(*paths, "r");
         if (!in)
-            cli_fail(EXIT_FAILURE, "cannot open %s: %s", *paths, strerror(errno));
-        struct progress progress = progress_start("Reading");
-        bool ok = trace_read(builder, in, piped ? "standard input" : *paths, &progress, &failure);
-        progress_finish(&progress);
-        if (!ok)
-            cli_fail(EXIT_FAILURE, "%s", failure.text);
+            fatal("cannot open %s: %s", *paths, strerror(errno));
+        trace_read(builder, in, piped ? "standard input" : *paths);
         if (!piped)
             fclose(in);
     }
     struct trace *trace = trace_builder_finish(builder);
     trace_builder_destroy(builder);
-    if (!trace)
-        cli_fail(EXIT_FAILURE, "%s", failure.text);
     if (options.has_warpx_interval && trace->format != TRACE_WARPX)
-        cli_fail(EXIT_FAILURE, "--warpx-interval is given, but this is no table of WarpX's");
+        fatal("--warpx-interval is given, but this is no table of WarpX's");
     return trace;
 }
 
@@ -156,8 +149,8 @@ static void parse(struct replay_options *replay, int argc, char **argv)
     trace->warpx_interval = trace->has_warpx_interval ? interval : 0;
     replay->paths = parser.operands;
     if (!*replay->paths || (replay->imbalance && replay->study.plot))
-        cli_fail(EXIT_USAGE, "%s; see qremap-sim replay --help",
-                 *replay->paths ? "--imbalance draws no --plot" : "replay needs a trace file");
+        fatal_usage("%s; see qremap-sim replay --help",
+                    *replay->paths ? "--imbalance draws no --plot" : "replay needs a trace file");
 }
 
 void replay_command(int argc, char **argv)

@@ -1,21 +1,18 @@
 /* Reads the input as a load trace, and remaps one that is accepted. */
 #include <string.h>
 
-#include "fuzz.h"
+#include "refusal.h"
 #include "sim/trace/read.h"
 #include "sim/trace/trace_run.h"
 
-static struct failure failure;
-
 /* A form feed starts the next file, so that one file per rank is covered too. */
-static bool add_files(struct trace_builder *builder, const uint8_t *bytes, size_t size)
+static void add_files(struct trace_builder *builder, const uint8_t *bytes, size_t size)
 {
     const uint8_t *end = memchr(bytes, '\f', size);
     size_t length = end ? (size_t)(end - bytes) : size;
-    FILE *file = fmemopen((void *)bytes, length, "r");
-    bool added = trace_read(builder, file, "input", NULL, &failure);
-    fclose(file);
-    return added && (!end || add_files(builder, end + 1, size - length - 1));
+    trace_read(builder, open_bytes(bytes, length), "input");
+    if (end)
+        add_files(builder, end + 1, size - length - 1);
 }
 
 static void remap(const struct trace *trace, enum trace_mapper mapper)
@@ -26,21 +23,18 @@ static void remap(const struct trace *trace, enum trace_mapper mapper)
     trace_run_destroy(run);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+static void read_input(const uint8_t *bytes, size_t size)
 {
     struct trace_options options = {.max_rows = 100000,
                                     .ranks = size & 1 ? 0 : 4,
                                     .local_ids = size & 2,
                                     .has_warpx_interval = size & 4,
                                     .warpx_interval = size & 4 ? size / 8 % 5 : 0};
-    struct trace_builder *builder = trace_builder_create(options, &failure);
-    struct trace *trace = add_files(builder, bytes, size) ? trace_builder_finish(builder) : NULL;
+    struct trace_builder *builder = trace_builder_create(options);
+    add_files(builder, bytes, size);
+    struct trace *trace = trace_builder_finish(builder);
     trace_builder_destroy(builder);
-    assert(trace || failure.text[0]);
-    if (trace) {
-        remap(trace, TRACE_GREEDY);
-        remap(trace, TRACE_CURVE);
-    }
+    remap(trace, TRACE_GREEDY);
+    remap(trace, TRACE_CURVE);
     trace_destroy(trace);
-    return 0;
 }

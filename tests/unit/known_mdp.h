@@ -26,13 +26,9 @@ struct model {
 
 static inline struct known known_from_json(json_t *source, double discount)
 {
-    struct failure error;
     json_object_set_new(source, "discount", json_real(discount));
-    struct known known = {.mdp = mdp_create(source, &error)};
-    if (!known.mdp || !(known.q_star = bellman_solve(known.mdp, NULL, &error))) {
-        print_error("%s\n", error.text);
-        abort();
-    }
+    struct known known = {.mdp = mdp_create(source, "test")};
+    known.q_star = bellman_solve(known.mdp);
     for (size_t i = 0; i < known.mdp->pair_count; i++)
         known.size = fmax(known.size, fabs(known.q_star[i]));
     return known;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "output/progress.h"
 #include "sim/memory.h"
 
 /* Relative to the size of a value: a change that is rounding, and a cycle that costs nothing. */
@@ -44,7 +45,6 @@ struct solver {
     double *values;
     bool *leaves;      /* by state: may come to an absorbing state */
     double least_cost; /* in size, zeros aside: the scale for values that tend to 0 */
-    struct failure *error;
 };
 
 static bool may_leave(const struct solver *solver, const struct mdp_pair *pair)
@@ -98,23 +98,22 @@ static const struct mdp_state *find_trapped(const struct solver *solver,
     return NULL;
 }
 
-static bool has_proper_policy(const struct solver *solver)
+static void check_proper_policy(const struct solver *solver)
 {
     const struct mdp_state *state = find_trapped(solver, some_action_leaves);
-    return !state || failure_set(solver->error,
-                                 "state \"%.80s\" never reaches an absorbing state, so there is no "
-                                 "proper policy, which discount 1 needs",
-                                 state->name);
+    if (state)
+        fatal("%s: state \"%.80s\" never reaches an absorbing state, so there is no "
+              "proper policy, which discount 1 needs",
+              solver->mdp->name, state->name);
 }
 
-static bool has_no_free_cycle(const struct solver *solver)
+static void check_no_free_cycle(const struct solver *solver)
 {
     const struct mdp_state *state = find_trapped(solver, all_free_actions_leave);
-    return !state ||
-           failure_set(solver->error,
-                       "from state \"%.80s\" a policy can go on for ever at no cost, or at "
-                       "a gain, so discount 1 gives no unique solution",
-                       state->name);
+    if (state)
+        fatal("%s: from state \"%.80s\" a policy can go on for ever at no cost, or at "
+              "a gain, so discount 1 gives no unique solution",
+              solver->mdp->name, state->name);
 }
 
 /* Moves q towards T(q), and returns the largest relative gap between the two. */
@@ -135,28 +134,27 @@ static double sweep(const struct solver *solver)
     return largest;
 }
 
-static bool iterate(const struct solver *solver, double max_sweeps, struct progress *progress)
+static void iterate(const struct solver *solver, double max_sweeps, struct progress *progress)
 {
     bool undiscounted = solver->mdp->discount == 1;
-    if (undiscounted && !has_proper_policy(solver))
-        return false;
+    if (undiscounted)
+        check_proper_policy(solver);
     for (uint64_t sweeps = 1; (double)sweeps <= max_sweeps; sweeps++) {
         double gap = sweep(solver);
         bool settled = gap <= SETTLED;
         bool is_power_of_two = (sweeps & (sweeps - 1)) == 0;
-        if (undiscounted && (settled || is_power_of_two) && !has_no_free_cycle(solver))
-            return false;
+        if (undiscounted && (settled || is_power_of_two))
+            check_no_free_cycle(solver);
         if (settled)
-            return true;
+            return;
         progress_update(progress, fmax(log(gap) / log(SETTLED), (double)sweeps / max_sweeps));
     }
-    return failure_set(solver->error,
-                       "value iteration has not settled after %.0f sweeps: the horizon "
-                       "is too long, so lower the discount",
-                       max_sweeps);
+    fatal("%s: value iteration has not settled after %.0f sweeps: the horizon "
+          "is too long, so lower the discount",
+          solver->mdp->name, max_sweeps);
 }
 
-double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct failure *error)
+double *bellman_solve(const struct mdp *mdp)
 {
     struct solver solver = {
         .mdp = mdp,
@@ -165,7 +163,6 @@ double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct f
         .values = memory_array(mdp->state_count + 1, sizeof(double)),
         .leaves = memory_array(mdp->state_count + 1, sizeof(bool)),
         .least_cost = MDP_MAX_COST,
-        .error = error,
     };
     double sweep_work = 20.0 + mdp->state_count; /* in outcomes */
     for (size_t i = 0; i < mdp->pair_count; i++) {
@@ -173,12 +170,11 @@ double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct f
         if (mdp->pairs[i].cost != 0)
             solver.least_cost = fmin(solver.least_cost, fabs(mdp->pairs[i].cost));
     }
-    bool solved = iterate(&solver, BELLMAN_MAX_WORK / sweep_work, progress);
+    struct progress progress = progress_start("Solving");
+    iterate(&solver, BELLMAN_MAX_WORK / sweep_work, &progress);
+    progress_finish(&progress);
     free(solver.next_q);
     free(solver.values);
     free(solver.leaves);
-    if (solved)
-        return solver.q;
-    free(solver.q);
-    return NULL;
+    return solver.q;
 }

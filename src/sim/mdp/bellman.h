@@ -2,7 +2,6 @@
 #ifndef QREMAP_SIM_MDP_BELLMAN_H
 #define QREMAP_SIM_MDP_BELLMAN_H
 
-#include "output/progress.h"
 #include "sim/mdp/mdp.h"
 
 /* Value iteration gives up after looking at this many outcomes, which takes a minute or so. */
@@ -17,7 +16,7 @@ double bellman_value(const struct mdp *mdp, const double *q, uint32_t state);
 /* Sets next_q to T(q), and values[0 .. state_count] to the J of q. */
 void bellman_apply(const struct mdp *mdp, const double *q, double *values, double *next_q);
 
-/* Q*, to be freed. NULL if the MDP has none; the error then names a state. */
-double *bellman_solve(const struct mdp *mdp, struct progress *progress, struct failure *error);
+/* Q*, to be freed. Fatal if the MDP has none. */
+double *bellman_solve(const struct mdp *mdp);
 
 #endif

@@ -6,7 +6,6 @@
 #include "output/chart.h"
 #include "output/progress.h"
 #include "sim/cli.h"
-#include "sim/memory.h"
 
 enum {
     CHECKPOINTS_PER_DECADE = 10,
@@ -63,7 +62,7 @@ json_t *curve_record(struct experiment *experiment, const double *q_star, uint64
         while ((double)done < goal) {
             uint64_t until = (uint64_t)fmin(goal, (double)done + UPDATES_PER_PROGRESS);
             if (!experiment_run(experiment, until))
-                memory_exhausted();
+                fatal("out of memory");
             done = qlearn_header(experiment->table).updates;
             progress_update(&progress, (double)done / (double)updates);
         }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/mdp/bellman.h"
 #include "sim/mdp/curve.h"
 #include "sim/mdp/problem.h"
 
@@ -142,7 +143,7 @@ static void check_params(const struct learn_options *request)
     struct experiment_options options = make_options(request, EXPERIMENT_SYNCHRONOUS, tightest);
     struct qlearn_fault fault = qlearn_check_params(&options.params);
     if (fault.reason)
-        cli_fail(EXIT_USAGE, "%s %s", option_for(fault.field), fault.reason);
+        fatal_usage("%s %s", option_for(fault.field), fault.reason);
 }
 
 static json_t *run(const struct learn_options *request, enum experiment_form form,
@@ -176,7 +177,7 @@ void learn_command(int argc, char **argv)
     request.forms = request.forms ? request.forms : ~0U;
     request.bounds = request.bounds ? request.bounds : 1U << BOUNDS_GROWING;
     check_params(&request);
-    problem_solve(problem);
+    problem->q_star = bellman_solve(problem->mdp);
 
     json_t *result = problem_describe(problem), *runs = json_array();
     json_object_set_new(result, "runs", runs);
@@ -190,7 +191,7 @@ void learn_command(int argc, char **argv)
         curve_print(runs);
 
     char title[256];
-    snprintf(title, sizeof title, "Q-learning on %.200s, discount %g", problem->name,
+    snprintf(title, sizeof title, "Q-learning on %.200s, discount %g", problem->mdp->name,
              problem->mdp->discount);
     bool plotted = !request.plot || curve_plot(runs, title, request.plot);
     json_decref(result);

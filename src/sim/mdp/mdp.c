@@ -7,10 +7,9 @@
 #include "sim/memory.h"
 #include "sim/trace/input.h"
 
-json_t *mdp_read_json(FILE *file, const char *name, struct failure *error)
+json_t *mdp_read_json(FILE *file, const char *name)
 {
-    *error->text = '\0';
-    struct input *input = input_create(file, name, 0, NULL, error);
+    struct input *input = input_create(file, name, 0);
     json_t *json = input_read_json(input, JSON_DECODE_INT_AS_REAL);
     input_destroy(input);
     return json;
@@ -20,10 +19,25 @@ struct mdp_reader {
     struct mdp *mdp;
     json_t *numbers; /* of the states, by name */
     bool has_costs;
-    struct failure *error;
+    const struct mdp_pair *pair; /* that is being read, or NULL */
 };
 
-static bool check_keys(json_t *object, const char *const *known, struct failure *error)
+__attribute__((format(printf, 2, 3))) _Noreturn static void refuse(const struct mdp_reader *reader,
+                                                                   const char *format, ...)
+{
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    const struct mdp *mdp = reader->mdp;
+    if (reader->pair)
+        fatal("%s: state \"%.80s\", action \"%.80s\": %s", mdp->name,
+              mdp->states[reader->pair->state].name, reader->pair->name, cause);
+    fatal("%s: %s", mdp->name, cause);
+}
+
+static void check_keys(const struct mdp_reader *reader, json_t *object, const char *const *known)
 {
     const char *key;
     json_t *value;
@@ -32,57 +46,56 @@ static bool check_keys(json_t *object, const char *const *known, struct failure 
         while (*name && strcmp(*name, key) != 0)
             name++;
         if (!*name)
-            return failure_set(error, "unknown key \"%.80s\" (--help shows the format)", key);
+            refuse(reader, "unknown key \"%.80s\" (--help shows the format)", key);
     }
-    return true;
 }
 
 /* A missing number is 0. */
-static bool read_number(const json_t *object, const char *key, double low, double high,
-                        double *number, struct failure *error)
+static double read_number(const struct mdp_reader *reader, const json_t *object, const char *key,
+                          double low, double high)
 {
     const json_t *value = json_object_get(object, key);
-    *number = json_number_value(value);
-    if (value && !(json_is_number(value) && *number >= low && *number <= high))
-        return failure_set(error, "\"%.80s\" must be a number from %g to %g", key, low, high);
-    return true;
+    double number = json_number_value(value);
+    if (value && !(json_is_number(value) && number >= low && number <= high))
+        refuse(reader, "\"%.80s\" must be a number from %g to %g", key, low, high);
+    return number;
 }
 
-static bool read_cost(struct mdp_reader *reader, const json_t *json, struct mdp_pair *pair)
+static void read_cost(struct mdp_reader *reader, const json_t *json, struct mdp_pair *pair)
 {
     bool is_reward = json_object_get(json, "reward");
     reader->has_costs |= json_object_get(json, "cost") != NULL;
     reader->mdp->rewards |= is_reward;
     if (reader->has_costs && reader->mdp->rewards)
-        return failure_set(reader->error, "give either costs or rewards, the same throughout");
-    if (!read_number(json, is_reward ? "reward" : "cost", -MDP_MAX_COST, MDP_MAX_COST, &pair->cost,
-                     reader->error))
-        return false;
-    pair->cost = mdp_shown(reader->mdp, pair->cost);
-    return read_number(json, "noise", 0, MDP_MAX_COST, &pair->noise, reader->error);
+        refuse(reader, "give either costs or rewards, the same throughout");
+    const char *key = is_reward ? "reward" : "cost";
+    pair->cost =
+        mdp_shown(reader->mdp, read_number(reader, json, key, -MDP_MAX_COST, MDP_MAX_COST));
+    pair->noise = read_number(reader, json, "noise", 0, MDP_MAX_COST);
 }
 
 /* A name of NULL is the absorbing state at the end. */
-static bool add_outcome(struct mdp_reader *reader, struct mdp_pair *pair, const char *name,
+static void add_outcome(struct mdp_reader *reader, struct mdp_pair *pair, const char *name,
                         double probability)
 {
     const json_t *number = name ? json_object_get(reader->numbers, name) : NULL;
     if (name && !number)
-        return failure_set(reader->error, "unknown next state \"%.80s\"", name);
+        refuse(reader, "unknown next state \"%.80s\"", name);
     uint32_t next = name ? (uint32_t)json_integer_value(number) : reader->mdp->state_count;
     if (probability > 0)
         pair->outcomes[pair->outcome_count++] = (struct mdp_outcome){next, probability};
-    return true;
 }
 
-static bool read_outcomes(struct mdp_reader *reader, json_t *next, struct mdp_pair *pair)
+static void read_outcomes(struct mdp_reader *reader, json_t *next, struct mdp_pair *pair)
 {
     pair->outcomes = memory_array(json_object_size(next) + 1, sizeof *pair->outcomes);
-    if (json_is_string(next) || json_is_null(next))
-        return add_outcome(reader, pair, json_string_value(next), 1);
+    if (json_is_string(next) || json_is_null(next)) {
+        add_outcome(reader, pair, json_string_value(next), 1);
+        return;
+    }
     if (!json_is_object(next))
-        return failure_set(reader->error, "\"next\" must be a state's name in quotes, "
-                                          "{\"state\": probability, ...} or null");
+        refuse(reader, "\"next\" must be a state's name in quotes, "
+                       "{\"state\": probability, ...} or null");
 
     double sum = 0;
     const char *name;
@@ -90,26 +103,26 @@ static bool read_outcomes(struct mdp_reader *reader, json_t *next, struct mdp_pa
     json_object_foreach (next, name, value) {
         double probability = json_number_value(value);
         if (!json_is_number(value) || probability < 0)
-            return failure_set(reader->error,
-                               "the probability of \"%.80s\" must be a number from 0 to 1", name);
-        if (!add_outcome(reader, pair, name, probability))
-            return false;
+            refuse(reader, "the probability of \"%.80s\" must be a number from 0 to 1", name);
+        add_outcome(reader, pair, name, probability);
         sum += probability;
     }
     if (fabs(sum - 1) > MDP_PROBABILITY_TOLERANCE)
-        return failure_set(reader->error, "the probabilities sum to %.9g, not 1", sum);
+        refuse(reader, "the probabilities sum to %.9g, not 1", sum);
     for (size_t i = 0; i < pair->outcome_count; i++)
         pair->outcomes[i].probability /= sum;
-    return true;
 }
 
-static bool read_pair(struct mdp_reader *reader, json_t *json, struct mdp_pair *pair)
+static void read_pair(struct mdp_reader *reader, json_t *json, struct mdp_pair *pair)
 {
     static const char *const keys[] = {"cost", "reward", "noise", "next", NULL};
+    reader->pair = pair;
     if (!json_is_object(json))
-        return failure_set(reader->error, "must be an object with \"cost\" and \"next\"");
-    return check_keys(json, keys, reader->error) && read_cost(reader, json, pair) &&
-           read_outcomes(reader, json_object_get(json, "next"), pair);
+        refuse(reader, "must be an object with \"cost\" and \"next\"");
+    check_keys(reader, json, keys);
+    read_cost(reader, json, pair);
+    read_outcomes(reader, json_object_get(json, "next"), pair);
+    reader->pair = NULL;
 }
 
 /* Remark 3.4 writes the absorbing state as free loops, which mean the same as no actions. */
@@ -125,29 +138,23 @@ static void drop_free_loops(struct mdp *mdp, struct mdp_state *state)
         free(mdp->pairs[--mdp->pair_count].outcomes);
 }
 
-static bool read_state(struct mdp_reader *reader, uint32_t number, json_t *actions)
+static void read_state(struct mdp_reader *reader, uint32_t number, json_t *actions)
 {
     struct mdp *mdp = reader->mdp;
     struct mdp_state *state = &mdp->states[number];
     if (!json_is_object(actions))
-        return failure_set(reader->error, "state \"%.80s\" must be an object of actions",
-                           state->name);
+        refuse(reader, "state \"%.80s\" must be an object of actions", state->name);
     state->first_pair = mdp->pair_count;
     const char *name;
     json_t *json;
     json_object_foreach (actions, name, json) {
         struct mdp_pair *pair = &mdp->pairs[mdp->pair_count++];
         *pair = (struct mdp_pair){.state = number, .action = state->action_count++, .name = name};
-        if (!read_pair(reader, json, pair)) {
-            struct failure cause = *reader->error;
-            return failure_set(reader->error, "state \"%.80s\", action \"%.80s\": %s", state->name,
-                               name, cause.text);
-        }
+        read_pair(reader, json, pair);
     }
     drop_free_loops(mdp, state);
     for (; mdp->action_count < state->action_count; mdp->action_count++)
         mdp->actions[mdp->action_count] = mdp->action_count;
-    return true;
 }
 
 static size_t count_pairs(json_t *states)
@@ -175,47 +182,39 @@ static void list_states(struct mdp_reader *reader, json_t *states, size_t pair_c
     }
 }
 
-static bool read_mdp(struct mdp_reader *reader, json_t *source)
+static void read_mdp(struct mdp_reader *reader, json_t *source)
 {
     static const char *const keys[] = {"description", "discount", "states", NULL};
     struct mdp *mdp = reader->mdp;
-    if (!check_keys(source, keys, reader->error))
-        return false;
+    check_keys(reader, source, keys);
     json_t *states = json_object_get(source, "states");
     if (!json_is_object(states))
-        return failure_set(reader->error, "needs \"states\", an object (--help shows the format)");
+        refuse(reader, "needs \"states\", an object (--help shows the format)");
     if (!json_object_get(source, "discount"))
-        return failure_set(reader->error, "needs \"discount\", a number from 0 to 1");
-    if (!read_number(source, "discount", 0, 1, &mdp->discount, reader->error))
-        return false;
+        refuse(reader, "needs \"discount\", a number from 0 to 1");
+    mdp->discount = read_number(reader, source, "discount", 0, 1);
     size_t pair_count = count_pairs(states);
     if (pair_count > MDP_MAX_PAIRS)
-        return failure_set(reader->error, "more than %d pairs of state and action", MDP_MAX_PAIRS);
+        refuse(reader, "more than %d pairs of state and action", MDP_MAX_PAIRS);
     list_states(reader, states, pair_count);
     for (uint32_t state = 0; state < mdp->state_count; state++)
-        if (!read_state(reader, state, json_object_get(states, mdp->states[state].name)))
-            return false;
-    return mdp->pair_count > 0 ||
-           failure_set(reader->error, "no state has an action to choose or pay for");
+        read_state(reader, state, json_object_get(states, mdp->states[state].name));
+    if (mdp->pair_count == 0)
+        refuse(reader, "no state has an action to choose or pay for");
 }
 
-struct mdp *mdp_create(json_t *source, struct failure *error)
+struct mdp *mdp_create(json_t *source, const char *name)
 {
     struct mdp *mdp = memory_array(1, sizeof *mdp);
-    mdp->source = source;
-    struct mdp_reader reader = {.mdp = mdp, .numbers = json_object(), .error = error};
-    bool valid = read_mdp(&reader, source);
+    *mdp = (struct mdp){.name = name, .source = source};
+    struct mdp_reader reader = {.mdp = mdp, .numbers = json_object()};
+    read_mdp(&reader, source);
     json_decref(reader.numbers);
-    if (valid)
-        return mdp;
-    mdp_destroy(mdp);
-    return NULL;
+    return mdp;
 }
 
 void mdp_destroy(struct mdp *mdp)
 {
-    if (!mdp)
-        return;
     for (size_t i = 0; i < mdp->pair_count; i++)
         free(mdp->pairs[i].outcomes);
     free(mdp->pairs);

@@ -9,7 +9,6 @@
 
 #include "base/random.h"
 #include "qlearn/qlearn.h"
-#include "sim/failure.h"
 
 #define MDP_MAX_PAIRS 1000000
 #define MDP_MAX_COST 1e100
@@ -39,7 +38,8 @@ struct mdp_state {
 
 /* A Q-function is an array with one value for each pair. */
 struct mdp {
-    json_t *source; /* owns the names */
+    const char *name; /* for messages */
+    json_t *source;   /* owns the names */
     double discount;
     bool rewards;             /* the source gave rewards, which are held as negative costs */
     struct mdp_state *states; /* and one more, absorbing, at the end */
@@ -50,12 +50,11 @@ struct mdp {
     uint32_t action_count;
 };
 
-/* The JSON in a file, or NULL. */
-json_t *mdp_read_json(FILE *file, const char *name, struct failure *error);
+json_t *mdp_read_json(FILE *file, const char *name);
 
-/* Takes over the reference to `source`. On failure the error names the place. */
-struct mdp *mdp_create(json_t *source, struct failure *error);
-void mdp_destroy(struct mdp *mdp); /* accepts NULL */
+/* Takes over the reference to `source`. A fault in that is fatal, and its place is named. */
+struct mdp *mdp_create(json_t *source, const char *name);
+void mdp_destroy(struct mdp *mdp);
 
 static inline bool mdp_is_absorbing(const struct mdp *mdp, uint32_t state)
 {

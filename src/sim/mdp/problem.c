@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "sim/mdp/bellman.h"
 #include "sim/mdp/builtin.h"
 
 _Noreturn static void print_help(const struct option_parser *parser, const char *usage)
@@ -29,12 +28,9 @@ static json_t *read_file(const char *path)
 {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
     if (!file)
-        cli_fail(EXIT_FAILURE, "%s: %s (--help lists the built-in MDPs)", path, strerror(errno));
-    struct failure error;
-    json_t *source = mdp_read_json(file, path, &error);
+        fatal("%s: %s (--help lists the built-in MDPs)", path, strerror(errno));
+    json_t *source = mdp_read_json(file, path);
     fclose(file);
-    if (!source)
-        cli_fail(EXIT_FAILURE, "%s", error.text);
     return source;
 }
 
@@ -42,12 +38,12 @@ static json_t *find_source(const char *name, struct builtin_options size)
 {
     const struct builtin *model = builtin_find(name);
     if (size.states && !model)
-        cli_fail(EXIT_USAGE, "--states applies only to a built-in MDP");
+        fatal_usage("--states applies only to a built-in MDP");
     if (size.actions && model != builtin_find("random"))
-        cli_fail(EXIT_USAGE, "--actions applies only to `random`");
+        fatal_usage("--actions applies only to `random`");
     json_t *source = model ? builtin_make(model, size) : read_file(name);
     if (!source)
-        cli_fail(EXIT_USAGE, "states times actions must be at most %d", MDP_MAX_PAIRS);
+        fatal_usage("states times actions must be at most %d", MDP_MAX_PAIRS);
     return source;
 }
 
@@ -74,26 +70,13 @@ void problem_load(struct problem *problem, const struct option_spec *options, in
     if (help)
         print_help(&parser, usage);
     if (parser.operand_count != 1)
-        cli_fail(EXIT_USAGE, "name one MDP, such as forest, or a JSON file (see --help)");
-    problem->name = parser.operands[0];
+        fatal_usage("name one MDP, such as forest, or a JSON file (see --help)");
+    const char *name = parser.operands[0];
     struct builtin_options size = {(uint32_t)states, (uint32_t)actions, problem->seed};
-    json_t *source = find_source(problem->name, size);
+    json_t *source = find_source(name, size);
     if (discount >= 0)
         json_object_set_new(source, "discount", json_real(discount));
-    struct failure error;
-    problem->mdp = mdp_create(source, &error);
-    if (!problem->mdp)
-        cli_fail(EXIT_FAILURE, "%s: %s", problem->name, error.text);
-}
-
-void problem_solve(struct problem *problem)
-{
-    struct failure error;
-    struct progress progress = progress_start("Solving");
-    problem->q_star = bellman_solve(problem->mdp, &progress, &error);
-    progress_finish(&progress);
-    if (!problem->q_star)
-        cli_fail(EXIT_FAILURE, "%s: %s", problem->name, error.text);
+    problem->mdp = mdp_create(source, name);
 }
 
 void problem_free(struct problem *problem)
@@ -105,7 +88,7 @@ void problem_free(struct problem *problem)
 json_t *problem_describe(const struct problem *problem)
 {
     /* A file name that is not UTF-8 becomes null. */
-    return json_pack("{s:o?, s:f, s:s}", "mdp", json_string(problem->name), "discount",
+    return json_pack("{s:o?, s:f, s:s}", "mdp", json_string(problem->mdp->name), "discount",
                      problem->mdp->discount, "objective",
                      problem->mdp->rewards ? "reward" : "cost");
 }

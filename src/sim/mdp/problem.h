@@ -6,17 +6,15 @@
 #include "sim/mdp/mdp.h"
 
 struct problem {
-    const char *name; /* of a built-in MDP or a file */
     uint64_t seed;
     bool json;
     struct mdp *mdp;
-    double *q_star;
+    double *q_star; /* NULL until the command solves it */
 };
 
 /* Reads a command's own options, the shared ones and the MDP. --help prints them, and exits. */
 void problem_load(struct problem *problem, const struct option_spec *options, int argc, char **argv,
                   const char *usage);
-void problem_solve(struct problem *problem);
 void problem_free(struct problem *problem);
 
 /* The opening of a JSON result: the MDP's name, discount and objective. */

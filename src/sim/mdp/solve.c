@@ -71,7 +71,7 @@ void solve_command(int argc, char **argv)
         json_dumpf(problem.mdp->source, stdout, format);
         puts("");
     } else {
-        problem_solve(&problem);
+        problem.q_star = bellman_solve(problem.mdp);
         print_solution(&problem);
     }
     problem_free(&problem);

@@ -2,11 +2,12 @@
 #include "sim/trace/builder.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "sim/memory.h"
 
-#define uthash_fatal(message) memory_exhausted()
+#define uthash_fatal(message) fatal("out of memory")
 #include <uthash.h>
 
 /* Where an object was in the earliest step that tells. */
@@ -41,7 +42,6 @@ struct trace_source {
 
 struct trace_builder {
     struct trace_options options;
-    struct failure *failure;
     enum trace_format format;
     uint32_t last_line;
     struct trace_source *sources;
@@ -88,16 +88,14 @@ static struct trace_object *find_object(struct trace_builder *builder, const cha
     return builder->objects[builder->object_count++] = object;
 }
 
-static bool reserve_rows(struct trace_builder *builder, double count, size_t line)
+static void reserve_rows(struct trace_builder *builder, double count, size_t line)
 {
     size_t most = builder->options.max_rows;
     if ((double)builder->row_count + count > (double)most || line > most)
-        return failure_set(builder->failure,
-                           "%s: a trace can have at most %zu lines, and as many loads",
-                           builder->sources[builder->source_count - 1].name, most);
+        fatal("%s: a trace can have at most %zu lines, and as many loads",
+              builder->sources[builder->source_count - 1].name, most);
     builder->rows = memory_reserve(builder->rows, builder->row_count + (size_t)count,
                                    &builder->row_room, sizeof(struct trace_row));
-    return true;
 }
 
 static struct trace_object *object_of(struct trace_builder *builder,
@@ -106,18 +104,17 @@ static struct trace_object *object_of(struct trace_builder *builder,
     char *local_name = NULL;
     if (builder->options.local_ids && asprintf(&local_name, "%s of %s %" PRIu32, record->object,
                                                record->has_rank ? "rank" : "file", rank) < 0)
-        memory_exhausted();
+        fatal("out of memory");
     struct trace_object *object =
         find_object(builder, local_name ? local_name : record->object, builder->last_line);
     free(local_name);
     return object;
 }
 
-bool trace_builder_add(struct trace_builder *builder, const struct trace_record *record)
+void trace_builder_add(struct trace_builder *builder, const struct trace_record *record)
 {
     struct trace_source *source = &builder->sources[builder->source_count - 1];
-    if (!reserve_rows(builder, 1, source->lines_before + record->line))
-        return false;
+    reserve_rows(builder, 1, source->lines_before + record->line);
     source->has_rows = true;
     builder->last_line = source->lines_before + (uint32_t)record->line;
 
@@ -134,7 +131,6 @@ bool trace_builder_add(struct trace_builder *builder, const struct trace_record 
 
     builder->rows[builder->row_count++] =
         (struct trace_row){record->step, record->seconds, object->index, builder->last_line};
-    return true;
 }
 
 size_t trace_builder_row_count(const struct trace_builder *builder)
@@ -142,20 +138,18 @@ size_t trace_builder_row_count(const struct trace_builder *builder)
     return builder->row_count;
 }
 
-bool trace_builder_repeat(struct trace_builder *builder, size_t first_row, size_t end_row,
+void trace_builder_repeat(struct trace_builder *builder, size_t first_row, size_t end_row,
                           uint64_t first, uint64_t last)
 {
     if (first_row == end_row || first > last)
-        return true;
-    if (!reserve_rows(builder, (double)(end_row - first_row) * (double)(last - first + 1), 0))
-        return false;
+        return;
+    reserve_rows(builder, (double)(end_row - first_row) * (double)(last - first + 1), 0);
     for (uint64_t step = first; step <= last; step++) {
         for (size_t row = first_row; row < end_row; row++) {
             builder->rows[builder->row_count] = builder->rows[row];
             builder->rows[builder->row_count++].step = step;
         }
     }
-    return true;
 }
 
 void trace_builder_begin_file(struct trace_builder *builder, const char *name)
@@ -206,7 +200,7 @@ static void sort(struct trace_builder *builder)
         qsort(builder->rows, builder->row_count, sizeof(struct trace_row), compare_rows);
 }
 
-static bool count_steps(const struct trace_builder *builder, struct trace *trace)
+static void count_steps(const struct trace_builder *builder, struct trace *trace)
 {
     trace->steps = 1;
     for (const struct trace_row *row = builder->rows + 1; row < builder->rows + builder->row_count;
@@ -214,16 +208,13 @@ static bool count_steps(const struct trace_builder *builder, struct trace *trace
         if (row->step != row[-1].step)
             trace->steps++;
         else if (row->object == row[-1].object)
-            return failure_set(builder->failure,
-                               "%s: object '%.80s' already has a row for step %" PRIu64 ", at %s%s",
-                               place_of(builder, row->line).text,
-                               builder->objects[row->object]->name, row->step,
-                               place_of(builder, row[-1].line).text,
-                               builder->options.local_ids || builder->format == TRACE_WARPX
-                                   ? ""
-                                   : "; if each rank numbers its own objects, pass --local-ids");
+            fatal("%s: object '%.80s' already has a row for step %" PRIu64 ", at %s%s",
+                  place_of(builder, row->line).text, builder->objects[row->object]->name, row->step,
+                  place_of(builder, row[-1].line).text,
+                  builder->options.local_ids || builder->format == TRACE_WARPX
+                      ? ""
+                      : "; if each rank numbers its own objects, pass --local-ids");
     }
-    return true;
 }
 
 static void copy_rows(const struct trace_builder *builder, struct trace *trace)
@@ -243,7 +234,7 @@ static void copy_rows(const struct trace_builder *builder, struct trace *trace)
 }
 
 /* vt writes a file for every rank, so a rank that has neither rows nor a file was left out. */
-static bool count_vt_ranks(const struct trace_builder *builder, struct trace *trace)
+static void count_vt_ranks(const struct trace_builder *builder, struct trace *trace)
 {
     bool *seen = memory_array(trace->ranks, sizeof *seen);
     size_t ranks = 0;
@@ -255,16 +246,14 @@ static bool count_vt_ranks(const struct trace_builder *builder, struct trace *tr
     for (size_t i = 0; i < builder->source_count; i++)
         ranks += !builder->sources[i].has_rows;
     if (ranks < trace->ranks && builder->source_count < trace->ranks && !builder->options.ranks)
-        return failure_set(builder->failure,
-                           "the files go up to rank %zu, but hold only %zu of the ranks; give the "
-                           "file of every rank, or pass --ranks if the others are idle",
-                           trace->ranks - 1, ranks);
+        fatal("the files go up to rank %zu, but hold only %zu of the ranks; give the "
+              "file of every rank, or pass --ranks if the others are idle",
+              trace->ranks - 1, ranks);
     trace->ranks = ranks > trace->ranks ? ranks : trace->ranks;
-    return true;
 }
 
 /* A table's ranks count from 1 if none is 0, unless the number given leaves room for a rank 0. */
-static bool place_by_column(const struct trace_builder *builder, struct trace *trace)
+static void place_by_column(const struct trace_builder *builder, struct trace *trace)
 {
     uint32_t base = builder->format == TRACE_TABLE && builder->lowest_rank > 0 &&
                     builder->options.ranks <= builder->highest_rank;
@@ -272,20 +261,20 @@ static bool place_by_column(const struct trace_builder *builder, struct trace *t
     for (size_t i = 0; i < trace->objects; i++) {
         const struct trace_object *object = builder->objects[i];
         if (object->named_rank.step == UINT64_MAX)
-            return failure_set(builder->failure, "%s: object '%.80s' has no rank, but others have",
-                               place_of(builder, object->line).text, object->name);
+            fatal("%s: object '%.80s' has no rank, but others have",
+                  place_of(builder, object->line).text, object->name);
         trace->first_rank[i] = object->named_rank.rank - base;
     }
-    return builder->format != TRACE_VT || count_vt_ranks(builder, trace);
+    if (builder->format == TRACE_VT)
+        count_vt_ranks(builder, trace);
 }
 
-static bool place_objects(const struct trace_builder *builder, struct trace *trace)
+static void place_objects(const struct trace_builder *builder, struct trace *trace)
 {
     size_t given = builder->options.ranks;
     trace->first_rank = memory_array(trace->objects, sizeof(uint32_t));
     if (builder->lowest_rank <= builder->highest_rank) {
-        if (!place_by_column(builder, trace))
-            return false;
+        place_by_column(builder, trace);
     } else if (builder->source_count > 1) {
         trace->ranks = builder->source_count;
         for (size_t i = 0; i < trace->objects; i++)
@@ -294,26 +283,19 @@ static bool place_objects(const struct trace_builder *builder, struct trace *tra
         for (size_t i = 0; i < trace->objects; i++)
             trace->first_rank[i] = (uint32_t)(i * given / trace->objects);
     } else {
-        return failure_set(
-            builder->failure,
-            "%s: the number of ranks is unknown; pass --ranks N, add a column 'rank', "
-            "or give one file per rank",
-            builder->sources[0].name);
+        fatal("%s: the number of ranks is unknown; pass --ranks N, add a column 'rank', "
+              "or give one file per rank",
+              builder->sources[0].name);
     }
     if (given && given < trace->ranks)
-        return failure_set(builder->failure, "--ranks is %zu, but the trace has %zu ranks", given,
-                           trace->ranks);
+        fatal("--ranks is %zu, but the trace has %zu ranks", given, trace->ranks);
     trace->ranks = given ? given : trace->ranks;
-    return true;
 }
 
 struct trace *trace_builder_finish(struct trace_builder *builder)
 {
-    if (builder->row_count == 0) {
-        failure_set(builder->failure, "%s: there are no rows of step, object and seconds",
-                    builder->sources[0].name);
-        return NULL;
-    }
+    if (builder->row_count == 0)
+        fatal("%s: there are no rows of step, object and seconds", builder->sources[0].name);
     HASH_CLEAR(hh, builder->by_name);
     sort(builder);
     struct trace *trace = memory_array(1, sizeof *trace);
@@ -322,22 +304,17 @@ struct trace *trace_builder_finish(struct trace_builder *builder)
     trace->objects = builder->object_count;
     for (size_t i = 0; i < trace->objects; i++)
         trace->movable_objects += !builder->objects[i]->unmovable;
-    if (count_steps(builder, trace)) {
-        copy_rows(builder, trace);
-        if (trace_check_names(trace, builder->sources[0].name, builder->failure) &&
-            place_objects(builder, trace))
-            return trace;
-    }
-    trace_destroy(trace);
-    return NULL;
+    count_steps(builder, trace);
+    copy_rows(builder, trace);
+    trace_check_names(trace, builder->sources[0].name);
+    place_objects(builder, trace);
+    return trace;
 }
 
-struct trace_builder *trace_builder_create(struct trace_options options, struct failure *failure)
+struct trace_builder *trace_builder_create(struct trace_options options)
 {
     struct trace_builder *builder = memory_array(1, sizeof *builder);
-    *builder =
-        (struct trace_builder){.options = options, .failure = failure, .lowest_rank = UINT32_MAX};
-    *failure->text = '\0';
+    *builder = (struct trace_builder){.options = options, .lowest_rank = UINT32_MAX};
     return builder;
 }
 

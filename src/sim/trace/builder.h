@@ -24,8 +24,7 @@ struct trace_record {
 
 struct trace_builder;
 
-/* Every call that fails says why in `failure`, which is empty until then. */
-struct trace_builder *trace_builder_create(struct trace_options options, struct failure *failure);
+struct trace_builder *trace_builder_create(struct trace_options options);
 void trace_builder_destroy(struct trace_builder *builder);
 
 const struct trace_options *trace_builder_options(const struct trace_builder *builder);
@@ -36,16 +35,16 @@ void trace_builder_begin_file(struct trace_builder *builder, const char *name);
 /* The default is TRACE_TABLE. */
 void trace_builder_set_format(struct trace_builder *builder, enum trace_format format);
 
-bool trace_builder_add(struct trace_builder *builder, const struct trace_record *record);
+void trace_builder_add(struct trace_builder *builder, const struct trace_record *record);
 
 /* The rows are numbered as they are added. This is the next one's number. */
 size_t trace_builder_row_count(const struct trace_builder *builder);
 
 /* Adds the rows from `first_row` up to `end_row` again, for each step from `first` to `last`. */
-bool trace_builder_repeat(struct trace_builder *builder, size_t first_row, size_t end_row,
+void trace_builder_repeat(struct trace_builder *builder, size_t first_row, size_t end_row,
                           uint64_t first, uint64_t last);
 
-/* After the last file, and only once. NULL on failure. */
+/* After the last file, and only once. */
 struct trace *trace_builder_finish(struct trace_builder *builder);
 
 #endif

@@ -45,7 +45,7 @@ void fields_split(struct fields *fields, const char *line, char separator)
      */
     csv_set_blk_size(&fields->parser, length + 2);
     if (csv_parse(&fields->parser, line, length, keep_field, NULL, fields) != length)
-        memory_exhausted();
+        fatal("out of memory");
     csv_fini(&fields->parser, keep_field, NULL, fields);
 }
 
@@ -97,29 +97,27 @@ bool fields_is_missing(const struct fields *fields, size_t index)
     return !*text || strcasecmp(text, "nan") == 0 || strcasecmp(text, "na") == 0;
 }
 
-static bool fail_number(struct fields *fields, size_t index, const char *column, const char *kind,
-                        double most)
+_Noreturn static void fail_number(const struct fields *fields, size_t index, const char *column,
+                                  const char *kind, double most)
 {
     const char *text = fields_text(fields, index);
     size_t line = input_line(fields->input);
     if (!*text)
-        return input_fail(fields->input, line, "no value for '%.80s'", column);
-    return input_fail(fields->input, line, "'%.80s' must be a %s from 0 to %.17g, not '%.80s'",
-                      column, kind, most, text);
+        input_fail(fields->input, line, "no value for '%.80s'", column);
+    input_fail(fields->input, line, "'%.80s' must be a %s from 0 to %.17g, not '%.80s'", column,
+               kind, most, text);
 }
 
-bool fields_read_count(struct fields *fields, size_t index, const char *column, double most,
-                       uint64_t *count)
+uint64_t fields_count(const struct fields *fields, size_t index, const char *column, double most)
 {
     double value = fields_number(fields, index);
     if (!(value >= 0 && value <= most && value == floor(value)))
-        return fail_number(fields, index, column, "whole number", most);
-    *count = (uint64_t)value;
-    return true;
+        fail_number(fields, index, column, "whole number", most);
+    return (uint64_t)value;
 }
 
 /* A comma might also separate thousands, so the file as a whole has to settle what it means. */
-static bool check_decimal_mark(struct fields *fields, const char *text)
+static void check_decimal_mark(struct fields *fields, const char *text)
 {
     const char *comma = strchr(text, ',');
     bool doubtful = comma && fields->separator != ';' && *text != '0' && comma - text <= 3 &&
@@ -130,18 +128,19 @@ static bool check_decimal_mark(struct fields *fields, const char *text)
                              : &fields->decimal_point;
     if (!*first && (comma || strchr(text, '.')))
         *first = line;
-    return !fields->decimal_point || !fields->decimal_comma ||
-           input_fail(fields->input, line,
-                      "line %zu has a decimal point and line %zu a decimal comma; use one of them",
-                      fields->decimal_point, fields->decimal_comma);
+    if (fields->decimal_point && fields->decimal_comma)
+        input_fail(fields->input, line,
+                   "line %zu has a decimal point and line %zu a decimal comma; use one of them",
+                   fields->decimal_point, fields->decimal_comma);
 }
 
-bool fields_read_load(struct fields *fields, size_t index, const char *column, double *load)
+double fields_load(struct fields *fields, size_t index, const char *column)
 {
-    *load = fields_number(fields, index);
-    if (!(*load >= 0 && *load <= TRACE_MAX_SECONDS))
-        return fail_number(fields, index, column, "number", TRACE_MAX_SECONDS);
-    return check_decimal_mark(fields, fields_text(fields, index));
+    double load = fields_number(fields, index);
+    if (!(load >= 0 && load <= TRACE_MAX_SECONDS))
+        fail_number(fields, index, column, "number", TRACE_MAX_SECONDS);
+    check_decimal_mark(fields, fields_text(fields, index));
+    return load;
 }
 
 void fields_check_commas(struct fields *fields)

@@ -46,9 +46,8 @@ bool fields_is_whole(const struct fields *fields, size_t index);
 bool fields_is_missing(const struct fields *fields, size_t index);
 
 /* These fail the input, and name the column, unless the field is in range. */
-bool fields_read_count(struct fields *fields, size_t index, const char *column, double most,
-                       uint64_t *count);
-bool fields_read_load(struct fields *fields, size_t index, const char *column, double *load);
+uint64_t fields_count(const struct fields *fields, size_t index, const char *column, double most);
+double fields_load(struct fields *fields, size_t index, const char *column);
 
 /* At the end of the file: fails the input if the meaning of its commas is still in doubt. */
 void fields_check_commas(struct fields *fields);

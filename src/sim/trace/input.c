@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/bom.h"
+#include "output/progress.h"
 #include "sim/memory.h"
 #include "sim/trace/trace.h"
 
@@ -14,8 +15,7 @@ enum { BLOCK_BYTES = 1 << 16 };
 struct input {
     FILE *in;
     const char *name;
-    struct progress *progress;
-    struct failure *failure;
+    struct progress progress;
 
     uint8_t block[BLOCK_BYTES]; /* as in the file */
     const uint8_t *unread;      /* of the block */
@@ -33,29 +33,23 @@ struct input {
     size_t line_room;
 };
 
-bool input_failed(const struct input *input)
+void input_fail(const struct input *input, size_t line, const char *format, ...)
 {
-    return *input->failure->text;
-}
-
-bool input_fail(struct input *input, size_t line, const char *format, ...)
-{
-    if (input_failed(input))
-        return false;
-    struct failure cause;
+    char cause[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    return line ? failure_set(input->failure, "%s:%zu: %s", input->name, line, cause.text)
-                : failure_set(input->failure, "%s: %s", input->name, cause.text);
+    if (line)
+        fatal("%s:%zu: %s", input->name, line, cause);
+    fatal("%s: %s", input->name, cause);
 }
 
 static void show_progress(struct input *input)
 {
     struct stat status;
     bool sized = fstat(fileno(input->in), &status) == 0 && S_ISREG(status.st_mode);
-    progress_update(input->progress,
+    progress_update(&input->progress,
                     sized ? (double)ftello(input->in) / (double)status.st_size : 0);
 }
 
@@ -67,7 +61,7 @@ static bool read_block(struct input *input)
     input->unread = input->block;
     input->unread_size = fread(input->block, 1, BLOCK_BYTES, input->in);
     if (ferror(input->in))
-        return failure_set(input->failure, "cannot read %s: %s", input->name, strerror(errno));
+        fatal("cannot read %s: %s", input->name, strerror(errno));
     if (input->unread_size > 0)
         show_progress(input);
     return input->unread_size > 0;
@@ -87,7 +81,7 @@ static BrotliDecoderResult unpack_block(struct input *input)
 
 static void unpack_more(struct input *input)
 {
-    while (input->coming_size == 0 && !input_failed(input)) {
+    while (input->coming_size == 0) {
         bool more = read_block(input);
         if (BrotliDecoderIsFinished(input->brotli)) {
             if (more)
@@ -139,10 +133,10 @@ size_t input_peek(struct input *input, const char **bytes)
 {
     if (input->brotli)
         unpack_more(input);
-    else if (input->coming_size == 0 && !input_failed(input) && read_block(input))
+    else if (input->coming_size == 0 && read_block(input))
         take_block(input);
     *bytes = input->coming;
-    return input_failed(input) ? 0 : input->coming_size;
+    return input->coming_size;
 }
 
 static void advance(struct input *input, size_t count)
@@ -159,15 +153,13 @@ void input_skip(struct input *input, size_t count)
     advance(input, count);
 }
 
-struct input *input_create(FILE *in, const char *name, size_t max_lines, struct progress *progress,
-                           struct failure *failure)
+struct input *input_create(FILE *in, const char *name, size_t max_lines)
 {
     struct input *input = memory_array(1, sizeof *input);
     input->in = in;
     input->name = name;
     input->max_lines = max_lines;
-    input->progress = progress;
-    input->failure = failure;
+    input->progress = progress_start("Reading");
     input->coming = "";
     input->line_number = 1;
     if (read_block(input) && looks_binary(input->block, input->unread_size))
@@ -180,6 +172,7 @@ struct input *input_create(FILE *in, const char *name, size_t max_lines, struct 
 
 void input_destroy(struct input *input)
 {
+    progress_finish(&input->progress);
     BrotliDecoderDestroyInstance(input->brotli);
     free(input->line);
     free(input);
@@ -193,11 +186,9 @@ static int copy_line(struct input *input, size_t *length)
         size_t count = 0;
         while (count < size && bytes[count] != '\n' && bytes[count] != '\r' && bytes[count])
             count++;
-        if (*length + count > (size_t)TRACE_MAX_LINE_MIB << 20) {
+        if (*length + count > (size_t)TRACE_MAX_LINE_MIB << 20)
             input_fail(input, input->line_number, "the line is longer than %d MiB",
                        TRACE_MAX_LINE_MIB);
-            break;
-        }
         input->line = memory_reserve(input->line, *length + count + 1, &input->line_room, 1);
         memcpy(input->line + *length, bytes, count);
         *length += count;
@@ -225,7 +216,7 @@ const char *input_read_line(struct input *input)
         input_fail(input, input->line_number, "a trace can have at most %zu lines",
                    input->max_lines);
     /* Files that were joined with cat have marks in the middle. */
-    return input_failed(input) ? NULL : input->line + bom_length(input->line, length);
+    return input->line + bom_length(input->line, length);
 }
 
 struct json_feed {
@@ -258,7 +249,7 @@ json_t *input_read_json(struct input *input, size_t flags)
     if (!value)
         input_fail(input, line + (size_t)(error.line > 0 ? error.line - 1 : 0),
                    "not valid JSON in UTF-8: %s", error.text);
-    else if ((size_t)error.position > feed.skipped)
+    if ((size_t)error.position > feed.skipped)
         input_skip(input, (size_t)error.position - feed.skipped);
     return value;
 }

@@ -14,17 +14,13 @@ static bool is_json(struct input *input)
     return at < size && bytes[at] == '{';
 }
 
-bool trace_read(struct trace_builder *builder, FILE *in, const char *name,
-                struct progress *progress, struct failure *failure)
+void trace_read(struct trace_builder *builder, FILE *in, const char *name)
 {
     trace_builder_begin_file(builder, name);
-    struct input *input =
-        input_create(in, name, trace_builder_options(builder)->max_rows, progress, failure);
+    struct input *input = input_create(in, name, trace_builder_options(builder)->max_rows);
     if (is_json(input))
         vt_read(input, builder);
     else
         table_read(input, builder);
-    bool ok = !input_failed(input);
     input_destroy(input);
-    return ok;
 }

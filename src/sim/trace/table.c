@@ -44,9 +44,9 @@ struct table_file {
 
 #define FAIL(file, ...) input_fail((file)->input, input_line((file)->input), __VA_ARGS__)
 
-static bool fail_unit(struct table_file *file, size_t line, const char *name)
+_Noreturn static void fail_unit(struct table_file *file, size_t line, const char *name)
 {
-    return input_fail(file->input, line, "the unit of '%.80s' is unknown; use " HEADER_UNITS, name);
+    input_fail(file->input, line, "the unit of '%.80s' is unknown; use " HEADER_UNITS, name);
 }
 
 /* Long tables */
@@ -64,7 +64,7 @@ static bool take_long_header(struct table_file *file, struct header header, bool
         return false;
     if (missing < COLUMN_RANK)
         FAIL(file, "the header has no column named '%s'", header_column_name(missing));
-    else if (isnan(header.per_second))
+    if (isnan(header.per_second))
         fail_unit(file, input_line(file->input),
                   fields_text(&file->fields, header.places[COLUMN_SECONDS]));
     file->layout = LAYOUT_LONG;
@@ -84,45 +84,35 @@ static bool is_message(const struct table_file *file)
     return message;
 }
 
-static bool check_width(struct table_file *file)
+static void check_width(struct table_file *file)
 {
     size_t count = file->fields.count;
     if (file->width == 0) {
         if (count > COLUMNS)
-            return FAIL(file, "%zu columns need a header that names " LAYOUTS, count);
+            FAIL(file, "%zu columns need a header that names " LAYOUTS, count);
         file->width = count;
         file->header.places[COLUMN_RANK] = count > COLUMN_RANK ? COLUMN_RANK : COLUMN_ABSENT;
     }
-    return count <= file->width ||
-           FAIL(file, "%zu fields, where earlier lines have %zu", count, file->width);
+    if (count > file->width)
+        FAIL(file, "%zu fields, where earlier lines have %zu", count, file->width);
 }
 
-static bool read_step(struct table_file *file, struct trace_record *record)
+static uint64_t read_step(const struct table_file *file)
 {
-    return fields_read_count(&file->fields, file->header.places[COLUMN_STEP], "step",
-                             TRACE_MAX_STEP, &record->step);
+    return fields_count(&file->fields, file->header.places[COLUMN_STEP], "step", TRACE_MAX_STEP);
 }
 
-static bool read_object(struct table_file *file, struct trace_record *record)
+static void read_object(const struct table_file *file, struct trace_record *record)
 {
     const size_t *places = file->header.places;
     record->object = fields_text(&file->fields, places[COLUMN_OBJECT]);
     if (!*record->object)
-        return FAIL(file, "no value for 'object'");
+        FAIL(file, "no value for 'object'");
     /* "The first rank" need not be repeated in an object's later rows. */
     record->has_rank = *fields_text(&file->fields, places[COLUMN_RANK]);
-    return !record->has_rank || fields_read_count(&file->fields, places[COLUMN_RANK], "rank",
-                                                  TRACE_MAX_RANKS - 1, &record->rank);
-}
-
-static bool add_load(struct table_file *file, struct trace_record record, size_t index,
-                     const char *column, double per_second)
-{
-    if (!fields_read_load(&file->fields, index, column, &record.seconds))
-        return false;
-    record.seconds /= per_second;
-    record.line = input_line(file->input);
-    return trace_builder_add(file->builder, &record);
+    if (record->has_rank)
+        record->rank =
+            fields_count(&file->fields, places[COLUMN_RANK], "rank", TRACE_MAX_RANKS - 1);
 }
 
 static void read_long_row(struct table_file *file)
@@ -131,9 +121,12 @@ static void read_long_row(struct table_file *file)
     if (is_message(file) || (!fields_is_number(&file->fields, places[COLUMN_STEP]) &&
                              take_long_header(file, header_read(&file->fields), false)))
         return;
-    struct trace_record record = {0};
-    if (check_width(file) && read_step(file, &record) && read_object(file, &record))
-        add_load(file, record, places[COLUMN_SECONDS], "seconds", file->header.per_second);
+    check_width(file);
+    struct trace_record record = {.step = read_step(file), .line = input_line(file->input)};
+    read_object(file, &record);
+    record.seconds =
+        fields_load(&file->fields, places[COLUMN_SECONDS], "seconds") / file->header.per_second;
+    trace_builder_add(file->builder, &record);
 }
 
 /* Wide tables */
@@ -188,72 +181,79 @@ static void take_wide_header(struct table_file *file)
             fail_unit(file, file->names_line, fields_text(&file->names, i));
 }
 
-static bool check_one_row_a_step(struct table_file *file, uint64_t step)
+static uint64_t read_new_step(struct table_file *file)
 {
+    uint64_t step = read_step(file);
     for (size_t i = 0; i < file->width; i++) {
         struct wide_column *column = &file->columns[i];
         const char *text = fields_text(&file->fields, i);
         if (column->is_group && !column->group)
             column->group = memory_check(strdup(text));
         if (column->is_group && *text && strcmp(column->group, text) != 0)
-            return FAIL(file, "'%.80s' changes here; a trace can hold the rows of only one",
-                        fields_text(&file->names, i));
+            FAIL(file, "'%.80s' changes here; a trace can hold the rows of only one",
+                 fields_text(&file->names, i));
     }
-    bool again = file->has_step && step == file->step;
+    if (file->has_step && step == file->step)
+        FAIL(file,
+             "step %" PRIu64 " has a second row; if each row is one object, "
+             "the header must name the columns step, object and seconds",
+             step);
     file->has_step = true;
-    file->step = step;
-    return !again || FAIL(file,
-                          "step %" PRIu64 " has a second row; if each row is one object, "
-                          "the header must name the columns step, object and seconds",
-                          step);
+    return file->step = step;
 }
 
-static bool read_wide_row(struct table_file *file, const char *text)
+static void read_wide_row(struct table_file *file, const char *text)
 {
     struct fields *fields = &file->fields;
     bool transposed = file->header.transposed;
     size_t key = file->header.places[transposed ? COLUMN_OBJECT : COLUMN_STEP];
-    if (!fields_is_number(fields, key) && header_read(fields).wide) {
+    bool like_header = transposed
+                           ? strcmp(fields_text(fields, key), fields_text(&file->names, key)) == 0
+                           : !fields_is_number(fields, key);
+    if (like_header && header_read(fields).wide) {
         drop_wide_columns(file);
         note_wide_header(file, text, false);
         take_wide_header(file);
-        return true;
+        return;
     }
-    struct trace_record record = {0};
-    if (!check_width(file) || !(transposed ? read_object : read_step)(file, &record))
-        return false;
+    if (transposed && header_is_extra(fields_text(fields, key)))
+        return;
+    check_width(file);
+    struct trace_record record = {.line = input_line(file->input)};
+    if (transposed)
+        read_object(file, &record);
+    else
+        record.step = read_new_step(file);
     if (fields->seen < file->width)
-        return FAIL(file, "%zu fields, where the header has %zu", fields->seen, file->width);
-    if (transposed ? header_is_extra(record.object) : !check_one_row_a_step(file, record.step))
-        return true;
+        FAIL(file, "%zu fields, where the header has %zu", fields->seen, file->width);
     for (size_t i = 0; i < file->width; i++) {
         struct wide_column *column = &file->columns[i];
         const char *name = fields_text(&file->names, i);
         if (fields_is_missing(fields, i))
             continue;
         if (i > 0 && !*name) /* the first may be the index that pandas writes */
-            return FAIL(file, "column %zu has a value, but no name in the header", i + 1);
+            FAIL(file, "column %zu has a value, but no name in the header", i + 1);
+        if (column->per_second == 0)
+            continue;
         column->may_be_label = column->may_be_label && fields_is_whole(fields, i);
-        if (transposed)
-            record.step = column->step;
-        else
-            record.object = name;
-        if (column->per_second != 0 && !add_load(file, record, i, name, column->per_second))
-            return false;
+        record.step = transposed ? column->step : record.step;
+        record.object = transposed ? record.object : name;
+        record.seconds = fields_load(fields, i, name) / column->per_second;
+        trace_builder_add(file->builder, &record);
     }
-    return true;
 }
 
 /* The lines before the first row */
 
-static bool fail_broken_row(struct table_file *file)
+static void check_no_broken_row(const struct table_file *file)
 {
-    return input_fail(file->input, file->broken_row,
-                      "expected step, object, seconds and optionally a rank");
+    if (file->broken_row)
+        input_fail(file->input, file->broken_row,
+                   "expected step, object, seconds and optionally a rank");
 }
 
 /* A title as wide as the row is a header of unknown names, whose columns could be anything. */
-static bool take_first_row(struct table_file *file, size_t separator)
+static void take_first_row(struct table_file *file, size_t separator)
 {
     /* A comment that is no whole header may still give the unit. */
     bool has_unit = file->names_line && file->names.count == file->fields.count &&
@@ -262,11 +262,10 @@ static bool take_first_row(struct table_file *file, size_t separator)
     file->header = (struct header){.places = {COLUMN_STEP, COLUMN_OBJECT, COLUMN_SECONDS},
                                    .per_second = has_unit ? file->header.per_second : 1};
     if (isnan(file->header.per_second))
-        return fail_unit(file, file->names_line, fields_text(&file->names, COLUMN_SECONDS));
-    if (file->broken_row)
-        return fail_broken_row(file);
-    return file->title_fields[separator] != file->fields.count ||
-           input_fail(file->input, file->title_line, "a header must name the columns " LAYOUTS);
+        fail_unit(file, file->names_line, fields_text(&file->names, COLUMN_SECONDS));
+    check_no_broken_row(file);
+    if (file->title_fields[separator] == file->fields.count)
+        input_fail(file->input, file->title_line, "a header must name the columns " LAYOUTS);
 }
 
 /* True if the line is a header that settles the layout. */
@@ -292,10 +291,10 @@ static bool starts_wide_table(struct table_file *file, const char *text)
         return false;
     take_wide_header(file);
     if (file->title_line > file->names_line)
-        return input_fail(
-            file->input, file->title_line,
-            "expected a step and its loads; a unit belongs in the header, as in 'a (ms)'");
-    return !file->broken_row || fail_broken_row(file);
+        input_fail(file->input, file->title_line,
+                   "expected a step and its loads; a unit belongs in the header, as in 'a (ms)'");
+    check_no_broken_row(file);
+    return true;
 }
 
 /* Tries each separator on the line. True if it is the first row, and has been split. */
@@ -314,8 +313,10 @@ static bool find_layout(struct table_file *file, const char *text, bool comment)
         }
         bool step = fields_is_number(fields, COLUMN_STEP);
         bool seconds = fields_is_number(fields, COLUMN_SECONDS);
-        if (!comment && step && seconds)
-            return take_first_row(file, i);
+        if (!comment && step && seconds) {
+            take_first_row(file, i);
+            return true;
+        }
         if (try_header(file, text, comment))
             return false;
         broken |= step || (SEPARATORS[i] != ' ' && seconds);
@@ -355,8 +356,8 @@ void table_read(struct input *input, struct trace_builder *builder)
     for (const char *text; (text = input_read_line(input));)
         read_line(&file, text);
 
-    if (file.layout == LAYOUT_UNKNOWN && file.broken_row)
-        fail_broken_row(&file);
+    if (file.layout == LAYOUT_UNKNOWN)
+        check_no_broken_row(&file);
     if (file.layout == LAYOUT_UNKNOWN && file.title_line) /* a stray file is no idle rank */
         input_fail(input, 0, "this text has no rows of step, object and seconds");
     fields_check_commas(&file.fields);

@@ -5,7 +5,6 @@
 #include "sim/trace/builder.h"
 #include "sim/trace/input.h"
 
-/* input_failed tells the result. */
 void table_read(struct input *input, struct trace_builder *builder);
 
 #endif

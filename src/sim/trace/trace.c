@@ -8,8 +8,6 @@ static const double NEARLY_ALL = 0.9;
 
 void trace_destroy(struct trace *trace)
 {
-    if (!trace)
-        return;
     free(trace->step_numbers);
     free(trace->first_row);
     free(trace->object);
@@ -84,21 +82,19 @@ static size_t find_replacement(const struct trace *trace)
     return step < trace->steps ? step : 0;
 }
 
-bool trace_check_names(const struct trace *trace, const char *file, struct failure *failure)
+void trace_check_names(const struct trace *trace, const char *file)
 {
     if (trace->rows == trace->steps && trace->objects > 1)
-        return failure_set(failure,
-                           "%s: every step has just one object, so there is nothing to balance; a "
-                           "table with a column for each object needs a header, such as step,a,b,c",
-                           file);
+        fatal("%s: every step has just one object, so there is nothing to balance; a "
+              "table with a column for each object needs a header, such as step,a,b,c",
+              file);
     size_t step = find_replacement(trace);
-    return step == 0 ||
-           failure_set(failure,
-                       "the objects are all replaced at once: the %zu of step %" PRIu64
-                       " give way to %zu others in step %" PRIu64
-                       ". They were probably renumbered at the run's own rebalance or regrid, and "
-                       "a replay cannot follow them. Give each object a name that lasts, or "
-                       "replay only the steps between two such changes",
-                       trace_movable_rows(trace, step - 1), trace->step_numbers[step - 1],
-                       trace_movable_rows(trace, step), trace->step_numbers[step]);
+    if (step > 0)
+        fatal("the objects are all replaced at once: the %zu of step %" PRIu64
+              " give way to %zu others in step %" PRIu64
+              ". They were probably renumbered at the job's own remap or regrid, and "
+              "a replay cannot follow them. Give each object a name that lasts, or "
+              "replay only the steps between two such changes",
+              trace_movable_rows(trace, step - 1), trace->step_numbers[step - 1],
+              trace_movable_rows(trace, step), trace->step_numbers[step]);
 }

@@ -2,9 +2,9 @@
 #ifndef QREMAP_SIM_TRACE_H
 #define QREMAP_SIM_TRACE_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
-
-#include "sim/failure.h"
 
 /* The largest trace that is read. */
 enum {
@@ -31,12 +31,12 @@ struct trace {
     uint32_t *first_rank;   /* [objects] */
 };
 
-void trace_destroy(struct trace *trace); /* accepts NULL */
+void trace_destroy(struct trace *trace);
 
 /* How many of a step's rows are of movable objects. */
 size_t trace_movable_rows(const struct trace *trace, size_t step);
 
-/* False if the names do not follow the work from step to step, so that no replay can be right. */
-bool trace_check_names(const struct trace *trace, const char *file, struct failure *failure);
+/* Fatal if the names do not follow the work from step to step, so that no replay can be right. */
+void trace_check_names(const struct trace *trace, const char *file);
 
 #endif

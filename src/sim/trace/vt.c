@@ -49,23 +49,22 @@ static bool take(struct input *input, char wanted)
     return found;
 }
 
-static bool expect(struct input *input, char wanted)
+static void expect(struct input *input, char wanted)
 {
-    return take(input, wanted) ||
-           input_fail(input, input_line(input), "not valid JSON: expected '%c'%s", wanted,
-                      next_byte(input) == EOF ? ", but the file is cut short" : "");
+    if (!take(input, wanted))
+        input_fail(input, input_line(input), "not valid JSON: expected '%c'%s", wanted,
+                   next_byte(input) == EOF ? ", but the file is cut short" : "");
 }
 
 /* Reads the rest of an array or an object, whose opening has been taken. */
-static bool read_items(struct vt_file *file, bool (*read_item)(struct vt_file *file), char closing)
+static void read_items(struct vt_file *file, void (*read_item)(struct vt_file *file), char closing)
 {
     if (take(file->input, closing))
-        return true;
-    do {
-        if (!read_item(file))
-            return false;
-    } while (take(file->input, ','));
-    return expect(file->input, closing);
+        return;
+    do
+        read_item(file);
+    while (take(file->input, ','));
+    expect(file->input, closing);
 }
 
 /* Phases and tasks */
@@ -129,57 +128,48 @@ static const char *read_task(const json_t *task, struct trace_record *record, ch
     return NULL;
 }
 
-static bool add_phase(struct vt_file *file, const json_t *json, size_t line)
+static void read_phase(struct vt_file *file)
 {
+    next_byte(file->input);
+    size_t line = input_line(file->input);
+    json_t *json = read_value(file->input);
     const json_t *id = json_object_get(json, "id"), *tasks = json_object_get(json, "tasks");
     if (!is_count(id, TRACE_MAX_STEP))
-        return input_fail(file->input, line, "a phase needs a whole number as its \"id\"");
+        input_fail(file->input, line, "a phase needs a whole number as its \"id\"");
     struct vt_phase phase = {.id = count_in(id),
                              .first_row = trace_builder_row_count(file->builder)};
     if (tasks && !json_is_array(tasks) && !json_is_null(tasks))
-        return input_fail(file->input, line, "phase %" PRIu64 ": \"tasks\" must be an array",
-                          phase.id);
+        input_fail(file->input, line, "phase %" PRIu64 ": \"tasks\" must be an array", phase.id);
     for (size_t i = 0; i < json_array_size(tasks); i++) {
         char name[NAME_SIZE];
         struct trace_record record = {
             .step = phase.id, .object = name, .has_rank = true, .line = line};
         const char *fault = read_task(json_array_get(tasks, i), &record, name);
         if (fault)
-            return input_fail(file->input, line, "phase %" PRIu64 ", task %zu: %s", phase.id, i + 1,
-                              fault);
-        if (!trace_builder_add(file->builder, &record))
-            return false;
+            input_fail(file->input, line, "phase %" PRIu64 ", task %zu: %s", phase.id, i + 1,
+                       fault);
+        trace_builder_add(file->builder, &record);
     }
     phase.end_row = trace_builder_row_count(file->builder);
     file->phases =
         memory_reserve(file->phases, file->phase_count + 1, &file->phase_room, sizeof phase);
     file->phases[file->phase_count++] = phase;
-    return true;
+    json_decref(json);
 }
 
-static bool read_phase(struct vt_file *file)
+static void read_member(struct vt_file *file)
 {
-    next_byte(file->input);
-    size_t line = input_line(file->input);
-    json_t *phase = read_value(file->input);
-    bool ok = phase && add_phase(file, phase, line);
-    json_decref(phase);
-    return ok;
-}
-
-static bool read_member(struct vt_file *file)
-{
-    json_t *key = next_byte(file->input) == '"' ? read_value(file->input) : NULL;
-    const char *name = json_string_value(key);
-    bool ok = name ? expect(file->input, ':') : expect(file->input, '"');
-    if (ok && name && strcmp(name, "phases") == 0 && take(file->input, '[')) {
+    if (next_byte(file->input) != '"')
+        expect(file->input, '"');
+    json_t *key = read_value(file->input);
+    expect(file->input, ':');
+    if (strcmp(json_string_value(key), "phases") == 0 && take(file->input, '[')) {
         file->has_phases = true;
-        ok = read_items(file, read_phase, ']');
-    } else if (ok) {
-        ok = json_object_set_new(file->members, name, read_value(file->input)) == 0;
+        read_items(file, read_phase, ']');
+    } else {
+        json_object_set_new(file->members, json_string_value(key), read_value(file->input));
     }
     json_decref(key);
-    return ok;
 }
 
 /* Phases that the file leaves out, because they are the same as the one before */
@@ -203,22 +193,20 @@ static size_t phases_before(const struct vt_file *file, uint64_t id)
     return low;
 }
 
-static bool repeat_phases(struct vt_file *file, const json_t *from, const json_t *to)
+static void repeat_phases(struct vt_file *file, const json_t *from, const json_t *to)
 {
     size_t before = is_count(from, TRACE_MAX_STEP) ? phases_before(file, count_in(from)) : 0;
     if (before == 0 || !is_count(to, TRACE_MAX_STEP) || count_in(to) < count_in(from))
-        return input_fail(file->input, 0,
-                          "\"identical_to_previous\" must list phases that follow one with data");
+        input_fail(file->input, 0,
+                   "\"identical_to_previous\" must list phases that follow one with data");
     /* As in vt, a phase that is in the file after all counts as it is there. */
     uint64_t first = count_in(from), last = count_in(to);
     for (const struct vt_phase *phase = &file->phases[before - 1]; first <= last; phase++) {
         bool split = phase + 1 < file->phases + file->phase_count && phase[1].id <= last;
-        if (!trace_builder_repeat(file->builder, phase->first_row, phase->end_row, first,
-                                  split ? phase[1].id - 1 : last))
-            return false;
+        trace_builder_repeat(file->builder, phase->first_row, phase->end_row, first,
+                             split ? phase[1].id - 1 : last);
         first = (split ? phase[1].id : last) + 1;
     }
-    return true;
 }
 
 static void add_identical_phases(struct vt_file *file, const json_t *identical)
@@ -229,11 +217,9 @@ static void add_identical_phases(struct vt_file *file, const json_t *identical)
     if (file->phases)
         qsort(file->phases, file->phase_count, sizeof *file->phases, compare_phases);
     json_array_foreach (list, i, item)
-        if (!repeat_phases(file, item, item))
-            return;
+        repeat_phases(file, item, item);
     json_array_foreach (ranges, i, item)
-        if (!repeat_phases(file, json_array_get(item, 0), json_array_get(item, 1)))
-            return;
+        repeat_phases(file, json_array_get(item, 0), json_array_get(item, 1));
 }
 
 static void finish(struct vt_file *file)
@@ -244,22 +230,22 @@ static void finish(struct vt_file *file)
     if (next_byte(file->input) != EOF)
         input_fail(file->input, input_line(file->input),
                    "more follows the end of the JSON; give each rank's file by itself");
-    else if (name && strcmp(name, "LBDatafile") != 0)
+    if (name && strcmp(name, "LBDatafile") != 0)
         input_fail(file->input, 0, "its type is '%.80s', and only vt's LBDatafile holds loads",
                    name);
-    else if (!file->has_phases)
+    if (!file->has_phases)
         input_fail(file->input, 0, "this JSON has no array \"phases\", as vt's LBDatafile has");
-    else
-        add_identical_phases(
-            file, json_object_get(json_object_get(metadata, "phases"), "identical_to_previous"));
+    add_identical_phases(
+        file, json_object_get(json_object_get(metadata, "phases"), "identical_to_previous"));
 }
 
 void vt_read(struct input *input, struct trace_builder *builder)
 {
     struct vt_file file = {.input = input, .builder = builder, .members = json_object()};
     trace_builder_set_format(builder, TRACE_VT);
-    if (expect(input, '{') && read_items(&file, read_member, '}'))
-        finish(&file);
+    expect(input, '{');
+    read_items(&file, read_member, '}');
+    finish(&file);
     json_decref(file.members);
     free(file.phases);
 }

@@ -5,7 +5,7 @@
 #include "sim/trace/builder.h"
 #include "sim/trace/input.h"
 
-/* The input starts with '{', after any blanks. input_failed tells the result. */
+/* The input starts with '{', after any blanks. */
 void vt_read(struct input *input, struct trace_builder *builder);
 
 #endif

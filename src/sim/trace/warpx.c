@@ -59,25 +59,22 @@ static size_t width_in_row(const struct fields *fields)
 }
 
 /* A box is known by its level and corner. Names sort in Morton order, along which AMReX cuts. */
-static bool name_box(struct fields *fields, size_t first, char name[NAME_SIZE])
+static void name_box(struct fields *fields, size_t first, char name[NAME_SIZE])
 {
-    uint64_t level, morton = 0;
+    uint64_t level = fields_count(fields, first + LEVEL, "lev_box", UINT32_MAX), morton = 0;
     double corner[DIMENSIONS];
-    if (!fields_read_count(fields, first + LEVEL, "lev_box", UINT32_MAX, &level))
-        return false;
     for (unsigned axis = 0; axis < DIMENSIONS; axis++) {
         corner[axis] = fields_number(fields, first + I_LOW + axis);
         if (!(fabs(corner[axis]) <= INT32_MAX))
-            return input_fail(fields->input, input_line(fields->input),
-                              "a box's corner must be the index of a cell, not '%.80s'",
-                              fields_text(fields, first + I_LOW + axis));
+            input_fail(fields->input, input_line(fields->input),
+                       "a box's corner must be the index of a cell, not '%.80s'",
+                       fields_text(fields, first + I_LOW + axis));
         uint64_t cell = (uint64_t)((int64_t)corner[axis] + (1 << (CORNER_BITS - 1)));
         for (unsigned bit = 0; bit < CORNER_BITS; bit++)
             morton |= (cell >> bit & 1) << (DIMENSIONS * bit + axis);
     }
     snprintf(name, NAME_SIZE, "level %" PRIu64 ", box %" PRIu64 " at (%ld, %ld, %ld)", level,
              morton, (long)corner[0], (long)corner[1], (long)corner[2]);
-    return true;
 }
 
 /*
@@ -147,32 +144,28 @@ static void refuse_running_sums(const struct warpx_file *file)
                guess);
 }
 
-static bool read_box(struct warpx_file *file, size_t box, struct running_sum sum,
+static void read_box(struct warpx_file *file, size_t box, struct running_sum sum,
                      struct trace_record record)
 {
     struct fields *fields = file->fields;
     size_t first = FIRST_BOX + box * file->width;
     char name[NAME_SIZE];
-    double cost;
-    if (!fields_read_load(fields, first + COST, "cost_box", &cost) ||
-        !fields_read_count(fields, first + PROCESS, "proc_box", TRACE_MAX_RANKS - 1,
-                           &record.rank) ||
-        !name_box(fields, first, name))
-        return false;
+    double cost = fields_load(fields, first + COST, "cost_box");
+    record.rank = fields_count(fields, first + PROCESS, "proc_box", TRACE_MAX_RANKS - 1);
+    name_box(fields, first, name);
     file->costs = memory_reserve(file->costs, box + 1, &file->box_room, sizeof cost);
     double before = box < file->boxes ? file->costs[box] : 0;
     file->costs[box] = cost;
     record.object = name;
     record.seconds = fmax(0, cost - sum.carried * before) / sum.gain;
-    return trace_builder_add(file->builder, &record);
+    trace_builder_add(file->builder, &record);
 }
 
-static bool read_row(struct warpx_file *file)
+static void read_row(struct warpx_file *file)
 {
     struct fields *fields = file->fields;
     struct trace_record record = {.has_rank = true, .line = input_line(fields->input)};
-    if (!fields_read_count(fields, 0, "step", TRACE_MAX_STEP, &record.step))
-        return false;
+    record.step = fields_count(fields, 0, "step", TRACE_MAX_STEP);
     struct running_sum sum =
         running_sum(trace_builder_options(file->builder)->warpx_interval, file->step, record.step);
     size_t box = 0, first = FIRST_BOX;
@@ -180,18 +173,16 @@ static bool read_row(struct warpx_file *file)
     for (; !fields_is_missing(fields, first + PROCESS); box++, first += file->width) {
         if (first + file->width > fields->seen)
             break;
-        if (!read_box(file, box, sum, record))
-            return false;
+        read_box(file, box, sum, record);
         total += file->costs[box];
     }
     for (size_t padding = first; padding < fields->count; padding++)
         if (!fields_is_missing(fields, padding))
-            return input_fail(fields->input, record.line, "box %zu does not have its %zu fields",
-                              box, file->width);
+            input_fail(fields->input, record.line, "box %zu does not have its %zu fields", box,
+                       file->width);
     follow_trend(&file->trend, file->step, record.step, total);
     file->boxes = box;
     file->step = record.step;
-    return true;
 }
 
 bool warpx_read(struct fields *fields, bool comment, struct trace_builder *builder)
