@@ -40,9 +40,6 @@ struct command_line command_line_read(int argc, char **argv)
                     "read the settings here\n(" QREMAP_SYSTEM_CONFIG ")", .letter = 'c'),
         OPTION_FLAG("check-config", &line.check_config, "check the settings and exit"),
         OPTION_FLAG("quiet", &line.quiet, "log only warnings and errors", .letter = 'q'),
-        OPTION_TEXT("private", "FILE", &line.scratch,
-                    "for qremapctl: leave the database as it is,\nwork in FILE, and stop when the "
-                    "input ends"),
         OPTION_TEXT("private-for", "WHOM", &line.private_for,
                     "for qremapctl and the libraries: serve\none job or command"),
         OPTION_HELP(&help),

@@ -9,8 +9,7 @@ struct command_line {
     const char *socket;
     const char *database;
     const char *config;
-    const char *private_for;
-    const char *scratch; /* set for the private daemon of qremapctl */
+    const char *private_for; /* "job" or "command" for a private daemon */
     bool check_config;
     bool quiet;
 };
