@@ -3,8 +3,11 @@
 
 #include <malloc.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "daemon/cgroup.h"
 #include "daemon/limits.h"
@@ -46,26 +49,55 @@ void memory_set_evictor(bool (*evict)(void *context), void *context)
     evictor_context = context;
 }
 
-static uint64_t headroom(enum memory_use use)
+/* What this use must leave free of a reserve. */
+static size_t spare(uint64_t reserve, enum memory_use use)
 {
-    return MIN(cap / 3, MEMORY_HEADROOM_BYTES) / (use == MEMORY_BULK ? 1 : 3);
+    return MIN(reserve, MEMORY_HEADROOM_BYTES) / (use == MEMORY_BULK ? 1 : 3);
 }
 
-/* Too low past 4 GiB, which is safe. mallinfo2 would need glibc 2.33. */
+static bool can_map(size_t bytes)
+{
+    void *probe = mmap(NULL, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return probe != MAP_FAILED && munmap(probe, bytes) == 0;
+}
+
+/* mallinfo2 would need glibc 2.33. This counts too little past 4 GiB, which is safe. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-static size_t free_in_heap(void)
-{
-    return (unsigned)mallinfo().fordblks;
-}
 
-/* An rlimit is tested by allocating. An evicted table leaves holes, which will do for another. */
-static bool can_allocate(size_t bytes, size_t in_one_piece)
+/* An evicted table leaves holes in the heap. They will do for another, but not for a long line. */
+static bool fits_rlimit(size_t bytes, enum memory_use use)
 {
-    void *volatile piece = malloc(in_one_piece), *volatile rest = piece ? malloc(bytes) : NULL;
-    bool fits = piece && (rest || free_in_heap() >= bytes);
-    free(rest);
+    bytes += spare(cap / 3, use);
+    if (can_map(bytes))
+        return true;
+    size_t holes = (unsigned)mallinfo().fordblks;
+    if (holes < bytes && !can_map(bytes - holes))
+        return false;
+    void *volatile piece = malloc(spare(cap / 3, use) / 3);
+    bool fits = piece != NULL;
     free(piece);
     return fits;
+}
+
+static size_t resident_bytes(void)
+{
+    char pages[32] = "";
+    FILE *file = fopen("/proc/self/statm", "re");
+    bool known = file && fscanf(file, "%*s %31s", pages) == 1;
+    if (file)
+        fclose(file);
+    return known ? strtoul(pages, NULL, 10) * (size_t)getpagesize() : SIZE_MAX;
+}
+
+/* A small daemon needs little to spare, and may share its group with a job that fills it. */
+static bool fits_cgroup(size_t bytes, enum memory_use use, uint64_t room)
+{
+    if (bytes + spare(cap / 3, use) <= room)
+        return true;
+    if (malloc_trim(0)) /* the group is charged for what malloc has free */
+        room = cgroup_memory().room;
+    uint64_t resident = resident_bytes();
+    return bytes + spare(MIN(cap / 3, resident), use) <= room;
 }
 
 static bool has_room(size_t bytes, enum memory_use use)
@@ -73,11 +105,8 @@ static bool has_room(size_t bytes, enum memory_use use)
     uint64_t rlimit = least_rlimit();
     struct cgroup_memory group = cgroup_memory();
     cap = MIN(rlimit, group.limit);
-    size_t wanted = bytes + reserved, spare = headroom(use);
-    /* A cgroup charges for what malloc has free, until that is handed back. */
-    if (wanted + spare > group.room && malloc_trim(0))
-        group = cgroup_memory();
-    return wanted + spare <= group.room && (rlimit == UINT64_MAX || can_allocate(wanted, spare));
+    bytes += reserved;
+    return fits_cgroup(bytes, use, group.room) && (rlimit == UINT64_MAX || fits_rlimit(bytes, use));
 }
 
 static bool make_room(size_t bytes, enum memory_use use)
@@ -120,7 +149,7 @@ void memory_release(size_t bytes)
 
 bool memory_allows_table(uint64_t pairs)
 {
-    return pairs <= (cap - headroom(MEMORY_BULK)) / 2 / PAIR_BYTES;
+    return pairs <= (cap - spare(cap / 3, MEMORY_BULK)) / 2 / PAIR_BYTES;
 }
 
 const char *memory_refuse(void)

@@ -71,7 +71,7 @@ def test_a_table_that_does_not_fit_is_refused_but_can_be_exported(make_daemon):
 
 
 @needs_root
-@pytest.mark.parametrize("tables", [1, 4])
+@pytest.mark.parametrize("tables", [1, 3])
 def test_one_users_idle_tables_give_way_to_anothers_work(make_daemon, tables):
     daemon = make_daemon(prefix=["prlimit", f"--data={96 * MB}"]).start()
     greedy, other = daemon.connect(uid=1001), daemon.connect(uid=1002)
@@ -79,10 +79,10 @@ def test_one_users_idle_tables_give_way_to_anothers_work(make_daemon, tables):
         with pytest.raises(RpcError, match="memory"):
             learn(greedy, f"idle {number}", 10**7)
         greedy.call("sync")
+    learn(other, "learned", 100_000)
     job = other.call("open", profile="wide")["job"]
     other.call("step", job=job, time=1, loads=[1] * 100_000)
     other.call("close", job=job)
-    learn(other, "learned", 20_000)
     store(other, "imported", 20_000)
     other.call("sync")
     for table in greedy.collect("profile.list", "profiles"):
@@ -151,11 +151,13 @@ def test_the_cap_follows_the_cgroup(make_daemon, make_folder, layout):
     limit.write_text(f"{200 * MB}\n")
     status = use(20)
     assert (status["healthy"], status["limits"]["memory"]) == (True, 200 * MB)
-    assert not use(150)["healthy"]
+    assert use(180)["healthy"]  # as when a job fills the group of its private daemon
+    assert not use(196)["healthy"]
     assert use(20)["healthy"]
-    use(150)
+    use(196)
     with pytest.raises(RpcError, match="memory"):
         learn(client, "refused", 5000)
+    use(190)
     assert client.train("ordinary")["remaps"] > 0
     use(20)
     learn(client, "served", 5000)
