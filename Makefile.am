@@ -54,6 +54,7 @@ include src/sim/mdp/local.mk
 include etc/local.mk
 include systemd/local.mk
 include bench/local.mk
+include bench/cluster/local.mk
 include bench/weights/local.mk
 include tests/local.mk
 

@@ -8,7 +8,7 @@ PATH=$PATH:/usr/sbin:/sbin
 python=$(PATH=/usr/bin:$PATH command -v python3 || echo /usr/bin/python3)
 
 # Packages that bring a service. The tests and benchmarks start private ones.
-service_packages=" munge prometheus redis-server slurmctld slurmd "
+service_packages=" munge nfs-kernel-server prometheus redis-server slurmctld slurmd "
 
 # shellcheck disable=SC2034 # For the scripts that source this one.
 sanitizer_flags='-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'

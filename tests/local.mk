@@ -1,6 +1,6 @@
 # The black-box tests. Each folder under src lists its own cmocka tests.
 EXTRA_DIST += $(wildcard $(srcdir)/tests/*.py $(srcdir)/tests/*/*.py) tests/container.sh \
-	tests/cluster.xml \
+	tests/cluster.xml tests/pic/counted.c \
 	tests/install/application.c
 
 PYTHON_WITH_HARNESS = env QREMAP_BUILD='$(abs_builddir)' PYTHONPATH='$(abs_srcdir)/tests' \
