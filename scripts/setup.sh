@@ -7,8 +7,11 @@ PATH=$PATH:/usr/sbin:/sbin
 # The distribution's Python sees the distribution's packages; another one on PATH may not.
 python=$(PATH=/usr/bin:$PATH command -v python3 || echo /usr/bin/python3)
 
-# Packages that bring a service. The tests and benchmarks start private ones.
-service_packages=" munge nfs-kernel-server prometheus redis-server slurmctld slurmd "
+# The services that packages bring. The tests and benchmarks start private ones.
+declare -A services=(
+    [munge]=munge [prometheus]=prometheus [redis-server]=redis-server [slurmctld]=slurmctld
+    [slurmd]=slurmd [nfs-kernel-server]="nfs-server nfs-blkmap" [rpcbind]=rpcbind
+)
 
 # shellcheck disable=SC2034 # For the scripts that source this one.
 sanitizer_flags='-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
@@ -69,8 +72,8 @@ apt_install() {
     apt-get update -qq || echo "Going on with the package lists at hand." >&2
     DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
     for package; do
-        if [[ $service_packages == *" $package "* ]] && command -v systemctl >/dev/null; then
-            systemctl --quiet disable "$package"
+        if [[ ${services[$package]-} ]] && command -v systemctl >/dev/null; then
+            xargs systemctl --quiet disable <<<"${services[$package]}"
         fi
     done
 }

@@ -19,7 +19,7 @@ daemon_pid() {
 }
 
 learned() {
-    as_alice qremapctl --socket /run/qremap/qremap.sock export particles
+    as_alice qremapctl --socket /run/qremap/qremap.sock export pic
 }
 
 systemctl start multi-user.target
@@ -36,11 +36,11 @@ fails as_alice cat /var/lib/qremap/qremap.db
 man --where 8 qremapd 5 qremapd.conf 1 qremapctl qremap-sim qremap-lammps 3 qremap_mpi_step
 
 : "An MPI job, over the system socket and then over TCP."
-as_alice mpicc -O2 -o particles /usr/share/doc/libqremap-dev/examples/particles.c -lqremap-mpi -lm
-as_alice mpirun -np 2 ./particles qremap 300
+as_alice mpicc -O2 -o pic /usr/share/doc/libqremap-dev/examples/pic/*.c -lqremap-mpi -lm
+as_alice mpirun -np 2 ./pic qremap 300
 systemctl stop qremapd
 systemctl enable --now qremapd-tcp.socket
-as_alice QREMAP_SOCKET=tcp://127.0.0.1 mpirun -np 2 ./particles qremap 300
+as_alice QREMAP_SOCKET=tcp://127.0.0.1 mpirun -np 2 ./pic qremap 300
 as_alice mpirun -np 2 python3 /usr/share/doc/python3-qremap/examples/solver.py
 [[ $(as_alice qremapctl jobs | grep -c closed) == 3 ]]
 as_alice qremapctl backup copy.db
