@@ -160,13 +160,13 @@ static bool names_an_object(const char *field)
 static bool names_a_step(const struct fields *fields, size_t index, bool rows_are_objects)
 {
     struct name_key key = key_of(fields_text(fields, index));
-    bool date = strspn(key.text, DIGITS) >= strlen("yyyymmdd") && !fields_is_number(fields, index);
+    bool date = strspn(key.text, DIGITS) >= strlen("dmyyyy") && !fields_is_number(fields, index);
     key.text[strcspn(key.text, DIGITS)] = '\0';
     return date || place_in(NAMES[COLUMN_STEP], key.text) != COLUMN_ABSENT ||
            (rows_are_objects && (!*key.text || strcmp(key.text, "t") == 0));
 }
 
-/* Every name with a digit must be a step's. Between blanks, any other word suggests prose. */
+/* Any other column could be a step as well, so every name must be understood. */
 static void find_step_columns(const struct fields *fields, struct header *header)
 {
     size_t *places = header->places, first = 0, steps = 0;
@@ -175,13 +175,16 @@ static void find_step_columns(const struct fields *fields, struct header *header
     if (!named && (strpbrk(corner, "0123456789([") || places[COLUMN_RANK] == 0))
         return;
     for (size_t i = 0; i < fields->count; i++) {
-        if (!strpbrk(fields_text(fields, i), DIGITS))
+        const char *name = fields_text(fields, i);
+        bool numbered = strpbrk(name, DIGITS);
+        if (!numbered && (i == 0 || i == places[COLUMN_OBJECT] || i == places[COLUMN_RANK] ||
+                          header_is_extra(name)))
             continue;
-        if (!names_a_step(fields, i, named))
+        if (!numbered || !names_a_step(fields, i, named))
             return;
         first = steps++ ? first : i;
     }
-    if (steps < 2 || (fields->separator == ' ' && steps + header->found + !named < fields->count))
+    if (steps < 2)
         return;
     header->wide = header->transposed = true;
     places[COLUMN_STEP] = first;

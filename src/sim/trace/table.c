@@ -249,7 +249,8 @@ static void check_no_broken_row(const struct table_file *file)
 {
     if (file->broken_row)
         input_fail(file->input, file->broken_row,
-                   "expected step, object, seconds and optionally a rank");
+                   "expected step, object, seconds and optionally a rank, or a header that "
+                   "names " LAYOUTS);
 }
 
 /* A title as wide as the row is a header of unknown names, whose columns could be anything. */
