@@ -20,7 +20,7 @@ OFF, LOCAL, DAEMON = range(3)
 LAMMPS_EXAMPLES = Path("/usr/share/lammps/examples")
 
 needs_mpi = pytest.mark.skipif(
-    not (BUILD / "examples/particles").exists() or not shutil.which("mpirun"), reason="needs MPI"
+    not (BUILD / "tests/lib/ranks").exists() or not shutil.which("mpirun"), reason="needs MPI"
 )
 
 

@@ -50,7 +50,7 @@ struct qremap_options {
 /* Zero it too. */
 struct qremap_step_options {
     double seconds;   /* that the step took; by default, those since the previous call returned */
-    int steps;        /* that the call ends, with sums over them for loads and counts; default 1 */
+    int steps;        /* that the call ends, with their summed loads but one step's counts */
     int cannot_remap; /* no remap can follow, unless qremap_ask advises one */
     int reserved[8];
 };

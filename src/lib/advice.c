@@ -51,21 +51,39 @@ static json_t *integer_if(bool given, uint64_t value)
 }
 
 /* A name that is not UTF-8 becomes null, so that the daemon's refusal says what is wrong. */
-static json_t *open_params(const char *profile, int ranks, const struct advisor_options *settings)
+static json_t *name_of(const char *text)
+{
+    return json_pack("o?", json_string(text));
+}
+
+static json_t *open_params(const char *profile, int ranks, const struct advisor_options *settings,
+                           const struct forecast_kinds *kinds)
 {
     char rule[RULE_NAME_SIZE];
     rule_name(&settings->rule, rule);
-    return json_pack(
-        "{s:o?, s:s, s:o*, s:o*, s:s*, s:o*, s:o*, s:o*}", "profile", json_string(profile), "unit",
-        settings->unit == ADVISOR_WORK ? "work" : "seconds", "remap_cost",
-        real_if(settings->remap_cost > 0, settings->remap_cost), "steps",
-        integer_if(settings->steps > 0, settings->steps), "rule",
-        settings->rule.kind == RULE_NONE ? NULL : rule, "ranks", integer_if(ranks > 0, ranks),
-        "label", environment_label(), "setting", environment_setting());
+    json_t *names = kinds->count > 0 ? json_array() : NULL;
+    for (unsigned kind = 0; kind < kinds->count; kind++)
+        json_array_append_new(names, name_of(kinds->names[kind]));
+    return json_pack("{s:o, s:s, s:o*, s:o*, s:s*, s:o*, s:o*, s:o*, s:o*, s:b}", "profile",
+                     name_of(profile), "unit", settings->unit == ADVISOR_WORK ? "work" : "seconds",
+                     "remap_cost", real_if(settings->remap_cost > 0, settings->remap_cost), "steps",
+                     integer_if(settings->steps > 0, settings->steps), "rule",
+                     settings->rule.kind == RULE_NONE ? NULL : rule, "ranks",
+                     integer_if(ranks > 0, ranks), "label", environment_label(), "setting",
+                     environment_setting(), "kinds", names, "forecast", true);
+}
+
+/* Any numbers are safe, and anything else counts as the 0 of a new profile. */
+static void read_memory(struct advice *advice, double memory[FORECAST_MEMORY])
+{
+    json_t *list = client_member(link_poll(advice->link), "forecast");
+    for (size_t slot = 0; slot < FORECAST_MEMORY; slot++)
+        memory[slot] = json_number_value(json_array_get(list, slot));
 }
 
 struct advice *advice_open(const char *profile, const struct qremap_options *options,
-                           const struct advisor_options *settings)
+                           const struct advisor_options *settings,
+                           const struct forecast_kinds *kinds, double memory[FORECAST_MEMORY])
 {
     struct advice *advice = calloc(1, sizeof *advice);
     if (advice)
@@ -73,14 +91,17 @@ struct advice *advice_open(const char *profile, const struct qremap_options *opt
     if (advice && advice->local_profile.table)
         advice->local = advisor_job_create(&advice->local_profile, settings);
     if (advice && advice->local)
-        advice->link = link_create(options, "open", open_params(profile, options->ranks, settings),
-                                   "advising from within this process meanwhile");
+        advice->link =
+            link_create(options, "open", open_params(profile, options->ranks, settings, kinds),
+                        "advising from within this process meanwhile");
     if (!advice || !advice->link) {
         advice_close(advice);
         return NULL;
     }
     advice->counts_steps = settings->rule.interval > 0;
     seek_daemon(advice);
+    if (advice->from_daemon)
+        read_memory(advice, memory);
     return advice;
 }
 
@@ -126,11 +147,14 @@ static bool choose_answer(struct advice *advice, json_t *result, struct advisor_
 
 static json_t *step_params(const struct advice *advice, const struct advisor_report *report)
 {
-    return json_pack("{s:I, s:f, s:o*, s:o*, s:o*, s:o*}", "job", advice->job, "time", report->time,
-                     "max", real_if(report->has_loads, report->max), "mean",
+    return json_pack("{s:I, s:f, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "job", advice->job,
+                     "time", report->time, "max", real_if(report->has_loads, report->max), "mean",
                      real_if(report->has_loads, report->mean), "steps",
                      integer_if(report->steps > 1, report->steps), "can_remap",
-                     report->cannot_remap ? json_false() : NULL);
+                     report->cannot_remap ? json_false() : NULL, "delay",
+                     integer_if(report->delay > 0, report->delay), "misweighted",
+                     real_if(report->misweighted > 0, report->misweighted), "crowded",
+                     report->crowded ? json_true() : NULL);
 }
 
 bool advice_step(struct advice *advice, const struct advisor_report *report, bool waits)
@@ -172,31 +196,22 @@ void advice_remapped(struct advice *advice, double cost, bool waits)
                                 json_pack("{s:I, s:f}", "job", advice->job, "cost", cost), waits));
 }
 
-static bool read_gains(const json_t *list, double gains[FORECAST_GAINS])
+void advice_learned(struct advice *advice, const struct forecast_job *forecast)
 {
-    for (size_t i = 0; i < FORECAST_GAINS; i++)
-        if (!json_is_number(json_array_get(list, i)))
-            return false;
-    for (size_t i = 0; i < FORECAST_GAINS; i++)
-        gains[i] = json_number_value(json_array_get(list, i));
-    return true;
-}
-
-void advice_gains(struct advice *advice, const double evidence[FORECAST_EVIDENCE],
-                  double gains[FORECAST_GAINS])
-{
-    forecast_learn(advice->local_profile.memory, evidence, gains);
-    advisor_expect_weights(advice->local);
+    union {
+        double numbers[FORECAST_NEWS];
+        struct forecast_news members;
+    } news;
+    forecast_job_news(forecast, news.numbers);
+    if (news.members.weighted > 0)
+        advisor_expect_weights(advice->local);
     if (!advice->from_daemon)
         return;
     json_t *list = json_array();
-    for (size_t i = 0; i < FORECAST_EVIDENCE; i++)
-        json_array_append_new(list, json_real(evidence[i]));
-    json_t *result = tell_daemon(
-        advice, "weights", json_pack("{s:I, s:o}", "job", advice->job, "evidence", list), true);
-    if (result && !read_gains(client_member(result, "gains"), gains))
-        fall_back(advice, "the reply holds no gains");
-    json_decref(result);
+    for (size_t i = 0; i < FORECAST_NEWS; i++)
+        json_array_append_new(list, json_real(news.numbers[i]));
+    tell_daemon(advice, "learned", json_pack("{s:I, s:o}", "job", advice->job, "news", list),
+                false);
 }
 
 enum qremap_source advice_source(const struct advice *advice)

@@ -8,12 +8,14 @@
 #include <qremap/qremap.h>
 
 #include "advisor/advisor.h"
+#include "forecast/job.h"
 
 struct advice;
 
-/* NULL when out of memory. */
+/* NULL when out of memory. Sets `memory` to the profile's, if the daemon gives it. */
 struct advice *advice_open(const char *profile, const struct qremap_options *options,
-                           const struct advisor_options *settings);
+                           const struct advisor_options *settings,
+                           const struct forecast_kinds *kinds, double memory[FORECAST_MEMORY]);
 
 /* Frees it, and returns whether the daemon confirmed that all is on disk. Accepts NULL. */
 bool advice_close(struct advice *advice);
@@ -27,9 +29,8 @@ void advice_remapped(struct advice *advice, double cost, bool waits);
 
 bool advice_ask(struct advice *advice, const struct advisor_chance *chance);
 
-/* forecast_learn on the job's profile. The next remap is then expected to use weights. */
-void advice_gains(struct advice *advice, const double evidence[FORECAST_EVIDENCE],
-                  double gains[FORECAST_GAINS]);
+/* Does not wait. */
+void advice_learned(struct advice *advice, const struct forecast_job *forecast);
 
 /* Accepts NULL. */
 enum qremap_source advice_source(const struct advice *advice);

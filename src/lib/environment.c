@@ -2,13 +2,13 @@
 #include "lib/environment.h"
 
 #include <locale.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "lib/amount.h"
+#include "gather/statistic.h"
 #include "lib/warning.h"
 
 /* NULL if unset or empty. */
@@ -46,14 +46,13 @@ json_t *environment_setting(void)
 
 bool environment_note_profile(const char *requested)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static char first[PROFILE_NAME_SIZE];
-    pthread_mutex_lock(&lock);
-    if (!*first)
-        snprintf(first, sizeof first, "%s", requested);
-    bool is_first = strcmp(first, requested) == 0;
-    pthread_mutex_unlock(&lock);
-    return is_first;
+    static _Atomic(char *) first; /* not under a lock, which a fork could leave held */
+    char *earlier = NULL;
+    char *copy = strdup(requested);
+    if (atomic_compare_exchange_strong(&first, &earlier, copy))
+        return true;
+    free(copy);
+    return strcmp(earlier, requested) == 0;
 }
 
 void environment_profile(const char *requested, bool is_first, char name[PROFILE_NAME_SIZE])

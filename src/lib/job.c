@@ -1,19 +1,15 @@
 /*
- * The calls of a job, as each process of its group makes them. Most short steps are only noted. In
- * an exchange the ranks' measurements are reduced to the root, whose verdict is broadcast.
- *
- * Applications trap floating-point exceptions to find their own bugs, so ours are held back in all
- * but the noting of a step, which raises none.
+ * The calls of a job, as each process of its group makes them. Applications trap floating-point
+ * exceptions to find their own bugs, so ours are held back wherever one could arise.
  */
 #include <errno.h>
 #include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
-#include "lib/amount.h"
 #include "lib/environment.h"
+#include "lib/group.h"
 #include "lib/root.h"
 #include "lib/warning.h"
 
@@ -21,33 +17,25 @@ struct stopwatch {
     double started;
     double counted; /* before `started` */
     bool stopped;
+    bool adjusted; /* it shows other than the time since it was reset */
 };
 
 struct qremap_job {
-    const struct group *group;
+    struct group *group;
     struct root *root; /* NULL on the other ranks */
-    struct verdict verdict;
+    struct job_settings settings;
+    struct gathering gathering;
+    struct forecast_job *forecast; /* of this process's workers: in an MPI job, only itself */
     struct stopwatch stopwatch;
-    double exchange_time; /* of the latest one */
-
     unsigned steps_in_call; /* that the next one ends */
-
-    /* With `every`, that many of the application's steps make one of the advisor's. */
-    unsigned every;
-    struct step unfinished;
-    struct window window;
-
-    /* Of the workers whose loads this process passes: in an MPI job, only its own. */
-    struct forecast_history *histories;
-    size_t workers;
-    size_t kinds;
+    struct step unfinished; /* until `every` steps make one */
 };
 
-static const struct group ALONE = {.is_root = true, .now = clock_now};
+static struct group alone = {.is_root = true, .now = clock_now};
 
 enum qremap_source qremap_source(const qremap_job *job)
 {
-    return job ? job->verdict.source : QREMAP_OFF;
+    return job ? job->gathering.verdict.answer.source : QREMAP_OFF;
 }
 
 static bool is_on(const qremap_job *job)
@@ -70,7 +58,7 @@ double qremap_internal_elapsed(const qremap_job *job)
 void qremap_set_elapsed(qremap_job *job, double seconds)
 {
     if (job && is_amount(seconds))
-        job->stopwatch = (struct stopwatch){.counted = seconds, .stopped = true};
+        job->stopwatch = (struct stopwatch){.counted = seconds, .stopped = true, .adjusted = true};
 }
 
 void qremap_pause(qremap_job *job)
@@ -81,128 +69,118 @@ void qremap_pause(qremap_job *job)
 void qremap_resume(qremap_job *job)
 {
     if (is_on(job))
-        job->stopwatch = (struct stopwatch){job->group->now(), job->stopwatch.counted, false};
+        job->stopwatch =
+            (struct stopwatch){job->group->now(), job->stopwatch.counted, .adjusted = true};
 }
 
-/* Exchanges */
-
-static void broadcast(const struct group *group, void *bytes, size_t size)
+static void reset_stopwatch(qremap_job *job)
 {
-    if (group->broadcast)
-        group->broadcast(group, bytes, size);
+    job->stopwatch = (struct stopwatch){.started = job->group->now()};
 }
 
-static void sum_to_all(const struct group *group, double *values, size_t count)
+/* Requests */
+
+/* A rank that closes by itself has left its group, and cannot take part in the forecast's sums. */
+static void finish_cycle(qremap_job *job, enum request request)
 {
-    if (group->sum_to_all)
-        group->sum_to_all(group, values, count);
+    if (request == REQUEST_REMAP)
+        forecast_job_remapped(job->forecast);
+    else if (job->group == &alone || job->group->to_all.sum)
+        forecast_job_finish(job->forecast);
+    if (request == REQUEST_CLOSE || job->settings.kinds.count > 0)
+        root_tell_news(job->root, job->forecast);
 }
 
-struct measurements {
-    struct statistic values[MEASURED_WINDOW + WINDOW_STATISTICS];
-};
-
-/* All ranks leave together, so what follows is timed from here. */
-static bool exchange(qremap_job *job, enum occasion occasion, struct measurements *measured)
+static bool request(qremap_job *job, enum request request, struct measurements *measured)
 {
     fenv_t traps;
     feholdexcept(&traps);
-    const struct group *group = job->group;
-    double start = group->now();
-    struct statistic *values = measured->values;
-    values[MEASURED_EXCHANGE_RATE] =
-        statistic_of(1 / fmax(job->exchange_time, LEAST_EXCHANGE_COST), 0);
-    values[MEASURED_TIME].max += job->window.time;
-    size_t count = MEASURED_WINDOW + window_statistics(&job->window, &values[MEASURED_WINDOW]);
-    if (group->reduce)
-        group->reduce(group, values, count);
-    job->verdict.answer = false;
+    gathering_request(&job->gathering, request, measured);
+    if (request == REQUEST_REMAP || request == REQUEST_CLOSE)
+        finish_cycle(job, request);
+    struct answer answer = {0};
     if (job->root)
-        job->verdict = root_decide(job->root, occasion, &job->window, values);
-    broadcast(group, &job->verdict, sizeof job->verdict);
-    window_clear(&job->window);
-    job->stopwatch = (struct stopwatch){.started = group->now()};
-    job->exchange_time = job->stopwatch.started - start;
+        answer = root_answer(job->root, request, measured);
+    bool yes = gathering_answer(&job->gathering, answer);
+    reset_stopwatch(job);
     fesetenv(&traps);
-    return job->verdict.answer;
-}
-
-static bool report_window(qremap_job *job, enum occasion occasion)
-{
-    return exchange(job, occasion, &(struct measurements){0});
+    return yes;
 }
 
 /* Opening and closing */
 
-static void free_job(qremap_job *job)
-{
-    if (job)
-        free(job->histories);
-    free(job);
-}
-
-/* Memory for every rank or for none. */
-static qremap_job *allocate(const struct group *group)
-{
-    qremap_job *job = malloc(sizeof *job);
-    if (job)
-        *job = (qremap_job){.group = group,
-                            .steps_in_call = 1,
-                            .histories = calloc(1, sizeof *job->histories),
-                            .workers = 1};
-    double failures = !job || !job->histories;
-    sum_to_all(group, &failures, 1);
-    if (failures == 0)
-        return job;
-    free_job(job);
-    return NULL;
-}
-
 /* Every rank notes the profile, since any may be the root of the program's next job. */
-static void start(qremap_job *job, const char *profile, const struct qremap_options *options)
+static struct root *open_root(const struct group *group, const char *profile,
+                              const struct qremap_options *options, struct job_settings *settings)
 {
-    const struct group *group = job->group;
     char requested[PROFILE_NAME_SIZE] = "";
     if (group->is_root)
         snprintf(requested, sizeof requested, "%s",
                  profile ? profile : program_invocation_short_name);
-    broadcast(group, requested, sizeof requested);
+    group_broadcast(group, requested, sizeof requested);
     char name[PROFILE_NAME_SIZE];
     environment_profile(requested, environment_note_profile(requested), name);
-
-    if (group->is_root && !environment_disables())
-        job->root = root_open(name, options);
-    job->every = options->every > 0 ? (unsigned)options->every : 1;
-    for (const char *name = options->kinds; name; name = strchr(name + 1, ','))
-        job->kinds++;
-    broadcast(group, &job->kinds, sizeof job->kinds);
-    job->verdict = root_verdict(job->root);
-    broadcast(group, &job->every, sizeof job->every);
-    broadcast(group, &job->verdict, sizeof job->verdict);
-    job->stopwatch.started = group->now();
+    struct root *root = group->is_root ? root_open(name, options, settings) : NULL;
+    group_broadcast(group, settings, sizeof *settings);
+    return root;
 }
 
-qremap_job *qremap_internal_open(const struct group *group, const char *profile,
+/* Memory for every rank or for none. */
+static qremap_job *create(struct group *group, struct root *root,
+                          const struct job_settings *settings)
+{
+    qremap_job *job = malloc(sizeof *job);
+    struct forecast_job *forecast =
+        forecast_job_create(&group->to_all, &settings->kinds, settings->memory);
+    double failures = !job || !forecast || !forecast_job_resize(forecast, 1);
+    group_sum(&group->to_all, &failures, sizeof failures);
+    if (!job || failures > 0) {
+        if (root)
+            root_answer(root, REQUEST_CLOSE, NULL);
+        forecast_job_destroy(forecast);
+        free(job);
+        return NULL;
+    }
+    struct reporter reporter = {.consult = root_consult,
+                                .advisor = root,
+                                .rule = settings->rule,
+                                .answer.source = settings->source};
+    *job = (qremap_job){.group = group,
+                        .root = root,
+                        .settings = *settings,
+                        .gathering = gathering_start(group, group == &alone, reporter),
+                        .forecast = forecast,
+                        .steps_in_call = 1};
+    job->gathering.forecast = settings->gives_weights ? forecast : NULL;
+    job->gathering.every = settings->every;
+    reset_stopwatch(job);
+    return job;
+}
+
+qremap_job *qremap_internal_open(struct group *group, const char *profile,
                                  const struct qremap_options *options)
 {
     fenv_t traps;
     feholdexcept(&traps);
-    qremap_job *job = allocate(group);
-    if (job)
-        start(job, profile, options ? options : &(struct qremap_options){0});
+    struct job_settings settings = {0};
+    struct root *root =
+        open_root(group, profile, options ? options : &(struct qremap_options){0}, &settings);
+    qremap_job *job = create(group, root, &settings);
     fesetenv(&traps);
     return job;
 }
 
 qremap_job *qremap_open(const char *profile, const struct qremap_options *options)
 {
-    return qremap_internal_open(&ALONE, profile, options);
+    return qremap_internal_open(&alone, profile, options);
 }
 
 int qremap_close(qremap_job *job)
 {
-    bool saved = is_on(job) && report_window(job, ON_CLOSE);
-    free_job(job);
+    bool saved = is_on(job) && request(job, REQUEST_CLOSE, &(struct measurements){0});
+    if (job)
+        forecast_job_destroy(job->forecast);
+    free(job);
     return saved ? 0 : -1;
 }
 
@@ -214,72 +192,51 @@ void qremap_set_steps(qremap_job *job, int count)
         job->steps_in_call = (unsigned)count;
 }
 
-/* Returns whether the call completes a step. */
-static bool note_call(qremap_job *job, const struct statistic *load, unsigned every)
+/* Only a process on its own can go by the length of a step: ranks would disagree. */
+static bool end_step(qremap_job *job, struct statistic load, struct step_call call)
 {
+    if (!is_on(job))
+        return false;
     double now = job->group->now();
     struct step *step = &job->unfinished;
-    step_add(step,
-             &(struct step){job->steps_in_call, read_stopwatch(&job->stopwatch, now),
-                            load->ranks > 0 ? load->max : QREMAP_NO_LOAD, statistic_mean(load)});
+    step_add(step, &(struct step){.count = job->steps_in_call,
+                                  .time = read_stopwatch(&job->stopwatch, now),
+                                  .max_load = load.ranks > 0 ? load.max : QREMAP_NO_LOAD,
+                                  .mean_load = statistic_mean(&load),
+                                  .ended_at = now,
+                                  .has_own_time = job->stopwatch.adjusted});
     job->steps_in_call = 1;
-    job->stopwatch = (struct stopwatch){.started = now};
-    if (step->count < every)
-        return false;
-    step->count /= every;
-    window_add(&job->window, step);
-    *step = (struct step){0};
-    return true;
-}
-
-/* Only a process on its own can go by its clock: ranks would disagree. */
-static bool is_due(const qremap_job *job, unsigned steps)
-{
-    return job->window.steps >= steps ||
-           (job->group == &ALONE && job->window.latest.time >= LONG_STEP);
-}
-
-static bool end_step(qremap_job *job, struct statistic load, enum occasion occasion)
-{
-    if (!is_on(job) || !note_call(job, &load, occasion == ON_TIMED_STEP ? 1 : job->every))
-        return false;
-    if (occasion == ON_TIMED_STEP ||
-        is_due(job,
-               occasion == ON_STEP ? job->verdict.steps_to_advice : job->verdict.steps_to_report))
-        return report_window(job, occasion);
-    return occasion == ON_STEP && job->verdict.standing_answer;
-}
-
-/* Without the memory for new histories there are none, and all weights are 1. */
-static void set_workers(qremap_job *job, size_t workers)
-{
-    if (workers == job->workers)
-        return;
-    free(job->histories);
-    job->histories = workers > 0 ? calloc(workers, sizeof *job->histories) : NULL;
-    job->workers = job->histories ? workers : 0;
+    unsigned every = job->settings.every > 0 && !call.is_urgent ? job->settings.every : 1;
+    bool remap = false;
+    if (step->count >= every) {
+        step->count /= every;
+        call.is_urgent |=
+            job->settings.every > 0 || (job->group == &alone && step->time >= LONG_STEP);
+        remap = gathering_step(&job->gathering, step, call);
+        *step = (struct step){0};
+    }
+    reset_stopwatch(job);
+    return remap;
 }
 
 int qremap_end_step(qremap_job *job, const double *loads, const double *counts, int workers,
                     const struct qremap_step_options *options)
 {
-    (void)counts;
     if (!is_on(job))
         return 0;
     if (options)
         qremap_set_steps(job, options->steps);
     if (options && is_amount(options->seconds) && options->seconds > 0)
         qremap_set_elapsed(job, options->seconds);
-    size_t count = loads && workers > 0 ? (size_t)workers : 0;
-    set_workers(job, count);
+    size_t count = workers > 0 ? (size_t)workers : 0;
+    forecast_job_resize(job->forecast, count);
+    forecast_job_step(job->forecast, loads, counts, job->steps_in_call);
     struct statistic all = {0};
-    for (size_t worker = 0; worker < count; worker++) {
+    for (size_t worker = 0; loads && worker < count; worker++) {
         struct statistic load = statistic_of(loads[worker], loads[worker]);
         statistic_add(&all, &load);
-        if (worker < job->workers)
-            forecast_observe(&job->histories[worker], load.max, job->steps_in_call);
     }
-    return end_step(job, all, options && options->cannot_remap ? ON_STEP_ONLY : ON_STEP);
+    return end_step(job, all, (struct step_call){.cannot_remap = options && options->cannot_remap});
 }
 
 int qremap_step_loads(qremap_job *job, const double *loads, int count, int can_remap)
@@ -290,18 +247,19 @@ int qremap_step_loads(qremap_job *job, const double *loads, int count, int can_r
 
 int qremap_step(qremap_job *job, double max_load, double mean_load)
 {
-    return end_step(job, statistic_of(max_load, mean_load), ON_STEP);
+    return end_step(job, statistic_of(max_load, mean_load), (struct step_call){0});
 }
 
 void qremap_step_only(qremap_job *job, double max_load, double mean_load)
 {
-    end_step(job, statistic_of(max_load, mean_load), ON_STEP_ONLY);
+    end_step(job, statistic_of(max_load, mean_load), (struct step_call){.cannot_remap = true});
 }
 
 int qremap_report_step(qremap_job *job, double time, double max_load, double mean_load)
 {
     qremap_set_elapsed(job, time);
-    return is_amount(time) && end_step(job, statistic_of(max_load, mean_load), ON_TIMED_STEP);
+    return is_amount(time) &&
+           end_step(job, statistic_of(max_load, mean_load), (struct step_call){.is_urgent = true});
 }
 
 /* Remaps */
@@ -311,63 +269,71 @@ int qremap_ask(qremap_job *job, double max_load, double mean_load, int steps_to_
 {
     if (!is_on(job))
         return 0;
-    if (job->group != &ALONE && is_amount(max_load))
-        forecast_expect(job->histories, max_load);
-    return exchange(job, ON_ASK,
-                    &(struct measurements){{
-                        [MEASURED_LOAD] = statistic_of(max_load, mean_load),
-                        [MEASURED_COST] = statistic_of(remap_cost, 0),
-                        [MEASURED_STEPS_TO_NEXT] = statistic_of(steps_to_next, 0),
-                    }});
+    if (job->group != &alone && is_amount(max_load))
+        forecast_job_expect(job->forecast, &max_load);
+    return request(job, REQUEST_ASK,
+                   &(struct measurements){{
+                       [MEASURED_COMING_LOAD] = statistic_of(max_load, mean_load),
+                       [MEASURED_COST] = statistic_of(remap_cost, 0),
+                       [MEASURED_STEPS_TO_NEXT] = statistic_of(steps_to_next, 0),
+                   }});
 }
 
 int qremap_ask_plan(qremap_job *job, double planned_max)
 {
     return is_on(job) &&
-           exchange(job, ON_PLAN,
-                    &(struct measurements){{
-                        [MEASURED_TIME] = statistic_of(qremap_internal_elapsed(job), 0),
-                        [MEASURED_LOAD] = statistic_of(planned_max, 0),
-                    }});
+           request(job, REQUEST_PLAN,
+                   &(struct measurements){{
+                       [MEASURED_DURATION] = statistic_of(qremap_internal_elapsed(job), 0),
+                       [MEASURED_COMING_LOAD] = statistic_of(planned_max, 0),
+                   }});
 }
 
-static void forecast_weights(qremap_job *job, double *weights)
+static bool gives_weights(const qremap_job *job)
 {
-    double totals[FORECAST_TOTALS] = {0};
-    for (size_t worker = 0; worker < job->workers; worker++)
-        forecast_add_totals(&job->histories[worker], totals);
-    sum_to_all(job->group, totals, FORECAST_TOTALS);
+    return is_on(job) && job->settings.gives_weights;
+}
 
-    double evidence[FORECAST_EVIDENCE] = {0};
-    for (size_t worker = 0; worker < job->workers; worker++)
-        forecast_add_evidence(&job->histories[worker], totals, evidence);
-    sum_to_all(job->group, evidence, FORECAST_EVIDENCE);
-
-    double gains[FORECAST_GAINS] = {0};
-    if (job->root)
-        root_gains(job->root, evidence, gains);
-    broadcast(job->group, gains, sizeof gains);
-    for (size_t worker = 0; worker < job->workers; worker++)
-        weights[worker] = forecast_factor(&job->histories[worker], totals, gains);
+/* A rival rule gets the costs, but no aim at the coming steps. */
+static struct forecast_weights weigh(qremap_job *job, double *factors)
+{
+    struct forecast_weights weights =
+        forecast_job_weights(job->forecast, job->settings.rule.kind == RULE_NONE, factors);
+    root_tell_news(job->root, job->forecast);
+    if (job->root && weights.warning)
+        warning("%s", weights.warning);
+    return weights;
 }
 
 void qremap_weights(qremap_job *job, double *weights, int count)
 {
     for (int worker = 0; weights && worker < count; worker++)
         weights[worker] = 1;
-    if (!is_on(job) || !weights || count <= 0 || (size_t)count != job->workers)
+    if (!gives_weights(job) || job->settings.rule.kind != RULE_NONE || !weights || count <= 0 ||
+        (size_t)count != forecast_job_ranks(job->forecast))
         return;
     fenv_t traps;
     feholdexcept(&traps);
-    forecast_weights(job, weights);
+    weigh(job, weights);
     fesetenv(&traps);
 }
 
 int qremap_item_weights(qremap_job *job, double *weights, int workers)
 {
-    for (size_t i = 0; job && weights && workers > 0 && i < (size_t)workers * job->kinds; i++)
-        weights[i] = 1;
-    return 0;
+    size_t kinds = job && weights && workers > 0 ? job->settings.given_kinds : 0;
+    size_t items = kinds * (size_t)workers;
+    for (size_t item = 0; item < items; item++)
+        weights[item] = 1;
+    if (kinds == 0 || !gives_weights(job) || kinds != job->settings.kinds.count ||
+        !forecast_job_resize(job->forecast, (size_t)workers))
+        return 0;
+    fenv_t traps;
+    feholdexcept(&traps);
+    struct forecast_weights known = weigh(job, weights);
+    while (items-- > 0) /* from the end, since the factors are at the start */
+        weights[items] = known.costs[items % kinds] * weights[items / kinds];
+    fesetenv(&traps);
+    return known.learned;
 }
 
 void qremap_report_remap(qremap_job *job, double cost)
@@ -375,9 +341,8 @@ void qremap_report_remap(qremap_job *job, double cost)
     if (!is_on(job))
         return;
     job->unfinished = (struct step){0};
-    for (size_t worker = 0; worker < job->workers; worker++)
-        forecast_remapped(&job->histories[worker]);
-    exchange(job, ON_REMAP, &(struct measurements){{[MEASURED_TIME] = statistic_of(cost, 0)}});
+    request(job, REQUEST_REMAP,
+            &(struct measurements){{[MEASURED_DURATION] = statistic_of(cost, 0)}});
 }
 
 void qremap_remapped(qremap_job *job)

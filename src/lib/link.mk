@@ -13,7 +13,8 @@ src/lib/qremap.ld src/lib/qremap-mpi.ld: src/lib/%.ld: src/lib/%.map
 
 lib_LTLIBRARIES += src/lib/libqremap.la
 src_lib_libqremap_la_LIBADD = \
-	src/client/libclient.la src/advisor/libadvisor.la src/qlearn/libqlearn.la -lm
+	src/client/libclient.la src/gather/libgather.la \
+	src/advisor/libadvisor.la src/qlearn/libqlearn.la -lm
 # nodelete: an abandoned connection attempt may still be running when the library is unloaded.
 src_lib_libqremap_la_LDFLAGS = $(call LINK_LIBRARY,qremap) -Wl,-z,nodelete
 EXTRA_src_lib_libqremap_la_DEPENDENCIES = src/lib/qremap.ld

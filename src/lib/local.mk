@@ -1,8 +1,8 @@
+include src/gather/local.mk
 include src/lib/link.mk
 
 src_lib_libqremap_la_SOURCES = \
 	src/lib/advice.c src/lib/advice.h \
-	src/lib/amount.h \
 	src/lib/environment.c src/lib/environment.h \
 	src/lib/group.h \
 	src/lib/job.c \
@@ -10,13 +10,11 @@ src_lib_libqremap_la_SOURCES = \
 	src/lib/limits.h \
 	src/lib/link.c src/lib/link.h \
 	src/lib/root.c src/lib/root.h \
-	src/lib/schedule.c src/lib/schedule.h \
-	src/lib/warning.c src/lib/warning.h \
-	src/lib/window.c src/lib/window.h
+	src/lib/warning.c src/lib/warning.h
 if HAVE_MPI
 src_lib_libqremap_mpi_la_SOURCES = src/lib/mpi.c
 endif
-EXTRA_DIST += bench/library.py tests/lib/calls.f90 tests/lib/session.c
+EXTRA_DIST += bench/library.py tests/lib/cluster.c tests/lib/calls.f90 tests/lib/session.c
 
 # Each function's name leads to the page that describes it.
 dist_man_MANS += src/lib/qremap.3 src/lib/qremap_learner.3 src/lib/qremap_mpi.3
@@ -35,14 +33,6 @@ $(LEARNER_PAGES): PAGE = qremap_learner.3
 $(MPI_PAGES): PAGE = qremap_mpi.3
 $(nodist_man3_MANS):
 	$(AM_V_at)echo '.so man3/$(PAGE)' >$@
-
-if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/test_schedule
-TESTS += tests/unit/test_schedule
-tests_unit_test_schedule_SOURCES = tests/unit/test_schedule.c src/lib/schedule.c
-tests_unit_test_schedule_CFLAGS = $(AM_CFLAGS)
-tests_unit_test_schedule_LDADD = $(CMOCKA_LIBS) -lm
-endif
 
 check_PROGRAMS += tests/lib/calls
 tests_lib_calls_LDFLAGS = -no-install

@@ -11,32 +11,79 @@ enum { ROOT = 0 };
 struct qremap_mpi {
     struct group group; /* first, so that the collectives find the rest */
     MPI_Comm comm;      /* a duplicate, so that no message can meet one of the application's */
-    MPI_Datatype statistic_type;
     MPI_Op add_statistics;
     qremap_job *job;
+
+    /* MPI may use these buffers for as long as their requests are not null. */
+    MPI_Request reducing, broadcasting;
+    struct measurements own, reduced;
+    struct verdict verdict;
 };
 
 /* The group */
+
+/*
+ * One reduction takes both the maxima and the sums. It is of plain doubles, because SimGrid's
+ * MPI_Ireduce ignores the other ranks' part of a derived type. So maxima travel as negative
+ * numbers.
+ */
+static struct measurements negate_maxima(struct measurements measured)
+{
+    for (size_t i = 0; i < MEASURED_STATISTICS; i++)
+        measured.of[i].max = -measured.of[i].max;
+    return measured;
+}
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): MPI dictates the signature. */
 static void add_statistics(void *inputs, void *outputs, int *count, MPI_Datatype *type)
 {
     (void)type;
+    const double *from = inputs;
+    double *into = outputs;
     for (int i = 0; i < *count; i++)
-        statistic_add((struct statistic *)outputs + i, (const struct statistic *)inputs + i);
+        into[i] = from[i] < 0 ? lesser(into[i], from[i]) : into[i] + from[i];
 }
 
-static void reduce(const struct group *group, struct statistic *values, size_t count)
+static void start_reduce(struct group *group, const struct measurements *measured)
 {
-    const qremap_mpi *mpi = (const qremap_mpi *)group;
-    MPI_Reduce(group->is_root ? MPI_IN_PLACE : values, group->is_root ? values : NULL, (int)count,
-               mpi->statistic_type, mpi->add_statistics, ROOT, mpi->comm);
+    qremap_mpi *mpi = (qremap_mpi *)group;
+    mpi->own = negate_maxima(*measured);
+    MPI_Ireduce(&mpi->own, &mpi->reduced, sizeof mpi->own / sizeof(double), MPI_DOUBLE,
+                mpi->add_statistics, ROOT, mpi->comm, &mpi->reducing);
 }
 
-static void sum_to_all(const struct group *group, double *values, size_t count)
+static void finish_reduce(struct group *group, struct measurements *measured)
+{
+    qremap_mpi *mpi = (qremap_mpi *)group;
+    MPI_Wait(&mpi->reducing, MPI_STATUS_IGNORE);
+    if (group->is_root)
+        *measured = negate_maxima(mpi->reduced);
+}
+
+static void start_broadcast(struct group *group, const struct verdict *verdict)
+{
+    qremap_mpi *mpi = (qremap_mpi *)group;
+    mpi->verdict = *verdict;
+    MPI_Ibcast(&mpi->verdict, sizeof mpi->verdict, MPI_BYTE, ROOT, mpi->comm, &mpi->broadcasting);
+}
+
+static void finish_broadcast(struct group *group, struct verdict *verdict)
+{
+    qremap_mpi *mpi = (qremap_mpi *)group;
+    MPI_Wait(&mpi->broadcasting, MPI_STATUS_IGNORE);
+    *verdict = mpi->verdict;
+}
+
+static void sum_to_all(const void *mpi, double *values, size_t count)
 {
     MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM,
-                  ((const qremap_mpi *)group)->comm);
+                  ((const qremap_mpi *)mpi)->comm);
+}
+
+static void max_to_all(const void *mpi, double *values, size_t count)
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_MAX,
+                  ((const qremap_mpi *)mpi)->comm);
 }
 
 static void broadcast(const struct group *group, void *bytes, size_t size)
@@ -128,16 +175,21 @@ static qremap_mpi *open_job(MPI_Comm comm, const char *profile,
         return NULL;
     }
     MPI_Comm_dup(comm, &mpi->comm);
-    MPI_Type_contiguous(sizeof(struct statistic) / sizeof(double), MPI_DOUBLE,
-                        &mpi->statistic_type);
-    MPI_Type_commit(&mpi->statistic_type);
     MPI_Op_create(add_statistics, true, &mpi->add_statistics);
 
     struct qremap_options chosen = options ? *options : (struct qremap_options){0};
     int rank = 0;
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &chosen.ranks);
-    mpi->group = (struct group){rank == ROOT, MPI_Wtime, reduce, sum_to_all, broadcast};
+    mpi->reducing = mpi->broadcasting = MPI_REQUEST_NULL;
+    mpi->group = (struct group){.is_root = rank == ROOT,
+                                .now = MPI_Wtime,
+                                .start_reduce = start_reduce,
+                                .finish_reduce = finish_reduce,
+                                .start_broadcast = start_broadcast,
+                                .finish_broadcast = finish_broadcast,
+                                .broadcast = broadcast,
+                                .to_all = {sum_to_all, max_to_all, mpi, (size_t)rank}};
     mpi->job = qremap_internal_open(&mpi->group, profile, &chosen);
     if (mpi->job)
         return mpi;
@@ -163,14 +215,18 @@ qremap_mpi *qremap_mpi_open_fortran(int comm, const char *profile,
     return qremap_mpi_open(MPI_Comm_f2c(comm), profile, options);
 }
 
-/* Leaves MPI's objects to MPI, since freeing a communicator is collective. */
+/*
+ * Leaves MPI's objects to MPI, since freeing a communicator is collective. So it is with the
+ * buffers of an exchange under way, which cannot be cancelled.
+ */
 int qremap_mpi_close_local(qremap_mpi *mpi)
 {
     if (!mpi)
         return -1;
     mpi->group = (struct group){.is_root = mpi->group.is_root, .now = clock_now};
     int outcome = qremap_close(mpi->job);
-    free(mpi);
+    if (mpi->reducing == MPI_REQUEST_NULL && mpi->broadcasting == MPI_REQUEST_NULL)
+        free(mpi);
     return outcome;
 }
 
@@ -180,7 +236,6 @@ int qremap_mpi_close(qremap_mpi *mpi)
         return qremap_mpi_close_local(mpi);
     int outcome = qremap_close(mpi->job);
     MPI_Op_free(&mpi->add_statistics);
-    MPI_Type_free(&mpi->statistic_type);
     MPI_Comm_free(&mpi->comm);
     free(mpi);
     return outcome;
@@ -201,7 +256,8 @@ int qremap_mpi_end_step(qremap_mpi *mpi, double load, const double *counts,
 
 int qremap_mpi_item_weights(qremap_mpi *mpi, double *weights)
 {
-    return qremap_item_weights(job_of(mpi), weights, 1);
+    double unused[QREMAP_MAX_KINDS]; /* a rank that wants none must still take part */
+    return qremap_item_weights(job_of(mpi), weights ? weights : unused, 1);
 }
 
 int qremap_mpi_step(qremap_mpi *mpi, double load)

@@ -9,7 +9,6 @@ from harness import wait_for
 from library_harness import DAEMON, Job, calls_heard, only_job, reply
 
 SHORT = 50e-6
-MOST_GATHERED = 1024
 
 
 def short_steps(job, count, call="step"):
@@ -20,14 +19,11 @@ def lengths(heard):
     return [report.get("steps", 1) for report in heard["step"]]
 
 
-def test_short_steps_share_few_reports_of_bounded_length(path):
-    def script(job):
-        for _ in range(5000):
-            job.timed(1e-6, "step", 1, 1)
-
-    heard = calls_heard(path, script, every=0)
-    assert sum(lengths(heard)) == 5000
-    assert len(heard["step"]) < 20 and max(lengths(heard)) == MOST_GATHERED
+def test_short_steps_share_reports_of_5_to_100_ms(path):
+    heard = calls_heard(path, lambda job: short_steps(job, 3000), every=0)
+    first, *others, last = lengths(heard)
+    assert first == 1 and first + sum(others) + last == 3000
+    assert 100 <= min(others) and max(others) <= 2001
 
 
 @pytest.mark.parametrize("every, seconds", [(0, 0.01), (1, SHORT)])
@@ -76,7 +72,7 @@ def test_advice_stands_until_it_is_followed_or_turned_down(path):
 def test_rare_chances_among_steps_that_allow_none_are_advised(path):
     def script(job):
         for _ in range(2):
-            short_steps(job, 3 * MOST_GATHERED - 1, "step_only")
+            short_steps(job, 3000, "step_only")
             short_steps(job, 1)
 
     reports = calls_heard(path, script, every=0)["step"]

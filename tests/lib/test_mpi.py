@@ -95,7 +95,7 @@ def test_the_report_is_the_ranks_maximum_and_mean(world, path, mode):
     if counted:
         expected |= {"max": 1.04, "mean": 1 + 0.04 / counted}
     assert pytest.approx(expected) in [request["params"] for request in heard]
-    costs = [request["params"]["cost"] for request in heard if request["id"] == 4]
+    costs = [request["params"]["cost"] for request in heard if request.get("id") == 4]
     assert costs == pytest.approx([2] * world.jobs)  # differences of the ranks' clock readings
     assert [view["advice"] for view in world.views] == ["001"] * world.jobs
 
@@ -130,22 +130,23 @@ def heard_from_whole(world, path, script, answer=lambda _: False):
     return lambda method: [each["params"] for each in heard if each["method"] == method]
 
 
-def test_short_steps_are_gathered_and_still_lose_what_each_one_does(world, path):
+def test_short_steps_are_gathered_and_their_loads_summed(world, path):
     heard = heard_from_whole(world, path, lambda: world.sources(50, "short"))
     reports = heard("step")
     assert len(reports) < 15 and sum(each.get("steps", 1) for each in reports) == 50
     if world.size > 1:
-        peaks = [1 + max(0.02 * age + 0.1 * (age % 2 == 0), 0.1) for age in range(50)]
-        assert sum(each["max"] for each in reports) == pytest.approx(50e-6 * sum(peaks))
+        heaviest = [1 + 0.02 * age + 0.1 * (age % 2 == 0) for age in range(50)]
+        peaks = [max(load, 1.1) for load in heaviest]
+        assert sum(heaviest) - 1e-6 < sum(each["max"] for each in reports) / 50e-6 < sum(peaks) + 1e-6
     total = 50 * (world.size + 0.1) + 0.02 * sum(range(50))
     assert sum(each["mean"] for each in reports) == pytest.approx(50e-6 * total / world.size)
 
 
 def test_ranks_agree_on_gathered_steps(world, daemon, client):
     world.open(daemon.socket, every=0)
-    assert world.sources(100, "short") == {DAEMON} and world.close()
+    assert world.sources(300, "short") == {DAEMON} and world.close()
     (job,) = client.collect("job.list", "jobs", profile="whole")
-    assert (job["steps"], job["remaps"]) == (100, world.views[0]["advice"].count("1"))
+    assert (job["steps"], job["remaps"]) == (300, world.views[0]["advice"].count("1"))
     assert job["remaps"] > 0 or world.size == 1
 
 
@@ -166,7 +167,8 @@ def test_a_regrid_is_left_out_and_its_coming_loads_are_reduced(world, path):
     heard = heard_from_whole(world, path, script, lambda request: request["method"] == "ask")
     chance = {"max": world.size, "mean": (world.size + 1) / 2, "steps_to_next": 5, "remap_cost": 3}
     assert heard("ask") == [{"job": 1, **chance}] * 2
-    assert all(each["time"] < 1.1 and each["can_remap"] is False for each in heard("step"))
+    assert all(each["time"] < 1.1 * each.get("steps", 1) for each in heard("step"))
+    assert all(each["can_remap"] is False for each in heard("step"))
     assert [each["cost"] for each in heard("remapped")] == pytest.approx([2, 2])
 
 

@@ -1,0 +1,32 @@
+/* Decides, from the root's measurements, how often to exchange and to consult the advisor. */
+#ifndef QREMAP_GATHER_SCHEDULE_H
+#define QREMAP_GATHER_SCHEDULE_H
+
+#include "advisor/report.h"
+
+/* Times are seconds. Start it at zero. */
+struct schedule {
+    double step_time;     /* in the latest window */
+    double exchange_cost; /* to the rank that is held up least */
+    double spread;        /* what the mean rank would wait for the last at the end of a window */
+    double consult_cost;  /* 0 until the first report, which is therefore made at once */
+
+    /* The share of the busiest rank's load that the mean rank lacks. */
+    bool has_imbalance; /* since the latest remap */
+    double imbalance;
+    double rise; /* in a step */
+};
+
+void schedule_note_window(struct schedule *schedule, const struct advisor_report *window,
+                          double spread, double exchange_cost);
+void schedule_note_consult(struct schedule *schedule, double seconds);
+void schedule_note_remap(struct schedule *schedule);
+
+/* The least time that a report to the advisor should cover. */
+double schedule_report_time(const struct schedule *schedule);
+
+/* As in struct verdict. */
+unsigned schedule_window(const struct schedule *schedule);
+unsigned schedule_steps_to_wait(const struct schedule *schedule);
+
+#endif
