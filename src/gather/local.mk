@@ -6,3 +6,10 @@ src_gather_libgather_la_SOURCES = \
 	src/gather/schedule.c src/gather/schedule.h \
 	src/gather/statistic.h
 src_gather_libgather_la_LIBADD = -lm
+
+# For the simulator and the advisor's tests.
+if BUILD_DAEMON
+noinst_LTLIBRARIES += src/gather/libscored.la
+src_gather_libscored_la_SOURCES = src/gather/scored.c src/gather/scored.h
+src_gather_libscored_la_LIBADD = src/gather/libgather.la
+endif
