@@ -26,7 +26,7 @@ src_sim_libsim_la_SOURCES = \
 src_sim_libsim_la_CPPFLAGS = $(AM_CPPFLAGS) $(BROTLI_CFLAGS)
 src_sim_libsim_la_LIBADD = $(BROTLI_LIBS) $(CSV_LIBS) $(JANSSON_LIBS) -lm
 SIM_LIBS = src/sim/libsim.la src/options/liboptions.la src/output/liboutput.la \
-	src/advisor/libadvisor.la src/qlearn/libqlearn.la
+	src/gather/libscored.la src/advisor/libadvisor.la src/qlearn/libqlearn.la
 
 bin_PROGRAMS += qremap-sim
 qremap_sim_SOURCES = \
