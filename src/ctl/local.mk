@@ -39,7 +39,7 @@ qremapctl_SOURCES = \
 	src/ctl/view/savings.c src/ctl/view/savings.h \
 	src/ctl/view/sentence.c src/ctl/view/sentence.h \
 	src/ctl/view/summary.c src/ctl/view/summary.h
-qremapctl_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS) -DQREMAP_SBINDIR='"$(sbindir)"'
+qremapctl_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS)
 qremapctl_LDADD = src/ctl/libexportfile.la src/output/liboutput.la src/client/libclient.la \
 	src/options/liboptions.la src/store/libstore.la src/advisor/libadvisor.la \
 	src/qlearn/libqlearn.la -lm

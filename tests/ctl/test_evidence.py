@@ -2,6 +2,7 @@
 
 import random
 import re
+import shlex
 import sqlite3
 import statistics
 import sys
@@ -183,6 +184,29 @@ def test_an_advised_job_that_needs_no_remap_stays_in_its_row(ctl, client):
     ]
 
 
+def test_each_setting_has_a_row(ctl, client):
+    runs(client, "qremap", [7.9, 8.0, 8.1], remaps=2, weights=True)
+    for setting, seconds in ("every 5", 12), ("every 50", 9), ("every 500", 10):
+        runs(client, "own", [seconds - 0.1, seconds, seconds + 0.1], remaps=2, setting=setting)
+    rows = list(methods(ctl).values())[1:]
+    assert [row["setting"] for row in rows] == ["every 50", "every 500", "every 5"]
+    assert [row["saving"]["seconds"] for row in rows] == pytest.approx([1, 2, 4])
+    assert {row["saving"]["verdict"] for row in rows} == {"faster"} and to_run(ctl) == {}
+    assert "Against its own rule (every 50), qremap with weights saves 11.1%" in words(
+        ctl, "compare", "flow"
+    )
+    assert "its own rule (every 500)" in ctl("jobs")
+
+
+def test_a_setting_stays_text(ctl, client):
+    setting = "it's <b>$(é) %s"
+    runs(client, "qremap", [8] * 3)
+    run(client, "own", setting=setting)
+    assert setting in ctl("jobs") and "<b>$" not in ctl("report", "flow")
+    variables = ctl.json("compare", "flow")["next"][1].removeprefix("2 with ")
+    assert shlex.split(variables) == ["QREMAP_RULE=own", f"QREMAP_SETTING={setting}"]
+
+
 def test_run_times_need_no_loads(ctl, client):
     runs(client, "qremap", [8] * 3, loads=False)
     runs(client, "sar", [10] * 3, loads=False)
@@ -287,6 +311,17 @@ def test_show_names_what_would_help_most(ctl, client, remedy, program):
     cycles(client, **program)
     summary = ctl.json("show", "flow")["summary"]
     assert summary["remedy"] == remedy and remedy in summary["sentences"][-1][:45]
+
+
+@pytest.mark.parametrize("seconds, remedy", [(1.1, "no remapping"), (1.5, "weights")])
+def test_show_heeds_jobs_without_remaps(ctl, client, seconds, remedy):
+    for _ in range(2):
+        cycles(client)
+        run(client, "never", 200 * seconds, steps=200, work=1)
+    summary = ctl.json("show", "flow")["summary"]
+    text = " ".join(summary["sentences"])
+    assert summary["remedy"] == remedy
+    assert ("does not pay" in text) == (": weights" not in text) == (remedy == "no remapping")
 
 
 def test_show_describes_qremaps_runs_after_a_comparison(ctl, client):

@@ -48,12 +48,18 @@ static double saving_by_never(const struct job_list *list, const struct job_grou
     return share;
 }
 
+/* Of the run time, for the mean rank. */
+static double busy_share(const struct diagnosis *diagnosis)
+{
+    return 1 - diagnosis->imbalance - diagnosis->remapping - fmax(diagnosis->unexplained, 0);
+}
+
 /* The greatest of n normal deviates is on average less than sqrt(2 ln n). */
 static double loss_to_noise(const struct diagnosis *diagnosis)
 {
     const struct job_group *jobs = &diagnosis->jobs;
-    double busy = 1 - diagnosis->imbalance - diagnosis->remapping - fmax(diagnosis->unexplained, 0);
-    double loss = busy * jobs->mean.noise * sqrt(2 * log((double)jobs->newest->ranks));
+    double loss =
+        busy_share(diagnosis) * jobs->mean.noise * sqrt(2 * log((double)jobs->newest->ranks));
     return loss > diagnosis->imbalance ? diagnosis->imbalance : loss;
 }
 
@@ -71,6 +77,8 @@ static struct remedy remedy_for_residual(const struct job_group *jobs, double lo
     if (mean->missed > M_SQRT1_2 * mean->spread && !(weights && slow))
         return slow ? (struct remedy){REMEDY_FACTORS, loss}
                     : (struct remedy){REMEDY_MORE_KINDS, loss / 2};
+    if (!weights && jobs->newest->few_ranks)
+        return (struct remedy){REMEDY_COSTS_OR_OBJECTS, loss / 2};
     if (!weights && mean->uncut < mean->spread / 2)
         return (struct remedy){REMEDY_LEARNED_COSTS, loss * (1 - mean->uncut / mean->spread)};
     return (struct remedy){REMEDY_FINER_OBJECTS, loss / 2};
@@ -80,6 +88,21 @@ static void consider(struct remedy *best, struct remedy remedy)
 {
     if (remedy.gain > fmax(best->gain, WORTH_THE_WORK))
         *best = remedy;
+}
+
+/* Drift is to blame, unless the first mapping was uneven enough and the counts tell why. */
+static struct remedy remedy_without_remaps(const struct diagnosis *diagnosis, double loss)
+{
+    const struct job_group *jobs = &diagnosis->jobs;
+    double most_at_first =
+        busy_share(diagnosis) * jobs->mean.spread * sqrt((double)jobs->newest->ranks);
+    struct remedy cause = remedy_for_residual(jobs, loss);
+    if (most_at_first > loss / 2 && cause.kind != REMEDY_COUNTS)
+        return cause;
+    if (diagnosis->learned_futile)
+        return (struct remedy){REMEDY_NO_REMAPPING, loss};
+    return (struct remedy){diagnosis->jobs.newest->advised ? REMEDY_REMAPPING : REMEDY_TIMING,
+                           loss};
 }
 
 /*
@@ -95,36 +118,42 @@ static struct remedy remedy_by_loads(const struct diagnosis *diagnosis)
     double noise = fmax(diagnosis->noise, 0), standing = fmax(diagnosis->residual, noise);
     double growth = fmax(diagnosis->imbalance - standing, 0), remapping = diagnosis->remapping;
     double timed = growth + remapping, remaps = jobs->mean.remaps;
-    bool weights_apply = !jobs->newest->weights && remaps >= FEWEST_CYCLES &&
-                         jobs->mean.steps >= SHORTEST_CYCLE * remaps && growth >= remapping / 2 &&
-                         !isnan(jobs->mean.imbalance_before);
     struct remedy best = {REMEDY_NOTHING, 0};
-    if (!jobs->newest->advised)
-        consider(&best, (struct remedy){REMEDY_TIMING, timed - 2 * sqrt(growth * remapping)});
     if (remaps == 0) {
-        consider(&best, (struct remedy){REMEDY_REMAPPING, timed});
+        consider(&best, remedy_without_remaps(diagnosis, timed));
         return best;
     }
     consider(&best, remedy_for_residual(jobs, standing - noise));
+    if (diagnosis->learned_futile || !isnan(diagnosis->saving_by_never)) {
+        consider(&best, (struct remedy){REMEDY_NO_REMAPPING, (1 - M_SQRT1_2) * timed});
+        return best;
+    }
+    bool weights_apply = !jobs->newest->weights && remaps >= FEWEST_CYCLES &&
+                         jobs->mean.steps >= SHORTEST_CYCLE * remaps && growth >= remapping / 2 &&
+                         !isnan(jobs->mean.imbalance_before);
+    if (!jobs->newest->advised)
+        consider(&best, (struct remedy){REMEDY_TIMING, timed - 2 * sqrt(growth * remapping)});
     consider(&best, (struct remedy){weights_apply ? REMEDY_WEIGHTS : REMEDY_CHEAPER_REMAP,
                                     (1 - M_SQRT1_2) * timed});
     return best;
 }
 
+/* A measured saving goes before any estimate, and so does finding out what the loads miss. */
 static void choose_remedy(struct diagnosis *diagnosis)
 {
-    bool futile = diagnosis->learned_futile || !isnan(diagnosis->saving_by_never);
+    const struct job_group *jobs = &diagnosis->jobs;
+    bool blind =
+        jobs->estimated || (job_time_is_unexplained(&jobs->mean) &&
+                            diagnosis->unexplained > diagnosis->imbalance + diagnosis->remapping);
     diagnosis->by_loads = remedy_by_loads(diagnosis);
-    if (futile && diagnosis->by_loads.kind != REMEDY_NOTHING)
-        diagnosis->by_loads =
-            (struct remedy){REMEDY_NO_REMAPPING, fmax(diagnosis->saving_by_never, 0)};
-    bool blind = diagnosis->jobs.estimated ||
-                 (job_time_is_unexplained(&diagnosis->jobs.mean) &&
-                  diagnosis->unexplained > diagnosis->imbalance + diagnosis->remapping);
-    diagnosis->remedy =
-        blind && isnan(diagnosis->saving_by_never) && !diagnosis->jobs.newest->legacy
-            ? (struct remedy){REMEDY_BUSY_SECONDS, 0}
-            : diagnosis->by_loads;
+    if (diagnosis->by_loads.kind == REMEDY_NO_REMAPPING)
+        diagnosis->by_loads.gain = 0; /* qremap has already stopped */
+    if (diagnosis->saving_by_never > WORTH_THE_WORK)
+        diagnosis->remedy = (struct remedy){REMEDY_NO_REMAPPING, diagnosis->saving_by_never};
+    else if (blind && !jobs->newest->legacy)
+        diagnosis->remedy = (struct remedy){REMEDY_BUSY_SECONDS, 0};
+    else
+        diagnosis->remedy = diagnosis->by_loads;
 }
 
 struct diagnosis diagnosis_make(const struct job_list *list, bool learned_futile)
@@ -139,7 +168,7 @@ struct diagnosis diagnosis_make(const struct job_list *list, bool learned_futile
     struct diagnosis diagnosis = {
         .jobs = jobs,
         .imbalance = mean->imbalance_time / mean->run_time,
-        .residual = mean->remaps > 0 ? mean->residual_time / mean->run_time : NAN,
+        .residual = mean->residual_part * mean->imbalance_time / mean->run_time,
         .remapping = mean->remap_time / mean->run_time,
         .unexplained = jobs.estimated ? NAN : mean->unexplained_time / mean->run_time,
         .learned_futile = learned_futile,

@@ -17,6 +17,7 @@ enum remedy_kind {
     /* For the imbalance that remaps leave */
     REMEDY_COUNTS,
     REMEDY_LEARNED_COSTS,
+    REMEDY_COSTS_OR_OBJECTS,
     REMEDY_FACTORS,
     REMEDY_MORE_KINDS,
     REMEDY_FINER_OBJECTS,
@@ -36,7 +37,7 @@ struct diagnosis {
     bool learned_futile;    /* the profile has learned that remapping does not pay */
     double saving_by_never; /* as `compare` measures it; NaN unless that shows the same */
     struct remedy remedy;
-    struct remedy by_loads; /* the same, unless the loads may miss more than they show */
+    struct remedy by_loads; /* going by the loads alone */
 };
 
 struct diagnosis diagnosis_make(const struct job_list *list, bool learned_futile);

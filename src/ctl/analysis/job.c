@@ -1,12 +1,15 @@
 /* Reads the daemon's records of jobs. Those of earlier versions may hold impossible figures. */
 #include "ctl/analysis/job.h"
 
+#include <float.h>
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
 
 #include "ctl/ctl.h"
 #include "ctl/member.h"
+
+enum { SPARE_RANKS = 3 }; /* beyond one for each kind */
 
 static const double STEP_TOLERANCE = 0.01;
 static const double ROUNDING = 1 + 1e-9;
@@ -33,6 +36,7 @@ static const struct figure {
     {FIGURE(run_time), PART},
     {FIGURE(wall_time), PART},
     {FIGURE(lost_share), PART},
+    {FIGURE(residual_part), RATIO},
     {FIGURE(imbalance_before), RATIO},
     {FIGURE(imbalance_after), RATIO},
     {FIGURE(noise), OF_WORK},
@@ -83,6 +87,7 @@ static void read_figures(struct job *job)
     if (!job_can_lose(job, f->imbalance_time, f->step_time))
         f->imbalance_time = NAN;
     f->residual_time = at_most(f->residual_time, f->imbalance_time);
+    f->residual_part = f->remaps > 0 ? f->residual_time / fmax(f->imbalance_time, DBL_MIN) : NAN;
     f->unexplained_time = at_most(f->unexplained_time, f->step_time - f->imbalance_time);
     bool measured = f->imbalance_before > 0; /* 0 without loads or remaps */
     f->imbalance_before = measured ? at_most(f->imbalance_before, greatest_imbalance(job)) : NAN;
@@ -105,6 +110,8 @@ static void read_work(struct job *job, const json_t *work)
     for (size_t i = 0; i < JOB_KINDS && json_is_string(json_array_get(kinds, i)); i++)
         job->kinds[job->kind_count++] = (struct kind_cost){
             json_string_value(json_array_get(kinds, i)), amount(json_array_get(costs, i))};
+    job->few_ranks = job->ranks < (json_int_t)job->kind_count + SPARE_RANKS;
+    job->slow_total = at_most(read_amount(work, "slow_count"), greatest_imbalance(job));
     for (size_t i = 0; i < JOB_SLOW_RANKS; i++) {
         const json_t *item = json_array_get(json_object_get(work, "slow_ranks"), i);
         struct slow_rank slow = {json_integer_value(json_object_get(item, "rank")),

@@ -17,6 +17,7 @@ struct job_figures {
     double run_time;                          /* steps and remaps */
     double wall_time;                         /* from open to close */
     double lost_share;                        /* of the run time */
+    double residual_part;                     /* of the imbalance, in a job with remaps */
     double imbalance_before, imbalance_after; /* max / mean - 1 around a remap */
 
     /* Root mean squares over the ranks, as shares of their mean busy seconds. */
@@ -39,10 +40,12 @@ struct job {
     bool advised;       /* by today's advisor */
     bool own_rule;      /* the program decided when to remap */
     bool weights;
+    bool few_ranks; /* for its kinds, so that some costs would fit any times */
     bool estimated; /* the loads were not seconds */
     struct job_figures figures;
 
     size_t kind_count, slow_count;
+    double slow_total; /* of which the slowest are named */
     struct kind_cost {
         const char *name;
         double seconds; /* an item; NaN if the counts do not tell */

@@ -21,7 +21,8 @@ static const struct {
                              "qremap learns the weights.",
                              NULL},
     [REMEDY_NO_REMAPPING] = {"no remapping",
-                             ", unless a remap can be made cheaper or to balance better.",
+                             ", until a remap costs less or balances better. Counts of each kind "
+                             "of work can tell why it balances badly.",
                              "QREMAP_RULE=never saves"},
     [REMEDY_TIMING] = {"timing", " by qremap's advice, with QREMAP_RULE unset.",
                        "That could save up to"},
@@ -42,6 +43,11 @@ static const struct {
                               " as the partitioner's weights. It cuts evenly, but by the wrong "
                               "weights, so finer objects would not help.",
                               "The right ones save up to"},
+    [REMEDY_COSTS_OR_OBJECTS] =
+        {"learned costs",
+         " and factors as the partitioner's weights. So few ranks cannot tell wrong weights from a "
+         "slow rank or coarse objects, but jobs with those weights will.",
+         "Halving what remaps leave would save about"},
     [REMEDY_FACTORS] =
         {"factors",
          ", which give slow ranks less work: ask qremap for the weights before each remap.",
@@ -157,12 +163,12 @@ static void say_costs(json_t *text, const struct job *job)
         double ratio = kind->seconds / unit->seconds;
         if (!isfinite(ratio))
             say_more(text, " These counts do not tell what the %s cost.", kind->name);
-        else if (ratio == 0)
-            say_more(text, " The %s cost too little to measure.", kind->name);
         else if (kind != unit)
             say_more(text, " Each of the %s costs as much as %s %s.", kind->name, ROUGHLY(ratio),
                      unit->name);
     }
+    if (job->few_ranks)
+        say_more(text, " Among so few ranks, a slow one would distort these costs.");
 }
 
 static void say_slow_ranks(json_t *text, const struct job *job)
@@ -173,6 +179,8 @@ static void say_slow_ranks(json_t *text, const struct job *job)
         job->slow->rank, 100 * (job->slow->slowness - 1));
     for (const struct slow_rank *slow = job->slow + 1; slow < job->slow + job->slow_count; slow++)
         say_more(text, ", rank %lld %.0f%%", slow->rank, 100 * (slow->slowness - 1));
+    if (job->slow_total > (double)job->slow_count)
+        say_more(text, " (%.0f such ranks in all)", job->slow_total);
     say_more(text, ". The cause is a slow node, or work there that no kind counts.");
 }
 
@@ -192,8 +200,9 @@ static void say_what_would_help(json_t *text, const struct diagnosis *diagnosis)
         say(text, "Remapping does not pay in this program. qremap has learned that from its jobs, "
                   "and advises only a rare trial, to notice if that changes.");
     say_remedy(text, "What would help most", diagnosis->remedy);
-    if (diagnosis->by_loads.kind != diagnosis->remedy.kind)
-        say_remedy(text, "If the loads miss nothing", diagnosis->by_loads);
+    enum remedy_kind next = diagnosis->by_loads.kind;
+    if (next != diagnosis->remedy.kind && !(next == REMEDY_COUNTS && diagnosis->jobs.estimated))
+        say_remedy(text, "By the loads alone", diagnosis->by_loads);
 }
 
 static json_t *put_into_words(const struct diagnosis *diagnosis)
