@@ -3,13 +3,13 @@
 
 #include <errno.h>
 #include <math.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/address.h"
 #include "client/private.h"
-#include "ctl/run/database.h"
 #include "store/runs/version.h"
 
 enum { LIVE_ANSWER_SECONDS = 1 }; /* for the daemon of a job to list it */
@@ -84,6 +84,20 @@ static bool report(struct invocation *invocation, const struct client_error *err
                            address, error->message);
 }
 
+/* The XDG specification has relative paths ignored. */
+struct path link_database(const struct invocation *invocation)
+{
+    const char *named = invocation_text(invocation, "database");
+    if (named || (!invocation_flag(invocation, "user") && (named = private_daemon_database())))
+        return path_absolute(named);
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    if (state && *state == '/')
+        return path_format("%s/qremap/qremap.db", state);
+    const struct passwd *user = home && *home ? NULL : getpwuid(getuid());
+    home = user ? user->pw_dir : home;
+    return path_absolute(path_format("%s/.local/state/qremap/qremap.db", home ? home : ".").text);
+}
+
 /* As for the libraries, QREMAP_DATABASE stands in for a socket that is not on this host. */
 static bool means_database(const struct invocation *invocation)
 {
@@ -95,13 +109,13 @@ static bool means_database(const struct invocation *invocation)
         return false;
     return private_daemon_database() ||
            (!(named && *named) &&
-            version_exists(path_resolve(database_path(invocation).text).text));
+            version_exists(path_resolve(link_database(invocation).text).text));
 }
 
 static bool serve_database(struct invocation *invocation)
 {
     struct daemon_link *link = invocation->link;
-    link->database = path_resolve(database_path(invocation).text);
+    link->database = path_resolve(link_database(invocation).text);
     const char *database = link->database.text;
     if (!invocation->creates_database && !version_exists(database))
         return invocation_fail(invocation, CTL_UNREACHABLE,

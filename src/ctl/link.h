@@ -3,6 +3,10 @@
 #define QREMAP_CTL_LINK_H
 
 #include "ctl/invocation.h"
+#include "store/runs/files.h"
+
+/* --database, else QREMAP_DATABASE unless --user is given, else the user's own. Touches no file. */
+struct path link_database(const struct invocation *invocation);
 
 /* These connect when first needed and leave `params` to the caller. Every failure is reported and
  * sets the invocation's status; from then on they do nothing. */

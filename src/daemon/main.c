@@ -157,8 +157,7 @@ static int run_private(struct daemon *daemon)
     if (status == STORE_OK) {
         struct server *server = server_create(daemon->service);
         server_listen(server, place->listener);
-        private_serve(place, daemon->service);
-        event_base_dispatch(daemon->base);
+        private_serve(daemon->base);
         server_destroy(server);
         status = service_destroy(daemon->service);
     }

@@ -16,7 +16,7 @@
 #define SOCKET "private.sock"
 #define UNFINISHED_SOCKET "private.new"
 
-enum { ROOM_BYTES = 1 << 20, KEEP_ALIVE_SECONDS = 3600 };
+enum { ROOM_BYTES = 1 << 20 };
 
 void private_detach(void)
 {
@@ -121,39 +121,17 @@ bool private_listen(struct private_place *place, bool for_job)
     return true;
 }
 
-static void keep_alive(struct task *task, unsigned thread)
-{
-    (void)thread;
-    store_keep_alive(CONTAINER_OF(task, struct private_place, keep_alive)->service->store);
-}
-
-static void on_timer(evutil_socket_t fd, short what, void *argument)
-{
-    (void)fd, (void)what;
-    struct private_place *place = argument;
-    pool_submit(place->service->helpers, &place->keep_alive);
-}
-
-static void plan_keep_alive(struct task *task)
-{
-    struct private_place *place = CONTAINER_OF(task, struct private_place, keep_alive);
-    event_base_once(place->service->base, -1, EV_TIMEOUT, on_timer, place,
-                    &(struct timeval){.tv_sec = KEEP_ALIVE_SECONDS});
-}
-
 static void on_input(evutil_socket_t fd, short what, void *base)
 {
     (void)fd, (void)what;
     event_base_loopbreak(base);
 }
 
-void private_serve(struct private_place *place, struct service *service)
+void private_serve(struct event_base *base)
 {
-    place->service = service;
-    place->keep_alive = (struct task){.work = keep_alive, .done = plan_keep_alive};
-    plan_keep_alive(&place->keep_alive);
-    event_base_once(service->base, STDIN_FILENO, EV_READ, on_input, service->base, NULL);
+    event_base_once(base, STDIN_FILENO, EV_READ, on_input, base, NULL);
     end_stage("");
+    event_base_dispatch(base);
 }
 
 void private_finish(const struct private_place *place, bool saved)

@@ -2,8 +2,8 @@
 #ifndef QREMAP_DAEMON_PRIVATE_H
 #define QREMAP_DAEMON_PRIVATE_H
 
-#include "daemon/disk/pool.h"
-#include "daemon/state/service.h"
+#include <event2/event.h>
+
 #include "store/runs/files.h"
 #include "store/runs/private.h"
 
@@ -11,8 +11,6 @@ struct private_place {
     struct path folder, socket;
     struct store_use use;
     int listener;
-    struct service *service;
-    struct task keep_alive;
 };
 
 /* Lets go of all that the starter's process has passed on. Call it before anything is opened. */
@@ -21,8 +19,8 @@ void private_detach(void);
 /* Makes a temporary folder, listens in it, and tells the starter where. Logs why if it cannot. */
 bool private_listen(struct private_place *place, bool for_job);
 
-/* Tells the starter that the service is up, and breaks the event loop when the starter is done. */
-void private_serve(struct private_place *place, struct service *service);
+/* Tells the starter that the service is up, and runs the event loop until the starter is done. */
+void private_serve(struct event_base *base);
 
 void private_finish(const struct private_place *place, bool saved);
 

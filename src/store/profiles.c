@@ -48,6 +48,16 @@ struct qlearn *store_profile_table(const struct store_profile *profile, struct q
     return NULL;
 }
 
+bool store_take_changed(struct qlearn *table, struct pair_list *changed)
+{
+    *changed =
+        (struct pair_list){calloc(qlearn_changed_count(table) + 1, sizeof *changed->items), 0};
+    for (size_t index; changed->items && qlearn_take_changed(table, &index);)
+        changed->items[changed->count++] =
+            (struct store_pair){index, qlearn_record_at(table, index)};
+    return changed->items;
+}
+
 json_t *store_memory_to_json(const struct store_profile *profile)
 {
     json_t *object = json_object();
@@ -264,6 +274,21 @@ void store_save_pairs(struct store *store, const struct store_key *key,
         bind_record(insert, 3, &pairs[i].record);
         sql_integer(store, insert);
     }
+}
+
+static int compare_positions(const void *a, const void *b)
+{
+    size_t x = ((const struct store_pair *)a)->position,
+           y = ((const struct store_pair *)b)->position;
+    return (x > y) - (x < y);
+}
+
+/* In order, so that each page of the database is written once. */
+void store_save_changed(struct store *store, const struct store_key *key, struct pair_list changed)
+{
+    if (changed.count > 1)
+        qsort(changed.items, changed.count, sizeof *changed.items, compare_positions);
+    store_save_pairs(store, key, changed.items, changed.count);
 }
 
 void store_clear_pairs(struct store *store, const struct store_key *key)

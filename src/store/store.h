@@ -35,8 +35,8 @@ enum store_status {
     STORE_FAILED,
 };
 
-/* Tells the user of trouble that fails no call. */
-typedef void store_warn_fn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Tells the user of trouble that fails no call, at a level of syslog's. */
+typedef void store_log_fn(int level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Locks the database, or creates it. This is the connection that writes. */
 enum store_status store_open(const char *path, struct store **result, char error[STORE_ERROR_SIZE]);
@@ -95,6 +95,11 @@ struct store_pair {
     struct qlearn_record record;
 };
 
+struct pair_list {
+    struct store_pair *items;
+    size_t count;
+};
+
 struct store_point {
     float time;
     float imbalance;
@@ -128,6 +133,9 @@ void store_profile_describe(struct store_profile *profile, const struct qlearn *
 
 /* A table with a known profile's parameters and header, and no pairs. NULL with a fault if not. */
 struct qlearn *store_profile_table(const struct store_profile *profile, struct qlearn_fault *fault);
+
+/* The pairs that have changed since the last call, on the heap. False when out of memory. */
+bool store_take_changed(struct qlearn *table, struct pair_list *changed);
 
 /* The advisor's memory by name. */
 json_t *store_memory_to_json(const struct store_profile *profile);
@@ -172,6 +180,7 @@ size_t store_list_jobs(struct store *store, const struct store_key *filter, int6
 void store_save_profile(struct store *store, const struct store_profile *profile);
 void store_save_pairs(struct store *store, const struct store_key *key,
                       const struct store_pair *pairs, size_t count);
+void store_save_changed(struct store *store, const struct store_key *key, struct pair_list changed);
 void store_clear_pairs(struct store *store, const struct store_key *key);
 void store_delete_profile(struct store *store, const struct store_key *key);
 void store_save_job(struct store *store, const struct store_job *job);

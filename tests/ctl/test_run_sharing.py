@@ -103,7 +103,7 @@ def test_a_merge_may_die_or_sleep_at_any_step(ctl, fate):
         if finished:
             break
     kill_family(ctl, live)
-    assert step > 8 and unmerged(ctl) == []
+    assert step > 6 and unmerged(ctl) == []
 
 
 def test_a_draft_that_is_never_finished_holds_up_nothing(ctl):
@@ -272,11 +272,12 @@ def test_the_file_shrinks_after_a_large_delete(ctl):
     assert ctl.database.stat().st_size < large / 10
 
 
-def test_a_run_keeps_its_version_where_a_replaced_file_would_be_lost(make_folder):
+def test_a_job_reads_through_a_link_where_a_replaced_file_would_be_lost(make_folder):
     ctl = Ctl(make_folder(), "--user", **preloaded("pretend_nfs"))
     ctl(*job("train('flow')"))
     process = paused(ctl, "pause()", "train('flow')")
-    (pin,) = ctl.runs.glob("*.pin")
+    held = [fd for pid in family(process.pid) for fd in Path(f"/proc/{pid}/fd").iterdir()]
+    (pin,) = [fd for fd in held if os.readlink(fd).endswith(".pin (deleted)")]
     assert pin.samefile(ctl.database)
     ctl(*job("train('flow')"))
     assert not pin.samefile(ctl.database)
@@ -284,14 +285,14 @@ def test_a_run_keeps_its_version_where_a_replaced_file_would_be_lost(make_folder
     assert leftovers(ctl) == [] and ctl.json("show", "flow")["runs"] == 3
 
 
-def test_what_killed_runs_leave_is_removed_after_a_day(ctl):
+def test_what_killed_daemons_leave_is_removed_after_a_day(ctl):
     ctl("run", "true")
-    for run in "20200101-000000-dead", "20200101-000000-live":
-        (ctl.runs / f"{run}.socket").touch()
-        (ctl.runs / f"{run}.pin").touch()
-    os.utime(ctl.runs / "20200101-000000-dead.socket", (0, 0))
-    ctl(*job("train('flow')"))
-    assert sorted(leftovers(ctl)) == ["20200101-000000-live.pin", "20200101-000000-live.socket"]
+    left = ["dead.new", "dead.pin", "dead.socket"]
+    for name in left:
+        (ctl.runs / name).touch()
+    for hours, expected in (23, left), (25, []):
+        ctl(*job("train('flow')"), env={**ctl.env, "QREMAP_TEST_SLOW": str(-3600 * hours)})
+        assert sorted(leftovers(ctl)) == expected
 
 
 @pytest.mark.parametrize("damage", ["cut short", "changed"])

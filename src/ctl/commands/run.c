@@ -7,7 +7,7 @@
 
 #include "client/private.h"
 #include "ctl/command.h"
-#include "ctl/run/database.h"
+#include "ctl/link.h"
 #include "ctl/run/supervise.h"
 #include "output/text.h"
 
@@ -48,7 +48,7 @@ static void run_run(struct invocation *invocation)
                         "run makes its own socket; to use a running daemon, set QREMAP_SOCKET");
         return;
     }
-    struct path database = database_path(invocation);
+    struct path database = link_database(invocation);
     struct private_daemon daemon = {0};
     struct client_error error;
     if (!private_daemon_start(&daemon, database.text, "job", clock_now() + PRIVATE_START_SECONDS,

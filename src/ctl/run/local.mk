@@ -1,5 +1,4 @@
 qremapctl_SOURCES += \
-	src/ctl/run/database.c src/ctl/run/database.h \
 	src/ctl/run/supervise.c src/ctl/run/supervise.h
 
 EXTRA_DIST += tests/on-nfs

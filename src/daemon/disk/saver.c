@@ -55,21 +55,6 @@ static bool has_work(const struct transaction *batch)
     return batch->slices || batch->changes || batch->sweeps;
 }
 
-static int compare_positions(const void *a, const void *b)
-{
-    size_t x = ((const struct store_pair *)a)->position,
-           y = ((const struct store_pair *)b)->position;
-    return (x > y) - (x < y);
-}
-
-/* In order, so that each page of the database is written once. */
-static void write_pairs(struct store *store, const struct store_key *key, struct pair_list list)
-{
-    if (list.count > 1)
-        qsort(list.items, list.count, sizeof *list.items, compare_positions);
-    store_save_pairs(store, key, list.items, list.count);
-}
-
 static enum store_change kind_of(const struct change *change)
 {
     if (!change->exists)
@@ -92,7 +77,7 @@ static void write_change(struct store *store, const struct change *change)
     store_save_profile(store, &change->profile);
     if (change->replaced)
         store_replace_pairs(store, key, change->stage);
-    write_pairs(store, key, change->learned);
+    store_save_changed(store, key, change->learned);
     const struct finished_job *job;
     DL_FOREACH (change->jobs, job) {
         store_save_job(store, &job->stored);

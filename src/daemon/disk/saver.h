@@ -15,11 +15,6 @@ struct finished_job {
     struct finished_job *prev, *next;
 };
 
-struct pair_list {
-    struct store_pair *items;
-    size_t count;
-};
-
 /* What has happened to one profile since the last batch, in the order in which it is written. */
 struct change {
     bool deleted;

@@ -24,14 +24,11 @@ static void seal(struct change *change)
     change->max_pairs = profile->profiles->service->settings.max_pairs;
     change->profile = profile_snapshot(profile);
     struct qlearn *table = profile->live ? profile->live->learned.table : NULL;
-    if (table)
-        change->trace = qlearn_take_trace(table);
-    if (!table || qlearn_changed_count(table) == 0)
+    if (!table)
         return;
-    struct pair_list *list = &change->learned;
-    list->items = must(reallocarray(NULL, qlearn_changed_count(table), sizeof *list->items));
-    for (size_t index; qlearn_take_changed(table, &index);)
-        list->items[list->count++] = (struct store_pair){index, qlearn_record_at(table, index)};
+    change->trace = qlearn_take_trace(table);
+    store_take_changed(table, &change->learned);
+    must(change->learned.items);
 }
 
 static void drop_oldest_job(struct change *change)

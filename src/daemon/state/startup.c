@@ -2,8 +2,6 @@
 #include "daemon/state/startup.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "daemon/disk/readers.h"
@@ -38,21 +36,11 @@ static bool create_pools(struct service *service)
            (service->saver = saver_create(service->base, service->store, service->has_leftovers));
 }
 
-static __attribute__((format(printf, 1, 2))) void warn_of(const char *format, ...)
-{
-    char text[PIPE_BUF];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    log_error("%s", text);
-}
-
 static enum store_status start(struct service *service, const char *database,
                                const struct store_use *use)
 {
     char error[STORE_ERROR_SIZE];
-    enum store_status status = store_open_shared(database, use, warn_of, &service->store, error);
+    enum store_status status = store_open_shared(database, use, log_line, &service->store, error);
     if (status != STORE_OK) {
         log_error("cannot use the database %s: %s%s", database, error,
                   use && status == STORE_IN_USE ? "; name that daemon with --socket" : "");

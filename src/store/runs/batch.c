@@ -261,6 +261,13 @@ bool batch_take_change(struct batch *batch, struct batch_change *change)
     return !codec.failed;
 }
 
+bool batch_read_pairs(struct batch_change *change, struct store *store)
+{
+    if ((change->pairs = calloc(change->profile.pairs + 1, sizeof *change->pairs)))
+        store_read_pairs(store, &change->profile.key, 0, change->pairs, change->profile.pairs);
+    return change->pairs;
+}
+
 void batch_free_change(struct batch_change *change)
 {
     for (size_t i = 0; i < change->job_count; i++)

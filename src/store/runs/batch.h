@@ -42,6 +42,9 @@ struct batch {
     bool format_2;
 };
 
+/* Fills in the pairs from a store that has the profile. False when out of memory. */
+bool batch_read_pairs(struct batch_change *change, struct store *store);
+
 /* A heap block with the batch's bytes, or NULL. The batch then points into it. */
 char *batch_encode(struct batch *batch, struct batch_change *changes, size_t *size);
 

@@ -13,8 +13,6 @@
 
 #include "store/internal.h"
 
-#define NAME_DATE "%Y%m%d-%H%M%S-"
-
 struct path path_format(const char *format, ...)
 {
     struct path path;
@@ -55,7 +53,7 @@ struct name name_create(void)
     uint64_t unique;
     clock_gettime(CLOCK_REALTIME, &now);
     sqlite3_randomness(sizeof unique, &unique);
-    size_t used = strftime(name.text, sizeof name, NAME_DATE, gmtime_r(&now.tv_sec, &date));
+    size_t used = strftime(name.text, sizeof name, "%Y%m%d-%H%M%S-", gmtime_r(&now.tv_sec, &date));
     snprintf(name.text + used, sizeof name - used, "%06ld-%010" PRIx64, now.tv_nsec / 1000,
              unique >> 24);
     return name;
@@ -66,12 +64,6 @@ struct name name_of(const char *file)
     struct name name;
     snprintf(name.text, sizeof name, "%.*s", (int)strcspn(file, "."), file);
     return name;
-}
-
-time_t name_date(const char *name)
-{
-    struct tm date = {0};
-    return strptime(name, NAME_DATE, &date) ? timegm(&date) : 0;
 }
 
 bool has_suffix(const char *name, const char *suffix)

@@ -43,7 +43,6 @@ struct name {
 
 struct name name_create(void);
 struct name name_of(const char *file);
-time_t name_date(const char *name);
 bool has_suffix(const char *name, const char *suffix);
 
 /* The names in a folder, in order. */

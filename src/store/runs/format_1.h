@@ -1,15 +1,15 @@
-/* The files that runs of format 1 have left unmerged: RUN.claim, RUN.base and RUN.db. */
+/* The files that jobs of format 1 have left unmerged. Their claim counts as a taken log. */
 #ifndef QREMAP_STORE_RUNS_FORMAT_1_H
 #define QREMAP_STORE_RUNS_FORMAT_1_H
 
-#include "store/runs/files.h"
+#include "store/store.h"
 
-bool format_1_waits(const char *database);
+#define CLAIM_SUFFIX ".claim"
 
-/* Within a transaction: adds them. The result says of each, by name, whether it is damaged. */
-json_t *format_1_merge(struct store *store, const char *database);
+/* Within a transaction. False if a damaged part was left out. */
+bool format_1_replay(struct store *store, const char *database, const char *name);
 
-/* Once that is committed. Those that are damaged are set aside. */
-void format_1_remove(const char *database, json_t *merged, store_warn_fn *warn);
+/* All but the claim. */
+void format_1_remove(const char *database, const char *name);
 
 #endif

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "store/runs/format_1.h"
+
 /* No name is used twice, since an NFS client may remember it for the earlier file. */
 static bool start_log(struct log *log, const char *database, const char *writer)
 {
@@ -100,7 +102,7 @@ static bool add_file(struct logs *logs, const char *database, const char *name)
          (status = batch_decode(&at, file->bytes + size, &batch)) == BATCH_WHOLE;)
         if (!array_append(&logs->batches, &logs->batch_count, &batch, sizeof batch))
             return false;
-    file->damaged = status == BATCH_DAMAGED;
+    file->damaged = status == BATCH_DAMAGED && !has_suffix(name, CLAIM_SUFFIX);
     return true;
 }
 
@@ -118,7 +120,8 @@ bool logs_read(struct logs *logs, const char *database, bool only_taken)
         !(logs->files = calloc((size_t)logs->listing.count + 1, sizeof *logs->files)))
         return false;
     for (const char *name; (name = listing_next(&logs->listing, ""));)
-        if ((has_suffix(name, TAKEN_SUFFIX) || (!only_taken && has_suffix(name, LOG_SUFFIX))) &&
+        if ((has_suffix(name, TAKEN_SUFFIX) || has_suffix(name, CLAIM_SUFFIX) ||
+             (!only_taken && has_suffix(name, LOG_SUFFIX))) &&
             !add_file(logs, database, name))
             return false;
     if (logs->batches)

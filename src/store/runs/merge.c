@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <libgen.h>
 #include <string.h>
+#include <syslog.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -33,19 +34,18 @@ enum {
 struct merge {
     const char *database;
     const struct batch *batch; /* or NULL */
-    store_warn_fn *warn;
+    store_log_fn *log_line;
     char *error;
     struct path parent; /* the head that it began with */
     struct path head;   /* the one that it makes, which also names its files */
     struct path draft, spare;
     struct version version;
-    json_t *format_1;
     bool overtaken;
 };
 
-static double age(const struct stat *file)
+static double age(struct timespec date)
 {
-    return fabs(clock_date() - (double)file->st_mtime - 1e-9 * (double)file->st_mtim.tv_nsec);
+    return fabs(clock_date() - (double)date.tv_sec - 1e-9 * (double)date.tv_nsec);
 }
 
 static double seconds_to_copy(const struct stat *file)
@@ -59,7 +59,7 @@ static bool has_recent_draft(const char *database, struct listing listing)
     listing.next = 0;
     for (const char *name; (name = listing_next(&listing, DRAFT_SUFFIX));)
         if (stat(runs_file(database, name, ""), &file) == 0 &&
-            age(&file) < ABANDONED_SECONDS + seconds_to_copy(&file))
+            age(file.st_mtim) < ABANDONED_SECONDS + seconds_to_copy(&file))
             return true;
     return false;
 }
@@ -72,16 +72,12 @@ static bool is_worthwhile(const struct logs *logs, const struct stat *file, bool
             return true;
     return (at_end && (file->st_size <= SMALL_DATABASE_BYTES || logs->bytes >= MANY_LOG_BYTES)) ||
            ((logs->bytes >= MANY_LOG_BYTES || logs->file_count >= MANY_LOGS) &&
-            age(file) >= seconds_to_copy(file));
+            age(file->st_mtim) >= seconds_to_copy(file));
 }
 
 static bool is_due(const char *database, enum merge_occasion occasion)
 {
     if (access(runs_folder(database), W_OK) != 0 || !runs_prepare(database))
-        return false;
-    if (format_1_waits(database))
-        return true;
-    if (occasion == MERGE_AT_START)
         return false;
     struct stat file = {0};
     struct logs logs;
@@ -110,8 +106,7 @@ static enum store_status fill_draft(struct merge *merge)
         return fail(merge);
     if (!store->failure) {
         store_begin_write(store);
-        merge->format_1 = format_1_merge(store, merge->database);
-        replay_batches(store, version->logs.batches, version->logs.batch_count);
+        version_replay(&merge->version, merge->database, store);
         replay_batches(store, merge->batch, merge->batch != NULL);
         store_end(store);
     }
@@ -158,20 +153,13 @@ static void remove_merged(struct merge *merge)
     for (size_t i = 0; i < merge->version.logs.file_count; i++) {
         const struct log_file *file = &merge->version.logs.files[i];
         struct path path = path_format("%s", runs_file(merge->database, file->name, ""));
+        if (!file->damaged && has_suffix(file->name, CLAIM_SUFFIX))
+            format_1_remove(merge->database, name_of(file->name).text);
         if (!file->damaged)
             unlink(path.text);
         else if (rename(path.text, path_format("%s.damaged", path.text).text) == 0)
-            merge->warn("the damaged part of %s.damaged is left out", path.text);
+            merge->log_line(LOG_ERR, "the damaged part of %s.damaged is left out", path.text);
     }
-    format_1_remove(merge->database, merge->format_1, merge->warn);
-}
-
-/* A daemon that serves a job touches the note of its socket. */
-static bool is_forgotten(const char *database, const char *file)
-{
-    struct stat note = {.st_mtime = name_date(file)};
-    stat(runs_file(database, name_of(file).text, SOCKET_SUFFIX), &note);
-    return age(&note) >= FORGOTTEN_SECONDS;
 }
 
 /* What a later merge is writing has a higher number than `head`, and stays. */
@@ -180,14 +168,15 @@ static void remove_leftovers(const char *database, const char *head, int64_t num
     struct listing listing;
     listing_open(&listing, runs_folder(database));
     for (const char *name; (name = listing_next(&listing, ""));) {
-        if (strstr(name, DRAFT_SUFFIX) || has_suffix(name, SPARE_SUFFIX)) {
-            if (cell_number(name) <= number && !(head && strstr(name, head)))
-                unlink(runs_file(database, name, ""));
-        } else if (has_suffix(name, PIN_SUFFIX) || has_suffix(name, SOCKET_SUFFIX) ||
-                   has_suffix(name, NEW_SUFFIX)) {
-            if (is_forgotten(database, name) && unlink(runs_file(database, name, "")) != 0)
-                folder_remove(runs_file(database, name, ""));
-        }
+        struct path path = path_format("%s", runs_file(database, name, ""));
+        struct stat file;
+        bool outdone = (strstr(name, DRAFT_SUFFIX) || has_suffix(name, SPARE_SUFFIX)) &&
+                       cell_number(name) <= number && !(head && strstr(name, head));
+        bool forgotten = (has_suffix(name, PIN_SUFFIX) || has_suffix(name, SOCKET_SUFFIX) ||
+                          has_suffix(name, NEW_SUFFIX)) &&
+                         lstat(path.text, &file) == 0 && age(file.st_ctim) >= FORGOTTEN_SECONDS;
+        if ((outdone || forgotten) && unlink(path.text) != 0)
+            folder_remove(path.text);
     }
     listing_close(&listing);
     folder_remove(runs_file(database, FORMAT_2_DRAFTS, ""));
@@ -225,10 +214,10 @@ static void give_up(struct merge *merge)
 }
 
 static enum store_status merge_while(const char *database, enum merge_occasion occasion,
-                                     const struct batch *batch, store_warn_fn *warn, char *error)
+                                     const struct batch *batch, store_log_fn *log_line, char *error)
 {
     for (int attempt = 1; batch || is_due(database, occasion); attempt++) {
-        struct merge merge = {database, batch, warn, error, .version.fd = -1};
+        struct merge merge = {database, batch, log_line, error, .version.fd = -1};
         enum store_status status = runs_prepare(database) ? make_version(&merge) : fail(&merge);
         if (status == STORE_OK) {
             remove_merged(&merge);
@@ -237,7 +226,6 @@ static enum store_status merge_while(const char *database, enum merge_occasion o
             give_up(&merge);
         }
         version_close(&merge.version);
-        json_decref(merge.format_1);
         if (!merge.overtaken || attempt == ATTEMPTS)
             return status;
     }
@@ -245,18 +233,19 @@ static enum store_status merge_while(const char *database, enum merge_occasion o
 }
 
 /* A failure midway is told at the end. */
-void merge_if_due(const char *database, enum merge_occasion occasion, store_warn_fn *warn)
+void merge_if_due(const char *database, enum merge_occasion occasion, store_log_fn *log_line)
 {
     char error[STORE_ERROR_SIZE];
-    if (merge_while(database, occasion, NULL, warn, error) != STORE_OK && occasion != MERGE_MIDWAY)
-        warn("cannot update %s: %s; what jobs have learned stays in %s.runs", database, error,
-             database);
+    if (merge_while(database, occasion, NULL, log_line, error) != STORE_OK &&
+        occasion != MERGE_MIDWAY)
+        log_line(LOG_ERR, "cannot update %s: %s; what jobs have learned stays in %s.runs", database,
+                 error, database);
 }
 
-enum store_status merge_batch(const char *database, const struct batch *batch, store_warn_fn *warn,
-                              char error[STORE_ERROR_SIZE])
+enum store_status merge_batch(const char *database, const struct batch *batch,
+                              store_log_fn *log_line, char error[STORE_ERROR_SIZE])
 {
-    return merge_while(database, MERGE_NOW, batch, warn, error);
+    return merge_while(database, MERGE_NOW, batch, log_line, error);
 }
 
 void merge_remove_spare(const char *database)

@@ -6,17 +6,16 @@
 
 /* A merge costs what the database does, and readers replay the logs, so it can wait. */
 enum merge_occasion {
-    MERGE_AT_START, /* only for the files of format 1, which readers do not replay */
-    MERGE_MIDWAY,   /* if the logs have grown long */
-    MERGE_AT_END,   /* then too, or if the database is small */
-    MERGE_NOW,      /* if there is anything to merge, even while another merge is under way */
+    MERGE_MIDWAY, /* if the logs have grown long */
+    MERGE_AT_END, /* then too, or if the database is small */
+    MERGE_NOW,    /* if there is anything to merge, even while another merge is under way */
 };
 
-void merge_if_due(const char *database, enum merge_occasion occasion, store_warn_fn *warn);
+void merge_if_due(const char *database, enum merge_occasion occasion, store_log_fn *log_line);
 
 /* Puts a batch into the file, after all that anybody has saved so far. */
-enum store_status merge_batch(const char *database, const struct batch *batch, store_warn_fn *warn,
-                              char error[STORE_ERROR_SIZE]);
+enum store_status merge_batch(const char *database, const struct batch *batch,
+                              store_log_fn *log_line, char error[STORE_ERROR_SIZE]);
 
 /* For one who is about to change the file in place, which leaves the spare copy behind. */
 void merge_remove_spare(const char *database);

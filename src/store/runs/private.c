@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <syslog.h>
 #include <unistd.h>
 
 #include "store/internal.h"
@@ -20,9 +21,9 @@ enum { UPKEEP_BYTES = 128 << 10 }; /* of log, between two looks at whether a mer
 struct writer {
     struct name name;
     struct store_use use;
-    store_warn_fn *warn;
+    store_log_fn *log_line;
     struct path database;
-    struct path note, pin;
+    struct path note; /* of its socket */
     struct version version;
     bool blind;   /* it could not read the database */
     bool rescued; /* `database` is a copy */
@@ -78,11 +79,8 @@ static void complete_change(struct store *store, struct batch *batch, struct bat
     if (store->writer->blind && !*change->generation)
         snprintf(change->generation, GENERATION_SIZE, ANY_GENERATION);
     batch->table_pairs += profile->pairs;
-    if (change->kind == STORE_LEARNED)
-        return;
-    if (profile->pairs > 0 && !(change->pairs = calloc(profile->pairs, sizeof *change->pairs)))
+    if (change->kind != STORE_LEARNED && !batch_read_pairs(change, store))
         store_fail(store, SQLITE_NOMEM, "out of memory");
-    store_read_pairs(store, &key, 0, change->pairs, profile->pairs);
 }
 
 static void drop_changes(struct writer *writer, bool only_added)
@@ -111,7 +109,7 @@ static enum store_status share(struct writer *writer, struct batch batch, char *
     if (!bytes) {
         status = store_explain(error, STORE_FAILED, "out of memory");
     } else if (!only_learned) {
-        status = merge_batch(database, &batch, writer->warn, error);
+        status = merge_batch(database, &batch, writer->log_line, error);
     } else if (log_append(&writer->log, database, writer->name.text, bytes, size)) {
         writer->logged = true;
         writer->since_upkeep += size;
@@ -150,7 +148,8 @@ static void before_commit(struct store *store)
     drop_changes(writer, false);
     if (writer->since_upkeep >= UPKEEP_BYTES) {
         writer->since_upkeep = 0;
-        merge_if_due(writer->database.text, MERGE_MIDWAY, writer->warn);
+        utimensat(AT_FDCWD, writer->note.text, NULL, 0);
+        merge_if_due(writer->database.text, MERGE_MIDWAY, writer->log_line);
     }
 }
 
@@ -172,23 +171,18 @@ bool store_rescue(struct store *store)
         unlink(copy.text);
         return false;
     }
-    writer->warn("what this job learns is kept in %s; 'qremapctl export --database' reads it",
-                 copy.text);
+    writer->log_line(LOG_ERR,
+                     "what this job learns is kept in %s; 'qremapctl export --database' reads it",
+                     copy.text);
     log_close(&writer->log);
     writer->database = copy;
     return true;
-}
-
-void store_keep_alive(const struct store *store)
-{
-    utimensat(AT_FDCWD, store->writer->note.text, NULL, 0);
 }
 
 static void close_view(struct writer *writer)
 {
     overlay_destroy();
     version_close(&writer->version);
-    unlink(writer->pin.text);
 }
 
 /* What a command has changed goes into the file at once, for whoever copies it next. */
@@ -198,25 +192,9 @@ static void after_close(struct writer *writer)
     log_close(&writer->log);
     unlink(writer->note.text);
     bool urgent = writer->logged && (!writer->use.socket || writer->rescued);
-    merge_if_due(writer->database.text, urgent ? MERGE_NOW : MERGE_AT_END, writer->warn);
+    merge_if_due(writer->database.text, urgent ? MERGE_NOW : MERGE_AT_END, writer->log_line);
     free(writer->changes);
     free(writer);
-}
-
-/* NFS does not keep a replaced file for those who have it open on other hosts, but a link does. */
-static enum store_status open_version(struct writer *writer, char *error)
-{
-    struct version *version = &writer->version;
-    for (int attempt = 1;; attempt++) {
-        enum store_status status = version_open(version, writer->database.text, false, error);
-        if (status != STORE_OK || store_is_local(version->fd) || attempt == ATTEMPTS ||
-            access(runs_folder(writer->database.text), W_OK) != 0 ||
-            linkat(AT_FDCWD, path_format("/proc/self/fd/%d", version->fd).text, AT_FDCWD,
-                   writer->pin.text, AT_SYMLINK_FOLLOW) == 0 ||
-            (errno != ENOENT && errno != ESTALE))
-            return status;
-        version_close(version);
-    }
 }
 
 static enum store_status open_view(struct writer *writer, struct store **result, char *error)
@@ -238,9 +216,9 @@ static enum store_status open_view(struct writer *writer, struct store **result,
     store_prepare(store, false);
     sql_script(store, "PRAGMA journal_mode = WAL");
     store->checked = true; /* a merge checks the rest, before it writes the next version */
-    if (version->logs.batch_count > 0 && !store->failure) {
+    if (version->logs.file_count > 0 && !store->failure) {
         store_begin_write(store);
-        replay_batches(store, version->logs.batches, version->logs.batch_count);
+        version_replay(version, writer->database.text, store);
         store_end(store);
     }
     logs_free(&version->logs);
@@ -262,7 +240,7 @@ static bool write_note(const struct writer *writer)
                  : -1;
     if (file_close(fd, fd >= 0 && file_write(fd, socket, strlen(socket), 0) && fsync(fd) == 0))
         return true;
-    writer->warn("cannot write in %s: %m", runs_folder(database));
+    writer->log_line(LOG_ERR, "cannot write in %s: %m", runs_folder(database));
     return false;
 }
 
@@ -270,14 +248,14 @@ static enum store_status open_private(struct writer *writer, struct store **resu
 {
     const char *database = writer->database.text;
     bool stranded = writer->use.socket && !write_note(writer);
-    merge_if_due(database, MERGE_AT_START, writer->warn);
     enum store_status status = version_create(database)
-                                   ? open_version(writer, error)
+                                   ? version_open(&writer->version, database, false, error)
                                    : store_explain(error, STORE_FAILED, strerror(errno));
     if (status == STORE_OK)
         status = open_view(writer, result, error);
     if (status != STORE_OK && writer->use.socket) {
-        writer->warn("cannot use the database %s: %s; the job starts untrained", database, error);
+        writer->log_line(LOG_ERR, "cannot use the database %s: %s; the job starts untrained",
+                         database, error);
         close_view(writer);
         writer->blind = true;
         status = open_view(writer, result, error);
@@ -296,10 +274,10 @@ static enum store_status open_private(struct writer *writer, struct store **resu
     return STORE_OK;
 }
 
-static enum store_status open_alone(const char *database, store_warn_fn *warn,
+static enum store_status open_alone(const char *database, store_log_fn *log_line,
                                     struct store **result, char *error)
 {
-    merge_if_due(database, MERGE_NOW, warn);
+    merge_if_due(database, MERGE_NOW, log_line);
     if (version_is_displaced(database))
         return store_explain(error, STORE_FAILED,
                              "it is missing, and cannot be restored from its .runs folder");
@@ -310,19 +288,18 @@ static enum store_status open_alone(const char *database, store_warn_fn *warn,
 }
 
 enum store_status store_open_shared(const char *database, const struct store_use *use,
-                                    store_warn_fn *warn, struct store **result,
+                                    store_log_fn *log_line, struct store **result,
                                     char error[STORE_ERROR_SIZE])
 {
     *result = NULL;
     struct path path = path_resolve(database);
     if (!use)
-        return open_alone(path.text, warn, result, error);
+        return open_alone(path.text, log_line, result, error);
     struct writer *writer = malloc(sizeof *writer);
     if (!writer)
         return store_explain(error, STORE_FAILED, "out of memory");
-    *writer = (struct writer){name_create(), *use, warn, path, .version.fd = -1, .log.fd = -1};
+    *writer = (struct writer){name_create(), *use, log_line, path, .version.fd = -1, .log.fd = -1};
     writer->note = path_format("%s", runs_file(path.text, writer->name.text, SOCKET_SUFFIX));
-    writer->pin = path_format("%s", runs_file(path.text, writer->name.text, PIN_SUFFIX));
     return open_private(writer, result, error);
 }
 

@@ -4,8 +4,9 @@
 
 #include "store/store.h"
 
-#define STORE_SCRATCH "scratch" /* in the daemon's folder, like the files that SQLite adds to it   \
-                                 */
+#define STORE_SCRATCH                                                                              \
+    "scratch" /* in the daemon's folder, like the files that SQLite adds to it                     \
+               */
 
 struct store_use {
     const char *folder; /* temporary, and this daemon's alone */
@@ -17,7 +18,7 @@ struct store_use {
  * private. Without, the caller has the file to itself, as after store_open.
  */
 enum store_status store_open_shared(const char *database, const struct store_use *use,
-                                    store_warn_fn *warn, struct store **result,
+                                    store_log_fn *log_line, struct store **result,
                                     char error[STORE_ERROR_SIZE]);
 
 bool store_is_private(const struct store *store);
@@ -46,8 +47,5 @@ const char *store_conflict(const struct store *store);
 
 /* Sends a job's further changes to a copy of the database in the temporary folder, if it can. */
 bool store_rescue(struct store *store);
-
-/* Call several times a day, from any thread, or the daemon's files are taken for leftovers. */
-void store_keep_alive(const struct store *store);
 
 #endif

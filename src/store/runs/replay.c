@@ -6,20 +6,19 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
 #include "store/internal.h"
 
-enum {
-    WRITERS_REMEMBERED = 1000, /* a batch can come twice only soon after its merge */
-    PAIRS_A_CALL = 64,
-};
+enum { WRITERS_REMEMBERED = 1000 }; /* a batch can come twice only soon after its merge */
 
 struct loaded {
     struct store_profile profile;
     struct qlearn *table;
+    struct qlearn_header outdated; /* of updates in an earlier encoding, which only count */
     UT_hash_handle hh;
 };
 
@@ -66,7 +65,8 @@ bool replay_same_kind(const struct store_profile *first, const struct store_prof
            a->bound.growth == b->bound.growth && a->reset_value == b->reset_value;
 }
 
-struct store_key replay_side_key(const struct store_key *key, const char *writer)
+/* NAME~WRITER, for what a job learned under a name that a profile of another kind has taken. */
+static struct store_key side_key(const struct store_key *key, const char *writer)
 {
     struct store_key side = {.owner = key->owner};
     size_t length = strnlen(key->name, STORE_NAME_SIZE / 2);
@@ -76,37 +76,22 @@ struct store_key replay_side_key(const struct store_key *key, const char *writer
     return side;
 }
 
-void replay_counts(struct store_profile *profile, const struct store_profile *before,
-                   const struct store_profile *after)
+/* Adds what a job has done beside teaching the table. */
+static void add_counts(struct loaded *loaded, const struct batch_change *change)
 {
-    profile->runs += after->runs > before->runs ? after->runs - before->runs : 0;
+    struct store_profile *profile = &loaded->profile;
+    const struct store_profile *before = &change->before, *after = &change->profile;
+    profile->runs += after->runs - MIN(before->runs, after->runs);
     profile->used = fmax(profile->used, after->used);
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is meant
     if (memcmp(profile->memory, before->memory, sizeof profile->memory) == 0)
         memcpy(profile->memory, after->memory, sizeof profile->memory);
     else
         advisor_merge_memory(profile->memory, before->memory, after->memory);
-}
-
-void replay_save(struct store *store, struct store_profile *profile, struct qlearn *table)
-{
-    store_profile_describe(profile, table);
-    store_save_profile(store, profile);
-    bool *changed = calloc(profile->pairs + 1, sizeof *changed);
-    if (!changed)
-        store_fail(store, SQLITE_NOMEM, "out of memory");
-    for (size_t index; changed && qlearn_take_changed(table, &index);)
-        changed[index] = true;
-    for (size_t index = 0;
-         changed && index < profile->pairs;) { /* in order, which fills the pages */
-        struct store_pair pairs[PAIRS_A_CALL];
-        size_t count = 0;
-        for (; count < PAIRS_A_CALL && index < profile->pairs; index++)
-            if (changed[index])
-                pairs[count++] = (struct store_pair){index, qlearn_record_at(table, index)};
-        store_save_pairs(store, &profile->key, pairs, count);
+    if (change->trace.count == 0 && after->header.updates > before->header.updates) {
+        loaded->outdated.updates += after->header.updates - before->header.updates;
+        loaded->outdated.sigma = MAX(loaded->outdated.sigma, after->header.sigma);
     }
-    free(changed);
 }
 
 /* Keys end in zeros, so they can be compared as bytes. */
@@ -119,7 +104,16 @@ static struct loaded *find_loaded(struct replay *replay, const struct store_key 
 
 static void save_and_free(struct replay *replay, struct loaded *loaded)
 {
-    replay_save(replay->store, &loaded->profile, loaded->table);
+    struct qlearn_header *header = &loaded->profile.header;
+    store_profile_describe(&loaded->profile, loaded->table);
+    header->updates = MIN(header->updates + loaded->outdated.updates, QLEARN_MAX_INTEGER);
+    header->sigma = MAX(header->sigma, loaded->outdated.sigma);
+    store_save_profile(replay->store, &loaded->profile);
+    struct pair_list changed;
+    if (!store_take_changed(loaded->table, &changed))
+        store_fail(replay->store, SQLITE_NOMEM, "out of memory");
+    store_save_changed(replay->store, &loaded->profile.key, changed);
+    free(changed.items);
     store_trim_jobs(replay->store, &loaded->profile.key);
     qlearn_destroy(loaded->table);
     free(loaded);
@@ -169,7 +163,7 @@ static struct loaded *learn(struct replay *replay, const struct batch_change *ch
                             const char *writer)
 {
     const struct store_profile *theirs = &change->profile;
-    struct store_key side = replay_side_key(&theirs->key, writer);
+    struct store_key side = side_key(&theirs->key, writer);
     struct loaded *loaded = load(replay, &theirs->key, theirs);
     if (!loaded)
         loaded = load(replay, &side, theirs);
@@ -177,7 +171,7 @@ static struct loaded *learn(struct replay *replay, const struct batch_change *ch
         store_fail(replay->store, SQLITE_NOMEM, "profile %s cannot be loaded", theirs->key.name);
         return NULL;
     }
-    replay_counts(&loaded->profile, &change->before, theirs);
+    add_counts(loaded, change);
     return loaded;
 }
 
@@ -260,22 +254,33 @@ static void forget_old_writers(struct store *store)
             sql_run(store, "SELECT max(merge) FROM merged_runs", "") + 1);
 }
 
+static void finish(struct replay *replay)
+{
+    struct loaded *loaded = replay->loaded;
+    HASH_CLEAR(hh, replay->loaded);
+    for (struct loaded *next; loaded; loaded = next) {
+        next = loaded->hh.next;
+        save_and_free(replay, loaded);
+    }
+}
+
+void replay_one(struct store *store, struct batch_change *change, const char *writer)
+{
+    struct replay replay = {.store = store};
+    replay_change(&replay, change, writer);
+    finish(&replay);
+}
+
 void replay_batches(struct store *store, const struct batch *batches, size_t count)
 {
     struct replay replay = {.store = store};
-    for (size_t i = 0; i < count; i++) {
-        const struct batch *batch = &batches[i];
+    for (const struct batch *batch = batches; count-- > 0; batch++) {
         uint64_t done = replay_progress(store, batch->writer.text);
         if (batch->number > done)
             replay_batch(&replay, *batch);
-        replay_set_progress(store, batch->writer.text, batch->number > done ? batch->number : done);
+        replay_set_progress(store, batch->writer.text, MAX(batch->number, done));
     }
-    struct loaded *loaded = replay.loaded;
-    HASH_CLEAR(hh, replay.loaded);
-    for (struct loaded *next; loaded; loaded = next) {
-        next = loaded->hh.next;
-        save_and_free(&replay, loaded);
-    }
-    if (count > 0)
+    finish(&replay);
+    if (batches)
         forget_old_writers(store);
 }

@@ -8,6 +8,7 @@
 
 /* Replays those that the database lacks. Each writer's must be in order. */
 void replay_batches(struct store *store, const struct batch *batches, size_t count);
+void replay_one(struct store *store, struct batch_change *change, const char *writer);
 
 /* How many of a writer's batches the database has. */
 uint64_t replay_progress(struct store *store, const char *writer);
@@ -20,15 +21,5 @@ void replay_set_generation(struct store *store, const struct store_key *key,
 
 /* Whether the learning of one means the same to the other. */
 bool replay_same_kind(const struct store_profile *first, const struct store_profile *second);
-
-/* NAME~WRITER, for what a job learned under a name that a profile of another kind has taken. */
-struct store_key replay_side_key(const struct store_key *key, const char *writer);
-
-/* Adds what a job has made of `before`, the table apart. */
-void replay_counts(struct store_profile *profile, const struct store_profile *before,
-                   const struct store_profile *after);
-
-/* Saves a profile, and those of its table's pairs that have changed. */
-void replay_save(struct store *store, struct store_profile *profile, struct qlearn *table);
 
 #endif

@@ -8,6 +8,8 @@
 #include "base/folders.h"
 #include "store/internal.h"
 #include "store/runs/cell.h"
+#include "store/runs/format_1.h"
+#include "store/runs/replay.h"
 
 /* "" if there is none. A merge of format 2 that removed the file had finished its draft. */
 static struct path spare_path(const char *database, const char *head, bool missing)
@@ -48,13 +50,31 @@ static bool open_current(struct version *version, const char *database)
     return *spare.text ? open_file(version, spare.text) : found;
 }
 
+/*
+ * NFS does not keep a replaced file for those who have it open on other hosts. It does keep a
+ * further link that this host has opened and removed, for just as long as it stays open.
+ */
+static bool pin(struct version *version, const char *database)
+{
+    if (store_is_local(version->fd) || access(runs_folder(database), W_OK) != 0)
+        return true;
+    struct path link = path_format("%s", runs_file(database, name_create().text, PIN_SUFFIX));
+    if (linkat(AT_FDCWD, path_format("/proc/self/fd/%d", version->fd).text, AT_FDCWD, link.text,
+               AT_SYMLINK_FOLLOW) != 0)
+        return errno != ENOENT && errno != ESTALE;
+    close(version->fd);
+    if ((version->fd = open(link.text, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)) >= 0)
+        unlink(link.text);
+    return version->fd >= 0;
+}
+
 /* The logs come first, because a merge removes one only once it is in the file. */
 enum store_status version_open(struct version *version, const char *database, bool only_taken,
                                char error[STORE_ERROR_SIZE])
 {
     *version = (struct version){.fd = -1};
-    for (int attempt = 1;
-         !logs_read(&version->logs, database, only_taken) || !open_current(version, database);
+    for (int attempt = 1; !logs_read(&version->logs, database, only_taken) ||
+                          !open_current(version, database) || !pin(version, database);
          attempt++) {
         if (errno != ENOENT && errno != ESTALE)
             return store_explain(error, STORE_FAILED, strerror(errno));
@@ -75,6 +95,15 @@ void version_close(struct version *version)
     logs_free(&version->logs);
     file_close(version->fd, true);
     version->fd = -1;
+}
+
+void version_replay(struct version *version, const char *database, struct store *copy)
+{
+    struct logs *logs = &version->logs;
+    for (struct log_file *file = logs->files; file < logs->files + logs->file_count; file++)
+        if (has_suffix(file->name, CLAIM_SUFFIX))
+            file->damaged = !format_1_replay(copy, database, name_of(file->name).text);
+    replay_batches(copy, logs->batches, logs->batch_count);
 }
 
 bool version_is_displaced(const char *database)
