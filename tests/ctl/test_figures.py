@@ -3,11 +3,13 @@
 import random
 import re
 import sqlite3
+import tarfile
 from contextlib import closing
 
 import pytest
 
 from ctl_harness import Ctl
+from harness import TOP
 
 ROUNDING = 1 + 1e-8
 
@@ -49,11 +51,11 @@ def check_text(text, ranks):
         assert int(rank) < ranks
 
 
-def check(ctl, profile, ranks):
-    report = ctl.json("report", profile)
+def check(ctl, profile, ranks, *options):
+    report = ctl.json("report", profile, *options)
     check_json(report)
     check_text(" ".join(report["summary"]["sentences"] + report["comparison"]["findings"]), ranks)
-    check_text(ctl("report", profile), ranks)
+    check_text(ctl("report", profile, *options), ranks)
 
 
 def amount(rng):
@@ -114,6 +116,18 @@ def test_whatever_earlier_versions_stored(daemon, client):
     ctl = rewrite_jobs(daemon, changes)
     for number in range(40):
         check(ctl, f"p{number}", 4)
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_the_jobs_of_released_versions(make_daemon, format):
+    daemon = make_daemon()
+    with tarfile.open(TOP / f"tests/format-{format}/files.tar.gz") as archive:
+        daemon.database.write_bytes(archive.extractfile("./qremap.db").read())
+    ctl = Ctl(daemon.start().folder, "--socket", daemon.socket)
+    jobs = ctl.json("jobs")["jobs"]
+    assert jobs and all(job["lost_share"] is not None for job in jobs)
+    for job in jobs:
+        check(ctl, job["profile"], job["ranks"] or float("inf"), "--owner", job["owner"])
 
 
 def test_an_impossible_figure_is_unknown_and_the_others_stay(daemon, client):

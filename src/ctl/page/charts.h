@@ -7,7 +7,7 @@
 #include "ctl/analysis/comparison.h"
 
 /* A job's step times and remaps. */
-void charts_write_steps(FILE *out, const struct job *job, const json_t *series);
+void charts_write_steps(FILE *out, const struct job *job, const json_t *steps);
 
 /* The run time of each job that a comparison holds. */
 void charts_write_run_times(FILE *out, const struct comparison *comparison);

@@ -209,7 +209,7 @@ static json_t *put_into_words(const struct diagnosis *diagnosis)
 {
     const struct job_group *jobs = &diagnosis->jobs;
     json_t *text = json_array();
-    if (jobs->count == 0) {
+    if (!jobs->newest) {
         say(text, "No job of this profile is on record.");
         return text;
     }
