@@ -6,9 +6,6 @@ noinst_PROGRAMS += examples/learner
 examples_learner_LDADD = src/lib/libqremap.la
 
 if HAVE_MPI
-noinst_PROGRAMS += examples/particles
-examples_particles_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
-examples_particles_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) -lm
 noinst_PROGRAMS += examples/pic/pic
 examples_pic_pic_SOURCES = examples/pic/main.c examples/pic/memory.h \
 	examples/pic/curve.c examples/pic/curve.h \
