@@ -1,11 +1,12 @@
 /*
  * The time that the library's calls add to a job whose steps have a given length.
- * bench/library.py starts the daemon, then this: mpirun library
+ * bench/library.py starts the daemon, then this: mpirun library [VARIANTS]
  */
 #include <err.h>
 #include <math.h>
 #include <qremap/qremap-mpi.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 

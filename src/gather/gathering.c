@@ -29,7 +29,6 @@ static struct verdict verdict_of(const struct reporter *reporter)
 
 struct gathering gathering_start(struct group *group, bool is_alone, struct reporter reporter)
 {
-    reporter.now = group->now;
     double now = group->now();
     return (struct gathering){.group = group,
                               .is_alone = is_alone,
@@ -101,7 +100,12 @@ static void finish_reduce(struct gathering *gathering)
 /* The advisor's time has a budget of its own. */
 static void report(struct gathering *gathering, bool advises, uint64_t delay, bool waits)
 {
-    gathering->held_up -= reporter_send(&gathering->reporter, advises, delay, waits);
+    double start = gathering->group->now();
+    reporter_send(&gathering->reporter, advises, delay, waits);
+    double seconds = gathering->group->now() - start;
+    gathering->held_up -= seconds;
+    if (waits)
+        schedule_note_consult(&gathering->reporter.schedule, seconds);
 }
 
 /* Only the root needs the sums yet. The other ranks' part goes on whenever they call MPI. */
@@ -210,7 +214,8 @@ bool gathering_step(struct gathering *gathering, const struct step *step, struct
             exchange_now(gathering, call, rule_is_due);
         else
             enter_next_phase(gathering);
-        gathering->held_up += gathering->group->now() - step->ended_at;
+        gathering->left_at = gathering->group->now();
+        gathering->held_up += gathering->left_at - step->ended_at;
         fesetenv(&traps);
     }
     return !call.cannot_remap && gathering->verdict.answer.yes && (interval == 0 || rule_is_due);

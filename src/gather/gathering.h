@@ -47,6 +47,7 @@ struct gathering {
     bool wants_advice;           /* from exchanges that do not wait */
     struct step window;
     struct step latest;
+    double left_at;   /* when a step's call last left an exchange */
     double waited_at; /* when the ranks last left an exchange together */
 
     enum exchange_phase phase;

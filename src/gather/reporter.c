@@ -76,12 +76,11 @@ static void single_out_latest(struct reporter *reporter)
     *pending = reporter->latest;
 }
 
-double reporter_send(struct reporter *reporter, bool advises, uint64_t delay, bool waits)
+void reporter_send(struct reporter *reporter, bool advises, uint64_t delay, bool waits)
 {
     struct advisor_report *pending = &reporter->pending;
     if (pending->steps == 0)
-        return 0;
-    double start = reporter->now();
+        return;
     if (advises)
         single_out_latest(reporter);
     pending->cannot_remap = !advises;
@@ -93,8 +92,4 @@ double reporter_send(struct reporter *reporter, bool advises, uint64_t delay, bo
         reporter->answer.yes = answer.yes;
         reporter->unadvised_time = 0;
     }
-    double seconds = reporter->now() - start;
-    if (waits)
-        schedule_note_consult(&reporter->schedule, seconds);
-    return seconds;
 }

@@ -14,10 +14,9 @@ typedef struct answer consult_function(void *advisor, const struct advisor_repor
 struct reporter {
     consult_function *consult;
     void *advisor;
-    double (*now)(void);
     struct remap_rule rule;
-
     struct answer answer; /* stands until the advisor is next asked */
+
     struct schedule schedule;
     struct advisor_report pending; /* the steps that the advisor has not heard of */
     struct advisor_report latest;  /* the last call among them */
@@ -33,7 +32,7 @@ void reporter_add(struct reporter *reporter, const struct measurements *measured
  * A lack of room cannot wait. */
 bool reporter_can_afford(const struct reporter *reporter, bool advises);
 
-/* Reports the pending steps, if any. Returns the seconds that it took. */
-double reporter_send(struct reporter *reporter, bool advises, uint64_t delay, bool waits);
+/* Reports the pending steps, if any. */
+void reporter_send(struct reporter *reporter, bool advises, uint64_t delay, bool waits);
 
 #endif

@@ -215,7 +215,7 @@ static bool end_step(qremap_job *job, struct statistic load, struct step_call ca
         remap = gathering_step(&job->gathering, step, call);
         *step = (struct step){0};
     }
-    reset_stopwatch(job);
+    job->stopwatch = (struct stopwatch){.started = greater(now, job->gathering.left_at)};
     return remap;
 }
 

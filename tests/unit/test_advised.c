@@ -12,7 +12,7 @@
 enum { STEPS = 200, PERIOD = 10 };
 
 static struct call_counts {
-    uint64_t planned_steps, steps_without_remap, asks, steps_to_next, weights;
+    uint64_t planned_steps, steps_without_remap, asks, steps_to_next, weights, late_reports;
 } calls;
 
 /* The linker's --wrap chooses these names. */
@@ -32,7 +32,8 @@ struct advisor_job *__wrap_advisor_job_create(struct advisor_profile *profile,
 struct advisor_advice __wrap_advisor_step(struct advisor_job *job,
                                           const struct advisor_report *report)
 {
-    calls.steps_without_remap += report->cannot_remap;
+    calls.steps_without_remap += report->cannot_remap ? report->steps : 0;
+    calls.late_reports += report->delay > 0;
     return __real_advisor_step(job, report);
 }
 
@@ -106,6 +107,14 @@ static void each_weighted_remap_is_announced(void **state)
     assert_int_equal(calls.weights, remaps);
 }
 
+static void ranks_that_wait_only_for_neighbours_get_their_advice_late(void **state)
+{
+    (void)state;
+    size_t remaps = play(1, (struct advised_options){.coupling = NEIGHBOURS});
+    assert_true(calls.late_reports > STEPS / 4);
+    assert_true(calls.steps_without_remap >= remaps);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -113,6 +122,7 @@ int main(void)
         cmocka_unit_test(each_chance_but_the_end_is_asked_about),
         cmocka_unit_test(basic_calls_tell_neither),
         cmocka_unit_test(each_weighted_remap_is_announced),
+        cmocka_unit_test(ranks_that_wait_only_for_neighbours_get_their_advice_late),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,8 @@
 /* Makes the calls that an application would make. */
 #include "sim/score/advised.h"
 
+#include <string.h>
+
 #include "sim/memory.h"
 
 struct advisor_profile advised_new_profile(void)
@@ -33,36 +35,37 @@ static void observe_ranks(struct advised *advised, const struct played_step *ste
 {
     step->run->rank_loads(step->run, step->mapping, step->index,
                           advised->options.reporting == REPORT_WORK, advised->per_rank);
-    for (size_t rank = 0; rank < advised->ranks; rank++)
-        forecast_observe(&advised->histories[rank], advised->per_rank[rank], 1);
+    forecast_job_step(advised->forecast, advised->per_rank, NULL, 1);
 }
 
 static const double *ask_weights(struct remap_policy *policy)
 {
     struct advised *advised = (struct advised *)policy;
-    forecast_factors(advised->profile->memory, advised->histories, advised->ranks,
-                     advised->per_rank);
-    advisor_expect_weights(advised->job);
+    double news[FORECAST_NEWS];
+    forecast_job_weights(advised->forecast, true, advised->per_rank);
+    forecast_job_news(advised->forecast, news);
+    memcpy(advised->profile->memory, news, FORECAST_MEMORY * sizeof *news);
+    advisor_expect_weights(advised->job->advisor);
     return advised->per_rank;
 }
 
 bool advised_send(struct advised *advised, const struct played_step *step,
                   const struct advisor_report *report)
 {
-    if (advised->ranks > 0)
+    if (advised->forecast)
         observe_ranks(advised, step);
-    bool remap = advisor_step(advised->job, report).remap;
+    bool remap = scored_step(advised->job, report);
     if (!asks_at_chances(advised, step->run))
         return remap;
     struct advisor_chance chance = {.steps_to_next = step->run->remap_period};
-    return run_can_remap_after(step->run, step->index) && advisor_ask(advised->job, &chance).remap;
+    return run_can_remap_after(step->run, step->index) && scored_ask(advised->job, &chance);
 }
 
 void advised_remapped(struct advised *advised, double cost)
 {
-    for (size_t rank = 0; rank < advised->ranks; rank++)
-        forecast_remapped(&advised->histories[rank]);
-    advisor_remapped(advised->job, cost);
+    if (advised->forecast)
+        forecast_job_remapped(advised->forecast);
+    scored_remapped(advised->job, cost);
 }
 
 static bool ask_advisor(struct remap_policy *policy, const struct played_step *step)
@@ -89,12 +92,14 @@ struct advised advised_open(struct advisor_profile *profile, struct advised_opti
     };
     struct advised advised = {.policy = {.wants_remap = ask_advisor, .remapped = tell_advisor},
                               .options = options,
-                              .job = memory_check(advisor_job_create(profile, &job))};
+                              .job = memory_array(1, sizeof *advised.job)};
+    scored_start(advised.job, memory_check(advisor_job_create(profile, &job)), options.coupling);
     if (options.weights && options.reporting != REPORT_TIME && run->remap_weighted) {
         advised.policy.weights = ask_weights;
         advised.profile = profile;
-        advised.ranks = run->ranks;
-        advised.histories = memory_array(run->ranks, sizeof *advised.histories);
+        advised.forecast = memory_check(forecast_job_create(
+            &(struct forecast_group){0}, &(struct forecast_kinds){0}, profile->memory));
+        memory_check(forecast_job_resize(advised.forecast, run->ranks) ? advised.forecast : NULL);
         advised.per_rank = memory_array(run->ranks, sizeof *advised.per_rank);
     }
     return advised;
@@ -102,7 +107,8 @@ struct advised advised_open(struct advisor_profile *profile, struct advised_opti
 
 void advised_close(struct advised *advised)
 {
-    advisor_job_destroy(advised->job);
-    free(advised->histories);
+    scored_close(advised->job);
+    free(advised->job);
+    forecast_job_destroy(advised->forecast);
     free(advised->per_rank);
 }

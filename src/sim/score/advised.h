@@ -1,8 +1,8 @@
-/* The policy of an application that follows the real advisor. */
+/* The policy of an application that follows the real advisor, through the library's gathering. */
 #ifndef QREMAP_SIM_ADVISED_H
 #define QREMAP_SIM_ADVISED_H
 
-#include "advisor/advisor.h"
+#include "gather/scored.h"
 #include "sim/score/policy.h"
 
 enum reporting { REPORT_SECONDS, REPORT_WORK, REPORT_TIME };
@@ -10,6 +10,7 @@ enum reporting { REPORT_SECONDS, REPORT_WORK, REPORT_TIME };
 /* How the application talks to the advisor. */
 struct advised_options {
     enum reporting reporting;
+    enum coupling coupling;
     bool basic_calls; /* it tells neither the run's length nor when a remap is possible */
     bool weights;     /* its remaps use the forecast's, if it reports loads and the run can */
     bool frozen;      /* as in struct advisor_options, like the rest */
@@ -20,13 +21,12 @@ struct advised_options {
 struct advised {
     struct remap_policy policy;
     struct advised_options options;
-    struct advisor_job *job;
+    struct scored_job *job;
 
-    /* For weights. Without them `ranks` is 0. */
+    /* Only for weights. */
     struct advisor_profile *profile;
-    size_t ranks;
-    struct forecast_history *histories; /* [ranks] */
-    double *per_rank;                   /* [ranks] loads, or factors */
+    struct forecast_job *forecast;
+    double *per_rank; /* [ranks] loads, or factors */
 };
 
 /* The caller destroys its table. */
