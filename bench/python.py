@@ -14,6 +14,7 @@ from harness import BUILD, TOP, Daemon
 from library_harness import mpi_environment, mpirun
 
 STEP, STEPS, BLOCKS = 50e-6, 1000, 21
+KINDS = ["cells", "particles"]
 
 
 def block(after_step: Callable[[], object]) -> float:
@@ -36,20 +37,21 @@ def measure_plain() -> None:
     import numpy
     import qremap
 
-    with qremap.open("plain") as job:
-        row("`step`", lambda: job.step(1.0, 1.0))
     for workers in 16, 1024:
-        loads = numpy.ones(workers)
-        with qremap.open(f"workers{workers}") as job:
-            row(f"`step_loads`, a NumPy array of {workers:,}", lambda: job.step_loads(loads))
+        loads, counts = numpy.full(workers, STEP / 2), numpy.ones((workers, 2))
+        with qremap.open(f"workers{workers}", kinds=KINDS) as job:
+            row(f"NumPy arrays of {workers:,} workers", lambda: job.end_step(loads, counts))
 
 
 def measure_mpi() -> None:
     import qremap
     from mpi4py import MPI
 
-    with qremap.open("ranks", MPI.COMM_WORLD) as job:
-        row("`step` on 2 ranks", lambda: job.step(1.0), MPI.COMM_WORLD.rank == 0)
+    with qremap.open("ranks", MPI.COMM_WORLD, kinds=KINDS) as job:
+        shown = MPI.COMM_WORLD.rank == 0
+        row("2 ranks", lambda: job.end_step(STEP / 2, (100, 200)), shown)
+    with qremap.open("plain", MPI.COMM_WORLD) as job:
+        row("2 ranks, without counts", lambda: job.end_step(1.0), shown)
 
 
 def main() -> None:
@@ -60,7 +62,7 @@ def main() -> None:
         try:
             path = f"{folder}:{os.environ['PYTHONPATH']}"
             env = mpi_environment(daemon.socket, PYTHONPATH=path)
-            print("| Call | Microseconds | Of the step |\n|---|--:|--:|", flush=True)
+            print("| `end_step`, 2 kinds | Microseconds | Of the step |\n|---|--:|--:|", flush=True)
             subprocess.run([sys.executable, __file__, "plain"], env=env, check=True)
             subprocess.run(mpirun(2, sys.executable, __file__, "mpi"), env=env, check=True)
         finally:

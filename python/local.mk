@@ -15,7 +15,7 @@ python/qremap/libdir: Makefile
 
 UNINSTALL_ALSO += '$(DESTDIR)$(qremappythondir)'/__pycache__/*.pyc
 
-EXTRA_DIST += examples/python/solver.py bench/python.py
+EXTRA_DIST += tests/install/costs.f90 examples/python/solver.py bench/python.py
 if HAVE_MPI
 BENCHMARKS += bench-python
 bench-python: all

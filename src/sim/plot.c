@@ -86,7 +86,7 @@ bool plot_evaluation(const char *path, const char *workload, const struct evalua
     share_scale(&panels[PERIODIC], POLICIES - PERIODIC, run->steps);
 
     char title[128];
-    snprintf(title, sizeof title, "%s: one run, where a remap costs %s", workload,
+    snprintf(title, sizeof title, "%s: one job, where a remap costs %s", workload,
              table_format(evaluation->remap_cost, TABLE_SECONDS).text);
     bool ok = chart_save(path, &(struct chart){.title = title,
                                                .x_title = "step",

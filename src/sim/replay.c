@@ -137,7 +137,7 @@ static void parse(struct replay_options *replay, int argc, char **argv)
                      "how many ranks there are, if the files do not tell"),
         OPTION_FLAG("local-ids", &trace->local_ids, "each rank numbers its own objects"),
         OPTION_COUNT("warpx-interval", "N", &interval, 0, INT32_MAX,
-                     "algo.load_balance_intervals of a WarpX run with timers,\n"
+                     "algo.load_balance_intervals of a WarpX job with timers,\n"
                      "whose costs are running sums; 0 takes them as they are"),
         OPTION_FLAG("imbalance", &replay->imbalance,
                     "only print each step's loads under the first mapping"),

@@ -81,7 +81,7 @@ static void print_details(const json_t *only_case)
         json_array_append_new(rows,
                               json_pack("{s:s, s:s, s:O}", "key", policy_names[i].key, "title",
                                         policy_names[i].title, "outcome", policy_of(only_case, i)));
-    puts("\nTotals over the scored runs:\n");
+    puts("\nTotals over the scored jobs:\n");
     cli_print(columns, rows);
     printf("\nTo run under the tuned rule, set QREMAP_RULE=%s\n",
            json_string_value(json_object_get(policy_of(only_case, TUNED), "rule")));

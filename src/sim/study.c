@@ -54,7 +54,7 @@ void study_parse(struct study *study, struct option_parser *parser, int argc, ch
         OPTION_FLAG("basic-calls", &study->options.basic_calls,
                     "tell it neither the job's length nor when a remap is possible"),
         OPTION_COUNT("training", "N", &study->training_runs, 0, MAX_TRAINING_RUNS,
-                     "earlier runs that a trained profile has seen (default: 5)"),
+                     "earlier jobs that a trained profile has seen (default: 5)"),
         OPTION_COUNT("seed", "N", &study->options.seed, 0, UINT32_MAX,
                      "seed of all random numbers (default: 1)"),
         OPTION_FLAG("json", &study->json, "print JSON, with lost seconds and remap counts"),

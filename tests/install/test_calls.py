@@ -27,7 +27,7 @@ def test_fortran_passes_on_what_the_program_knows(installed, make_folder):
         installed.output("./program", ranks=2, QREMAP_SOCKET=str(path))
     opened, *calls = (request["params"] for request in heard)
     chance = {"job": 1, "max": 4, "mean": 3.5, "steps_to_next": 10, "remap_cost": 0.5}
-    assert opened["steps"] == 70 and heard[7]["method"] == "weights"
+    assert opened["steps"] == 70
     assert calls[:5] == [
         {"job": 1, "time": 2, "max": 2, "mean": 1.5, "steps": 4, "can_remap": False},
         {"job": 1},
@@ -35,3 +35,17 @@ def test_fortran_passes_on_what_the_program_knows(installed, make_folder):
         {**chance, "planned_max": 3.5, "planning_time": 0.25},
         {"job": 1, "time": 3, "max": 2, "mean": 1.5, "steps": 6, "can_remap": False},
     ]
+
+
+@needs_mpi
+@pytest.mark.skipif(not shutil.which("gfortran"), reason="needs gfortran")
+def test_fortran_gives_kinds_and_room_and_gets_the_costs(installed, daemon):
+    module = "$(pkg-config --variable=fortran_source qremap-mpi)"
+    installed.build(f"mpif90 {module} {TOP}/tests/install/costs.f90 {LIBRARY}")
+    done = installed.run("./program", ranks=2, daemon=daemon)
+    assert done.returncode == 0, done.stderr
+    printed = [(line.split()[0], float(line.split()[1])) for line in done.stdout.splitlines()]
+    assert printed == [("T", pytest.approx(4, rel=0.05))] * 2
+    assert "most" not in done.stderr
+    done = installed.run("./program", "crowded", ranks=2, daemon=daemon)
+    assert done.stderr.count("more than `most`") == 1

@@ -165,6 +165,50 @@ def test_each_rank_gets_its_weight(installed, daemon):
     assert 0 < shrinking < 1 < growing and timed
 
 
+# A cell costs 4 ms and a particle 1 ms. `give` and `weigh` suit the kind of job.
+COSTS = """
+    before = weigh()
+    for cycle in range(20):
+        rows = [[100 + (37 * cycle + 61 * r) % 100, 100 + (151 * cycle + 293 * r) % 400]
+                for r in range(2)]
+        for _ in range(10):
+            give([4e-3 * cells + 1e-3 * particles for cells, particles in rows], rows)
+        after = weigh()
+        job.remapped()
+    cell, particle = after if isinstance(job, qremap.MpiJob) else after[1]
+    show(before.learned, after.learned, cell / particle)
+"""
+ROWS = """
+    from numpy import array, asfortranarray
+    job = qremap.open("costs", kinds=["cells", "particles"], every=1, most=%s)
+    give = lambda loads, rows: job.end_step(loads, %s, seconds=1.5)
+    weigh = lambda: job.item_weights(2)
+"""
+RANKS = """
+    job = qremap.open("costs", comm, kinds=["cells", "particles"], every=1)
+    give = lambda loads, rows: job.end_step(loads[comm.rank], rows[comm.rank], seconds=1.5)
+    weigh = job.item_weights
+"""
+LEARNED = (False, True, pytest.approx(4, rel=0.05))
+
+
+@pytest.mark.parametrize("rows", ["rows", "array(rows)", "asfortranarray(rows, float)"])
+def test_the_costs_of_items_are_learned(rows, installed, daemon):
+    pytest.importorskip("numpy")
+    assert shown(installed, ROWS % (None, rows) + COSTS, daemon=daemon) == [LEARNED]
+
+
+@needs_mpi4py
+def test_each_rank_gets_the_costs_of_items(installed, daemon):
+    assert shown(installed, RANKS + COSTS, ranks=2, daemon=daemon) == [LEARNED] * 2
+
+
+def test_too_little_room_is_said_once(installed, daemon):
+    pytest.importorskip("numpy")
+    done = run_python(installed, ROWS % ({"particles": 50}, "rows") + COSTS, daemon=daemon)
+    assert (done.returncode, done.stderr.count("more than `most`")) == (0, 1), done.stderr
+
+
 def test_bad_arguments_raise_and_are_not_cut_to_fit(installed):
     code = """
         import copy

@@ -18,5 +18,7 @@ def test_an_ordinary_program_ends_well_and_closes_its_jobs(name, installed, daem
 
 def test_any_order(installed, daemon):
     seeds = 600 if os.environ.get("QREMAP_SOAK") else 60
-    done = installed.python(PROGRAMS / "any_order.py", "0", str(seeds), daemon=daemon)
+    # Since 3.12, Python warns of any fork beside threads.
+    command = "-Wignore::DeprecationWarning", PROGRAMS / "any_order.py", "0", str(seeds)
+    done = installed.python(*command, daemon=daemon)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

@@ -139,7 +139,7 @@ static void refuse_running_sums(const struct warpx_file *file)
         snprintf(guess, sizeof guess, " (it seems to be %" PRIu64 ")", period);
     input_fail(file->fields->input, 0,
                "the costs look like the running sums of WarpX's timers, not like single steps. "
-               "Pass the run's algo.load_balance_intervals%s as --warpx-interval, or 0 to take "
+               "Pass the job's algo.load_balance_intervals%s as --warpx-interval, or 0 to take "
                "the costs as they are",
                guess);
 }
