@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import select
 import shutil
 import socket
@@ -21,6 +22,10 @@ LAMMPS_EXAMPLES = Path("/usr/share/lammps/examples")
 
 needs_mpi = pytest.mark.skipif(
     not (BUILD / "tests/lib/ranks").exists() or not shutil.which("mpirun"), reason="needs MPI"
+)
+needs_plain_build = pytest.mark.skipif(
+    bool(re.search(r"(?m)^CFLAGS =.*-fsanitize", (BUILD / "Makefile").read_text())),
+    reason="a program without the sanitizers cannot load this library",
 )
 
 
@@ -53,10 +58,10 @@ def mpirun(ranks, *command):
     return ["mpirun", "-np", str(ranks), *map(str, command)]
 
 
-def run(command, env, **options):
+def run(command, env, patience=5 * PATIENCE, **options):
     """The standard output of a command that must succeed."""
     done = subprocess.run(
-        command, env=env, capture_output=True, text=True, timeout=5 * PATIENCE, **options
+        command, env=env, capture_output=True, text=True, timeout=patience, **options
     )
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr
     return done.stdout
@@ -101,11 +106,20 @@ class Job(Program):
     """A job in libqremap, whose imbalance grows until it remaps."""
 
     def __init__(
-        self, address, profile="app", timeout=PATIENCE, every=1, steps=0, stderr=None, **variables
+        self,
+        address,
+        profile="app",
+        timeout=PATIENCE,
+        every=1,
+        steps=0,
+        stderr=None,
+        kinds="",
+        most=(),
+        **variables,
     ):
         super().__init__([BUILD / "tests/lib/calls"], environment(address, **variables), stderr)
         self.age = 0
-        self.call("open", profile, timeout, every, 1, 0.5, steps)
+        self.call("open", profile, timeout, every, 1, 0.5, steps, kinds, *most)
 
     def timed(self, seconds, *words):
         """A call that ends something which took this long."""
@@ -113,7 +127,12 @@ class Job(Program):
         return self.call(*words)
 
     def weights(self, count):
-        return [int(word) / 1e6 for word in self.ask("weights", count).split()]
+        return [int(word) / 1e9 for word in self.ask("weights", count).split()]
+
+    def item_weights(self, workers, kinds):
+        """Whether they were learned, and the weights."""
+        learned, *weights = self.ask("item_weights", workers, kinds).split()
+        return learned != "0", [int(word) / 1e9 for word in weights]
 
     def call(self, *words):
         result, self.source = map(int, self.ask(*words).split())

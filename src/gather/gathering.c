@@ -4,7 +4,7 @@
 #include <fenv.h>
 
 static const double SMOOTHING = 0.125;
-static const double LEAST_HELD_UP = 1e-12;
+static const double LEAST_SECONDS = 1e-12;
 
 static double add_loads(double sum, double load)
 {
@@ -45,6 +45,12 @@ static double latest_end(const struct gathering *gathering)
     return greater(gathering->latest.ended_at - gathering->waited_at, 0);
 }
 
+/* So that the greatest over the ranks gives the least seconds. */
+static struct statistic rate_of(double seconds)
+{
+    return statistic_of(1 / greater(seconds, LEAST_SECONDS), 0);
+}
+
 /* If this exchange brings no remap, the next ask may still get its answer two windows late. */
 static void measure_signs(struct gathering *gathering)
 {
@@ -74,8 +80,11 @@ static void start_reduce(struct gathering *gathering)
     of[MEASURED_OWN_TIME] = (struct statistic){.ranks = window->has_own_time};
     of[MEASURED_LOAD] = statistic_of(window->max_load, window->mean_load);
     of[MEASURED_LATEST_LOAD] = statistic_of(latest->max_load, latest->mean_load);
-    of[MEASURED_EXCHANGE_RATE] =
-        statistic_of(1 / greater(gathering->usual_held_up, LEAST_HELD_UP), 0);
+    bool has_overhead = gathering->loads_are_seconds && of[MEASURED_LOAD].ranks > 0 &&
+                        window->max_load <= window->time;
+    of[MEASURED_OVERHEAD_RATE] =
+        has_overhead ? rate_of(window->time - window->max_load) : (struct statistic){0};
+    of[MEASURED_EXCHANGE_RATE] = rate_of(gathering->usual_held_up);
     if (gathering->forecast)
         measure_signs(gathering);
     gathering->measured_steps = window->count;

@@ -37,8 +37,9 @@ struct gathering {
     struct reporter reporter; /* on the other ranks, only its rule counts */
     struct verdict verdict;
 
-    /* May be set after the start, so that reports tell of better weights and a lack of room. */
-    const struct forecast_job *forecast;
+    /* These may be set after the start. */
+    bool loads_are_seconds;
+    const struct forecast_job *forecast; /* tells of better weights and a lack of room */
     unsigned every; /* if not 0, how many of the forecast's steps make one of these */
 
     uint64_t steps;

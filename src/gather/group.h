@@ -15,7 +15,8 @@ enum {
     MEASURED_OWN_TIME, /* known on the ranks that gave their own seconds or left some out */
     MEASURED_LOAD,
     MEASURED_LATEST_LOAD,
-    MEASURED_SURPRISE, /* these two hold a struct forecast_signs */
+    MEASURED_OVERHEAD_RATE, /* 1 / the time that is no load, if loads are seconds */
+    MEASURED_SURPRISE,      /* these two hold a struct forecast_signs */
     MEASURED_CROWDED,
     MEASURED_EXCHANGE_RATE, /* 1 / its usual seconds, so the max is that of the least held up */
 

@@ -35,12 +35,22 @@ static double window_time(struct reporter *reporter, const struct measurements *
     return greater(reporter->end - previous_end, 0);
 }
 
+/* Nobody waited for more of a load than fits into the window beside the least overhead. */
+static void leave_out_absorbed(struct advisor_report *window, const struct measurements *measured)
+{
+    const struct statistic *rate = &measured->of[MEASURED_OVERHEAD_RATE];
+    const struct statistic *times = &measured->of[MEASURED_TIME];
+    if (window->time < times->max && rate->ranks == times->ranks)
+        window->max = clamp(window->time - 1 / rate->max, window->mean, window->max);
+}
+
 void reporter_add(struct reporter *reporter, const struct measurements *measured, uint64_t steps,
                   uint64_t latest_steps)
 {
     const struct statistic *times = &measured->of[MEASURED_TIME];
     double time = window_time(reporter, measured);
     struct advisor_report window = report_of(steps, time, &measured->of[MEASURED_LOAD]);
+    leave_out_absorbed(&window, measured);
     reporter->latest = report_of(latest_steps, time * (double)latest_steps / (double)steps,
                                  &measured->of[MEASURED_LATEST_LOAD]);
     combine(&reporter->pending, &window, 1);

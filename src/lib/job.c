@@ -152,6 +152,7 @@ static qremap_job *create(struct group *group, struct root *root,
                         .forecast = forecast,
                         .steps_in_call = 1};
     job->gathering.forecast = settings->gives_weights ? forecast : NULL;
+    job->gathering.loads_are_seconds = settings->in_seconds;
     job->gathering.every = settings->every;
     reset_stopwatch(job);
     return job;

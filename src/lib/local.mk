@@ -14,7 +14,7 @@ src_lib_libqremap_la_SOURCES = \
 if HAVE_MPI
 src_lib_libqremap_mpi_la_SOURCES = src/lib/mpi.c
 endif
-EXTRA_DIST += bench/library.py tests/lib/cluster.c tests/lib/calls.f90 tests/lib/session.c
+EXTRA_DIST += bench/library.py bench/neighbours.py tests/lib/cluster.c tests/lib/calls.f90 tests/lib/session.c
 
 # Each function's name leads to the page that describes it.
 dist_man_MANS += src/lib/qremap.3 src/lib/qremap_learner.3 src/lib/qremap_mpi.3
@@ -43,6 +43,15 @@ check_PROGRAMS += tests/lib/ranks
 tests_lib_ranks_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
 tests_lib_ranks_LDFLAGS = -no-install
 tests_lib_ranks_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) $(JANSSON_LIBS)
+
+check_PROGRAMS += tests/lib/mixed
+tests_lib_mixed_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
+tests_lib_mixed_LDFLAGS = -no-install
+tests_lib_mixed_LDADD = src/lib/libqremap-mpi.la $(MPI_LIBS) -lm
+
+BENCHMARKS += bench-neighbours
+bench-neighbours: all
+	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/neighbours.py $(NEIGHBOURS_FLAGS)
 
 EXTRA_PROGRAMS += bench/library
 bench_library_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)

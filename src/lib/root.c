@@ -43,9 +43,9 @@ struct root *root_open(const char *profile, const struct qremap_options *options
         return NULL;
     root->every = options->every;
     settings->rule = environment_rule();
-    bool in_seconds = options->unit == QREMAP_SECONDS || settings->given_kinds > 0;
+    settings->in_seconds = options->unit == QREMAP_SECONDS || settings->given_kinds > 0;
     struct advisor_options advisor = {
-        .unit = in_seconds ? ADVISOR_SECONDS : ADVISOR_WORK,
+        .unit = settings->in_seconds ? ADVISOR_SECONDS : ADVISOR_WORK,
         .remap_cost = is_amount(options->remap_cost) ? options->remap_cost : 0,
         .steps = (uint64_t)(fmax(options->steps, 0) / calls_per_step(root)),
         .rule = settings->rule};

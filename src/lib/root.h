@@ -9,6 +9,7 @@ struct job_settings {
     enum qremap_source source;
     struct remap_rule rule;
     unsigned every; /* if not 0, that many of the application's steps make one of the advisor's */
+    bool in_seconds;
     bool gives_weights;
     unsigned given_kinds; /* which the application counts, even if their names were refused */
     struct forecast_kinds kinds;

@@ -16,7 +16,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { MOST_WORDS = 16 };
+enum { MOST_WORDS = 32 };
 
 struct line {
     const char *words[MOST_WORDS];
@@ -44,10 +44,23 @@ static int is(const struct line *line, const char *name)
     return strcmp(line->words[0], name) == 0;
 }
 
+/* end_step SECONDS CANNOT_REMAP STEPS WORKERS LOAD... [COUNT...] */
+static int end_step(qremap_job *job, const struct line *line)
+{
+    struct qremap_step_options options = {
+        .seconds = line->numbers[1], .cannot_remap = line->integers[2], .steps = line->integers[3]};
+    int workers = line->integers[4];
+    const double *loads = line->numbers + 5;
+    return qremap_end_step(job, loads, line->count > 5 + workers ? loads + workers : NULL, workers,
+                           &options);
+}
+
 /* The calls that can give advice. Returns -1 if the line names none of them. */
 static int call_for_advice(qremap_job *job, const struct line *line)
 {
     const double *number = line->numbers;
+    if (is(line, "end_step"))
+        return end_step(job, line);
     if (is(line, "report_step"))
         return qremap_report_step(job, number[1], number[2], number[3]);
     if (is(line, "step"))
@@ -82,14 +95,26 @@ static int call_to_tell(qremap_job *job, const struct line *line)
     return 1;
 }
 
-/* In millionths, since printf would follow the locale. */
-static void print_weights(qremap_job *job, int count)
+/* In billionths, since printf would follow the locale. */
+static void print_numbers(const double *numbers, int count)
 {
-    double weights[MOST_WORDS];
-    qremap_weights(job, weights, count);
     for (int i = 0; i < count; i++)
-        printf("%lld ", llround(1e6 * weights[i]));
+        printf("%lld ", llround(1e9 * numbers[i]));
     printf("\n");
+}
+
+/* weights WORKERS, or item_weights WORKERS KINDS, whose result comes first. */
+static void print_weights(qremap_job *job, const struct line *line)
+{
+    double numbers[MOST_WORDS];
+    int workers = line->integers[1];
+    if (is(line, "weights")) {
+        qremap_weights(job, numbers, workers);
+        print_numbers(numbers, workers);
+    } else {
+        numbers[0] = qremap_item_weights(job, numbers + 1, workers);
+        print_numbers(numbers, 1 + workers * line->integers[2]);
+    }
 }
 
 /* Answers with the call's result and the job's source. */
@@ -101,7 +126,9 @@ static void call_job(qremap_job **job, const struct line *line)
                                          .every = line->integers[3],
                                          .unit = line->integers[4],
                                          .remap_cost = line->numbers[5],
-                                         .steps = line->integers[6]};
+                                         .steps = line->integers[6],
+                                         .kinds = line->words[7],
+                                         .most = line->numbers + 8};
         *job = qremap_open(line->words[1], &options);
     } else if (is(line, "close")) {
         result = qremap_close(*job);
@@ -181,8 +208,8 @@ int main(int argc, char **argv)
         feenableexcept(traps);
         if (strncmp(line.words[0], "learner_", strlen("learner_")) == 0)
             call_learner(&learner, &line);
-        else if (is(&line, "weights"))
-            print_weights(job, line.integers[1]);
+        else if (is(&line, "weights") || is(&line, "item_weights"))
+            print_weights(job, &line);
         else
             call_job(&job, &line);
         fedisableexcept(traps);

@@ -1,11 +1,12 @@
 /*
  * A program for a cluster that SimGrid simulates, on whose clock usleep stands for computing.
  *
- *     cluster grid|ring|lockstep STEPS SECONDS NOISE [EXCESS [SHORT_STEPS]]
+ *     cluster grid|ring|lockstep STEPS SECONDS NOISE EXCESS SHORT_STEPS OVERHEAD
  *
  * Ranks wait for four neighbours, for two, or for all. The middle one has the share EXCESS more
- * work until a remap, which takes a step. SHORT_STEPS even steps of 20 µs come first.
- * It prints, as JSON, how its steps went without qremap and with it.
+ * work until a remap, which takes a step. SHORT_STEPS even steps of 20 µs come first. The share
+ * OVERHEAD is added to each step but not to its load. It prints, as JSON, how its steps went
+ * without qremap and with it.
  */
 #include <math.h>
 #include <qremap/qremap-mpi.h>
@@ -20,7 +21,7 @@ static const double short_step = 20e-6;
 struct program {
     const char *coupling;
     int steps, short_steps;
-    double seconds, noise, excess;
+    double seconds, noise, excess, overhead;
     int rank, ranks;
 };
 
@@ -66,7 +67,7 @@ static struct outcome play(const struct program *program, qremap_mpi *advice)
     for (int step = 1 - program->short_steps; step <= program->steps; step++) {
         double busy = step < 1 ? short_step : program->seconds * (1 + excess);
         busy *= 1 - program->noise * log(1 - erand48(seed));
-        compute(busy);
+        compute(busy + program->overhead * program->seconds);
         communicate(program);
         if (!qremap_mpi_end_step(advice, busy, NULL, NULL))
             continue;
@@ -83,20 +84,16 @@ static struct outcome play(const struct program *program, qremap_mpi *advice)
     return outcome;
 }
 
-static double number(int argc, char **argv, int index)
-{
-    return index < argc ? strtod(argv[index], NULL) : 0;
-}
-
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     struct program program = {.coupling = argv[1],
-                              .steps = (int)number(argc, argv, 2),
-                              .seconds = number(argc, argv, 3),
-                              .noise = number(argc, argv, 4),
-                              .excess = number(argc, argv, 5),
-                              .short_steps = (int)number(argc, argv, 6)};
+                              .steps = (int)strtod(argv[2], NULL),
+                              .seconds = strtod(argv[3], NULL),
+                              .noise = strtod(argv[4], NULL),
+                              .excess = strtod(argv[5], NULL),
+                              .short_steps = (int)strtod(argv[6], NULL),
+                              .overhead = strtod(argv[7], NULL)};
     MPI_Comm_rank(MPI_COMM_WORLD, &program.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &program.ranks);
 

@@ -143,9 +143,9 @@ def test_the_daemon_counts_a_weighted_remap(daemon, client):
     assert (only_job(client)["remaps"], only_job(client)["weighted_remaps"]) == (2, 1)
 
 
-@pytest.mark.parametrize("gains", [None, [], ["1"] * 64, [1e308] * 64, [-1e308] * 64])
-def test_weights_stay_bounded_whatever_the_daemon_says(path, gains):
-    with impostor(path, lambda request: reply(request, {"gains": gains}), "weights"):
+@pytest.mark.parametrize("memory", [None, [], ["1"] * 64, [1e308] * 64, [-1e308] * 64])
+def test_weights_stay_bounded_whatever_the_daemon_says(path, memory):
+    with impostor(path, lambda request: reply(request, {"job": 1, "forecast": memory}), "open"):
         with Job(path) as job:
             drift(job)
             assert all(0.01 < weight < 100 for weight in job.weights(3))

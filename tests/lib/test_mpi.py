@@ -137,7 +137,9 @@ def test_short_steps_are_gathered_and_their_loads_summed(world, path):
     if world.size > 1:
         heaviest = [1 + 0.02 * age + 0.1 * (age % 2 == 0) for age in range(50)]
         peaks = [max(load, 1.1) for load in heaviest]
-        assert sum(heaviest) - 1e-6 < sum(each["max"] for each in reports) / 50e-6 < sum(peaks) + 1e-6
+        assert (
+            sum(heaviest) - 1e-6 < sum(each["max"] for each in reports) / 50e-6 < sum(peaks) + 1e-6
+        )
     total = 50 * (world.size + 0.1) + 0.02 * sum(range(50))
     assert sum(each["mean"] for each in reports) == pytest.approx(50e-6 * total / world.size)
 
