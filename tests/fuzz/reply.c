@@ -1,4 +1,5 @@
 /* Runs a job and a learner through libqremap. The input is all that their daemon ever says. */
+#include <math.h>
 #include <qremap/learner.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -38,6 +39,23 @@ static void run_job(const struct qremap_options *options)
     qremap_close(job);
 }
 
+/* Whatever the daemon says that the profile knows, a partitioner can use the weights. */
+static void run_job_with_kinds(struct qremap_options options)
+{
+    enum { WORKERS = 2, WEIGHTS = 4 };
+    options.kinds = "cells,particles";
+    qremap_job *job = qremap_open("fuzz", &options);
+    for (int step = 0; step < 3; step++) {
+        double weights[WEIGHTS];
+        qremap_item_weights(job, weights, WORKERS);
+        for (int i = 0; i < WEIGHTS; i++)
+            assert(isfinite(weights[i]) && weights[i] >= 0);
+        qremap_end_step(job, (double[]){2, 1}, (double[]){10, 90, 30, 20}, WORKERS,
+                        &(struct qremap_step_options){.seconds = 2});
+    }
+    qremap_close(job);
+}
+
 static void run_learner(const struct qremap_options *options)
 {
     qremap_learner *learner = qremap_learner_open("fuzz", 4, NULL, options);
@@ -53,6 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     replies_size = size;
     struct qremap_options options = {.socket = "never-dialled"};
     run_job(&options);
+    run_job_with_kinds(options);
     run_learner(&options);
     return 0;
 }
