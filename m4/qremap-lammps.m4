@@ -1,10 +1,10 @@
-# QREMAP_LAMMPS_LINKS(prologue, body, variable): sets it to whether that C++ program builds.
+# QREMAP_LAMMPS_LINKS(source, variable): sets it to whether that C++ program builds.
 AC_DEFUN([QREMAP_LAMMPS_LINKS], [
   qremap_cppflags=$CPPFLAGS qremap_libs=$LIBS
-  CPPFLAGS="$CPPFLAGS $LAMMPS_CPPFLAGS" LIBS="$LAMMPS_LIBS $MPI_LIBS $LIBS"
+  CPPFLAGS="-Wall -Wextra -I$srcdir/include -I$srcdir/src $CPPFLAGS $LAMMPS_CPPFLAGS"
+  LIBS="$LAMMPS_LIBS $MPI_LIBS $LIBS"
   AC_LANG_PUSH([C++])
-  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <lammps/fix.h>
-$1]], [[$2]])], [$3=yes], [$3=no])
+  AC_LINK_IFELSE([AC_LANG_SOURCE([[$1]])], [$2=yes], [$2=no])
   AC_LANG_POP([C++])
   CPPFLAGS=$qremap_cppflags LIBS=$qremap_libs
 ])
@@ -25,18 +25,24 @@ AC_DEFUN([QREMAP_LAMMPS], [
 
   have_lammps_plugins=no
   AC_MSG_CHECKING([whether qremap-lammps can be built])
-  AS_IF([test "$have_lammps$have_mpi" = yesyes],
-    [QREMAP_LAMMPS_LINKS([], [LAMMPS_NS::LAMMPS lmp(0, 0, MPI_COMM_WORLD);], [have_lammps])],
-    [have_lammps=no])
+  # LAMMPS's classes change, so the probe is the program itself, with the tests' one.
+  # Our library is not built yet.
+  AS_IF([test "$have_lammps$have_mpi" = yesyes], [
+    qremap_program=$(cd "$srcdir/src" && printf '@%:@include "%s"\n' lammps/*.cpp &&
+      sed -n 's/^@<:@a-z@:>@.*\(qremap_mpi_@<:@a-z_@:>@*\)(.*/@%:@pragma weak \1/p' ../include/qremap/qremap-mpi.h)
+    QREMAP_LAMMPS_LINKS([$qremap_program
+@%:@define main counted_main
+@%:@include "../tests/lammps/counted.cpp"], [have_lammps])
+  ], [have_lammps=no])
   AC_MSG_RESULT([$have_lammps])
   AS_IF([test "$have_lammps" = yes], [
     AC_MSG_CHECKING([whether LAMMPS has the PLUGIN package])
-    QREMAP_LAMMPS_LINKS([namespace LAMMPS_NS { void plugin_clear(LAMMPS *); }],
-      [LAMMPS_NS::plugin_clear(0);], [have_lammps_plugins])
+    QREMAP_LAMMPS_LINKS([namespace LAMMPS_NS { class LAMMPS; void plugin_clear(LAMMPS *); }
+      int main() { LAMMPS_NS::plugin_clear(0); }], [have_lammps_plugins])
     AC_MSG_RESULT([$have_lammps_plugins])
   ], [test "$with_lammps" = yes], [
-    AC_MSG_ERROR([--with-lammps needs a C++ compiler, LAMMPS's C++ headers (Debian: liblammps-dev),
-and the MPI that LAMMPS was built with; see config.log])])
+    AC_MSG_ERROR([--with-lammps needs a C++ compiler, LAMMPS's C++ headers (Debian: liblammps-dev)
+of a version that qremap fits, and the MPI that LAMMPS was built with; see config.log])])
   AM_CONDITIONAL([BUILD_LAMMPS], [test "$have_lammps" = yes])
   AM_CONDITIONAL([BUILD_LAMMPS_PLUGIN], [test "$have_lammps_plugins" = yes])
 ])

@@ -23,6 +23,7 @@ def launch(program, *options, ranks=2, timeout=5 * PATIENCE, **popen):
     """Ends mpirun with SIGTERM if time runs out, since only then does it end its ranks."""
     command = ["timeout", str(timeout), *mpirun(ranks, program, *options)]
     popen.setdefault("input", "")
+    popen["env"] = {"OMPI_MCA_odls_base_sigkill_timeout": "0", **popen["env"]}  # after an error
     return subprocess.run(command, capture_output=True, text=True, errors="replace", **popen)
 
 
@@ -33,4 +34,4 @@ def thermo(output):
 
 
 def remaps(output: str) -> int:
-    return sum(map(int, re.findall(r"(?m)^qremap advised (\d+) remaps", output)))
+    return sum(map(int, re.findall(r"(?m)^qremap (?:advised|recorded) (\d+) remaps", output)))

@@ -1,14 +1,16 @@
 #include "lammps/fix_advised_balance.h"
 
+#include <lammps/atom.h>
 #include <lammps/comm.h>
 #include <lammps/domain.h>
+#include <lammps/force.h>
 #include <lammps/neighbor.h>
-#include <lammps/output.h>
+#include <lammps/universe.h>
 #include <lammps/update.h>
 
 #include <algorithm>
-#include <climits>
-#include <utility>
+
+#include "lammps/styles.h"
 
 using namespace LAMMPS_NS;
 
@@ -17,9 +19,7 @@ namespace qremap_lammps
 namespace
 {
 
-enum { INTERVAL = 3, STYLE = 5 };
-
-// Steps without a chance to remap, after which one is made. At first there may be much to correct.
+// Steps without a rebuild, after which one is forced. At first there may be much to correct.
 const bigint FIRST_WAIT = 50, LONGEST_WAIT = 1000;
 
 // Monte Carlo moves and SRD go on with the old domains after a remap, and lose atoms or crash.
@@ -30,20 +30,32 @@ bool breaks_at_a_remap(LAMMPS *lmp, const std::string &style)
     return package == "SRD" || (package == "MC" && style.rfind("bond/", 0) != 0);
 }
 
+// This rank's domain, in fractions of the box.
+std::vector<double> own_cuts(const Comm *comm)
+{
+    const double *grid[] = {comm->xsplit, comm->ysplit, comm->zsplit};
+    std::vector<double> cuts;
+    for (int axis = 0; axis < 3; axis++) {
+        const double *ends = comm->layout == Comm::LAYOUT_TILED ? comm->mysplit[axis]
+                                                                : &grid[axis][comm->myloc[axis]];
+        cuts.insert(cuts.end(), ends, ends + 2);
+    }
+    return cuts;
+}
+
 } // namespace
 
 FixAdvisedBalance::FixAdvisedBalance(LAMMPS *lmp, int count, char **arguments,
-                                     Modify::FixCreator create_stock_fix, std::string profile,
-                                     bool &domains_advised)
-    : Fix(lmp, count, arguments), words(arguments, arguments + count), profile(std::move(profile)),
+                                     Modify::FixCreator create_stock_fix, bool &domains_advised)
+    : Fix(lmp, count, arguments), words(arguments, arguments + count),
       domains_advised(domains_advised),
       as_written(create_stock_fix(lmp, count, arguments)), // which refuses bad arguments
-      balancer(lmp, words, create_stock_fix), loads(lmp),
-      interval(utils::inumeric(FLERR, arguments[INTERVAL], false, lmp)), weighted(has_weight()),
+      interval(utils::inumeric(FLERR, arguments[INTERVAL], false, lmp)),
+      threshold(utils::numeric(FLERR, arguments[THRESHOLD], false, lmp)), weighted(has_weight()),
       // A variable may read fixes that have values only then, and `time` needs long stretches.
-      only_at_intervals(interval > 0 && (has_weight("var") || has_weight("time")))
+      only_at_intervals(interval > 0 && (has_weight("var") || has_weight("time"))),
+      balancer(lmp, words, weighted, create_stock_fix)
 {
-    nevery = 1;
     box_change = as_written->box_change;
     pre_exchange_migrate = as_written->pre_exchange_migrate;
     force_reneighbor = 1;
@@ -56,27 +68,27 @@ FixAdvisedBalance::FixAdvisedBalance(LAMMPS *lmp, int count, char **arguments,
     global_freq = as_written->global_freq;
 }
 
+// LAMMPS refuses `comm_style brick` on tiles. At `clear` and at its end, `neighbor` is gone.
 FixAdvisedBalance::~FixAdvisedBalance()
 {
-    report_steps();
-    if (steps > 0)
-        say("qremap advised " + std::to_string(remaps) + " remaps in " + std::to_string(steps) +
-            " steps of fix " + id);
-    qremap_mpi_close(job);
+    if (tiled_by_advice && neighbor && comm->layout == Comm::LAYOUT_TILED) {
+        say(std::string("qremap: the domains are bricks again, as before fix ") + id);
+        balancer.return_to_bricks();
+    }
 }
 
 void FixAdvisedBalance::release_weights()
 {
     balancer.release();
-    advised = false;
+    mode = AS_WRITTEN;
 }
 
 // Before a run
 
+// No hook is added, since KOKKOS copies all atoms to the host and back around each.
 int FixAdvisedBalance::setmask()
 {
-    using namespace FixConst;
-    return INITIAL_INTEGRATE | INITIAL_INTEGRATE_RESPA | PRE_EXCHANGE | PRE_NEIGHBOR | END_OF_STEP;
+    return as_written->setmask();
 }
 
 void FixAdvisedBalance::post_constructor()
@@ -88,107 +100,82 @@ void FixAdvisedBalance::post_constructor()
 void FixAdvisedBalance::init()
 {
     std::string reason = obstacle();
-    halted = !reason.empty() && domains_advised && !only_reports();
+    bool halted = !reason.empty() && domains_advised && words[STYLE] != "report";
     if (!reason.empty() && reason != told)
         say(std::string("qremap: fix ") + id + (halted ? " stops remapping" : " acts as written") +
             ", because " + reason);
     told = reason;
 
-    bool taken_over = reason.empty() || halted;
-    if (taken_over && !job) {
-        qremap_options options{};
-        options.unit = QREMAP_SECONDS;
-        job = qremap_mpi_open(world, profile.c_str(), &options);
+    mode = AS_WRITTEN;
+    if (reason.empty() || halted) {
+        if (!job)
+            job = std::make_unique<Job>(lmp, id, weighted);
+        if (job->is_on())
+            mode = job->follows_own_rule() ? RECORDED : halted ? HALTED : ADVISED;
     }
-    advised = taken_over && qremap_mpi_source(job) != QREMAP_OFF;
-    if (advised)
+    if (mode >= ADVISED)
         balancer.prepare();
     acting()->init();
 }
 
 void FixAdvisedBalance::setup_pre_exchange()
 {
-    if (!advised) {
-        as_written->setup_pre_exchange();
-        next_reneighbor = as_written->next_reneighbor;
-    } else if (update->setupflag) { // and not a command such as write_restart
-        report_steps();
-        if (!halted)
-            remap(); // unasked, since the input may have changed anything
-        schedule_rebuild();
-    }
+    if (mode < ADVISED)
+        return act_as_written(&Fix::setup_pre_exchange);
+    if (!update->setupflag) // in a command such as write_restart
+        return;
+    domains_advised = true;
+    if (job->report(mode == ADVISED) || (mode == ADVISED && input_has_unbalanced()))
+        remap();
+    schedule_rebuild();
 }
 
 void FixAdvisedBalance::setup_pre_neighbor()
 {
-    finish_remap();
+    if (mode != AS_WRITTEN)
+        job->end_remap();
 }
 
 void FixAdvisedBalance::setup(int vflag)
 {
     acting()->setup(vflag);
+    if (mode != AS_WRITTEN)
+        job->loads.start_run();
 }
 
-// In a run. The steps are reported together, at each chance to remap.
-
-void FixAdvisedBalance::initial_integrate(int /*vflag*/)
-{
-    if (paused)
-        qremap_mpi_resume(job);
-    paused = false;
-}
-
-void FixAdvisedBalance::initial_integrate_respa(int vflag, int /*level*/, int /*loop*/)
-{
-    initial_integrate(vflag);
-}
+// In a run
 
 // LAMMPS calls this when it rebuilds the neighbour lists, and only then can atoms change ranks.
 void FixAdvisedBalance::pre_exchange()
 {
-    if (!advised) {
-        as_written->pre_exchange();
-        next_reneighbor = as_written->next_reneighbor;
-        return;
-    }
-    loads.measure(); // before the lists change
-    if (only_at_intervals && update->ntimestep < next_reneighbor)
-        return;
-    schedule_rebuild();
-    if (only_at_intervals)
-        modify->addstep_compute_all(next_reneighbor);
+    if (mode != AS_WRITTEN)
+        job->loads.measure();
+    if (mode < ADVISED)
+        return act_as_written(&Fix::pre_exchange);
 
-    if (halted) {
-        report_steps();
-    } else if (unreported > 0 && qremap_mpi_step(job, take_unreported())) {
-        remaps++;
+    bool due = !only_at_intervals || update->ntimestep >= next_reneighbor;
+    if (job->report(due && mode == ADVISED))
         remap();
-    }
+    if (due)
+        schedule_rebuild();
+    if (due && only_at_intervals)
+        modify->addstep_compute_all(next_reneighbor);
+    job->loads.resume();
 }
 
+// Most atoms move just before this, in LAMMPS's own exchange.
 void FixAdvisedBalance::pre_neighbor()
 {
     acting()->pre_neighbor();
-    finish_remap();
-}
-
-void FixAdvisedBalance::end_of_step()
-{
-    if (!advised)
-        return;
-    loads.end_step();
-    stepped = true;
-    unreported++;
-    steps++;
-    if (update->ntimestep == output->next)
-        pause();
+    setup_pre_neighbor();
 }
 
 void FixAdvisedBalance::post_run()
 {
-    loads.end_run();
-    if (advised)
-        pause();
+    if (mode != AS_WRITTEN)
+        job->loads.end_run();
+    if (update->whichflag == 1)
+        atoms_after_run = atom->nlocal;
 }
 
 // Outputs
@@ -218,21 +205,23 @@ bool FixAdvisedBalance::has_weight(const char *style) const
     return std::adjacent_find(words.begin() + STYLE, words.end(), matches) != words.end();
 }
 
-bool FixAdvisedBalance::only_reports() const
-{
-    return words[STYLE] == "report";
-}
-
 // Why the coming run cannot be advised, or nothing.
 std::string FixAdvisedBalance::obstacle() const
 {
     if (comm->nprocs == 1)
         return "there is only one rank";
-    if (only_reports())
+    if (words[STYLE] == "report")
         return "it only reports";
-    for (int i = 0; i < modify->nfix; i++)
-        if (breaks_at_a_remap(lmp, modify->fix[i]->style))
-            return std::string("a remap can break fix ") + modify->fix[i]->style;
+    if (words[STYLE] == "rcb" && comm->style == 0)
+        return "rcb needs comm_style tiled";
+    // Its two partitions must have matching domains, so this holds for the runs before it too.
+    if (universe->nworlds == 2 && force->kspace)
+        return "a remap can break run_style verlet/split";
+    if (force->pair_match("^local/density", 0)) // which overruns buffers as domains change
+        return "a remap can break pair local/density";
+    for (const Fix *fix : FIXES(modify))
+        if (breaks_at_a_remap(lmp, fix->style))
+            return std::string("a remap can break fix ") + fix->style;
     return "";
 }
 
@@ -242,69 +231,67 @@ bool FixAdvisedBalance::needs_its_rebuilds() const
 {
     bool always_checked = neighbor->dist_check && neighbor->every == 1 && neighbor->delay <= 1 &&
                           !neighbor->build_once;
-    return halted || only_at_intervals || !always_checked || domain->nonperiodic == 2;
+    return mode == HALTED || only_at_intervals || !always_checked || domain->nonperiodic == 2;
 }
 
-// Where atoms hardly move, as in a solid, LAMMPS by itself might never give a chance to remap.
+// Whether its commands since the previous run have made the atoms uneven, by its own threshold.
+// Its weights are known only to the stock fix, so they get a remap before the first run.
+bool FixAdvisedBalance::input_has_unbalanced() const
+{
+    double most[] = {static_cast<double>(atom->nlocal), static_cast<double>(atoms_after_run)};
+    double all[2];
+    MPI_Allreduce(most, all, 2, MPI_DOUBLE, MPI_SUM, world);
+    MPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_DOUBLE, MPI_MAX, world);
+    double before = all[1] > 0 ? most[1] / all[1] : 1.0 / comm->nprocs;
+    return (weighted && all[1] <= 0) ||
+           (all[0] > 0 && most[0] / all[0] > std::max(threshold, 1.0) * before);
+}
+
+// Where atoms hardly move, as in a solid, LAMMPS by itself might never rebuild.
 void FixAdvisedBalance::schedule_rebuild()
 {
-    bigint now = update->ntimestep;
+    bigint now = update->ntimestep,
+           first = interval > 0 && interval < FIRST_WAIT ? interval : FIRST_WAIT;
     if (!needs_its_rebuilds())
-        next_reneighbor = now + std::min(FIRST_WAIT + steps, LONGEST_WAIT);
+        next_reneighbor = now + std::min(first + job->steps, LONGEST_WAIT);
     else
         next_reneighbor = interval > 0 ? (now / interval + 1) * interval : -1;
 }
 
 Fix *FixAdvisedBalance::acting() const
 {
-    return advised ? balancer.fix() : as_written.get();
+    return mode >= ADVISED ? balancer.fix() : as_written.get();
 }
 
-// Leaves out the time until the next step, which goes to output or to the input's commands.
-void FixAdvisedBalance::pause()
+// The time of a check that moves nothing counts as part of the steps.
+void FixAdvisedBalance::act_as_written(void (Fix::*hook)())
 {
-    qremap_mpi_pause(job);
-    paused = true;
+    bool watched = mode == RECORDED && (update->setupflag || update->ntimestep >= next_reneighbor);
+    if (mode == RECORDED)
+        job->report(false);
+    std::vector<double> cuts = watched ? own_cuts(comm) : std::vector<double>();
+    (*as_written.*hook)();
+    next_reneighbor = as_written->next_reneighbor;
+    if (!watched)
+        return;
+    int moved = own_cuts(comm) != cuts;
+    MPI_Allreduce(MPI_IN_PLACE, &moved, 1, MPI_INT, MPI_LOR, world);
+    if (moved) {
+        job->count_remap();
+        job->loads.resume();
+    }
 }
 
-// Returns the load for the call that must follow.
-double FixAdvisedBalance::take_unreported()
-{
-    qremap_mpi_set_steps(job, static_cast<int>(std::min<bigint>(unreported, INT_MAX)));
-    unreported = 0;
-    // The measured rates lag behind when steps suddenly become cheaper.
-    return std::min(loads.take_load(), qremap_mpi_elapsed(job));
-}
-
-// Where no advice is wanted.
-void FixAdvisedBalance::report_steps()
-{
-    if (unreported > 0)
-        qremap_mpi_step_only(job, take_unreported());
-}
-
-// The input's own weights say what each atom costs. Without any, the timers do.
 void FixAdvisedBalance::remap()
 {
-    std::vector<double> factors = loads.atom_costs();
-    bool aimed = stepped && aiming.is_due();
-    double aim = aimed ? qremap_mpi_weight(job) : 1;
-    for (double &factor : factors)
-        factor = weighted ? aim : factor * aim;
-    bool kept_cuts = balancer.remap(std::move(factors));
-    if (aimed)
-        aiming.note(kept_cuts);
-    domains_advised = true;
-    remapping = stepped;
-    stepped = false;
-}
-
-// Most atoms move after Balancer::remap, in LAMMPS's own exchange.
-void FixAdvisedBalance::finish_remap()
-{
-    if (remapping)
-        qremap_mpi_remapped(job);
-    remapping = false;
+    if (!balancer.has_enough_atoms())
+        return;
+    bool had_bricks = comm->layout != Comm::LAYOUT_TILED;
+    balancer.remap(job->atom_weights());
+    job->count_remap();
+    const int imbalance_before = 2; // among the outputs
+    if (had_bricks && comm->layout == Comm::LAYOUT_TILED)
+        tiled_by_advice = job->steps > 0 || compute_vector(imbalance_before) <= threshold;
 }
 
 void FixAdvisedBalance::say(const std::string &text) const

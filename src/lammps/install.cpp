@@ -1,16 +1,13 @@
 #include "lammps/install.h"
 
 #include <lammps/domain.h>
-#include <lammps/input.h>
-#include <lammps/modify.h>
 #include <lammps/universe.h>
 
 #include <cstdlib>
-#include <fstream>
 #include <map>
-#include <string>
 
 #include "lammps/fix_advised_balance.h"
+#include "lammps/styles.h"
 
 using namespace LAMMPS_NS;
 
@@ -23,29 +20,17 @@ Modify::FixCreator create_stock_fix;
 bool input_has_fix_balance;
 std::map<const LAMMPS *, bool> domains_advised; // outlasts `unfix`, but not the box
 
-// LAMMPS keeps no name of its input, and a plugin is not shown the arguments.
-std::string profile_name()
-{
-    std::ifstream arguments("/proc/self/cmdline");
-    std::string profile = "lammps";
-    for (std::string word, previous; std::getline(arguments, word, '\0'); previous = word)
-        if (previous == "-in" || previous == "-i")
-            profile = "lammps-" + word.substr(word.rfind('/') + 1);
-    return profile;
-}
-
 Fix *create_fix(LAMMPS *lmp, int count, char **words)
 {
     input_has_fix_balance = true;
-    return new FixAdvisedBalance(lmp, count, words, create_stock_fix, profile_name(),
-                                 domains_advised[lmp]);
+    return new FixAdvisedBalance(lmp, count, words, create_stock_fix, domains_advised[lmp]);
 }
 
 void replace_style(LAMMPS *lmp)
 {
     if (!create_stock_fix)
-        create_stock_fix = lmp->modify->fix_map->at("balance");
-    (*lmp->modify->fix_map)["balance"] = create_fix;
+        create_stock_fix = FIND_STYLE(lmp->modify, fix, "balance");
+    SET_STYLE(lmp->modify, fix, "balance", create_fix);
 }
 
 void prepare_box(LAMMPS *lmp)
@@ -55,15 +40,16 @@ void prepare_box(LAMMPS *lmp)
         domains_advised[lmp] = false;
 }
 
+// That deletes another fix, so the list is read anew each time.
 void prepare_replicate(LAMMPS *lmp)
 {
-    for (int i = 0; i < lmp->modify->nfix; i++)
-        if (auto *fix = dynamic_cast<FixAdvisedBalance *>(lmp->modify->fix[i]))
+    for (size_t i = 0; i < FIXES(lmp->modify).size(); i++)
+        if (auto *fix = dynamic_cast<FixAdvisedBalance *>(FIXES(lmp->modify)[i]))
             fix->release_weights();
 }
 
-// `clear` forgets the fix styles but not the commands, and no fix can be defined until one of the
-// first three has made a box.
+// `clear` may forget the fix styles but not the commands, and no fix can be defined until one of
+// the first three has made a box.
 const struct {
     const char *command;
     void (*before)(LAMMPS *);
@@ -78,13 +64,13 @@ const struct {
 template <int hook> void add_hook(LAMMPS *lmp)
 {
     static Input::CommandCreator create_stock_command;
-    auto &creator = lmp->input->command_map->at(hooks[hook].command);
     if (!create_stock_command)
-        create_stock_command = creator;
-    creator = [](LAMMPS *instance) {
+        create_stock_command = FIND_STYLE(lmp->input, command, hooks[hook].command);
+    auto create_command = [](LAMMPS *instance) {
         hooks[hook].before(instance);
         return create_stock_command(instance);
     };
+    SET_STYLE(lmp->input, command, hooks[hook].command, create_command);
 }
 
 void say_if_nothing_was_advised(int status, void * /*unused*/)

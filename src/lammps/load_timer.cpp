@@ -4,132 +4,113 @@
 #include <lammps/neigh_list.h>
 #include <lammps/neighbor.h>
 #include <lammps/timer.h>
+#include <lammps/update.h>
 #include <qremap/qremap.h>
 
-#include <algorithm>
-#include <cmath>
+#include <numeric>
 #include <utility>
-
-#include "base/clamp.h"
 
 using namespace LAMMPS_NS;
 
 namespace qremap_lammps
 {
-namespace
+
+// LAMMPS zeroes its timers for each run.
+void LoadTimer::start_run()
 {
-
-// An atom without neighbours takes about as long as this many pairs.
-const double PAIRS_PER_ATOM = 2;
-
-// Seconds over which a rank's speed is averaged. Briefer changes are no reason to move atoms.
-const double AVERAGED = 0.05;
-
-// Against the mean, both ways. A rank with hardly any atoms charges them with all its fixed costs.
-const double COST_LIMIT = 20;
-
-// Calls visit(atom's index, its neighbours) for each list that serves every step. Accelerator
-// packages keep their lists elsewhere, and then all atoms of a rank count alike.
-template <class Visit> void visit_lists(const LAMMPS *lmp, Visit visit)
-{
-    for (int index = 0; index < lmp->neighbor->nlist && !lmp->kokkos; index++) {
-        const NeighList *list = lmp->neighbor->lists[index];
-        if (list->occasional || !list->ilist || !list->numneigh)
-            continue;
-        for (int i = 0; i < list->inum; i++)
-            visit(list->ilist[i], list->numneigh[list->ilist[i]]);
-    }
+    last_step = update->ntimestep;
+    started = MPI_Wtime();
+    reading = {};
 }
 
-} // namespace
-
-LoadTimer::LoadTimer(LAMMPS *lmp) : Pointers(lmp)
-{
-}
-
-double LoadTimer::count_pairs() const
-{
-    bigint listed = 0;
-    visit_lists(lmp, [&listed](int /*index*/, int neighbours) { listed += neighbours; });
-    return PAIRS_PER_ATOM * atom->nlocal + static_cast<double>(listed);
-}
-
-// Another fix may have added or deleted atoms since the lists were built.
-void LoadTimer::count_pairs_of_atoms()
-{
-    pairs_of_atom.assign(atom->nlocal, PAIRS_PER_ATOM);
-    visit_lists(lmp, [this](int index, int neighbours) {
-        if (index < atom->nlocal)
-            pairs_of_atom[index] += neighbours;
-    });
-}
-
-void LoadTimer::end_step()
-{
-    steps++;
-    in_run = true;
-}
-
-// KSPACE is left out: ranks wait for each other inside it, which would hide the imbalance.
 void LoadTimer::measure()
 {
-    double count = std::exchange(steps, 0);
-    if (count == 0 || !timer->has_normal())
-        return;
-    Timers now{timer->get_wall(Timer::PAIR) + timer->get_wall(Timer::BOND),
-               timer->get_wall(Timer::NEIGH), timer->get_wall(Timer::MODIFY)};
-    Timers spent{now.forces - reading.forces, now.lists - reading.lists, now.fixes - reading.fixes};
-    reading = now;
+    add_steps(update->ntimestep - 1, timer->elapsed(Timer::TOTAL));
+}
 
-    double retention = AVERAGED / (AVERAGED + spent.forces + spent.lists + spent.fixes);
-    double pairs = count_pairs(), atoms = atom->nlocal;
-    double builds = spent.lists > 0 ? 1 : 0; // that of a run's setup is not timed
-    forces.add(spent.forces, count * pairs, retention);
-    lists.add(spent.lists, pairs, retention);
-    fixes.add(spent.fixes, count * atoms, retention);
-    builds_per_step.add(builds, count, retention);
-    load += (count * forces.value() + builds * lists.value()) * pairs +
-            std::min(least_in_fixes, fixes.value()) * count * atoms;
+void LoadTimer::resume()
+{
+    double now = MPI_Wtime();
+    reading.fixes += now - std::exchange(started, now);
+}
+
+void LoadTimer::restart_clock()
+{
+    started = MPI_Wtime();
 }
 
 void LoadTimer::end_run()
 {
-    measure();
+    if (update->whichflag == 1) // and not a minimization
+        add_steps(update->ntimestep, timer->get_wall(Timer::TOTAL));
+    last_step = 0;
     reading = {};
-    if (std::exchange(in_run, false)) // the next run's setup may come without lists
-        count_pairs_of_atoms();
 }
 
-double LoadTimer::take_load()
+Work LoadTimer::take()
 {
-    double taken = std::exchange(load, 0);
-    return timer->has_normal() ? taken : QREMAP_NO_LOAD;
+    return std::exchange(work, {});
 }
 
-std::vector<double> LoadTimer::atom_costs()
+const std::vector<int> &LoadTimer::pairs_of_atoms() const
 {
-    if (in_run)
-        count_pairs_of_atoms();
+    return pairs_of_atom;
+}
 
-    // Ranks wait inside many fixes too, so all take the time of the rank that waited least.
-    double least = fixes.value() > 0 ? fixes.value() : HUGE_VAL;
-    MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_DOUBLE, MPI_MIN, world);
-    least_in_fixes = least < HUGE_VAL ? least : 0;
+// KSPACE is left out: ranks wait for each other inside it, which would hide the imbalance.
+void LoadTimer::add_steps(bigint last, double seconds_of_run)
+{
+    auto steps = static_cast<double>(last - std::max(last_step, update->firststep));
+    if (steps <= 0)
+        return;
+    last_step = last;
+    Timers before =
+        std::exchange(reading, {timer->get_wall(Timer::PAIR) + timer->get_wall(Timer::BOND) +
+                                    timer->get_wall(Timer::NEIGH),
+                                timer->get_wall(Timer::MODIFY), timer->get_wall(Timer::OUTPUT)});
+    double now = MPI_Wtime(), seconds = now - std::exchange(started, now);
+    if (timer->has_loop())
+        seconds = std::min(seconds, seconds_of_run);
+    seconds = std::max(seconds - std::max(reading.output - before.output, 0.0), 0.0);
+    double load = std::max(reading.forces - before.forces, 0.0) +
+                  busy_in_fixes(std::max(reading.fixes - before.fixes, 0.0), steps * atom->nlocal);
 
-    // Atoms that have been added since the count get the mean.
-    double per_pair = forces.value() + builds_per_step.value() * lists.value();
-    size_t measured = per_pair > 0 ? std::min<size_t>(pairs_of_atom.size(), atom->nlocal) : 0;
-    std::vector<double> costs(atom->nlocal, 1);
-    double totals[] = {0, static_cast<double>(measured)};
-    for (size_t i = 0; i < measured; i++) {
-        costs[i] = least_in_fixes + per_pair * pairs_of_atom[i];
-        totals[0] += costs[i];
+    count_pairs();
+    work.steps += steps;
+    work.seconds += seconds;
+    work.atoms = atom->nlocal;
+    work.pairs = std::accumulate(pairs_of_atom.begin(), pairs_of_atom.end(), 0.0);
+    // Under KOKKOS the timers miss the kernels that are still running.
+    bool timed = timer->has_normal() && !lmp->kokkos && work.load >= 0;
+    work.load = timed ? work.load + std::min(load, seconds) : QREMAP_NO_LOAD;
+}
+
+// Ranks wait inside many fixes too, so all go by the rank with the least time for an atom.
+double LoadTimer::busy_in_fixes(double seconds, double atom_steps)
+{
+    const unsigned readings_per_comparison = 16;
+    fix_seconds += seconds;
+    fix_atom_steps += atom_steps;
+    if (readings++ % readings_per_comparison == 0) {
+        least_in_fixes = fix_atom_steps > 0 ? fix_seconds / fix_atom_steps : 1;
+        MPI_Allreduce(MPI_IN_PLACE, &least_in_fixes, 1, MPI_DOUBLE, MPI_MIN, world);
+        fix_seconds = fix_atom_steps = 0;
     }
-    MPI_Allreduce(MPI_IN_PLACE, totals, 2, MPI_DOUBLE, MPI_SUM, world);
-    double scale = totals[0] > 0 ? totals[1] / totals[0] : 0;
-    for (size_t i = 0; i < measured; i++)
-        costs[i] = clamp(costs[i] * scale, 1 / COST_LIMIT, COST_LIMIT);
-    return costs;
+    return std::min(seconds, least_in_fixes * atom_steps);
+}
+
+// In the lists that serve every step. Accelerator packages keep theirs elsewhere.
+void LoadTimer::count_pairs()
+{
+    pairs_of_atom.assign(atom->nlocal, 0);
+    for (int index = 0; index < neighbor->nlist && !lmp->kokkos; index++) {
+        const NeighList *list = neighbor->lists[index];
+        if (list->occasional || !list->ilist || !list->numneigh)
+            continue;
+        for (int i = 0; i < list->inum; i++)
+            if (list->ilist[i] < atom->nlocal)
+                pairs_of_atom[list->ilist[i]] += list->numneigh[list->ilist[i]];
+    }
 }
 
 } // namespace qremap_lammps

@@ -1,4 +1,4 @@
-// Reads this rank's compute time from LAMMPS's timers, and shares it out among the rank's atoms.
+// Reads this rank's work from LAMMPS's timers and neighbour lists, with no call in each step.
 #ifndef QREMAP_LAMMPS_LOAD_TIMER_H
 #define QREMAP_LAMMPS_LOAD_TIMER_H
 
@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "lammps/rate.h"
+#include "lammps/work.h"
 
 namespace qremap_lammps
 {
@@ -14,43 +14,48 @@ namespace qremap_lammps
 class LoadTimer : LAMMPS_NS::Pointers
 {
   public:
-    explicit LoadTimer(LAMMPS_NS::LAMMPS *lmp);
+    using Pointers::Pointers;
 
-    void end_step();
+    // Not called for a run with `pre no`.
+    void start_run();
 
-    // Reads the timers. Once for each build of the neighbour lists, while these are still in use.
+    // Collective. Adds the steps before the present one, while their lists are still in use.
     void measure();
 
-    // LAMMPS zeroes its timers before the next run.
+    // Leaves out the time since the previous call, which was spent inside a fix.
+    void resume();
+
+    // The same for time that LAMMPS also books elsewhere.
+    void restart_clock();
+
+    // Collective. Adds the run's last steps.
     void end_run();
 
-    // This rank's seconds measured since the previous call, or QREMAP_NO_LOAD without timers.
-    double take_load();
+    // What was added since the previous call. Without timers the load is QREMAP_NO_LOAD.
+    Work take();
 
-    // Collective. Each own atom's seconds in a step, over the mean of all atoms.
-    std::vector<double> atom_costs();
+    // As of the latest steps added. Fixes and commands may have added or deleted atoms since.
+    const std::vector<int> &pairs_of_atoms() const;
 
   private:
     struct Timers {
-        double forces, lists, fixes;
+        double forces, fixes, output;
     };
 
-    double count_pairs() const;
-    void count_pairs_of_atoms();
+    void add_steps(LAMMPS_NS::bigint last, double seconds_of_run);
+    double busy_in_fixes(double seconds, double atom_steps);
+    void count_pairs();
 
+    Work work{};
+    std::vector<int> pairs_of_atom;
+
+    LAMMPS_NS::bigint last_step = 0; // that has been added, or 0 between runs
+    double started = MPI_Wtime();
     Timers reading{};
-    Rate forces; // per pair and step
-    Rate lists;  // per pair and build
-    Rate fixes;  // per atom and step
-    FadingRatio builds_per_step;
-    double least_in_fixes = 0; // of all ranks' rates, as of the latest atom_costs
 
-    // In the neighbour lists, with an allowance for each atom itself.
-    std::vector<double> pairs_of_atom;
-
-    bool in_run = false; // that has made a step
-    double steps = 0;    // since measure
-    double load = 0;     // since take_load
+    unsigned readings = 0;
+    double fix_seconds = 0, fix_atom_steps = 0; // since the ranks compared them
+    double least_in_fixes = 0;                  // seconds for an atom and a step
 };
 
 } // namespace qremap_lammps

@@ -3,19 +3,20 @@ EXTRA_DIST += bench/lammps.py bench/lammps_inputs src/lammps/qremap-lammps.1
 if BUILD_LAMMPS
 noinst_LTLIBRARIES += src/lammps/libfix.la
 src_lammps_libfix_la_SOURCES = \
-	src/lammps/backoff.h \
 	src/lammps/balancer.cpp src/lammps/balancer.h \
 	src/lammps/fix_advised_balance.cpp src/lammps/fix_advised_balance.h \
 	src/lammps/fmt/format.h \
 	src/lammps/install.cpp src/lammps/install.h \
+	src/lammps/job.cpp src/lammps/job.h \
 	src/lammps/load_timer.cpp src/lammps/load_timer.h \
-	src/lammps/rate.h
+	src/lammps/safe_pointers.h src/lammps/styles.h \
+	src/lammps/work.h
 src_lammps_libfix_la_CPPFLAGS = $(AM_CPPFLAGS) $(LAMMPS_CPPFLAGS)
 src_lammps_libfix_la_LIBADD = src/lib/libqremap-mpi.la
 
 bin_PROGRAMS += qremap-lammps
 dist_man_MANS += src/lammps/qremap-lammps.1
-qremap_lammps_SOURCES = src/lammps/main.cpp
+qremap_lammps_SOURCES = src/lammps/main.cpp src/lammps/zeroed_new.cpp
 qremap_lammps_CPPFLAGS = $(src_lammps_libfix_la_CPPFLAGS)
 # So that a plugin which it loads calls the same install(), and no fix is advised twice.
 qremap_lammps_LDFLAGS = -export-dynamic
@@ -33,10 +34,10 @@ src_lammps_qremapplugin_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete
 endif
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/test_rate
-TESTS += tests/unit/test_rate
-tests_unit_test_rate_SOURCES = tests/unit/test_rate.cpp
-tests_unit_test_rate_LDADD = $(CMOCKA_LIBS)
+check_PROGRAMS += tests/unit/test_excess
+TESTS += tests/unit/test_excess
+tests_unit_test_excess_SOURCES = tests/unit/test_excess.cpp
+tests_unit_test_excess_LDADD = $(CMOCKA_LIBS)
 endif
 
 check_PROGRAMS += tests/lammps/counted
@@ -54,6 +55,6 @@ bench-lammps: all
 
 SOAKS += soak-lammps
 soak-lammps: all
-	cd $(srcdir) && $(PYTHON_WITH_HARNESS) -m pytest -q tests/lammps/sweep.py $(PYTEST_FLAGS)
+	$(PYTHON_WITH_HARNESS) $(srcdir)/tests/lammps/sweep.py lammps-sweep $(RANKS)
 endif
 endif

@@ -1,19 +1,21 @@
 // qremap-lammps on a counted clock, which the machine's speed and cores do not affect.
 // `fix counted`, put before any fix balance, charges each rank for its pairs and atoms, writes that
 // into LAMMPS's timers, and advances MPI_Wtime by the busiest rank's charge.
+// `fix ID all counted NOISE SLOWNESS` also varies each charge by that share, stalls a rank for 20
+// steps once in 10 / NOISE steps, and multiplies rank 0's charges by SLOWNESS.
 #include <lammps/atom.h>
 #include <lammps/comm.h>
 #include <lammps/domain.h>
 #include <lammps/fix.h>
-#include <lammps/input.h>
-#include <lammps/modify.h>
 #include <lammps/neigh_list.h>
 #include <lammps/neighbor.h>
 #include <lammps/timer.h>
 
 #include <array>
+#include <random>
 
 #include "lammps/install.h"
+#include "lammps/styles.h"
 
 using namespace LAMMPS_NS;
 
@@ -30,10 +32,12 @@ double now;
 class FixCounted : public Fix
 {
   public:
-    FixCounted(LAMMPS *lmp, int count, char **words) : Fix(lmp, count, words)
+    FixCounted(LAMMPS *lmp, int count, char **words)
+        : Fix(lmp, count, words), random(comm->me + 1), noise(count > 3 ? std::stod(words[3]) : 0),
+          slowness(count > 4 && comm->me == 0 ? std::stod(words[4]) : 1)
     {
-        scalar_flag = global_freq = 1;
-        extscalar = 0;
+        scalar_flag = vector_flag = size_vector = global_freq = 1;
+        extscalar = extvector = 0;
     }
 
     int setmask() override
@@ -62,13 +66,21 @@ class FixCounted : public Fix
             pairs += list->numneigh[list->ilist[i]];
         double rebuild = rebuilt ? REBUILD_PER_PAIR * pairs + REBUILD_PER_ATOM * atom->nlocal : 0;
         rebuilt = false;
-        timer->set_wall(Timer::PAIR, pair_total += PER_PAIR * pairs);
-        timer->set_wall(Timer::NEIGH, rebuild_total += rebuild);
-        timer->set_wall(Timer::MODIFY, atom_total += PER_ATOM * atom->nlocal);
+        double pace = slowness * (1 + noise * std::normal_distribution<double>()(random) +
+                                  20 * std::bernoulli_distribution(noise / 10)(random));
+        timer->set_wall(Timer::PAIR, pair_total += pace * PER_PAIR * pairs);
+        timer->set_wall(Timer::NEIGH, rebuild_total += pace * rebuild);
+        timer->set_wall(Timer::MODIFY, atom_total += pace * PER_ATOM * atom->nlocal);
 
-        double work = PER_PAIR * pairs + PER_ATOM * atom->nlocal + rebuild;
+        double work = pace * (PER_PAIR * pairs + PER_ATOM * atom->nlocal + rebuild);
         now += largest(work);
         own_work += work;
+        timer->stamp(); // or LAMMPS would add that to Modify
+    }
+
+    void post_run() override
+    {
+        pair_total = rebuild_total = atom_total = 0;
     }
 
     // The seconds lost to waiting and to remaps. Rebuilds that a fix forces count as useful.
@@ -77,6 +89,15 @@ class FixCounted : public Fix
         double work = 0;
         MPI_Allreduce(&own_work, &work, 1, MPI_DOUBLE, MPI_SUM, world);
         return now - work / comm->nprocs;
+    }
+
+    // The hooks of fix balance beyond those at a rebuild.
+    double compute_vector(int /*index*/) override
+    {
+        for (Fix *fix : FIXES(modify))
+            if (std::string(fix->style) == "balance")
+                return fix->setmask() & ~(FixConst::PRE_EXCHANGE | FixConst::PRE_NEIGHBOR);
+        return -1;
     }
 
   private:
@@ -94,6 +115,8 @@ class FixCounted : public Fix
         return value;
     }
 
+    std::mt19937 random;
+    double noise, slowness;
     Corners corners{};
     bool rebuilt = false;
     double pair_total = 0, rebuild_total = 0, atom_total = 0;
@@ -111,11 +134,12 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     auto *lmp = new LAMMPS(argc, argv, MPI_COMM_WORLD);
-    (*lmp->modify->fix_map)["counted"] = [](LAMMPS *instance, int count, char **words) -> Fix * {
+    auto create = [](LAMMPS *instance, int count, char **words) -> Fix * {
         return new FixCounted(instance, count, words);
     };
+    SET_STYLE(lmp->modify, fix, "counted", create);
     qremap_lammps::install(lmp);
     lmp->input->file();
     delete lmp;
-    MPI_Finalize();
+    return MPI_Finalize();
 }

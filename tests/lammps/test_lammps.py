@@ -41,6 +41,18 @@ RCB = "comm_style tiled\nfix lb all balance 0 1.5 rcb\n"
 STATE = 'print "state $(step) $(atoms) $(pe) $(ke) $(press) $(vol)"\n'
 RUN = "run 60\n" + STATE
 
+MELT = """
+lattice fcc 0.8442
+region box block 0 8 0 6 0 6
+create_box 1 box
+create_atoms 1 box
+mass * 1
+velocity all create 1.44 87287 loop geom
+pair_style lj/cut 2.5
+pair_coeff * * 1 1
+fix move all nve
+thermo 50
+"""
 GCMC = """
 compute_modify thermo_temp dynamic/dof yes
 fix exchange all gcmc 4 3 3 1 77 1.2 -0.5 0.3 full_energy
@@ -181,16 +193,14 @@ class Lab:
     def __init__(self, folder, daemon, way):
         self.folder, self.way = folder, way
         self.env = mpi_environment(daemon.socket, QREMAP_TIMEOUT="60", QREMAP_RULE="every:1")
-        # After `comm_style brick`, Debian's LAMMPS frees a pointer that it never set.
-        self.env["ASAN_OPTIONS"] += ":max_malloc_fill_size=0"
         for name, text in INCLUDED.items():
             (folder / name).write_text(text)
 
-    def start(self, program, text, status=0, standard_input=False, **options):
+    def start(self, program, text, status=0, standard_input=False, switches=(), **options):
         (self.folder / "in.test").write_text(text)
         arguments = [] if standard_input else ["-in", self.folder / "in.test"]
         options |= {"env": self.env, "cwd": self.folder, "input": text if standard_input else ""}
-        done = launch(program, *arguments, **options)
+        done = launch(program, *switches, *arguments, **options)
         assert done.returncode == status, done.stdout[-3000:] + done.stderr
         return done.stdout + done.stderr
 
@@ -202,9 +212,15 @@ class Lab:
             return self.start("lmp", f"plugin load {PLUGIN}\n{text}", **options)
         return self.start(QREMAP_LAMMPS, text, **options)
 
-    def counted(self, text):
-        """For results that follow the loads, which a busy machine would distort."""
-        return self.start(COUNTED_LAMMPS, text.replace("fix lb", "fix clock all counted\nfix lb"))
+    def counted(self, text, clock="", **options):
+        """qremap's own advice, on a clock that a busy machine cannot distort."""
+        self.env.pop("QREMAP_RULE", None)
+        text = text.replace("fix lb", f"fix clock all counted {clock}\nfix lb")
+        return self.start(COUNTED_LAMMPS, text, **options)
+
+    def frames(self):
+        """The remaps that `out cuts` has written."""
+        return (self.folder / "cuts").read_text().count("ITEM: NUMBER OF NODES")
 
 
 @pytest.fixture(params=["program", "plugin"] if PLUGIN.exists() else ["program"])
@@ -242,10 +258,16 @@ def test_atoms_energies_and_pressure_are_those_of_lmp(lab, name):
     [
         (SLAB + NVE + SHIFT + GCMC, 2, {}, "a remap can break fix gcmc"),
         (SRD + "fix lb all balance 20 3 shift x 10 1.1\n", 2, {}, "a remap can break fix srd"),
+        (
+            FLYING + RCB.replace("0 1.5", "0 9") + "comm_style brick\n",
+            2,
+            {},
+            "rcb needs comm_style tiled",
+        ),
         (FLYING + SHIFT, 1, {}, "there is only one rank"),
         (FLYING + "fix lb all balance 20 1.0 shift x 10 1.0\n", 2, {"QREMAP_DISABLE": "1"}, None),
     ],
-    ids=["gcmc", "srd", "one rank", "disabled"],
+    ids=["gcmc", "srd", "bricks", "one rank", "disabled"],
 )
 def test_where_it_cannot_be_advised_the_fix_acts_as_written(lab, text, ranks, variables, reason):
     lab.env |= variables
@@ -265,15 +287,16 @@ def solvent_added_after(commands):
 
 
 @pytest.mark.parametrize(
-    "commands, frames",
-    [("", 1), (COLLOID_BALANCE, 0), ("unfix lb\n" + COLLOID_BALANCE.replace("lb", "other"), 0)],
+    "commands",
+    ["", COLLOID_BALANCE, "unfix lb\n" + COLLOID_BALANCE.replace("lb", "other")],
     ids=["the same fix", "defined again", "another fix"],
 )
-def test_the_domains_stay_once_a_fix_arrives_that_a_remap_can_break(lab, commands, frames):
-    """qremap cuts among the colloids. That is uneven for the solvent, so the fix would act."""
-    output = lab.advised(solvent_added_after("run 0\n") + commands + "run 60\n")
+def test_the_domains_stay_once_a_fix_arrives_that_a_remap_can_break(lab, commands):
+    """The first run's domains are uneven for the solvent, so the fix would act."""
+    text = solvent_added_after("balance 0.5 x 0.2\nrun 0\n")
+    output = lab.advised(text + commands + "run 60\n")
     assert re.findall("stops remapping, because (.*)", output) == ["a remap can break fix srd"]
-    assert (lab.folder / "cuts").read_text().count("ITEM: NUMBER OF NODES") == frames
+    assert lab.frames() == 0
 
 
 @pytest.mark.parametrize(
@@ -314,8 +337,7 @@ print "state $(c_total) $(atoms + 4*count(heavy))"
     )
     stored, expected = states(output)
     assert stored == expected
-    frames = (lab.folder / "cuts").read_text().count("ITEM: NUMBER OF NODES")
-    assert frames == 1 + remaps(output) > 1
+    assert lab.frames() == remaps(output) > 1
 
 
 def test_a_rank_with_heavy_atoms_gets_fewer(lab):
@@ -326,9 +348,13 @@ def test_a_rank_with_heavy_atoms_gets_fewer(lab):
     assert most > 3 * fewest
 
 
-@pytest.mark.parametrize("lists, interval", [("every 50 check no", 1000), ("", 1000), ("", 0)])
-def test_without_weights_the_costly_atoms_are_found(lab, lists, interval):
+@pytest.mark.parametrize(
+    "lists, interval, weights",
+    [("every 50 check no", 1000, True), ("", 1000, True), ("", 0, True), ("", 1000, False)],
+)
+def test_the_costly_atoms_are_found_unless_weights_are_off(lab, lists, interval, weights):
     """Half of the atoms have some hundred neighbours, and the others none. No atom moves."""
+    lab.env["QREMAP_DISABLE_WEIGHTS"] = "0" if weights else "1"
     output = lab.counted(
         f"""lattice sc 1
 region box block 0 40 0 10 0 10
@@ -346,7 +372,7 @@ run 200
 """
     )
     most, fewest = atoms_per_rank(output)
-    assert most > 2 * fewest
+    assert most > 2 * fewest if weights else most == fewest
 
 
 def test_the_daemon_hears_of_every_step_and_remap(lab, client):
@@ -363,23 +389,141 @@ write_restart slab.restart
     )
     jobs = client.collect("job.list", "jobs", profile="lammps-in.test")
     assert [job["steps"] for job in jobs] == [50] * 3
-    assert sum(job["remaps"] for job in jobs) == remaps(output) > 3
+    assert sum(job["remaps"] for job in jobs) == remaps(output) - 3 > 3  # none before step 1
 
 
 def test_the_advisor_follows_a_moving_load_with_weights(lab, client):
-    del lab.env["QREMAP_RULE"]
     output = lab.counted(FLYING + SHIFT + "run 500\n")
     [job] = client.collect("job.list", "jobs")
-    assert job["weighted_remaps"] == job["remaps"] == remaps(output) > 0
+    assert job["weighted_remaps"] == job["remaps"] == remaps(output) - 1 > 0
 
 
-def test_weights_pause_while_they_make_rcb_turn_its_cut(lab, client):
-    """A cube has no best direction to be cut in, so any factor tips the choice."""
-    del lab.env["QREMAP_RULE"]
-    text = SLAB.replace("0 10 0 4 0 4", "0 40 0 40 0 40").replace("0 3.9 0 4 0 4", "1 7 1 7 1 7")
-    output = lab.counted(text + NVE + "velocity all set 3 3 3 sum yes\n" + RCB + "run 500\n")
+@pytest.mark.parametrize("fix", ["shift xyz 10 1.05", "rcb"])
+@pytest.mark.parametrize("runs", ["run 300", 'run 100 post no every 5 "print tick"'])
+def test_an_even_melt_is_left_alone_despite_noisy_timers(lab, fix, runs):
+    text = f"{MELT}comm_style tiled\nfix lb all balance 1000 1.1 {fix} out cuts\n{runs}\n"
+    output = lab.counted(text, clock="0.1", ranks=4)
+    assert "advised 0 remaps" in output and lab.frames() == 0
+    assert thermo(output) == thermo(lab.plain(text, ranks=4))
+
+
+def test_a_slow_rank_of_an_even_melt_gets_fewer_atoms(lab):
+    text = MELT + "neigh_modify delay 0\n" + SHIFT + "run 300\n"
+    most, fewest = atoms_per_rank(lab.counted(text, clock="0.02 40"))
+    assert most > 3 * fewest
+
+
+def test_the_log_counts_the_remaps_at_the_start_of_a_run(lab):
+    fix = "fix lb all balance 1000 1.1 shift x 10 1.05 out cuts\n"
+    move = "displace_atoms all move 4 0 0\n"
+    lab.env["QREMAP_RULE"] = "never"
+    output = lab.advised(f"{SLAB}{NVE}{fix}run 5\nrun 5\n{move}run 5\nrun 5\n")
+    assert remaps(output) == lab.frames() == 2
+
+
+@pytest.mark.parametrize("weights", ["", "weight group 1 all 2"])
+def test_bricks_can_follow_where_only_advice_made_tiles(lab, weights):
+    """With a long-range solver that no run has set up yet, and garbage in all new memory."""
+    text = f"""atom_style charge
+{FLYING}set type 1 charge 0.1
+comm_style tiled
+fix lb all balance 1000 9 rcb {weights}
+run 40
+pair_style lj/cut/coul/long 2.2
+pair_coeff * * 1 1
+kspace_style pppm 1e-3
+unfix lb
+comm_style brick
+kspace_style ewald 1e-3
+{RUN}"""
+    expected = lab.plain(text, ranks=4)
+    lab.env["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0:glibc.malloc.perturb=7"
+    output = lab.advised(text, ranks=4)
+    assert states(expected) and states(output) == pytest.approx(states(expected), rel=1e-8)
+    assert remaps(output) >= 2
+
+
+def test_tiles_that_lmp_would_make_too_outlast_the_fix(lab):
+    output = lab.advised(FLYING + RCB + "run 40\nunfix lb\ncomm_style brick\n", status=1)
+    assert "from tiled layout" in output
+
+
+FILLING = """
+region box block 0 40 0 10 0 10
+create_box 2 box
+mass * 1
+pair_style lj/cut 2.5
+pair_coeff * * 1 1
+neigh_modify delay 0
+compute_modify thermo_temp dynamic/dof yes
+fix move all nve
+region inside block 1 39 1 9 1 9
+fix fill all deposit 60 1 3 123 region inside near 1.2 vx -2 2 vy -2 2 vz -2 2
+"""
+DRAINING = f"""
+boundary f p p
+{SLAB}{NVE}velocity all set 30 0 0
+thermo_modify lost ignore
+thermo 0
+"""
+
+
+@pytest.mark.parametrize("box", [FILLING, DRAINING], ids=["filling", "draining"])
+@pytest.mark.parametrize("style", ["rcb", "shift xyz 10 1.05"])
+def test_a_box_may_hold_fewer_atoms_than_ranks(lab, box, style):
+    text = f"{box}comm_style tiled\nfix lb all balance 1000 9 {style}\nrun 200\n{STATE}"
+    expected, output = lab.plain(text, ranks=8), lab.advised(text, ranks=8)
+    assert states(output)[:2] == states(expected)[:2] and remaps(output) > 0
+
+
+@pytest.mark.parametrize("before", ["", "run 30\n"], ids=["at once", "after a plain run"])
+def test_verlet_split_keeps_matching_domains(lab, before):
+    text = f"""atom_style charge
+{FLYING}set type 1 charge 0.1
+pair_style lj/cut/coul/long 2.2
+pair_coeff * * 1 1
+kspace_style pppm 1e-3
+fix lb all balance 50 9 shift x 10 1.05
+{before}run_style verlet/split
+run 60
+"""
+    logs = []
+    for start in lab.plain, lab.advised:
+        start(text, ranks=4, switches=["-partition", "2x2"])
+        logs.append((lab.folder / "log.lammps.0").read_text())
+    assert thermo(logs[0]) and thermo(logs[1]) == thermo(logs[0])
+    assert "acts as written, because a remap can break run_style verlet/split" in logs[1]
+
+
+@pytest.mark.parametrize("end, status", [("quit", 0), ("quit 3", 3), ("no_such_command", 1)])
+def test_a_job_that_ends_without_deleting_the_fix_is_closed(lab, client, end, status):
+    output = lab.advised(f"{FLYING}{SHIFT}run 33\nrun 4 pre no\n{end}\n", status=status)
     [job] = client.collect("job.list", "jobs")
-    assert 0 < job["weighted_remaps"] < job["remaps"] == remaps(output)
+    assert (job["state"], job["steps"]) == ("closed", 37)
+    assert "in 37 steps" in output
+
+
+def test_the_inputs_own_rule_is_recorded(lab, client):
+    lab.env["QREMAP_RULE"] = "own"
+    text = FLYING + "fix lb all balance 20 1.1 shift x 10 1.0 out cuts\nrun 70\nrun 80\n"
+    expected, output = lab.plain(text), lab.advised(text)
+    assert thermo(expected) and thermo(output) == thermo(expected)
+    [job] = client.collect("job.list", "jobs")
+    assert (job["rule"], job["steps"], job["weighted_remaps"]) == ("own", 150, 0)
+    assert job["remaps"] + 1 == remaps(output) == lab.frames() > 2
+
+
+def test_the_fix_has_no_more_hooks_than_the_stock_one(lab):
+    """Under KOKKOS, each hook would copy all atoms to the host and back."""
+    output = lab.counted(f'{FLYING}{SHIFT}run 0\nprint "state $(f_clock[1])"\n')
+    assert states(output) == [0]
+
+
+def test_commands_between_runs_are_no_part_of_a_step(lab, client):
+    text = f"{FLYING}{SHIFT}run 20\nshell sleep 0.2\nrun 20\nshell sleep 0.2\nrun 20 pre no\n"
+    loops = re.findall(r"Loop time of (\S+)", lab.advised(text))
+    [job] = client.collect("job.list", "jobs")
+    assert 0 < job["step_time"] <= 1.001 * sum(map(float, loops))
 
 
 def test_atoms_are_sorted_after_a_remap(lab):
