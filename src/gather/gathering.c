@@ -117,14 +117,27 @@ static void report(struct gathering *gathering, bool advises, uint64_t delay, bo
         schedule_note_consult(&gathering->reporter.schedule, seconds);
 }
 
+/* A root that is ahead of other ranks loses nothing by waiting until they have caught up. */
+static void note_stall(struct gathering *gathering)
+{
+    struct schedule *schedule = &gathering->reporter.schedule;
+    double now = gathering->group->now();
+    uint64_t steps = gathering->window.count;
+    double caught_up_at =
+        gathering->waited_at + gathering->reporter.end + (double)steps * schedule->step_time;
+    schedule_note_stall(schedule, now - greater(caught_up_at, gathering->latest.ended_at),
+                        2 * steps, gathering->measured.of[MEASURED_END].ranks);
+}
+
 /* Only the root needs the sums yet. The other ranks' part goes on whenever they call MPI. */
 static void start_broadcast(struct gathering *gathering)
 {
     struct group *group = gathering->group;
     if (group->is_root) {
         finish_reduce(gathering);
-        uint64_t delay = (uint64_t)greater(
-            gathering->verdict.window, (double)(gathering->window.count + gathering->latest.count));
+        note_stall(gathering);
+        uint64_t soonest = gathering->window.count + gathering->latest.count;
+        uint64_t delay = soonest > gathering->verdict.window ? soonest : gathering->verdict.window;
         if (reporter_can_afford(&gathering->reporter, gathering->wants_advice))
             report(gathering, gathering->wants_advice, delay, true);
     }

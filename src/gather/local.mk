@@ -13,3 +13,9 @@ noinst_LTLIBRARIES += src/gather/libscored.la
 src_gather_libscored_la_SOURCES = src/gather/scored.c src/gather/scored.h
 src_gather_libscored_la_LIBADD = src/gather/libgather.la
 endif
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_gathering
+TESTS += tests/unit/test_gathering
+tests_unit_test_gathering_LDADD = src/gather/libgather.la src/forecast/libforecast.la $(CMOCKA_LIBS)
+endif

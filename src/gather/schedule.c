@@ -6,6 +6,7 @@
 #include "base/clamp.h"
 
 static const double USUAL_SHARE = 0.004;
+static const double STALL_SHARE = 0.002;
 static const double SMOOTHING = 0.125;
 
 /* Also assumed of the advisor in the process, so that the fallback hears the same reports. */
@@ -15,7 +16,7 @@ static const double LONGEST_REPORT_TIME = 0.1;
 enum {
     /* Half is for the reduction and half for the broadcast. Advice is at most two windows old. */
     SHORTEST_WINDOW = 2,
-    LONGEST_WINDOW = 8,
+    LONGEST_WINDOW = 8, /* unless the tree needs more */
     /* Programs that can remap more rarely than this would get their advice far too late. */
     MOST_STEPS_TO_WAIT = 25
 };
@@ -43,6 +44,17 @@ void schedule_note_window(struct schedule *schedule, const struct advisor_report
     schedule->exchange_cost = exchange_cost;
     smooth(&schedule->spread, spread);
     follow_imbalance(schedule, window);
+}
+
+/*
+ * Most MPIs pass a collective on only while a rank is inside one of their calls, so each level of
+ * its tree may take a step. The estimate sinks as fast as stalls are affordable.
+ */
+void schedule_note_stall(struct schedule *schedule, double seconds, uint64_t steps, double ranks)
+{
+    double stalled = seconds > 0 ? seconds / schedule->step_time : 0;
+    schedule->tree_steps =
+        clamp(schedule->tree_steps + stalled - STALL_SHARE * (double)steps, 0, ceil(log2(ranks)));
 }
 
 /* Clipped, so that one stall of the machine does not hold up later advice. */
@@ -76,8 +88,9 @@ double schedule_report_time(const struct schedule *schedule)
 
 unsigned schedule_window(const struct schedule *schedule)
 {
-    return (unsigned)clamp(steps_to_afford(schedule, schedule->exchange_cost), SHORTEST_WINDOW,
-                           LONGEST_WINDOW);
+    double affordable =
+        clamp(steps_to_afford(schedule, schedule->exchange_cost), SHORTEST_WINDOW, LONGEST_WINDOW);
+    return (unsigned)greater(affordable, 2 * ceil(schedule->tree_steps));
 }
 
 /* Ranks that are in lockstep anyway have no spread, and lose nothing by waiting at every step. */

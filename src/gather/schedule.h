@@ -9,6 +9,7 @@ struct schedule {
     double step_time;     /* in the latest window */
     double exchange_cost; /* to the rank that is held up least */
     double spread;        /* what the mean rank would wait for the last at the end of a window */
+    double tree_steps;    /* that a collective seems to need to pass through all ranks */
     double consult_cost;  /* 0 until the first report, which is therefore made at once */
 
     /* The share of the busiest rank's load that the mean rank lacks. */
@@ -19,6 +20,10 @@ struct schedule {
 
 void schedule_note_window(struct schedule *schedule, const struct advisor_report *window,
                           double spread, double exchange_cost);
+
+/* Waiting for the reduction of `steps` steps has put the root `seconds` behind every other rank. */
+void schedule_note_stall(struct schedule *schedule, double seconds, uint64_t steps, double ranks);
+
 void schedule_note_consult(struct schedule *schedule, double seconds);
 void schedule_note_remap(struct schedule *schedule);
 
