@@ -80,7 +80,7 @@ def checked(handle: Handle | None, function: Callable[..., int], *arguments: obj
     raise LearnerError((error or b"the call failed").decode(errors="replace"))
 
 
-def action_list(allowed: Iterable[int] | None) -> tuple[Any, Callable, int]:
+def action_list(allowed: Iterable[int] | None) -> tuple[Any, int]:
     if allowed is None:
         return None, 0
     actions = _c.vector("i", allowed)

@@ -10,7 +10,6 @@ import faulthandler
 import gc
 import os
 import random
-import select
 import signal
 import sys
 import threading
@@ -100,6 +99,8 @@ def drop(rng, owner):
 
 def fork(rng, owner):
     seed = rng.random()
+    if "asan" in os.environ.get("LD_PRELOAD", "") and threading.active_count() > 1:
+        return  # the sanitizer's own allocator can hang after such a fork
     if os.fork() == 0:
         act(random.Random(seed), [each for each in ACTIONS if each is not fork], 3)
         sys.exit()
@@ -140,13 +141,6 @@ def play(seed):
     assert bystander.source == qremap.Source.DAEMON
 
 
-def stop_if_hung(child):
-    watched = os.pidfd_open(child)
-    if not select.select([watched], [], [], PATIENCE)[0]:
-        os.killpg(child, signal.SIGABRT)
-    os.close(watched)
-
-
 faulthandler.enable()
 gc.freeze()
 for seed in range(int(sys.argv[1]), int(sys.argv[2])):
@@ -155,6 +149,7 @@ for seed in range(int(sys.argv[1]), int(sys.argv[2])):
         os.setpgrp()
         play(seed)
         sys.exit()
-    stop_if_hung(child)
+    signal.signal(signal.SIGALRM, lambda *_: os.killpg(child, signal.SIGABRT))
+    signal.alarm(PATIENCE)
     if os.wait()[1]:
         print(seed, flush=True)
