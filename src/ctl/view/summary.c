@@ -15,11 +15,11 @@ static const struct {
     [REMEDY_NOTHING] = {"nothing", ". No remedy is likely to save 1% of the run time.", NULL},
     [REMEDY_UNKNOWN] = {"unknown", ". The record of these jobs does not tell; the next job's will.",
                         NULL},
-    [REMEDY_BUSY_SECONDS] = {"busy seconds",
-                             " as the load, with a timer around all of a rank's work, halo packing "
-                             "included, and none of its waiting. Give counts beside them, and "
-                             "qremap learns the weights.",
-                             NULL},
+    [REMEDY_BUSY_SECONDS] =
+        {"busy seconds",
+         " as the load, in a job opened with that unit. Time all of a rank's work, halo packing "
+         "included, and none of its waiting. Give counts too, and qremap learns the weights.",
+         NULL},
     [REMEDY_NO_REMAPPING] = {"no remapping",
                              ", until a remap costs less or balances better. Counts of each kind "
                              "of work can tell why it balances badly.",
