@@ -20,9 +20,8 @@ static void parse_replies(struct evbuffer *output, json_t *replies)
 {
     size_t length;
     for (char *line; (line = evbuffer_readln(output, &length, EVBUFFER_EOL_LF)); free(line)) {
-        json_error_t error;
-        json_t *reply = json_loadb(line, length, JSON_ALLOW_NUL, &error);
-        assert(reply || json_error_code(&error) == json_error_numeric_overflow); /* in an id */
+        json_t *reply = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
+        assert(reply);
         json_array_append_new(replies, reply);
     }
 }
