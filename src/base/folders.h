@@ -1,4 +1,4 @@
-/* mkdir -p. Both calls return false with errno set, and the umask applies to `mode`. */
+/* mkdir -p. These return false with errno set, and the umask applies to `mode`. */
 #ifndef QREMAP_BASE_FOLDERS_H
 #define QREMAP_BASE_FOLDERS_H
 
@@ -28,11 +28,6 @@ static inline bool folders_make_parents(const char *path, mode_t mode)
     free(copy);
     errno = error;
     return made;
-}
-
-static inline bool folders_make(const char *path, mode_t mode)
-{
-    return folders_make_parents(path, mode) && folders_make_one(path, mode);
 }
 
 #endif
