@@ -1,6 +1,7 @@
 #include "forecast/costs.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/clamp.h"
 #include "forecast/amounts.h"
@@ -18,8 +19,11 @@ static const double USUAL_SCATTER[COMPARISONS] = {1, 0.05 * 0.05, 0.05 * 0.05};
 static const double USUAL_ROWS = 2; /* what those are worth */
 static const double TAIL = 2;       /* the degrees of freedom of Student's t */
 static const double USUAL_OVERHEAD = 0.01, OVERHEAD_STRENGTH = 0.1;
-static const double KEPT = 0.8;        /* of the evidence, at each cycle */
-static const double LEAST_ERROR = 0.1; /* of a cost from another job */
+static const double STANDING_OUT = 6;   /* in variances, for one rank */
+static const double MOST_CONFLICT = 4;  /* in variances, for each term */
+static const double LEAST_START = 0.01; /* of the prior's mode, so that no fit is stuck far off */
+static const double KEPT = 0.8;         /* of the evidence, at each cycle */
+static const double LEAST_ERROR = 0.1;  /* of a cost from another job */
 
 struct costs costs_recall(const struct forecast_kinds *kinds, const double memory[FORECAST_MEMORY])
 {
@@ -148,16 +152,14 @@ static double scatter_of(const struct comparisons *sums, unsigned comparison,
     return comparison == WITHIN_CYCLE ? greater(scatter, 1) : scatter;
 }
 
-/* Earlier evidence counts for less, the worse it fits. It starts low, so a change can prevail. */
-static void fit_costs(struct costs *costs, const struct fit_prior *prior,
-                      const struct forecast_group *group, const struct rank_costs *ranks,
-                      size_t count)
+/* Fits the costs to this cycle alone, and returns its evidence. */
+static struct fit fit_cycle(struct costs *costs, const struct fit_prior *prior,
+                            const struct forecast_group *group, const struct rank_costs *ranks,
+                            size_t count)
 {
     struct cost_model *model = &costs->model;
-    const struct fit earlier = costs->evidence;
-    double agreed = fit_squares(&earlier, model->terms, model->costs);
-    double noise = model->noise, credence = 0.05;
-    double scatter[COMPARISONS] = {1, 1, 1};
+    struct fit evidence;
+    double noise = model->noise, scatter[COMPARISONS] = {1, 1, 1};
     for (unsigned round = 0; round < ROUNDS; round++) {
         struct comparisons sums = {0};
         for (size_t rank = 0; rank < count; rank++)
@@ -165,37 +167,71 @@ static void fit_costs(struct costs *costs, const struct fit_prior *prior,
                 compare_rank(&sums, &ranks[rank].samples, model, scatter);
         group_sum(group, &sums, sizeof sums);
         for (unsigned pass = 0; pass < REWEIGHTINGS; pass++) {
-            costs->evidence = (struct fit){0};
-            fit_add(&costs->evidence, &earlier, KEPT * credence);
+            evidence = (struct fit){0};
             for (unsigned i = 0; i < COMPARISONS; i++)
-                fit_add(&costs->evidence, &sums.fits[i], 1 / scatter_of(&sums, i, model));
-            fit_solve(&costs->evidence, model->terms, prior, model->costs, costs->errors);
-            double surprise =
-                (fit_squares(&earlier, model->terms, model->costs) - agreed) / (4 * model->terms);
-            credence = 1 / (1 + pow(greater(surprise, 0), 2));
+                fit_add(&evidence, &sums.fits[i], 1 / scatter_of(&sums, i, model));
+            fit_solve(&evidence, model->terms, prior, model->costs, costs->errors);
         }
         for (unsigned i = 0; i < COMPARISONS; i++)
             scatter[i] = scatter_of(&sums, i, model);
-        model->noise = greater((sums.jitter + USUAL_ROWS * noise) /
-                                   (sums.fits[WITHIN_CYCLE].rows + USUAL_ROWS),
-                               LEAST_NOISE);
+        double jumps = sums.fits[WITHIN_CYCLE].rows;
+        model->noise =
+            clamp((sums.jitter + USUAL_ROWS * noise) / (jumps + USUAL_ROWS), LEAST_NOISE, 1);
     }
     costs->unsteady = sqrt(scatter[BETWEEN_CYCLES]);
+    return evidence;
+}
+
+/* Earlier cycles count too, unless no costs suit both them and this one. */
+static void fit_costs(struct costs *costs, const struct forecast_group *group,
+                      const struct rank_costs *ranks, size_t count)
+{
+    struct fit_prior prior = start_fit(costs);
+    struct costs joint = *costs;
+    unsigned terms = costs->model.terms;
+    double apart = KEPT * fit_squares(&joint.evidence, terms, joint.model.costs);
+    for (unsigned term = 0; term < terms; term++)
+        costs->model.costs[term] = clamp(costs->model.costs[term], LEAST_START * prior.mode[term],
+                                         prior.mode[term] / LEAST_START);
+    costs->evidence = fit_cycle(costs, &prior, group, ranks, count);
+    apart += fit_squares(&costs->evidence, terms, costs->model.costs);
+
+    struct fit both = costs->evidence;
+    fit_add(&both, &joint.evidence, KEPT);
+    fit_solve(&both, terms, &prior, joint.model.costs, joint.errors);
+    double conflict = fit_squares(&both, terms, joint.model.costs) - apart;
+    if (!(fabs(conflict) < MOST_CONFLICT * terms))
+        return;
+    costs->evidence = both;
+    memcpy(costs->model.costs, joint.model.costs, sizeof costs->model.costs);
+    memcpy(costs->errors, joint.errors, sizeof costs->errors);
 }
 
 /* What they miss */
 
-/* Means over the ranks. */
-struct excess_sums {
-    double squared, times_previous, previous_squared;
-    double variance;
-    double slope_score; /* squared and over its variance, so that noise gives 1 */
-};
-
-/* How much of a mean square is more than noise, which would give 1 give or take chance. */
-static double real_share(double score, double ranks)
+/* Returns how much of the ranks' previous excesses has lasted. */
+static double measure_excesses(struct costs *costs, const struct forecast_group *group,
+                               struct rank_costs *ranks, size_t count)
 {
-    return greater(1 - (1 + sqrt(2 / ranks)) / score, 0);
+    struct {
+        double squared, times_previous, previous_squared, variance;
+    } sums = {0};
+    for (struct rank_costs *rank = ranks; rank < ranks + count; rank++) {
+        rank->variance = 0;
+        if (rank->samples.count == 0)
+            continue;
+        struct cycle_misfit cycle;
+        samples_compare(&rank->samples, &costs->model, &cycle);
+        rank->excess = cycle.level;
+        rank->variance = cycle.variance;
+        sums.squared += cycle.level * cycle.level;
+        sums.times_previous += cycle.level * rank->previous_excess;
+        sums.previous_squared += rank->previous_excess * rank->previous_excess;
+        sums.variance += cycle.variance;
+    }
+    group_sum(group, &sums, sizeof sums);
+    costs->missed = sqrt(greater(sums.squared - sums.variance, 0) / costs->ranks);
+    return clamp(sums.times_previous / (sums.previous_squared + sums.variance), 0, 1);
 }
 
 /*
@@ -205,43 +241,21 @@ static double real_share(double score, double ranks)
 static void find_excesses(struct costs *costs, const struct forecast_group *group,
                           struct rank_costs *ranks, size_t count)
 {
-    double chance = 6 + 2 * log(costs->ranks), part = 1 / costs->ranks;
-    struct excess_sums sums = {0};
-    struct cycle_misfit cycle;
+    double persistence = measure_excesses(costs, group, ranks, count);
+    double chance = STANDING_OUT + 2 * log(costs->ranks), scores = 0;
+    for (const struct rank_costs *rank = ranks; rank < ranks + count; rank++)
+        if (rank->variance > 0)
+            scores +=
+                lesser(pow(rank->excess - persistence * rank->previous_excess, 2) / rank->variance,
+                       chance);
+    group_sum(group, &scores, sizeof scores);
+    double by_noise = costs->ranks + sqrt(2 * costs->ranks); /* the mean, and a deviation more */
     for (struct rank_costs *rank = ranks; rank < ranks + count; rank++) {
-        if (rank->samples.count == 0)
-            continue;
-        samples_compare(&rank->samples, &costs->model, &cycle);
-        sums.squared += part * cycle.level * cycle.level;
-        sums.times_previous += part * cycle.level * rank->previous_excess;
-        sums.previous_squared += part * rank->previous_excess * rank->previous_excess;
-        sums.variance += part * cycle.variance;
-        sums.slope_score +=
-            part * lesser(cycle.slope * cycle.slope * cycle.slope_precision, chance);
+        double news = rank->excess - persistence * rank->previous_excess;
+        double doubt = lesser(by_noise / (scores + TINY_AMOUNT),
+                              pow(chance * rank->variance / (news * news + TINY_AMOUNT), 2));
+        rank->excess -= lesser(doubt, 1) * news;
     }
-    group_sum(group, &sums, sizeof sums);
-    double persistence = clamp(sums.times_previous / (sums.previous_squared + sums.variance), 0, 1);
-    double score = 0;
-    for (struct rank_costs *rank = ranks; rank < ranks + count; rank++) {
-        if (rank->samples.count == 0)
-            continue;
-        samples_compare(&rank->samples, &costs->model, &cycle);
-        score += part *
-                 lesser(pow(cycle.level - persistence * rank->previous_excess, 2) / cycle.variance,
-                        chance);
-    }
-    group_sum(group, &score, sizeof score);
-    for (struct rank_costs *rank = ranks; rank < ranks + count; rank++) {
-        if (rank->samples.count == 0)
-            continue;
-        samples_compare(&rank->samples, &costs->model, &cycle);
-        double expected = persistence * rank->previous_excess, news = cycle.level - expected;
-        double share = greater(real_share(score, costs->ranks),
-                               1 - pow(chance * cycle.variance / (news * news + TINY_AMOUNT), 2));
-        rank->slope = real_share(sums.slope_score, costs->ranks) * cycle.slope;
-        rank->excess = expected + share * news + rank->slope * cycle.lag;
-    }
-    costs->missed = sqrt(greater(sums.squared - sums.variance, 0));
 }
 
 bool costs_learn(struct costs *costs, const struct forecast_group *group, struct rank_costs *ranks,
@@ -263,8 +277,7 @@ bool costs_learn(struct costs *costs, const struct forecast_group *group, struct
         costs->counts[term] = total.counts[term] / total.steps;
         seen[term] = model->costs[term] > 0 || costs->counts[term] > 0;
     }
-    struct fit_prior prior = start_fit(costs);
-    fit_costs(costs, &prior, group, ranks, count);
+    fit_costs(costs, group, ranks, count);
     for (unsigned term = 0; term <= kinds; term++)
         model->costs[term] *= seen[term];
     find_excesses(costs, group, ranks, count);

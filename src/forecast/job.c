@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "forecast/amounts.h"
-#include "forecast/forecast.h"
+#include "forecast/drift.h"
 #include "forecast/room.h"
 
 static const double GREATEST_EXCESS = 5; /* as a factor, either way */
 static const double SURPRISE_STEPS = 8;
+static const double STANDING_OUT = 4; /* in variances, for one rank */
 
 /* A rank's seconds over what its weights foretold. */
 struct surprise {
@@ -38,7 +39,7 @@ struct forecast_job {
 
     /* An array of each, for this process's ranks. Only a job with kinds has the last three. */
     size_t ranks;
-    struct forecast_history *histories;
+    struct drift_history *histories;
     struct rank_survey *surveys;
     struct rank_costs *costs;
     struct rank_room *rooms;
@@ -74,7 +75,7 @@ void forecast_job_destroy(struct forecast_job *job)
 size_t forecast_job_rank_bytes(const struct forecast_kinds *kinds)
 {
     size_t counted = sizeof(struct rank_costs) + sizeof(struct rank_room) + sizeof(struct surprise);
-    return sizeof(struct forecast_history) + sizeof(struct rank_survey) +
+    return sizeof(struct drift_history) + sizeof(struct rank_survey) +
            (kinds->count > 0 ? counted : 0);
 }
 
@@ -143,9 +144,9 @@ void forecast_job_step(struct forecast_job *job, const double *loads, const doub
 {
     for (size_t rank = 0; steps > 0 && rank < job->ranks; rank++) {
         double load = loads ? loads[rank] : -1;
-        forecast_observe(&job->histories[rank], load, steps);
+        drift_observe(&job->histories[rank], load, steps);
         if (is_countable(load))
-            survey_observe(&job->surveys[rank], bounded(load) / (double)steps, job->remapped);
+            survey_observe(&job->surveys[rank], bounded(load) / (double)steps);
         if (counts && job->kinds.count > 0)
             note_counts(job, rank, load, &counts[rank * job->kinds.count], (double)steps);
     }
@@ -154,14 +155,14 @@ void forecast_job_step(struct forecast_job *job, const double *loads, const doub
 void forecast_job_expect(struct forecast_job *job, const double *loads)
 {
     for (size_t rank = 0; rank < job->ranks; rank++)
-        forecast_expect(&job->histories[rank], loads[rank]);
+        drift_expect(&job->histories[rank], loads[rank]);
 }
 
 struct forecast_signs forecast_job_signs(const struct forecast_job *job, double steps_ahead)
 {
     struct forecast_signs signs = {0};
     const struct costs *costs = &job->earlier.costs;
-    double chance = costs->model.noise * (4 + 2 * log(greater(costs->ranks, 1)));
+    double chance = costs->model.noise * (STANDING_OUT + 2 * log(greater(costs->ranks, 1)));
     for (size_t rank = 0; job->kinds.count > 0 && rank < job->ranks; rank++) {
         const struct surprise *surprise = &job->surprises[rank];
         if (job->limited &&
@@ -186,7 +187,7 @@ double forecast_misweighted(const struct forecast_signs *signs)
 
 /* Remaps */
 
-static void learn_costs(struct forecast_job *job)
+static void review_cycle(struct forecast_job *job)
 {
     struct knowledge *now = &job->now;
     const struct forecast_group *group = &job->group;
@@ -201,39 +202,26 @@ static void learn_costs(struct forecast_job *job)
 }
 
 /* Counts show a rank's drift without the timers' noise. */
-static void smooth_history(struct forecast_history *history, const struct rank_costs *rank,
+static void smooth_history(struct drift_history *history, const struct rank_costs *rank,
                            const struct cost_model *model)
 {
     const struct samples *samples = &rank->samples;
-    if (samples->count == 0)
+    if (samples->count == 0 || history->has_coming_load)
         return;
-    forecast_clear_steps(history);
+    drift_clear_steps(history);
     for (unsigned i = 0; i < samples->count; i++) {
         const struct block *block = &samples->blocks[i];
-        double excess = rank->excess - rank->slope * (samples->count - 1 - i);
-        double load = factor_of(excess) * dot(model->costs, block->counts, model->terms);
-        forecast_observe(history, load * block->steps, (uint64_t)lesser(block->steps, 0x1p53));
+        double load = factor_of(rank->excess) * dot(model->costs, block->counts, model->terms);
+        drift_observe(history, load * block->steps, (uint64_t)lesser(block->steps, 0x1p53));
     }
 }
 
 static void aim(struct forecast_job *job, double *factors)
 {
-    struct forecast_history *histories = job->histories;
-    double totals[FORECAST_TOTALS] = {0}, evidence[FORECAST_EVIDENCE] = {0}, gains[FORECAST_GAINS];
-    for (size_t rank = 0; rank < job->ranks; rank++) {
-        if (job->now.costs.ranks > 0 && !histories[rank].has_coming_load)
-            smooth_history(&histories[rank], &job->costs[rank], &job->now.costs.model);
-        forecast_add_totals(&histories[rank], totals);
-    }
-    group_sum(&job->group, totals, sizeof totals);
-    for (size_t rank = 0; rank < job->ranks; rank++) {
-        histories[rank].has_factor = false;
-        forecast_add_evidence(&histories[rank], totals, evidence);
-    }
-    group_sum(&job->group, evidence, sizeof evidence);
-    forecast_learn(job->now.memory, evidence, gains);
-    for (size_t rank = 0; rank < job->ranks; rank++)
-        factors[rank] *= forecast_factor(&histories[rank], totals, gains);
+    bool counted = job->now.costs.ranks > 0;
+    for (size_t rank = 0; counted && rank < job->ranks; rank++)
+        smooth_history(&job->histories[rank], &job->costs[rank], &job->now.costs.model);
+    drift_aim(&job->group, job->now.memory, job->histories, job->ranks, counted, factors);
 }
 
 /* A kind of which no item has been seen is taken for the cheapest. */
@@ -250,7 +238,7 @@ static void fill_costs(const struct costs *costs, unsigned kinds, double *weight
 struct forecast_weights forecast_job_weights(struct forecast_job *job, bool aims, double *factors)
 {
     struct knowledge *now = &job->now;
-    learn_costs(job);
+    review_cycle(job);
     job->weighted = true;
     struct forecast_weights weights = {.learned = job->kinds.count > 0 && now->costs.learned};
     fill_costs(&now->costs, job->kinds.count, weights.costs);
@@ -270,12 +258,12 @@ struct forecast_weights forecast_job_weights(struct forecast_job *job, bool aims
 void forecast_job_remapped(struct forecast_job *job)
 {
     if (job->kinds.count > 0 && !job->weighted)
-        learn_costs(job);
+        review_cycle(job);
     job->earlier = job->now;
     if (!job->remapped) /* the first mapping says nothing about what remaps leave */
         job->earlier.survey = (struct survey){.summary = job->now.survey.summary};
     for (size_t rank = 0; rank < job->ranks; rank++) {
-        forecast_remapped(&job->histories[rank]);
+        drift_remapped(&job->histories[rank]);
         job->surveys[rank].steps = 0;
         if (job->kinds.count == 0)
             continue;
@@ -291,8 +279,7 @@ void forecast_job_remapped(struct forecast_job *job)
 
 void forecast_job_finish(struct forecast_job *job)
 {
-    if (!job->weighted)
-        learn_costs(job);
+    review_cycle(job);
     job->weighted = false;
 }
 

@@ -3,8 +3,9 @@ src_forecast_libforecast_la_SOURCES = \
 	src/forecast/amounts.h \
 	src/forecast/group.h \
 	src/forecast/costs.c src/forecast/costs.h \
+	src/forecast/drift.c src/forecast/drift.h \
 	src/forecast/fit.c src/forecast/fit.h \
-	src/forecast/forecast.c src/forecast/forecast.h \
+	src/forecast/forecast.h \
 	src/forecast/job.c src/forecast/job.h \
 	src/forecast/kinds.c src/forecast/kinds.h \
 	src/forecast/memory.c src/forecast/memory.h \
@@ -14,7 +15,10 @@ src_forecast_libforecast_la_SOURCES = \
 src_forecast_libforecast_la_LIBADD = -lm
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/test_forecast
-TESTS += tests/unit/test_forecast
-tests_unit_test_forecast_LDADD = src/forecast/libforecast.la $(CMOCKA_LIBS)
+check_PROGRAMS += tests/unit/test_costs tests/unit/test_drift
+TESTS += tests/unit/test_costs tests/unit/test_drift
+tests_unit_test_costs_SOURCES = tests/unit/test_costs.c bench/weights/codes.c bench/weights/codes.h
+tests_unit_test_costs_LDADD = \
+	src/advisor/libadvisor.la src/qlearn/libqlearn.la $(CMOCKA_LIBS) -lpthread
+tests_unit_test_drift_LDADD = src/forecast/libforecast.la $(CMOCKA_LIBS)
 endif

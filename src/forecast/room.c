@@ -89,9 +89,9 @@ static void raise_costs(unsigned kinds, const double *counts, const double *need
             costs[kind] = greater(costs[kind], needed[kind] * total / counts[kind]);
 }
 
-/* The mean rank's counts, each rank's multiplied by its factor if there are any. */
-static void mean_counts(const struct forecast_group *group, const struct rank_room *ranks,
-                        size_t count, const double *factors, const double *usual, double *means)
+/* The mean rank's counts, each multiplied by its factor if there are any. Returns the ranks. */
+static double mean_counts(const struct forecast_group *group, const struct rank_room *ranks,
+                          size_t count, const double *factors, const double *usual, double *means)
 {
     struct {
         double counts[FORECAST_KINDS], all, ranks;
@@ -104,6 +104,7 @@ static void mean_counts(const struct forecast_group *group, const struct rank_ro
     group_sum(group, &sums, sizeof sums);
     for (unsigned kind = 0; kind < FORECAST_KINDS; kind++)
         means[kind] = sums.all > 0 ? sums.counts[kind] / sums.ranks : usual[kind];
+    return sums.all > 0 ? sums.ranks : INFINITY;
 }
 
 /*
@@ -115,22 +116,25 @@ void room_keep(struct room *room, const struct forecast_group *group,
                const double *usual, double *costs, double *factors)
 {
     double usable = 1 - LEAST_RESERVE - room->reserve, means[FORECAST_KINDS];
-    mean_counts(group, ranks, count, NULL, usual, means);
+    double all_ranks = mean_counts(group, ranks, count, NULL, usual, means);
     double weight = dot(costs, means, kinds->count), least_factor = TINY_AMOUNT;
-    for (unsigned kind = 0; kind < kinds->count; kind++)
-        if (kinds->most[kind] > 0 && means[kind] > 0) {
-            double full = usable * kinds->most[kind] * costs[kind];
-            least_factor = clamp(FACTOR_MARGIN * weight / full, least_factor, 1);
-            room->exceeded |= means[kind] > kinds->most[kind];
-        }
+    double limits[FORECAST_KINDS] = {0}; /* 0 where one rank could hold every item */
+    for (unsigned kind = 0; kind < kinds->count; kind++) {
+        double limit = usable * kinds->most[kind];
+        if (limit == 0 || means[kind] <= limit / all_ranks)
+            continue;
+        limits[kind] = limit;
+        least_factor = clamp(FACTOR_MARGIN * weight / (limit * costs[kind]), least_factor, 1);
+        room->exceeded |= means[kind] > kinds->most[kind];
+    }
     for (size_t rank = 0; rank < count; rank++)
         factors[rank] = greater(factors[rank], least_factor);
 
     mean_counts(group, ranks, count, factors, usual, means);
     double needed[FORECAST_KINDS] = {0}, all_needed = 0;
     for (unsigned kind = 0; kind < kinds->count; kind++)
-        if (kinds->most[kind] > 0)
-            all_needed += needed[kind] = means[kind] / (least_factor * usable * kinds->most[kind]);
+        if (limits[kind] > 0)
+            all_needed += needed[kind] = means[kind] / (least_factor * limits[kind]);
     for (unsigned kind = 0; all_needed > 1 - LEAST_FREE_SHARE && kind < kinds->count; kind++)
         needed[kind] *= (1 - LEAST_FREE_SHARE) / all_needed;
     raise_costs(kinds->count, means, needed, costs);

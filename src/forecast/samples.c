@@ -80,18 +80,27 @@ static double variance_of(const struct cost_model *model, const struct block *bl
     return model->noise / block->steps + LASTING_NOISE * LASTING_NOISE;
 }
 
-/* The median of the last three excesses. A short cycle draws on the one before. */
+/*
+ * The median of the last three excesses, where a short cycle draws on the one before. Stalls only
+ * add time and may come in pairs, so a rise counts once all three show it.
+ */
 static double anchor_of(const struct samples *samples, const struct cost_model *model,
                         const struct misfit *blocks)
 {
-    struct recent latest = {0};
+    struct recent latest = {0}, earlier = {0};
     if (samples->previous.steps > 0) {
         recent_add(&latest, 0);
         recent_add(&latest, model_excess(model, &samples->previous));
     }
-    for (unsigned i = 0; i < samples->count; i++)
+    for (unsigned i = 0; i < samples->count; i++) {
+        if (latest.count == 3)
+            recent_add(&earlier, latest.values[2]);
         recent_add(&latest, blocks[i].excess);
-    return recent_median(&latest);
+    }
+    if (earlier.count == 0)
+        return recent_median(&latest);
+    double least = lesser(lesser(latest.values[0], latest.values[1]), latest.values[2]);
+    return clamp(recent_median(&earlier), least, recent_median(&latest));
 }
 
 /* A block with another mix of kinds than the last may be off because the costs are. */
@@ -105,21 +114,6 @@ static double credence(const struct cost_model *model, const struct misfit *bloc
     }
     double distance = deviation * deviation / tolerance;
     return 1 / (1 + distance * distance);
-}
-
-static void measure_trend(unsigned count, struct cycle_misfit *cycle)
-{
-    double middle = 0, covariance = 0;
-    for (unsigned i = 0; i < count; i++)
-        middle += cycle->precisions[i] * cycle->variance * i;
-    cycle->slope_precision = 0;
-    for (unsigned i = 0; i < count; i++) {
-        double pull = cycle->precisions[i] * (i - middle);
-        cycle->slope_precision += pull * (i - middle);
-        covariance += pull * (cycle->blocks[i].excess - cycle->mean.excess);
-    }
-    cycle->slope = count > 2 ? covariance / cycle->slope_precision : 0;
-    cycle->lag = count - 1 - middle;
 }
 
 void samples_compare(const struct samples *samples, const struct cost_model *model,
@@ -155,7 +149,6 @@ void samples_compare(const struct samples *samples, const struct cost_model *mod
         for (unsigned term = 0; term < model->terms; term++)
             cycle->mean.gradient[term] += share * misfits[i].gradient[term];
     }
-    measure_trend(samples->count, cycle);
     double one_block = scale * scale * variance_of(model, &blocks[0]);
     double reach = OUTLYING * sqrt(one_block);
     cycle->level = clamp(cycle->mean.excess, anchor - reach, anchor + reach);

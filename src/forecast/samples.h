@@ -51,10 +51,7 @@ struct cycle_misfit {
     struct misfit mean;
     double variance; /* that noise gives to the mean excess */
     double level;    /* the mean excess, unless it rests on one odd block */
-    double slope;    /* of the excess, by block */
-    double slope_precision;
-    double lag;    /* from the mean's place to the last block */
-    double jitter; /* the sum of count - 1 estimates of the model's noise */
+    double jitter;   /* the sum of count - 1 estimates of the model's noise */
 };
 
 /* Needs a block. */

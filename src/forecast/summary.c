@@ -12,7 +12,7 @@ static const double LEAST_SLOWNESS = 0.1, LASTING = 3; /* in usual changes from 
 static const double CUT_PRECISION = 1e4;
 static const double RANK_NUMBERS = 0x1p32, SLOWNESS_STEPS = 1000;
 
-void survey_observe(struct rank_survey *rank, double load, bool after_remap)
+void survey_observe(struct rank_survey *rank, double load)
 {
     if (rank->steps == 0) {
         rank->loads = (struct recent){0};
@@ -20,7 +20,7 @@ void survey_observe(struct rank_survey *rank, double load, bool after_remap)
         rank->squares += load * load;
         rank->squared_jumps += (load - rank->last_load) * (load - rank->last_load);
     }
-    if (rank->steps < FRESH_STEPS || !after_remap)
+    if (rank->steps < FRESH_STEPS)
         recent_add(&rank->loads, load);
     rank->steps += rank->steps < FRESH_STEPS;
     rank->last_load = load;
@@ -28,7 +28,7 @@ void survey_observe(struct rank_survey *rank, double load, bool after_remap)
 
 static void follow(const struct survey *survey, double *mean, double value)
 {
-    *mean += (value - *mean) / lesser(survey->cycles, REMEMBERED_CYCLES);
+    *mean += (value - *mean) / clamp(survey->cycles, 1, REMEMBERED_CYCLES);
 }
 
 void survey_loads(struct survey *survey, const struct forecast_group *group,
@@ -45,9 +45,9 @@ void survey_loads(struct survey *survey, const struct forecast_group *group,
         sums.squared_jumps += rank->squared_jumps;
     }
     group_sum(group, &sums, sizeof sums);
-    survey->cycles++;
     if (sums.loads == 0)
         return;
+    survey->cycles++;
     double noise = sums.squares > 0 ? lesser(sums.squared_jumps / 2 / sums.squares, 1) : 0;
     double variance = sums.ranks * sums.squared_loads / (sums.loads * sums.loads) - 1;
     struct forecast_summary *summary = &survey->summary;
@@ -58,14 +58,14 @@ void survey_loads(struct survey *survey, const struct forecast_group *group,
 
 /* Neighbours compete for different places. A place holds slowness and rank in one number. */
 static void name_slow_ranks(struct forecast_summary *summary, const struct forecast_group *group,
-                            const struct costs *costs, const struct rank_costs *ranks, size_t count,
-                            bool has_previous)
+                            const struct costs *costs, const struct rank_costs *ranks, size_t count)
 {
     double places[FORECAST_SLOW_RANKS] = {0};
     double least = greater(LEAST_SLOWNESS, LASTING * lesser(costs->unsteady, costs->missed));
     summary->slow_count = 0;
     for (size_t i = 0; i < count; i++) {
         double excess = ranks[i].excess;
+        bool has_previous = ranks[i].samples.previous.steps > 0;
         if (lesser(excess, has_previous ? ranks[i].previous_excess : excess) < least)
             continue;
         size_t rank = group->first_rank + i;
@@ -135,5 +135,5 @@ void survey_costs(struct survey *survey, const struct forecast_group *group,
     summary->overhead = lesser(model->costs[model->terms - 1] / model->mean_seconds, 1);
     follow(survey, &summary->missed, costs->missed);
     summary->uncut = measure_cuts(survey, group, costs, ranks, count, weighted);
-    name_slow_ranks(summary, group, costs, ranks, count, survey->cycles > 1);
+    name_slow_ranks(summary, group, costs, ranks, count);
 }

@@ -19,7 +19,7 @@ struct forecast_summary {
     double slowness[FORECAST_SLOW_RANKS];   /* seconds over the cost of their counts, or 0 */
 
     double noise;  /* of a rank's load, from step to step */
-    double spread; /* of the ranks' loads after a remap, or of the latest if there was none */
+    double spread; /* of the ranks' loads after a remap, or at the start if there was none */
     double missed; /* by the costs */
     double uncut;  /* after a remap, under the weights that would make that partition most even */
 };
@@ -37,7 +37,7 @@ struct survey {
     struct fit cuts;
 };
 
-void survey_observe(struct rank_survey *rank, double load, bool after_remap);
+void survey_observe(struct rank_survey *rank, double load);
 
 /* Both are collective, and add this cycle. The second goes with a call of the first. */
 void survey_loads(struct survey *survey, const struct forecast_group *group,

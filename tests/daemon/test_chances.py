@@ -1,16 +1,8 @@
 """What an application may say besides its steps: rules, ask, sums over steps, and weights."""
 
-import math
-import re
-
 import pytest
 
-from harness import TOP, request
-
-EVIDENCE, GAINS = (
-    int(re.search(rf"FORECAST_{name} = (\d+)", (TOP / "src/forecast/forecast.h").read_text())[1])
-    for name in ("EVIDENCE", "GAINS")
-)
+from harness import request
 
 
 def open_job(client, **params):
@@ -114,17 +106,6 @@ def test_weights_need_loads(client):
     client.call("step", job=job, time=1, max=1, mean=0.5)
     error = client.error("weights", job=job)
     assert error.code == -32602 and "loads" in error.message
-
-
-@pytest.mark.parametrize("value", [0, -3, 1e308])
-def test_evidence_is_answered_with_gains(client, value):
-    job = open_job(client)
-    client.drift(job, 3)
-    gains = client.call("weights", job=job, evidence=[value] * EVIDENCE)["gains"]
-    assert len(gains) == GAINS and all(map(math.isfinite, gains))
-    client.call("remapped", job=job, cost=1)
-    assert client.call("close", job=job)["weighted_remaps"] == 1
-    assert client.call("status")["store"]["healthy"]
 
 
 def test_past_the_limit_on_ranks_advice_goes_on_without_weights(client):

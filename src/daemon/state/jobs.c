@@ -164,14 +164,6 @@ struct forecast_weights job_weights(struct job *job, double *factors)
     return weights;
 }
 
-void job_gains(struct job *job, const double evidence[FORECAST_EVIDENCE],
-               double gains[FORECAST_GAINS])
-{
-    forecast_learn(job->live->learned.memory, evidence, gains);
-    advisor_expect_weights(job->advisor);
-    note_learning(job);
-}
-
 void job_remapped(struct job *job, double cost)
 {
     if (job->forecast) {

@@ -4,7 +4,6 @@
 
 #include "daemon/state/profiles.h"
 #include "daemon/state/series.h"
-#include "forecast/forecast.h"
 #include "forecast/job.h"
 
 /* What every step touches comes first. */
@@ -76,8 +75,6 @@ struct forecast_weights job_weights(struct job *job, double *factors);
 
 /* Takes what a forecast has learned about the job. */
 void job_learn(struct job *job, const double news[FORECAST_NEWS]);
-void job_gains(struct job *job, const double evidence[FORECAST_EVIDENCE],
-               double gains[FORECAST_GAINS]);
 
 /* Without the series, and with `ended` 0. */
 struct store_job job_summary(const struct job *job);

@@ -19,7 +19,7 @@ static const struct method methods[] = {
     {"learn", method_learn, NAMES("profile", "state", "action", "cost", "next", "allowed")},
     {"choose", method_choose, NAMES("profile", "state", "allowed", "explore")},
     {"remapped", method_remapped, NAMES("job", "cost")},
-    {"weights", method_weights, NAMES("job", "evidence")},
+    {"weights", method_weights, NAMES("job")},
     {"learned", method_learned, NAMES("job", "news")},
     {"query", method_query, NAMES("job")},
     {"open", method_open,

@@ -264,18 +264,6 @@ void method_ask(struct request *request)
     answer_advice(request, job, &advice);
 }
 
-/* The ranks keep their own histories, and send only sums. */
-static void answer_gains(struct params params, struct job *job)
-{
-    const double *evidence = param_numbers(params, "evidence", FORECAST_EVIDENCE, ANY_NUMBER);
-    if (params.request->error)
-        return;
-    double gains[FORECAST_GAINS];
-    job_gains(job, evidence, gains);
-    request_answer(params.request,
-                   json_pack("{so}", "gains", numbers_to_json(gains, FORECAST_GAINS)));
-}
-
 struct factors {
     struct forecast_weights weights;
     unsigned kinds;
@@ -334,11 +322,8 @@ static void answer_weights(struct request *request, struct job *job)
 
 void method_weights(struct request *request)
 {
-    struct params params = params_of(request);
-    struct job *job = read_job(params);
-    if (job && param_given(params, "evidence"))
-        answer_gains(params, job);
-    else if (job)
+    struct job *job = read_job(params_of(request));
+    if (job)
         answer_weights(request, job);
 }
 

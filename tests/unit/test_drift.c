@@ -8,13 +8,13 @@
 #include <float.h>
 
 #include "base/random.h"
-#include "forecast/forecast.h"
+#include "forecast/drift.h"
 
 enum { RANKS = 16, STEPS = 20 };
 
 struct job {
     double memory[FORECAST_MEMORY];
-    struct forecast_history histories[RANKS];
+    struct drift_history histories[RANKS];
     double factors[RANKS];
     struct random random;
 };
@@ -34,13 +34,21 @@ static void drift_steadily(struct job *job, double unit)
 {
     for (int rank = 0; rank < RANKS; rank++)
         for (int step = 0; step < STEPS; step++)
-            forecast_observe(&job->histories[rank], unit * steady_load(rank, step), 1);
+            drift_observe(&job->histories[rank], unit * steady_load(rank, step), 1);
+}
+
+static void aim(struct job *job, int ranks)
+{
+    for (int rank = 0; rank < ranks; rank++)
+        job->factors[rank] = 1;
+    drift_aim(&(struct forecast_group){0}, job->memory, job->histories, (size_t)ranks, false,
+              job->factors);
 }
 
 /* Returns how far from 1 the factors are, at most. */
 static double weigh(struct job *job)
 {
-    forecast_factors(job->memory, job->histories, RANKS, job->factors);
+    aim(job, RANKS);
     double furthest = 0;
     for (int rank = 0; rank < RANKS; rank++)
         furthest = fmax(furthest, fabs(job->factors[rank] - 1));
@@ -50,7 +58,7 @@ static double weigh(struct job *job)
 static void remap(struct job *job)
 {
     for (int rank = 0; rank < RANKS; rank++)
-        forecast_remapped(&job->histories[rank]);
+        drift_remapped(&job->histories[rank]);
 }
 
 static void train(struct job *job, int cycles)
@@ -83,7 +91,7 @@ static void test_sums_over_steps_give_nearly_the_same_factors(void **state)
     struct job job = {0};
     for (int rank = 0; rank < RANKS; rank++)
         for (int step = 0; step < STEPS; step += 2)
-            forecast_observe(&job.histories[rank], 2 * steady_load(rank, step + 1), 2);
+            drift_observe(&job.histories[rank], 2 * steady_load(rank, step + 1), 2);
     weigh(&job);
     assert_near(job.factors[0], steady_factor, 0.002);
 }
@@ -93,7 +101,7 @@ static void test_a_remap_after_the_first_step_shortens_the_aim_little(void **sta
     (void)state;
     struct job job = {0};
     for (int rank = 0; rank < RANKS; rank++)
-        forecast_observe(&job.histories[rank], rank, 1);
+        drift_observe(&job.histories[rank], rank, 1);
     assert_near(weigh(&job), 0, 0);
     remap(&job);
     train(&job, 1);
@@ -106,10 +114,10 @@ static void test_a_million_steps_lose_no_precision(void **state)
     enum { MANY = 1000000 };
     struct job job = {0};
     for (int step = 0; step < MANY; step++) {
-        forecast_observe(&job.histories[0], 1 + 0.2 * step / MANY, 1);
-        forecast_observe(&job.histories[1], 1 - 0.2 * step / MANY, 1);
+        drift_observe(&job.histories[0], 1 + 0.2 * step / MANY, 1);
+        drift_observe(&job.histories[1], 1 - 0.2 * step / MANY, 1);
     }
-    forecast_factors(job.memory, job.histories, 2, job.factors);
+    aim(&job, 2);
     assert_near(job.factors[0], 1 / 0.9, 1e-6);
 }
 
@@ -123,7 +131,7 @@ static void test_without_relative_drift_factors_are_1(void **state)
         train(&job, 5);
         for (int rank = 0; rank < RANKS; rank++)
             for (int step = 0; step < STEPS; step++)
-                forecast_observe(&job.histories[rank], 0.1 * rank * (1 + 0.1 * growth * step), 1);
+                drift_observe(&job.histories[rank], 0.1 * rank * (1 + 0.1 * growth * step), 1);
         assert_near(weigh(&job), 0, 1e-9);
         remap(&job);
     }
@@ -134,7 +142,7 @@ static void test_a_lone_rank_gets_1(void **state)
     (void)state;
     struct job job = {0};
     drift_steadily(&job, 1);
-    forecast_factors(job.memory, job.histories, 1, job.factors);
+    aim(&job, 1);
     assert_near(job.factors[0], 1, 0);
 }
 
@@ -146,8 +154,8 @@ static void test_one_slow_step_is_no_trend(void **state)
         train(&job, 5);
         for (int rank = 0; rank < RANKS; rank++)
             for (int step = 0; step < STEPS; step++)
-                forecast_observe(&job.histories[rank],
-                                 rank == 0 && step == slow ? 1e9 : steady_load(rank, step), 1);
+                drift_observe(&job.histories[rank],
+                              rank == 0 && step == slow ? 1e9 : steady_load(rank, step), 1);
         weigh(&job);
         assert_near(job.factors[0], steady_factor, 0.07);
         assert_near(job.factors[2], steady_factor, 0.01);
@@ -196,7 +204,7 @@ static void test_trust_is_lost_where_drift_does_not_persist_and_regained(void **
                 double load = 1;
                 for (int step = 0; step < STEPS; step++) {
                     load = kinds[kind](&job, rank, cycle, step, load);
-                    forecast_observe(&job.histories[rank], load, 1);
+                    drift_observe(&job.histories[rank], load, 1);
                 }
             }
             aimed += weigh(&job) > 0 && cycle >= 30;
@@ -215,7 +223,7 @@ static void test_what_is_learned_carries_over_to_the_next_job(void **state)
     for (int cycle = 0; cycle < 10; cycle++) {
         for (int rank = 0; rank < RANKS; rank++)
             for (int step = 0; step < STEPS; step++)
-                forecast_observe(&taught.histories[rank], steady_load(rank + cycle, step), 1);
+                drift_observe(&taught.histories[rank], steady_load(rank + cycle, step), 1);
         weigh(&taught);
         remap(&taught);
     }
@@ -226,19 +234,6 @@ static void test_what_is_learned_carries_over_to_the_next_job(void **state)
     assert_near(weigh(&next), 0, 0);
 }
 
-static void test_asking_again_changes_nothing(void **state)
-{
-    (void)state;
-    struct job job = {0};
-    train(&job, 2);
-    drift_steadily(&job, 1);
-    weigh(&job);
-    struct job first = job;
-    weigh(&job);
-    assert_memory_equal(job.memory, first.memory, sizeof job.memory);
-    assert_memory_equal(job.factors, first.factors, sizeof job.factors);
-}
-
 /* Loads hold for `period` steps, and the remap comes at the regrid that ends STEPS. */
 static double factor_at_regrid(int period)
 {
@@ -247,9 +242,9 @@ static double factor_at_regrid(int period)
         for (int rank = 0; rank < RANKS; rank++) {
             for (int step = 0; step < STEPS; step++) {
                 int regridded = step - step % period;
-                forecast_observe(&job.histories[rank], steady_load(rank, regridded), 1);
+                drift_observe(&job.histories[rank], steady_load(rank, regridded), 1);
                 if ((step + 1) % period == 0)
-                    forecast_expect(&job.histories[rank], 1000 * steady_load(rank, step + 1));
+                    drift_expect(&job.histories[rank], 1000 * steady_load(rank, step + 1));
             }
         }
         weigh(&job);
@@ -281,7 +276,7 @@ static double lost_in_cycles(bool weighted)
             double most = 0;
             for (int rank = 0; rank < RANKS; rank++) {
                 double load = start[rank] + 0.01 * step * ((rank == 0) - (rank == RANKS - 1));
-                forecast_observe(&job.histories[rank], load, 1);
+                drift_observe(&job.histories[rank], load, 1);
                 most = fmax(most, load);
             }
             lost += most - 1;
@@ -317,45 +312,15 @@ static double wild(struct random *random)
     return random_below(random, 4) ? wild_finite(random) : others[random_below(random, 4)];
 }
 
-static void assert_finite(const double *values, int count)
-{
-    for (int i = 0; i < count; i++)
-        assert_true(isfinite(values[i]));
-}
-
-static void assert_bounded(double factor)
-{
-    assert_true(factor >= FORECAST_MIN_FACTOR && factor <= FORECAST_MAX_FACTOR);
-}
-
-/* Takes the four steps apart, with wild values at each place where they could cross a network. */
 static void weigh_wildly(struct job *job, int ranks)
 {
-    double totals[FORECAST_TOTALS] = {0};
-    double evidence[FORECAST_EVIDENCE] = {0};
-    double gains[FORECAST_GAINS];
+    job->memory[random_below(&job->random, FORECAST_FIRST_KIND)] = wild_finite(&job->random);
+    aim(job, ranks);
+    for (int slot = 0; slot < FORECAST_MEMORY; slot++)
+        assert_true(isfinite(job->memory[slot]));
     for (int rank = 0; rank < ranks; rank++)
-        forecast_add_totals(&job->histories[rank], totals);
-    for (int rank = 0; rank < ranks; rank++)
-        forecast_add_evidence(&job->histories[rank], totals, evidence);
-    assert_finite(totals, FORECAST_TOTALS);
-    assert_finite(evidence, FORECAST_EVIDENCE);
-
-    for (int i = 0; i < FORECAST_EVIDENCE; i++)
-        evidence[i] = random_below(&job->random, 4) ? evidence[i] : wild_finite(&job->random);
-    job->memory[random_below(&job->random, FORECAST_MEMORY)] = wild_finite(&job->random);
-    forecast_learn(job->memory, evidence, gains);
-    assert_finite(job->memory, FORECAST_MEMORY);
-    assert_finite(gains, FORECAST_GAINS);
-
-    for (int i = 0; i < FORECAST_GAINS; i++)
-        gains[i] = random_below(&job->random, 4) ? gains[i] : wild(&job->random);
-    for (int rank = 0; rank < ranks; rank++) {
-        assert_bounded(forecast_factor(&job->histories[rank], totals, gains));
-        const double none[FORECAST_GAINS] = {0};
-        struct forecast_history copy = job->histories[rank];
-        assert_near(forecast_factor(&copy, totals, none), 1, 0);
-    }
+        assert_true(job->factors[rank] >= DRIFT_MIN_FACTOR &&
+                    job->factors[rank] <= DRIFT_MAX_FACTOR);
 }
 
 static void call_wildly(struct job *job, int ranks)
@@ -365,9 +330,9 @@ static void call_wildly(struct job *job, int ranks)
     uint32_t call = random_below(&job->random, 10);
     for (int rank = 0; rank < ranks; rank++) {
         if (call < 6)
-            forecast_observe(&job->histories[rank], wild(&job->random), steps);
+            drift_observe(&job->histories[rank], wild(&job->random), steps);
         else if (call == 6)
-            forecast_expect(&job->histories[rank], wild(&job->random));
+            drift_expect(&job->histories[rank], wild(&job->random));
     }
     if (call > 6)
         weigh_wildly(job, ranks);
@@ -401,7 +366,6 @@ int main(void)
         cmocka_unit_test(test_one_slow_step_is_no_trend),
         cmocka_unit_test(test_trust_is_lost_where_drift_does_not_persist_and_regained),
         cmocka_unit_test(test_what_is_learned_carries_over_to_the_next_job),
-        cmocka_unit_test(test_asking_again_changes_nothing),
         cmocka_unit_test(test_coming_loads_are_aimed_past_only_as_far_as_they_will_change),
         cmocka_unit_test(test_weights_more_than_halve_the_waiting_of_a_steady_flow),
         cmocka_unit_test(test_nothing_unbounds_the_factors_or_spoils_a_profile_for_good),

@@ -1,14 +1,21 @@
-#include "forecast/forecast.h"
+#include "forecast/drift.h"
 
 #include <math.h>
 
 #include "base/clamp.h"
 
-enum { TOTAL_RANKS, TOTAL_LEVEL, TOTAL_SLOPE, TOTAL_BEND, TOTAL_LAST, TOTAL_COMING };
-enum { GAIN_DRIFT, GAIN_PREVIOUS };
+enum { TOTAL_RANKS, TOTAL_LEVEL, TOTAL_SLOPE, TOTAL_BEND, TOTAL_LAST, TOTAL_COMING, TOTALS };
+enum { GAIN_DRIFT, GAIN_PREVIOUS, GAIN_STANDING, GAINS };
 
 /* Means over ranks of the products of a motion's parts, and of the previous cycle's drift. */
-enum { DRIFT_SQUARED, BEND_SQUARED, JUMP_TIMES_DRIFT, PREVIOUS_SQUARED, PREVIOUS_TIMES_DRIFT };
+enum {
+    DRIFT_SQUARED,
+    BEND_SQUARED,
+    JUMP_TIMES_DRIFT,
+    PREVIOUS_SQUARED,
+    PREVIOUS_TIMES_DRIFT,
+    EVIDENCE
+};
 
 static const double greatest_load = 1e100; /* keeps all sums finite */
 static const double greatest_drift = 1e3;  /* the same */
@@ -19,6 +26,8 @@ static const double no_trust = 0.3;        /* below this persistence, which chan
 static const double full_trust = 0.5;      /* at this or more */
 static const double greatest_jump = 0.6;   /* as a share of the drift */
 static const double falling_share = 0.5;   /* extra work delays all ranks, and a lack only one */
+static const double standing_share = 0.5;  /* of a rank's lasting excess, that it sheds */
+static const double most_standing = 2;     /* in typical drifts */
 
 /* 0 unless the divisor is positive and the result finite. */
 static double ratio(double dividend, double divisor)
@@ -32,7 +41,7 @@ static double usable(double load)
     return isfinite(load) ? clamp(load, 0, greatest_load) : 0;
 }
 
-void forecast_observe(struct forecast_history *history, double load, uint64_t steps)
+void drift_observe(struct drift_history *history, double load, uint64_t steps)
 {
     if (steps == 0)
         return;
@@ -58,30 +67,30 @@ void forecast_observe(struct forecast_history *history, double load, uint64_t st
     history->has_coming_load = false;
 }
 
-void forecast_expect(struct forecast_history *history, double load)
+void drift_expect(struct drift_history *history, double load)
 {
     history->coming_load = usable(load);
     history->has_coming_load = true;
 }
 
-void forecast_clear_steps(struct forecast_history *history)
+void drift_clear_steps(struct drift_history *history)
 {
-    *history = (struct forecast_history){.previous_slope = history->previous_slope,
-                                         .usual_steps = history->usual_steps};
+    *history = (struct drift_history){.previous_slope = history->previous_slope,
+                                      .usual_steps = history->usual_steps};
 }
 
 /* The next cycle: the geometric mean of this one and the usual, unless the usual is far off. */
-static double expected_steps(const struct forecast_history *history)
+static double expected_steps(const struct drift_history *history)
 {
     if (history->steps == 0 || history->usual_steps == 0)
         return history->steps + history->usual_steps;
     return history->steps * sqrt(clamp(history->usual_steps / history->steps, 0.5, 4));
 }
 
-void forecast_remapped(struct forecast_history *history)
+void drift_remapped(struct drift_history *history)
 {
-    *history = (struct forecast_history){.previous_slope = history->slope,
-                                         .usual_steps = expected_steps(history)};
+    *history = (struct drift_history){.previous_slope = history->slope,
+                                      .usual_steps = expected_steps(history)};
 }
 
 /* The least-squares parabola through a cycle's loads. */
@@ -91,7 +100,7 @@ struct parabola {
     double bend;  /* what the slope gains in a quarter of the cycle */
 };
 
-static struct parabola fit_parabola(const struct forecast_history *history)
+static struct parabola fit_parabola(const struct drift_history *history)
 {
     const double *sums = history->moments;
     double n = history->steps;
@@ -103,7 +112,7 @@ static struct parabola fit_parabola(const struct forecast_history *history)
                              .bend = ratio(7.5 * quadratic, variance * (n * n - 4))};
 }
 
-void forecast_add_totals(const struct forecast_history *history, double totals[FORECAST_TOTALS])
+static void add_totals(const struct drift_history *history, double totals[TOTALS])
 {
     struct parabola fit = fit_parabola(history);
     totals[TOTAL_RANKS] += 1;
@@ -121,13 +130,13 @@ struct motion {
     double jump; /* the part of the drift that lies between the last step and the coming one */
 };
 
-static double in_mean_loads(double share, const double totals[FORECAST_TOTALS])
+static double in_mean_loads(double share, const double totals[TOTALS])
 {
     return clamp(share * totals[TOTAL_RANKS], -greatest_drift, greatest_drift);
 }
 
-static struct motion measure_motion(const struct forecast_history *history,
-                                    const double totals[FORECAST_TOTALS])
+static struct motion measure_motion(const struct drift_history *history,
+                                    const double totals[TOTALS])
 {
     struct parabola fit = fit_parabola(history);
     double total = totals[TOTAL_LEVEL];
@@ -150,15 +159,15 @@ static struct motion measure_motion(const struct forecast_history *history,
     return motion;
 }
 
-void forecast_add_evidence(const struct forecast_history *history,
-                           const double totals[FORECAST_TOTALS], double evidence[FORECAST_EVIDENCE])
+static void add_evidence(const struct drift_history *history, const double totals[TOTALS],
+                         double evidence[EVIDENCE])
 {
     struct motion now = measure_motion(history, totals);
     double part = ratio(1, totals[TOTAL_RANKS]);
     evidence[DRIFT_SQUARED] += part * now.drift * now.drift;
     evidence[BEND_SQUARED] += part * now.bend * now.bend;
     evidence[JUMP_TIMES_DRIFT] += part * now.jump * now.drift;
-    if (!history->has_factor && history->reports + history->has_coming_load > 1) {
+    if (history->reports + history->has_coming_load > 1) {
         double previous = history->previous_slope * history->steps / 2;
         evidence[PREVIOUS_SQUARED] += part * previous * previous;
         evidence[PREVIOUS_TIMES_DRIFT] += part * previous * now.drift;
@@ -166,8 +175,7 @@ void forecast_add_evidence(const struct forecast_history *history,
 }
 
 /* Regresses each cycle's drift on the one before. A violent cycle has no more say than another. */
-static void learn_persistence(double memory[FORECAST_MEMORY],
-                              const double evidence[FORECAST_EVIDENCE])
+static void learn_persistence(double memory[FORECAST_MEMORY], const double evidence[EVIDENCE])
 {
     double most = 2 / (1 - retention);
     double xy = clamp(memory[FORECAST_DRIFT_XY], -most, most);
@@ -183,8 +191,8 @@ static void learn_persistence(double memory[FORECAST_MEMORY],
     memory[FORECAST_DRIFT_XX] = xx;
 }
 
-void forecast_learn(double memory[FORECAST_MEMORY], const double evidence[FORECAST_EVIDENCE],
-                    double gains[FORECAST_GAINS])
+static void learn(double memory[FORECAST_MEMORY], const double evidence[EVIDENCE],
+                  double gains[GAINS])
 {
     learn_persistence(memory, evidence);
 
@@ -207,39 +215,50 @@ void forecast_learn(double memory[FORECAST_MEMORY], const double evidence[FORECA
     /* White noise puts 4/15 as much variance into the drift as into the bend. */
     double noise_share = ratio(bend * 4 / 15, drift + least_drift * least_drift);
     gains[GAIN_PREVIOUS] = clamp(noise_share, 0, 0.5);
+    gains[GAIN_STANDING] = most_standing * gains[GAIN_DRIFT] * sqrt(clamp(drift, 0, 1));
 }
 
-double forecast_factor(struct forecast_history *history, const double totals[FORECAST_TOTALS],
-                       const double gains[FORECAST_GAINS])
+static double factor_of(struct drift_history *history, const double totals[TOTALS],
+                        const double gains[GAINS])
 {
-    double slope = ratio(measure_motion(history, totals).drift, history->steps / 2);
-    double blend = history->previous_slope != 0 ? clamp(gains[GAIN_PREVIOUS], 0, 1) : 0;
+    struct motion motion = measure_motion(history, totals);
+    double slope = ratio(motion.drift, history->steps / 2);
+    double blend = history->previous_slope != 0 ? gains[GAIN_PREVIOUS] : 0;
     history->slope = slope + blend * (history->previous_slope - slope);
-    history->has_factor = true;
 
     /* The balancer sees the last step, which is (n + 1) / 2 before the middle of the next n. */
     double lead = (expected_steps(history) + !(totals[TOTAL_COMING] > 0)) / 2;
-    double rise = clamp(gains[GAIN_DRIFT], 0, 1) * history->slope * lead;
+    double rise = gains[GAIN_DRIFT] * history->slope * lead;
 
     /*
      * Work mostly arrives across a boundary, so whoever inherits that gets the whole rise however
      * little it holds. It is to start at 1 - rise of the mean, and weights give the inverse.
      */
     double start = 1 - (rise > 0 ? rise : falling_share * rise);
-    return 1 / clamp(start, 1 / FORECAST_MAX_FACTOR, 1 / FORECAST_MIN_FACTOR);
+
+    /*
+     * What the rising ranks shed goes to all others. One that wrong weights keep heavy would become
+     * heavier still, so it sheds too, though never much more than they do.
+     */
+    double level = in_mean_loads(ratio(fit_parabola(history).level, totals[TOTAL_LEVEL]), totals);
+    double standing = standing_share * (level - 1 - fabs(motion.drift));
+    start -= clamp(standing, 0, gains[GAIN_STANDING]);
+    return 1 / clamp(start, 1 / DRIFT_MAX_FACTOR, 1 / DRIFT_MIN_FACTOR);
 }
 
-void forecast_factors(double memory[FORECAST_MEMORY], struct forecast_history *histories,
-                      size_t ranks, double *factors)
+void drift_aim(const struct forecast_group *group, double memory[FORECAST_MEMORY],
+               struct drift_history *histories, size_t ranks, bool corrected, double *factors)
 {
-    double totals[FORECAST_TOTALS] = {0};
-    double evidence[FORECAST_EVIDENCE] = {0};
-    double gains[FORECAST_GAINS];
+    double totals[TOTALS] = {0}, evidence[EVIDENCE] = {0}, gains[GAINS];
     for (size_t rank = 0; rank < ranks; rank++)
-        forecast_add_totals(&histories[rank], totals);
+        add_totals(&histories[rank], totals);
+    group_sum(group, totals, sizeof totals);
     for (size_t rank = 0; rank < ranks; rank++)
-        forecast_add_evidence(&histories[rank], totals, evidence);
-    forecast_learn(memory, evidence, gains);
+        add_evidence(&histories[rank], totals, evidence);
+    group_sum(group, evidence, sizeof evidence);
+    learn(memory, evidence, gains);
+    if (corrected)
+        gains[GAIN_STANDING] = 0;
     for (size_t rank = 0; rank < ranks; rank++)
-        factors[rank] = forecast_factor(&histories[rank], totals, gains);
+        factors[rank] *= factor_of(&histories[rank], totals, gains);
 }

@@ -1,0 +1,51 @@
+/* Forecasts each rank's load from its own past, and aims a remap at the middle of the next cycle.
+ */
+#ifndef QREMAP_FORECAST_DRIFT_H
+#define QREMAP_FORECAST_DRIFT_H
+
+#include <stdint.h>
+
+#include "forecast/group.h"
+#include "forecast/memory.h"
+
+/* Every factor lies within these, whatever is passed in. */
+#define DRIFT_MIN_FACTOR 0.5
+#define DRIFT_MAX_FACTOR 2.0
+
+/* One rank's past. Start it at zero. */
+struct drift_history {
+    /* Since the last remap */
+    double steps;
+    double moments[3]; /* sums of load * step^k */
+    double last_load;
+    uint64_t reports;
+    double coming_load;
+    bool has_coming_load;
+    double slope; /* behind its factor, if it has had one */
+
+    /* Before it */
+    double previous_slope;
+    double usual_steps;
+};
+
+/* A load is in any unit. One that is negative or not finite counts as 0. */
+
+/* `load` is the sum over `steps` steps. Single steps give the better forecast. */
+void drift_observe(struct drift_history *history, double load, uint64_t steps);
+
+/* The load of one coming step if nothing is remapped, as after a regrid. Holds until a step. */
+void drift_expect(struct drift_history *history, double load);
+
+/* Forgets this cycle's steps, so that they can be observed anew. */
+void drift_clear_steps(struct drift_history *history);
+
+void drift_remapped(struct drift_history *history);
+
+/*
+ * Collective. Teaches `memory` and multiplies each rank's factor. Weights that have been
+ * `corrected` leave no rank heavy for good.
+ */
+void drift_aim(const struct forecast_group *group, double memory[FORECAST_MEMORY],
+               struct drift_history *histories, size_t ranks, bool corrected, double *factors);
+
+#endif
