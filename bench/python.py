@@ -61,7 +61,7 @@ def main() -> None:
         daemon = Daemon(folder).start()
         try:
             path = f"{folder}:{os.environ['PYTHONPATH']}"
-            env = mpi_environment(daemon.socket, PYTHONPATH=path)
+            env = mpi_environment(daemon.socket, PYTHONPATH=path, QREMAP_BUILD=str(BUILD))
             print("| `end_step`, 2 kinds | Microseconds | Of the step |\n|---|--:|--:|", flush=True)
             subprocess.run([sys.executable, __file__, "plain"], env=env, check=True)
             subprocess.run(mpirun(2, sys.executable, __file__, "mpi"), env=env, check=True)

@@ -25,6 +25,13 @@ def wide_table(steps: Iterator[Step]) -> Iterator[str]:
         yield str(number) + "".join(f",{seconds:.6f}" for _, seconds, _ in step) + "\n"
 
 
+def transposed_table(steps: Iterator[Step]) -> Iterator[str]:
+    columns = [[f",{seconds:.6f}" for _, seconds, _ in step] for step in steps]
+    yield "object" + "".join(f",{number}" for number in range(len(columns))) + "\n"
+    for item, row in enumerate(zip(*columns)):
+        yield f"block-{item}{''.join(row)}\n"
+
+
 def vt_json(steps: Iterator[Step]) -> Iterator[str]:
     yield '{"phases":['
     for number, step in enumerate(steps):
@@ -49,7 +56,7 @@ class Shape(NamedTuple):
     title: str
     objects: int = 1000
     ranks: int = 64
-    presence: float = 1  # the chance that an object has a row in a step
+    presence: float = 1  # the probability that an object has a row in a step
     text: Callable[[Iterator[Step]], Iterator[str]] = long_table
     mapper: str = "greedy"
     compressed: bool = False
@@ -59,6 +66,7 @@ SHAPES = (
     Shape("1,000 objects on 64 ranks"),
     Shape("The same, with `--mapper curve`", mapper="curve"),
     Shape("The same, with a column for each object", text=wide_table),
+    Shape("The same, with a column for each step", text=transposed_table),
     Shape("The same, as WarpX's table", text=warpx_table),
     Shape("The same, as vt's JSON under Brotli", text=vt_json, compressed=True),
     Shape("100,000 objects on 4,096 ranks", 100_000, 4096),

@@ -135,19 +135,12 @@ def integer(value: int, code: str = "i") -> int:
 
 def vector(code: str, values: Iterable[float]) -> array[Any]:
     """A copy as a C array. A buffer of that very type, such as NumPy's, is copied in one go."""
-    if isinstance(values, (list, tuple)):
+    if type(values) in (list, tuple):
         return array(code, values)
     view = buffer(values)
     if view is not None and (view.format, view.ndim) == (code, 1):
         return array(code, view.tobytes())
     return array(code, iter(values))
-
-
-def counts_of(values: Iterable[float], kinds: int) -> array[float]:
-    counts = vector("d", values)
-    if len(counts) != kinds:
-        raise ValueError(f"{len(counts)} counts were given for {kinds} kinds")
-    return counts
 
 
 def rows_of_counts(rows: Iterable[Iterable[float]], kinds: int) -> array[float]:
@@ -156,7 +149,10 @@ def rows_of_counts(rows: Iterable[Iterable[float]], kinds: int) -> array[float]:
         return array("d", view.tobytes())
     counts = array("d")
     for row in rows:
-        counts += counts_of(row, kinds)
+        values = vector("d", row)
+        if len(values) != kinds:
+            raise ValueError(f"{len(values)} counts were given for {kinds} kinds")
+        counts += values
     return counts
 
 
@@ -171,5 +167,9 @@ def options(socket: Optional[Address], timeout: Optional[float], **others: objec
     return Options(None if socket is None else text(socket), timeout or 0, **others)
 
 
-def step_options(seconds: Optional[float], steps: Optional[int], can_remap: bool) -> bytes:
-    return STEP_OPTIONS.pack(seconds or 0, steps or 0, not can_remap)
+def step_options(
+    seconds: Optional[float], steps: Optional[int], can_remap: bool
+) -> Optional[bytes]:
+    if can_remap and not seconds and not steps:
+        return None
+    return STEP_OPTIONS.pack(seconds or 0, integer(steps or 0), not can_remap)

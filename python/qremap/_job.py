@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import enum
+import struct
 import warnings
 from typing import Iterable, Iterator, Literal, Mapping, Protocol, Sequence, TypeVar, overload
 
@@ -182,6 +183,7 @@ class MpiJob(BaseJob):
 
     def __init__(self, profile: bytes, options: _c.Options, kinds: int, comm: Communicator) -> None:
         self._library, self._kinds = _c.mpi(), kinds
+        self._pack_counts = struct.Struct(f"{kinds}d").pack
         handle = None
         if _c.shares_mpi_with_mpi4py():
             handle = self._library.open_fortran(comm.py2f(), profile, options)
@@ -204,9 +206,16 @@ class MpiJob(BaseJob):
         can_remap: bool = True,
     ) -> bool:
         """Ends a step, given this rank's load and count of each kind. Returns whether to remap."""
-        row = None if counts is None else _c.counts_of(counts, self._kinds).tobytes() + NO_COUNTS
+        row = None
+        if counts is not None:
+            try:
+                row = self._pack_counts(*counts) + NO_COUNTS
+            except struct.error:
+                raise ValueError(
+                    f"counts must be a number for each of {self._kinds} kinds"
+                ) from None
         options = _c.step_options(seconds, steps, can_remap)
-        return bool(self._handle.call(self._library.end_step, known(load), row, options))
+        return self._handle.call(self._library.end_step, known(load), row, options) == 1
 
     def item_weights(self) -> Weights[float]:
         """For the coming remap, the weight of one item of each kind on this rank."""
