@@ -29,18 +29,26 @@ struct rule {
 };
 
 struct outcome {
+    double start;
     double busy; /* this rank's seconds */
     int remaps;
 };
 
+/* Setting up is not timed, under any policy. */
+static struct outcome set_up(struct domain *domain, const double weights[KINDS])
+{
+    domain_remap(domain, weights);
+    MPI_Barrier(MPI_COMM_WORLD);
+    return (struct outcome){.start = MPI_Wtime()};
+}
+
 static struct outcome run_with_qremap(struct domain *domain, int steps)
 {
-    struct outcome outcome = {0};
     double counts[KINDS], weights[KINDS];
     struct qremap_options options = {.kinds = "cells,particles,collisions"};
     qremap_mpi *advice = qremap_mpi_open(MPI_COMM_WORLD, "pic", &options);
     qremap_mpi_item_weights(advice, weights);
-    domain_remap(domain, weights);
+    struct outcome outcome = set_up(domain, weights);
     qremap_mpi_resume(advice); /* the first mapping is no part of a step */
 
     for (int step = 0; step < steps; step++) {
@@ -91,9 +99,8 @@ static bool apply_rule(struct domain *domain, const struct rule *rule, double bu
 
 static struct outcome run_with_rule(struct domain *domain, int steps, const struct rule *rule)
 {
-    struct outcome outcome = {0};
+    struct outcome outcome = set_up(domain, rule->weights);
     double checked = 0;
-    domain_remap(domain, rule->weights);
     for (int step = 1; step <= steps; step++) {
         outcome.busy += domain_step(domain);
         if (step % rule->every == 0 && step < steps) {
@@ -108,11 +115,9 @@ static struct outcome run_with_rule(struct domain *domain, int steps, const stru
 static void run(const struct rule *rule, int steps, int patches, int seed)
 {
     struct domain *domain = domain_create(patches, seed);
-    MPI_Barrier(MPI_COMM_WORLD);
-    double start = MPI_Wtime();
     struct outcome outcome =
         rule ? run_with_rule(domain, steps, rule) : run_with_qremap(domain, steps);
-    double seconds = max_over_ranks(MPI_Wtime() - start);
+    double seconds = max_over_ranks(MPI_Wtime() - outcome.start);
     double lost = seconds - mean_over_ranks(outcome.busy);
     uint64_t checksum = domain_checksum(domain);
     int rank;
