@@ -196,7 +196,6 @@ struct qlearn_record qlearn_record_at(const struct qlearn *table, size_t index);
 /* Takes one pair that changed since it was last taken, in O(1). False when none is left. */
 bool qlearn_take_changed(struct qlearn *table, size_t *index);
 size_t qlearn_changed_count(const struct qlearn *table);
-void qlearn_mark_all_changed(struct qlearn *table);
 
 /*
  * Fill a new table: the header, then each record. Both check their input, report a lack of memory

@@ -62,12 +62,6 @@ size_t qlearn_changed_count(const struct qlearn *table)
     return table->changed_count;
 }
 
-void qlearn_mark_all_changed(struct qlearn *table)
-{
-    for (size_t index = table->pair_count; index-- > 0;)
-        table_mark_changed(table, table_pair_at(table, index));
-}
-
 static struct qlearn_fault check_fields(const void *object, const struct qlearn_field *fields,
                                         size_t count)
 {
