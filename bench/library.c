@@ -1,12 +1,11 @@
 /*
  * The time that the library's calls add to a job whose steps have a given length.
- * bench/library.py starts the daemon, then this: mpirun library [VARIANTS]
+ * bench/library.py starts the daemon, then this: mpirun library
  */
 #include <err.h>
 #include <math.h>
 #include <qremap/qremap-mpi.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,6 +22,7 @@ static const struct variant {
     bool without_mpi;
 } variants[] = {
     {.name = "Default"},
+    {.name = "With two kinds", .options.kinds = "cells,particles"},
     {.name = "libqremap, on one rank", .without_mpi = true},
     {.name = "No daemon", .options.socket = "/dev/null"},
     {.name = "threshold:10:1.1", .rule = "threshold:10:1.1"},
@@ -35,6 +35,7 @@ struct solver {
     qremap_mpi *advice;
     qremap_job *job;
     bool asks;
+    bool counts;
     double step_length;
     int rank;
     int age; /* steps since the latest remap */
@@ -51,9 +52,13 @@ static bool should_remap(struct solver *solver)
     double load = 1000 + 0.2 * solver->rank * ++solver->age;
     if (solver->job)
         return qremap_step(solver->job, 1000 + 0.2 * solver->age, 1000 + 0.1 * solver->age);
+    if (solver->counts)
+        return qremap_mpi_end_step(solver->advice, 1e-3 * load * solver->step_length,
+                                   (double[]){500, load - 500}, NULL);
     if (!solver->asks)
-        return qremap_mpi_step(solver->advice, load);
-    qremap_mpi_step_only(solver->advice, load);
+        return qremap_mpi_end_step(solver->advice, load, NULL, NULL);
+    qremap_mpi_end_step(solver->advice, load, NULL,
+                        &(struct qremap_step_options){.cannot_remap = true});
     return solver->age % REGRID_INTERVAL == 0 &&
            qremap_mpi_ask(solver->advice, load, REGRID_INTERVAL, QREMAP_UNKNOWN);
 }
@@ -101,7 +106,10 @@ static double median(double values[ROUNDS])
 static double added_share(const struct variant *variant, double step_length, int rank)
 {
     struct solver bare = {.step_length = step_length};
-    struct solver advised = {.asks = variant->asks, .step_length = step_length, .rank = rank};
+    struct solver advised = {.asks = variant->asks,
+                             .counts = variant->options.kinds != NULL,
+                             .step_length = step_length,
+                             .rank = rank};
     setenv("QREMAP_RULE", variant->rule ? variant->rule : "qremap", true);
     if (!variant->without_mpi)
         advised.advice = qremap_mpi_open(MPI_COMM_WORLD, "bench", &variant->options);

@@ -1,6 +1,6 @@
 """The time that the library's calls add to a job on 2 ranks, which share their cores with qremapd.
 
-usage: library.py [unix|tcp]...
+usage: library.py [unix|tcp|mpich]...
 """
 
 import contextlib
@@ -8,10 +8,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import BUILD, Daemon, Munged, built_with, free_port
-from library_harness import mpi_environment, mpirun, run
+from harness import BUILD, TOP, Daemon, Munged, built_with, free_port
+from library_harness import build_with_mpich, mpi_environment, mpirun, run
 
-TITLES = {"unix": "a Unix socket", "tcp": "TCP loopback"}
+TITLES = {"unix": "a Unix socket", "tcp": "TCP loopback", "mpich": "a Unix socket, with MPICH"}
 
 
 def measure(transport: str) -> None:
@@ -29,7 +29,11 @@ def measure(transport: str) -> None:
             env["QREMAP_MUNGE_SOCKET"] = str(munged.socket)
         stack.callback(Daemon(folder, config).start().stop)
         print(f"\nAdded time over {TITLES[transport]}", flush=True)
-        print(run(mpirun(2, BUILD / "bench/library"), env), end="")
+        command = mpirun(2, BUILD / "bench/library")
+        if transport == "mpich":
+            program = build_with_mpich(folder / "library", TOP / "bench/library.c")
+            command = ["mpirun.mpich", "-np", "2", "-bind-to", "core", str(program)]
+        print(run(command, env), end="")
 
 
 if __name__ == "__main__":

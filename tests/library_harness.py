@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, PATIENCE, encode
+from harness import BUILD, PATIENCE, TOP, encode
 
 OFF, LOCAL, DAEMON = range(3)
 LAMMPS_EXAMPLES = Path("/usr/share/lammps/examples")
@@ -65,6 +65,19 @@ def run(command, env, patience=5 * PATIENCE, **options):
     )
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr
     return done.stdout
+
+
+def mpi_part_of_library(build):
+    """Arguments for another MPI's compiler."""
+    libraries = Path(build) / "src/lib/.libs"
+    sources = ["-O2", f"-I{TOP}/include", f"-I{TOP}/src", *TOP.glob("src/lib/mpi*.c")]
+    return [*sources, f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lqremap", "-lm"]
+
+
+def build_with_mpich(program, source):
+    """The MPI part of the library is compiled in, and the rest comes from the build tree."""
+    run(["mpicc.mpich", "-o", program, source, *mpi_part_of_library(BUILD)], os.environ)
+    return program
 
 
 class Program:

@@ -1,6 +1,6 @@
 /*
  * An adaptive-mesh solver that can partition only at a regrid, and asks qremap whether to.
- * It makes one run for each POLICY:SEED, and prints the time that the run lost.
+ * It runs one job for each POLICY:SEED, and prints the time that it lost.
  */
 #include <err.h>
 #include <math.h>
@@ -21,7 +21,7 @@
     "  -c      count cells and solve nothing, to try more ranks than there are cores\n"            \
     "  -d      a partition also costs this many steps, as when a solver must be set up again\n"    \
     "  -l      the finest level, from 5 to 14 (8)\n"                                               \
-    "  -n      the steps of a run (1000)"
+    "  -n      the steps of a job (1000)"
 
 enum { REGRID_INTERVAL = 10 };
 static const double counted_cell_seconds = 1e-4;
@@ -33,7 +33,7 @@ struct settings {
     int steps;
 };
 
-struct run {
+struct job {
     struct settings settings;
     struct heat *heat;
     qremap_mpi *advice; /* NULL under a threshold, which every call accepts */
@@ -59,81 +59,82 @@ static double mean_over_ranks(double value)
 }
 
 /* The seconds of `steps` steps on this rank's cells, which qremap gets in place of the clock's. */
-static double count_time(const struct run *run, int steps)
+static double count_time(const struct job *job, int steps)
 {
-    double seconds = counted_cell_seconds * heat_cells(run->heat) * steps;
-    qremap_mpi_set_elapsed(run->advice, seconds);
+    double seconds = counted_cell_seconds * heat_cells(job->heat) * steps;
+    qremap_mpi_set_elapsed(job->advice, seconds);
     return seconds;
 }
 
 /* Returns this rank's busy time. */
-static double advance(struct run *run)
+static double advance(struct job *job)
 {
-    if (run->settings.counts)
-        return count_time(run, 1);
-    heat_exchange(run->heat);
+    if (job->settings.counts)
+        return count_time(job, 1);
+    heat_exchange(job->heat);
     double start = MPI_Wtime();
-    heat_advance(run->heat, 0.8);
+    heat_advance(job->heat, 0.8);
     return MPI_Wtime() - start;
 }
 
-static void partition(struct run *run)
+static void partition(struct job *job)
 {
     double start = MPI_Wtime();
-    heat_partition(run->heat, run->weighted ? qremap_mpi_weight(run->advice) : 1);
-    if (run->settings.counts) {
-        run->partition_time += count_time(run, run->settings.extra_steps);
+    heat_partition(job->heat, job->weighted ? qremap_mpi_weight(job->advice) : 1);
+    if (job->settings.counts) {
+        job->partition_time += count_time(job, job->settings.extra_steps);
     } else {
-        qremap_mpi_pause(run->advice); /* every regrid needs this, partitioned or not */
+        qremap_mpi_pause(job->advice); /* every regrid needs this, partitioned or not */
         double paused = MPI_Wtime();
-        heat_connect(run->heat);
+        heat_connect(job->heat);
         start += MPI_Wtime() - paused;
-        qremap_mpi_resume(run->advice);
-        for (int step = 0; step < run->settings.extra_steps; step++)
-            heat_advance(run->heat, 0);
-        run->partition_time += over_ranks(MPI_MAX, MPI_Wtime() - start);
+        qremap_mpi_resume(job->advice);
+        for (int step = 0; step < job->settings.extra_steps; step++)
+            heat_advance(job->heat, 0);
+        job->partition_time += over_ranks(MPI_MAX, MPI_Wtime() - start);
     }
-    run->partitions++;
+    job->partitions++;
 }
 
-static bool should_partition(const struct run *run)
+static bool should_partition(const struct job *job)
 {
-    double cells = heat_cells(run->heat);
-    if (run->advice)
-        return qremap_mpi_ask(run->advice, cells, REGRID_INTERVAL, QREMAP_UNKNOWN);
-    return over_ranks(MPI_MAX, cells) > run->threshold * mean_over_ranks(cells);
+    double cells = heat_cells(job->heat);
+    if (job->advice)
+        return qremap_mpi_ask(job->advice, cells, REGRID_INTERVAL, QREMAP_UNKNOWN);
+    return over_ranks(MPI_MAX, cells) > job->threshold * mean_over_ranks(cells);
 }
 
-static void solve(struct run *run)
+static void solve(struct job *job)
 {
-    for (int step = 1; step <= run->settings.steps; step++) {
-        run->busy[step - 1] = advance(run);
-        qremap_mpi_step_only(run->advice, heat_cells(run->heat));
-        if (step % REGRID_INTERVAL != 0 || step == run->settings.steps)
+    for (int step = 1; step <= job->settings.steps; step++) {
+        job->busy[step - 1] = advance(job);
+        qremap_mpi_end_step(job->advice, heat_cells(job->heat), NULL,
+                            &(struct qremap_step_options){.cannot_remap = true});
+        if (step % REGRID_INTERVAL != 0 || step == job->settings.steps)
             continue;
-        heat_regrid(run->heat, step);
-        if (should_partition(run)) {
-            partition(run);
-            qremap_mpi_remapped(run->advice);
-        } else if (!run->settings.counts) {
-            heat_connect(run->heat);
-            qremap_mpi_resume(run->advice); /* that was no part of the next step */
+        heat_regrid(job->heat, step);
+        if (should_partition(job)) {
+            partition(job);
+            qremap_mpi_remapped(job->advice);
+        } else if (!job->settings.counts) {
+            heat_connect(job->heat);
+            qremap_mpi_resume(job->advice); /* that was no part of the next step */
         }
     }
 }
 
 /* Lost time is that of the partitions, and of waiting for each step's slowest rank. */
-static double lost_time(const struct run *run)
+static double lost_time(const struct job *job)
 {
     double busy = 0;
-    for (int step = 0; step < run->settings.steps; step++)
-        busy += run->busy[step];
-    MPI_Allreduce(MPI_IN_PLACE, run->busy, run->settings.steps, MPI_DOUBLE, MPI_MAX,
+    for (int step = 0; step < job->settings.steps; step++)
+        busy += job->busy[step];
+    MPI_Allreduce(MPI_IN_PLACE, job->busy, job->settings.steps, MPI_DOUBLE, MPI_MAX,
                   MPI_COMM_WORLD);
     double slowest = 0;
-    for (int step = 0; step < run->settings.steps; step++)
-        slowest += run->busy[step];
-    return slowest - mean_over_ranks(busy) + mean_over_ranks(run->partition_time);
+    for (int step = 0; step < job->settings.steps; step++)
+        slowest += job->busy[step];
+    return slowest - mean_over_ranks(busy) + mean_over_ranks(job->partition_time);
 }
 
 static int integer_of(const char *text, long least, long most)
@@ -161,30 +162,30 @@ static void make_run(struct settings settings, char *argument, bool prints)
 {
     const char *policy = strsep(&argument, ":");
     int seed = argument ? integer_of(argument, 0, 1000000) : 0;
-    struct run run = {.settings = settings,
+    struct job job = {.settings = settings,
                       .heat = heat_create(MPI_COMM_WORLD, settings.level, seed),
                       .weighted = strcmp(policy, "weights") == 0,
                       .busy = P4EST_ALLOC(double, settings.steps)};
-    if (run.weighted || strcmp(policy, "qremap") == 0)
-        run.advice = qremap_mpi_open(MPI_COMM_WORLD, "mesh",
+    if (job.weighted || strcmp(policy, "qremap") == 0)
+        job.advice = qremap_mpi_open(MPI_COMM_WORLD, "mesh",
                                      &(struct qremap_options){.steps = settings.steps});
     else
-        run.threshold = threshold_of(policy);
+        job.threshold = threshold_of(policy);
 
     double start = MPI_Wtime();
-    solve(&run);
+    solve(&job);
     double seconds = MPI_Wtime() - start;
-    qremap_mpi_close(run.advice);
+    qremap_mpi_close(job.advice);
 
-    double lost = lost_time(&run);
-    double conserved = settings.counts ? 1 : heat_conserved(run.heat);
+    double lost = lost_time(&job);
+    double conserved = settings.counts ? 1 : heat_conserved(job.heat);
     if (prints) {
-        printf("%s:%d  %d partitions  %.6f s lost", policy, seed, run.partitions, lost);
+        printf("%s:%d  %d partitions  %.6f s lost", policy, seed, job.partitions, lost);
         printf(settings.counts ? "\n" : "  %.3f s in all  %.9f of the heat kept\n", seconds,
                conserved);
     }
-    P4EST_FREE(run.busy);
-    heat_destroy(run.heat);
+    P4EST_FREE(job.busy);
+    heat_destroy(job.heat);
 }
 
 static struct settings read_settings(int argc, char **argv)

@@ -80,7 +80,7 @@ static struct advisor_chance chance_of(const struct root *root, const struct sta
                                    .remap_cost = measured[MEASURED_COST].max};
 }
 
-/* A plan is judged along with what the application has already said about this chance. */
+/* A plan is judged along with what the application has already said in this step's ask. */
 static struct advisor_chance plan_of(const struct root *root, const struct statistic *measured)
 {
     struct advisor_chance chance = root->chance;

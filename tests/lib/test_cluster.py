@@ -45,3 +45,9 @@ def test_a_slow_rank_is_soon_relieved(program, daemon, coupling, most_steps):
 def test_advice_resumes_within_20_steps_when_they_turn_long(program, daemon, short_steps):
     outcome = play(program, daemon.socket, 4, "grid", 20, 1, 0, excess=2, short_steps=short_steps)
     assert outcome["remaps"] > 0
+
+
+@pytest.mark.parametrize("rule, remaps", [("every:37", 2), ("threshold:37:1.5", 1)])
+def test_a_rule_is_not_late(program, daemon, rule, remaps):
+    outcome = play(program, daemon.socket, 9, "grid", 80, 0.02, 0.03, rule=rule, excess=1)
+    assert (outcome["first_remap"], outcome["remaps"]) == (37, remaps)

@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from harness import BUILD, TOP
-from library_harness import mpi_environment, mpirun, needs_mpi, needs_plain_build, run
+from library_harness import build_with_mpich, mpi_environment, mpirun, needs_mpi
+from library_harness import needs_plain_build, run
 
 pytestmark = needs_mpi
 
@@ -23,8 +24,5 @@ def test_mixed_calls(daemon, client, ending):
 @pytest.mark.skipif(not shutil.which("mpicc.mpich"), reason="needs MPICH")
 def test_mpich_is_not_called_after_it_has_ended(path, tmp_path):
     """It aborts where Open MPI does not."""
-    libraries, program, env = BUILD / "src/lib/.libs", tmp_path / "mixed", mpi_environment(path)
-    sources = [TOP / "tests/lib/mixed.c", *TOP.glob("src/lib/mpi*.c")]
-    flags = [f"-I{TOP}/include", f"-I{TOP}/src", f"-L{libraries}", f"-Wl,-rpath,{libraries}"]
-    run(["mpicc.mpich", "-o", program, *sources, *flags, "-lqremap", "-lm"], env)
-    assert int(run(["mpirun.mpich", "-np", "1", program, "after_finalize"], env)) >= 0
+    program = build_with_mpich(tmp_path / "mixed", TOP / "tests/lib/mixed.c")
+    run(["mpirun.mpich", "-np", "1", program, "after_finalize"], mpi_environment(path))

@@ -226,6 +226,18 @@ def test_a_stopped_daemon_delays_one_step_of_each_job(world, daemon):
     world.assert_each_job_warned_once()
 
 
+@pytest.mark.parametrize("fault", [signal.SIGSTOP, signal.SIGKILL])
+def test_late_advice_goes_on_when_the_daemon_fails(world, daemon, fault):
+    world.open(daemon.socket, timeout=1, every=0)
+    assert world.sources(7) == {DAEMON}
+    daemon.kill() if fault == signal.SIGKILL else daemon.process.send_signal(fault)
+    world.sources(60)
+    assert all(view["sources"][20:] == str(LOCAL) * 40 for view in world.views)
+    world.assert_sound_advice()
+    assert not world.close()
+    world.assert_each_job_warned_once()
+
+
 def test_a_daemon_that_answers_nonsense(world, path):
     with impostor(path, lambda _: b"\xff{]\n"):
         world.open(path)
