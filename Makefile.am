@@ -71,6 +71,7 @@ lint-flags-c: LANGUAGE_FLAGS = $(AM_CFLAGS)
 lint-flags-cpp: LANGUAGE_FLAGS = $(AM_CXXFLAGS) $(LAMMPS_CPPFLAGS)
 lint-flags-c lint-flags-cpp:
 	@printf 'flag %s\n' $(DEFS) $(DEFAULT_INCLUDES) $(DAEMON_CPPFLAGS) $(qremapctl_CPPFLAGS) \
+		$(src_client_libclient_la_CPPFLAGS) \
 		$(patsubst -I%,-isystem%,$(LANGUAGE_FLAGS) $(BROTLI_CFLAGS) $(LAMMPS_CFLAGS) \
 			$(MPI_CFLAGS) $(SMARTCOLS_CFLAGS))
 else

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from harness import BUILD, TOP
-from library_harness import environment, mpi_environment, mpirun, needs_mpi, run
+from library_harness import environment, mpi_environment, mpirun, needs_mpi, needs_plain_build, run
 from simgrid_harness import compile_for_simgrid, smpirun
 
 pytestmark = needs_mpi
@@ -38,10 +38,7 @@ def test_bad_arguments_get_the_usage(arguments):
 
 
 @pytest.mark.skipif(not shutil.which("smpicc"), reason="needs SimGrid")
-@pytest.mark.skipif(
-    "-fsanitize" in (BUILD / "Makefile").read_text().partition("\nCFLAGS =")[2].partition("\n")[0],
-    reason="SimGrid cannot load a library that has a sanitizer",
-)
+@needs_plain_build
 def test_qremap_beats_the_untuned_rules_on_a_cluster_with_slow_ranks(daemon, tmp_path):
     sources = [*TOP.glob("examples/pic/*.c"), TOP / "tests/pic/counted.c"]
     pic = compile_for_simgrid(BUILD, tmp_path / "pic", sources, "-Wl,--wrap=patch_collide")
