@@ -6,7 +6,7 @@ import re
 import pytest
 
 from ctl_harness import Ctl
-from ctl_programs import Program
+from ctl_programs import KINDS, Program
 
 SEEDS = range(3, 23) if os.environ.get("QREMAP_SOAK") else range(3)
 
@@ -70,10 +70,13 @@ def test_the_remedy_fits_the_fault(show, case):
 
 
 def test_costs_are_told_in_plain_words(show):
-    cell, particle = Program().costs
+    costs = dict(zip(KINDS, Program().costs))
     _, text, _ = show(misjudged=0.2)
-    told = re.search(r"Each of the cells costs as much as ([\d.]+) particles\.", text)
-    assert float(told[1]) == pytest.approx(cell / particle, rel=0.05)
+    kind, weight, unit = re.search(
+        r"one of the (\w+) costs as much as (\S+) (\w+)\.", text
+    ).groups()
+    assert float(weight) == pytest.approx(costs[kind] / costs[unit], rel=0.05)
+    assert re.search(rf"Weights for any partitioner: {unit} 1 \(.*\), {kind} {weight}\.", text)
     assert "longer than" not in text
 
 

@@ -109,7 +109,8 @@ static void read_work(struct job *job, const json_t *work)
     const json_t *kinds = json_object_get(work, "kinds"), *costs = json_object_get(work, "costs");
     for (size_t i = 0; i < JOB_KINDS && json_is_string(json_array_get(kinds, i)); i++)
         job->kinds[job->kind_count++] = (struct kind_cost){
-            json_string_value(json_array_get(kinds, i)), amount(json_array_get(costs, i))};
+            json_string_value(json_array_get(kinds, i)), amount(json_array_get(costs, i)),
+            amount(json_array_get(json_object_get(work, "counts"), i))};
     job->few_ranks = job->ranks < (json_int_t)job->kind_count + SPARE_RANKS;
     job->slow_total = at_most(read_amount(work, "slow_count"), greatest_imbalance(job));
     for (size_t i = 0; i < JOB_SLOW_RANKS; i++) {

@@ -49,6 +49,7 @@ struct job {
     struct kind_cost {
         const char *name;
         double seconds; /* an item; NaN if the counts do not tell */
+        double count;   /* on the mean rank */
     } kinds[JOB_KINDS];
     struct slow_rank {
         json_int_t rank;

@@ -149,24 +149,27 @@ static void say_where_time_goes(json_t *text, const struct diagnosis *diagnosis)
                  PERCENT(diagnosis->jobs.mean.noise));
 }
 
-/* In items of the cheapest kind, so that the figures can be used as weights. */
+/* The unit is the kind that takes the most time, whose cost is the best known. */
 static void say_costs(json_t *text, const struct job *job)
 {
-    const struct kind_cost *unit = NULL, *end = job->kinds + job->kind_count;
+    const struct kind_cost *unit = NULL, *other = NULL, *end = job->kinds + job->kind_count;
     for (const struct kind_cost *kind = job->kinds; kind < end; kind++)
-        if (kind->seconds > 0 && (!unit || kind->seconds < unit->seconds))
+        if (kind->seconds * kind->count > (unit ? unit->seconds * unit->count : 0))
             unit = kind;
     if (!unit)
         return;
-    say(text, "Each of the %s costs %s.", unit->name, SECONDS(unit->seconds));
+    say(text, "Weights for any partitioner: %s 1 (%s each)", unit->name, SECONDS(unit->seconds));
     for (const struct kind_cost *kind = job->kinds; kind < end; kind++) {
-        double ratio = kind->seconds / unit->seconds;
-        if (!isfinite(ratio))
-            say_more(text, " These counts do not tell what the %s cost.", kind->name);
-        else if (kind != unit)
-            say_more(text, " Each of the %s costs as much as %s %s.", kind->name, ROUGHLY(ratio),
-                     unit->name);
+        double weight = kind->seconds / unit->seconds;
+        if (kind != unit)
+            say_more(text, ", %s %s", kind->name, isfinite(weight) ? ROUGHLY(weight) : "unknown");
+        if (kind != unit && isfinite(weight) && !other)
+            other = kind;
     }
+    say_more(text, ".");
+    if (other)
+        say_more(text, " So one of the %s costs as much as %s %s.", other->name,
+                 ROUGHLY(other->seconds / unit->seconds), unit->name);
     if (job->few_ranks)
         say_more(text, " Among so few ranks, a slow one would distort these costs.");
 }
