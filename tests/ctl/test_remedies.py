@@ -31,6 +31,7 @@ CASES = {
     "wrong weights on four ranks": (dict(misjudged=0.2, ranks=4), "learned costs"),
     "wrong weights, never remapped": (dict(misjudged=0.2, rule="never"), "learned costs"),
     "wrong weights, its own rule": (dict(misjudged=0.2, rule="every:20", drift=1), "learned costs"),
+    "drift, never remapped": (dict(drift=3, rule="never"), "timing"),
     "counts as the load": (dict(load="particles", misjudged=0), "busy seconds"),
     "no loads": (dict(load="none", misjudged=0.2), "busy seconds"),
     "timers miss work": (dict(untimed=0.4), "busy seconds"),
