@@ -44,6 +44,7 @@ static void add_statistics(void *inputs, void *outputs, int *count, MPI_Datatype
         into[i] = from[i] < 0 ? lesser(into[i], from[i]) : into[i] + from[i];
 }
 
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it looks at one function at a time. */
 static void start_reduce(struct group *group, const struct measurements *measured)
 {
     qremap_mpi *mpi = (qremap_mpi *)group;
@@ -73,6 +74,7 @@ static void finish_broadcast(struct group *group, struct verdict *verdict)
     MPI_Wait(&mpi->broadcasting, MPI_STATUS_IGNORE);
     *verdict = mpi->verdict;
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 static void sum_to_all(const void *mpi, double *values, size_t count)
 {

@@ -48,6 +48,7 @@ static void communicate(const struct program *program)
         MPI_Isend(&edge, 1, MPI_DOUBLE, (rank + offsets[i]) % ranks, i, MPI_COMM_WORLD,
                   &requests[count + i]);
     }
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it ignores the count. */
     MPI_Waitall(2 * count, requests, MPI_STATUSES_IGNORE);
 }
 

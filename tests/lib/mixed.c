@@ -76,7 +76,8 @@ int main(int argc, char **argv)
         jobs[job] = qremap_mpi_open(MPI_COMM_WORLD, "mixed",
                                     &(struct qremap_options){.kinds = "cells,particles"});
         for (int i = 0; i < CALLS; i++)
-            answers[job * CALLS + i] = 2 * qremap_mpi_source(jobs[job]) + call(jobs[job], &ranks);
+            answers[job * CALLS + i] =
+                2 * (int)qremap_mpi_source(jobs[job]) + call(jobs[job], &ranks);
         for (int i = 0; i < job; i++)
             advised += step(jobs[job], &ranks, (struct qremap_step_options){0});
         if (strcmp(ending, "close") == 0)
