@@ -48,7 +48,7 @@ def measure(folder: Path, pairs: int) -> list[str]:
 
 def main() -> None:
     print(
-        f"| Database | Run: median | Mean | Slowest | `jobs` | `create` | {AT_ONCE} runs at once |"
+        f"| Database | Job: median | Mean | Slowest | `jobs` | `create` | {AT_ONCE} at once |"
     )
     print("|---|---|---|---|---|---|---|")
     for pairs in PAIRS:

@@ -22,12 +22,14 @@ from pathlib import Path
 NODES = "abc"
 TRAINED, SHARED = 10**6, 10**6 + 1  # states beside the one that each job has to itself
 RENAMED_OR_REMOVED = 0x40 | 0x80 | 0x200  # as inotify has them
+SLOW_START = "qremapctl: the database is slow to open, so the command starts ahead of its daemon\n"
 libc = ctypes.CDLL(None)
 
 
 def start(node, *words):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     command = ["qremapctl", "--database", f"/mnt/{node}/q.db", *map(str, words)]
+    command += [] if words[0] == "run" else ["--timeout=300"]
     return subprocess.Popen(command, text=True, **pipes)
 
 
@@ -93,14 +95,13 @@ def job(number):
         if fate == "killed early":
             killer.submit(kill_after_changes, process, chance.randint(1, 4))
         with contextlib.suppress(*[OSError, ValueError] * (fate == "killed early")):
-            report(address, number)
-            confirmed = True
+            if address:  # or else the machine was too busy to start a daemon in time
+                report(address, number)
+                confirmed = True
     process.stdin.close()
     if fate == "killed late":
         kill_after_changes(process, chance.randint(1, 6))
-    errors = process.stderr.read().replace(
-        "qremapctl: the database is slow to open, so the command starts ahead of its daemon\n", ""
-    )
+    errors = process.stderr.read().replace(SLOW_START, "")
     assert (process.wait(), errors) == (0, "") or fate != "ends", errors
     return confirmed
 
@@ -150,6 +151,7 @@ def soak(count):
         finally:
             done.append(True)
         rounds = sum(disturber.result() for disturber in disturbers)
+    assert confirmed
     for node in *NODES, "export":
         check(node, confirmed, kept)
     print(

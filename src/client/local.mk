@@ -9,6 +9,6 @@ src_client_libclient_la_SOURCES = \
 	src/client/socket.c src/client/socket.h \
 	src/client/tcp.c src/client/tcp.h \
 	src/client/text.c src/client/text.h
-src_client_libclient_la_CFLAGS = $(AM_CFLAGS) $(MUNGE_CFLAGS) -pthread \
-	-DQREMAP_SBINDIR='"$(sbindir)"'
+src_client_libclient_la_CFLAGS = $(AM_CFLAGS) $(MUNGE_CFLAGS) -pthread
+src_client_libclient_la_CPPFLAGS = $(AM_CPPFLAGS) -DQREMAP_SBINDIR='"$(sbindir)"'
 src_client_libclient_la_LIBADD = $(JANSSON_LIBS) $(MUNGE_LIBS) -lpthread -ldl -lm

@@ -35,7 +35,7 @@ struct launch {
 
 const char *private_daemon_database(void)
 {
-    const char *database = getenv("QREMAP_DATABASE");
+    const char *database = secure_getenv("QREMAP_DATABASE");
     return database && *database ? database : NULL;
 }
 

@@ -100,6 +100,14 @@ struct pair_list {
     size_t count;
 };
 
+/* What a transaction does to a profile. Logs hold these numbers. */
+enum store_change {
+    STORE_LEARNED,
+    STORE_REPLACED, /* reset or imported */
+    STORE_DELETED,
+    STORE_ADDED, /* imported, unless the name is taken */
+};
+
 struct store_point {
     float time;
     float imbalance;

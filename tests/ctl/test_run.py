@@ -32,12 +32,13 @@ def test_a_second_run_starts_from_what_the_first_saved(ctl):
 
 
 @pytest.mark.skipif(not (BUILD / "examples/pic/pic").exists(), reason="needs MPI")
-def test_an_mpi_job(make_folder):
+@pytest.mark.parametrize("node", [[], ["env", "QREMAP_SOCKET=/on/another/node"]])
+def test_an_mpi_job(make_folder, node):
     as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     ctl = Ctl(make_folder(), "--user", QREMAP_TIMEOUT="30", **as_root)
     ctl.env["ASAN_OPTIONS"] = "detect_leaks=0"  # Open MPI's
     mpirun = "mpirun -n 2 --oversubscribe --mca mpi_yield_when_idle 1".split()
-    ctl.finish(ctl.spawn("run", "--", *mpirun, BUILD / "examples/pic/pic", "qremap", 30))
+    ctl.finish(ctl.spawn("run", "--", *mpirun, *node, BUILD / "examples/pic/pic", "qremap", 30))
     (summary,) = ctl.json("jobs")["jobs"]
     assert (summary["state"], summary["ranks"], summary["steps"]) == ("closed", 2, 30)
 

@@ -1,4 +1,4 @@
-"""A job that reaches no daemon starts its own on QREMAP_DATABASE, and its program notices nothing."""
+"""A job that reaches no daemon starts its own on QREMAP_DATABASE, unnoticed by its program."""
 
 import os
 import shutil

@@ -78,6 +78,20 @@ def test_a_backup_put_in_the_files_place_is_the_database(ctl, put):
     assert ctl.names() == ["grid"] and entries(ctl) == {0: (1, 3)}
 
 
+def test_a_half_written_file_waits_for_its_journal(ctl, make_daemon):
+    ctl("create", "grid", *AVERAGING)
+    writes = (
+        "PRAGMA cache_size = 1; BEGIN; DELETE FROM profiles; CREATE TABLE t AS SELECT zeroblob(1e6)"
+    )
+    cut_short = (
+        f"import os, sqlite3, sys; d = sqlite3.connect(sys.argv[1]); d.executescript({writes!r})"
+    )
+    subprocess.run([sys.executable, "-c", f"{cut_short}; os._exit(0)", ctl.database], check=True)
+    assert "cut short" in ctl.finish(ctl.spawn(*job("pass")))[1]
+    make_daemon(database=ctl.database).start().stop()
+    assert ctl.names() == ["grid"]
+
+
 def test_no_spare_copy_stays_behind_a_qremapd(ctl, make_daemon):
     ctl("create", "grid", *AVERAGING)
     make_daemon(database=ctl.database).start().stop()

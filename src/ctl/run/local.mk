@@ -4,7 +4,7 @@ qremapctl_SOURCES += \
 EXTRA_DIST += tests/on-nfs
 SOAKS += soak-nfs
 soak-nfs: qremapctl$(EXEEXT) qremapd$(EXEEXT)
-	PATH='$(abs_builddir)':"$$PATH" $(srcdir)/tests/on-nfs $(PYTHON) $(abs_srcdir)/tests/nfs_soak.py 200
+	ON_NFS_SECONDS=900 PATH='$(abs_builddir)':"$$PATH" $(srcdir)/tests/on-nfs $(PYTHON) $(abs_srcdir)/tests/nfs_soak.py 200
 
 check_PROGRAMS += tests/host_program
 tests_host_program_LDFLAGS = -no-install

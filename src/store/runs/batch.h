@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "store/runs/files.h"
-#include "store/runs/private.h"
 
 /*
  * A generation is the life of a profile's name between two resets, imports or deletions. It is

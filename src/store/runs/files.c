@@ -167,7 +167,7 @@ bool file_copy(int from, const char *to, struct stat like)
     for (off_t at = 0; fd >= 0 && (count = pread(from, chunk, sizeof chunk, at)) > 0; at += count)
         if (!file_write(fd, chunk, (size_t)count, at))
             break;
-    return file_close(fd, count == 0 && fsync(fd) == 0);
+    return file_close(fd, count == 0);
 }
 
 bool file_copy_named(const char *from, const char *to, struct stat like)
@@ -182,19 +182,20 @@ bool file_copy_wal(const char *database, const char *copy, struct stat like)
                                                        path_format("%s-wal", copy).text, like);
 }
 
+/* NFS tells of a failed write only now. */
 bool file_close(int fd, bool result)
 {
     int cause = errno;
-    if (fd >= 0)
-        close(fd);
+    if (fd >= 0 && close(fd) != 0 && result)
+        return false;
     errno = cause;
     return result;
 }
 
 /* Some file systems have nothing to sync in a folder, and say EINVAL. */
-bool folder_sync(const char *folder)
+bool path_sync(const char *path)
 {
-    int fd = open(folder, O_DIRECTORY | O_CLOEXEC);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
     return file_close(fd, fd >= 0 && (fsync(fd) == 0 || errno == EINVAL));
 }
 

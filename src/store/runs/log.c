@@ -31,7 +31,7 @@ bool log_append(struct log *log, const char *database, const char *writer, const
         if (log->fd < 0 && !start_log(log, database, writer))
             return false;
         bool written = file_write(log->fd, bytes, size, log->size) && fdatasync(log->fd) == 0 &&
-                       (log->size > 0 || folder_sync(runs_folder(database)));
+                       (log->size > 0 || path_sync(runs_folder(database)));
         int cause = errno;
         int probe = open(log->path.text, O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR);
         if (probe < 0 && errno == EEXIST) {

@@ -140,9 +140,10 @@ static enum store_status commit_draft(struct merge *merge)
 {
     struct path folder = path_format("%s", merge->database);
     if (file_copy_named(merge->draft.text, merge->spare.text, merge->version.file) &&
+        path_sync(merge->draft.text) && path_sync(merge->spare.text) &&
         retire_wal(merge->database, &merge->version) &&
         cell_swap(merge->database, HEAD, merge->parent.text, merge->head.text) &&
-        rename(merge->draft.text, merge->database) == 0 && folder_sync(dirname(folder.text)))
+        rename(merge->draft.text, merge->database) == 0 && path_sync(dirname(folder.text)))
         return STORE_OK;
     merge->overtaken = errno == EAGAIN || errno == ENOENT || errno == ESTALE;
     return fail(merge);
@@ -217,7 +218,8 @@ static enum store_status merge_while(const char *database, enum merge_occasion o
                                      const struct batch *batch, store_log_fn *log_line, char *error)
 {
     for (int attempt = 1; batch || is_due(database, occasion); attempt++) {
-        struct merge merge = {database, batch, log_line, error, .version.fd = -1};
+        struct merge merge = {database, batch, log_line, .version.fd = -1};
+        merge.error = error;
         enum store_status status = runs_prepare(database) ? make_version(&merge) : fail(&merge);
         if (status == STORE_OK) {
             remove_merged(&merge);

@@ -238,7 +238,7 @@ static bool write_note(const struct writer *writer)
     int fd = version_create(database) && runs_prepare(database)
                  ? file_create(writer->note.text, runs_access(database))
                  : -1;
-    if (file_close(fd, fd >= 0 && file_write(fd, socket, strlen(socket), 0) && fsync(fd) == 0))
+    if (file_close(fd, fd >= 0 && file_write(fd, socket, strlen(socket), 0)))
         return true;
     writer->log_line(LOG_ERR, "cannot write in %s: %m", runs_folder(database));
     return false;

@@ -28,14 +28,7 @@ int64_t store_next_job_id(struct store *store);
 
 /* The rest do nothing unless the store is private. */
 
-enum store_change {
-    STORE_LEARNED,  /* the trace has the updates since the last commit */
-    STORE_REPLACED, /* reset or imported */
-    STORE_DELETED,
-    STORE_ADDED, /* imported, unless the name is taken */
-};
-
-/* Call this before a transaction's writes to a profile. The trace must last until store_end. */
+/* Before a transaction's writes to a profile. The trace of its updates must last to store_end. */
 void store_log_change(struct store *store, const struct store_key *key, enum store_change kind,
                       const struct qlearn_trace *trace);
 

@@ -87,6 +87,10 @@ enum store_status version_open(struct version *version, const char *database, bo
     enum store_status status = store_recognise_file(version->fd, error);
     if (status == STORE_OK && store_lock_file(version->fd, F_RDLCK, error) == STORE_IN_USE)
         return STORE_IN_USE;
+    /* Such a file is half written, and its journal would corrupt the next version. */
+    if (status == STORE_OK && access(path_format("%s-journal", database).text, F_OK) == 0)
+        return store_explain(error, STORE_FAILED,
+                             "a change to it was cut short; start qremapd on it once");
     return status;
 }
 
