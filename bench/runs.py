@@ -8,7 +8,7 @@ from pathlib import Path
 from ctl_harness import Ctl
 from run_harness import add_ballast, job
 
-IN_TURN = 100
+IN_TURN = 30
 AT_ONCE = 50
 PAIRS = (0, 200_000, 2_000_000)
 
