@@ -3,22 +3,16 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/clamp.h"
-#include "forecast/amounts.h"
-
-/*
- * Three comparisons bear on the costs, each with a scatter of its own. A slow rank spoils only the
- * last, and uncounted work the first least.
- */
-enum { WITHIN_CYCLE, BETWEEN_CYCLES, BETWEEN_RANKS, COMPARISONS };
-enum { ROUNDS = 4, REWEIGHTINGS = 2 };
+/* Each has a scatter of its own. A slow rank spoils only the second. */
+enum { WITHIN_RANKS, BETWEEN_RANKS, COMPARISONS };
+enum { ROUNDS = 3 };
 
 static const double USUAL_NOISE = 0.05 * 0.05;
 static const double LEAST_NOISE = 0.001 * 0.001;
-static const double USUAL_SCATTER[COMPARISONS] = {1, 0.05 * 0.05, 0.05 * 0.05};
+static const double USUAL_SCATTER[COMPARISONS] = {1, 0.05 * 0.05};
 static const double USUAL_ROWS = 2; /* what those are worth */
 static const double TAIL = 2;       /* the degrees of freedom of Student's t */
-static const double USUAL_OVERHEAD = 0.01, OVERHEAD_STRENGTH = 0.1;
+static const double USUAL_OVERHEAD = 0.01, OVERHEAD_STRENGTH = 0.1, MISFIT_STRENGTH = 4;
 static const double STANDING_OUT = 6;   /* in variances, for one rank */
 static const double MOST_CONFLICT = 4;  /* in variances, for each term */
 static const double LEAST_START = 0.01; /* of the prior's mode, so that no fit is stuck far off */
@@ -57,7 +51,7 @@ void costs_remember(const struct costs *costs, const struct forecast_kinds *kind
 
 /* The costs */
 
-/* Adds a rank's latest steps as one, so that `steps` counts the ranks. */
+/* Adds a rank's mean step, so that `steps` counts the ranks. */
 static void add_rank(struct block *total, const struct samples *samples)
 {
     for (unsigned i = 0; i < samples->count; i++) {
@@ -85,12 +79,14 @@ static struct fit_prior start_fit(struct costs *costs)
                                     dot(model->costs, costs->counts, model->terms);
     fit_rescale(&costs->evidence, model->terms, model->costs, scale);
 
+    /* Once remaps have evened the seconds, an overhead would explain away any misfit. */
+    double overhead_strength = OVERHEAD_STRENGTH + MISFIT_STRENGTH * costs->unsteady * costs->ranks;
     struct fit_prior prior;
     for (unsigned term = 0; term <= kinds; term++) {
         double share = term < kinds ? 1.0 / present : USUAL_OVERHEAD;
         double *cost = &model->costs[term];
         *cost *= scale;
-        prior.strength[term] = term < kinds ? 1 : OVERHEAD_STRENGTH;
+        prior.strength[term] = term < kinds ? 1 : overhead_strength;
         prior.mode[term] = costs->counts[term] > 0
                                ? share * model->mean_seconds / costs->counts[term]
                            : *cost > 0 ? *cost
@@ -116,30 +112,19 @@ static void add_row(struct fit *fit, const struct cost_model *model, const struc
     fit_add_row(fit, model->terms, row, target, weight);
 }
 
-static double robust_weight(double residual, double scatter)
-{
-    return (TAIL + 1) / (TAIL + residual * residual / scatter);
-}
-
 static void compare_rank(struct comparisons *sums, const struct samples *samples,
-                         const struct cost_model *model, const double scatter[COMPARISONS])
+                         const struct cost_model *model, double scatter)
 {
     struct cycle_misfit cycle;
     samples_compare(samples, model, &cycle);
     sums->jitter += cycle.jitter;
     double scale = greater(1 + cycle.mean.excess, 1);
     for (unsigned i = 0; i < samples->count; i++)
-        add_row(&sums->fits[WITHIN_CYCLE], model, &cycle.blocks[i], &cycle.mean,
+        add_row(&sums->fits[WITHIN_RANKS], model, &cycle.blocks[i], &cycle.mean,
                 scale * scale * cycle.precisions[i]);
-    sums->fits[WITHIN_CYCLE].rows--; /* for the mean */
-    if (samples->previous.steps > 0) {
-        struct misfit before = model_misfit(model, &samples->previous);
-        add_row(
-            &sums->fits[BETWEEN_CYCLES], model, &before, &cycle.mean,
-            robust_weight((before.excess - cycle.mean.excess) / scale, scatter[BETWEEN_CYCLES]));
-    }
+    sums->fits[WITHIN_RANKS].rows--; /* for the mean */
     add_row(&sums->fits[BETWEEN_RANKS], model, &cycle.mean, &(struct misfit){0},
-            robust_weight(cycle.mean.excess, scatter[BETWEEN_RANKS]));
+            (TAIL + 1) / (TAIL + cycle.mean.excess * cycle.mean.excess / scatter));
 }
 
 static double scatter_of(const struct comparisons *sums, unsigned comparison,
@@ -149,7 +134,7 @@ static double scatter_of(const struct comparisons *sums, unsigned comparison,
     double scatter =
         (fit_squares(fit, model->terms, model->costs) + USUAL_ROWS * USUAL_SCATTER[comparison]) /
         (fit->rows + USUAL_ROWS);
-    return comparison == WITHIN_CYCLE ? greater(scatter, 1) : scatter;
+    return comparison == WITHIN_RANKS ? greater(scatter, 1) : scatter;
 }
 
 /* Fits the costs to this cycle alone, and returns its evidence. */
@@ -159,26 +144,22 @@ static struct fit fit_cycle(struct costs *costs, const struct fit_prior *prior,
 {
     struct cost_model *model = &costs->model;
     struct fit evidence;
-    double noise = model->noise, scatter[COMPARISONS] = {1, 1, 1};
+    double noise = model->noise, scatter = 1;
     for (unsigned round = 0; round < ROUNDS; round++) {
         struct comparisons sums = {0};
         for (size_t rank = 0; rank < count; rank++)
             if (ranks[rank].samples.count > 0)
                 compare_rank(&sums, &ranks[rank].samples, model, scatter);
         group_sum(group, &sums, sizeof sums);
-        for (unsigned pass = 0; pass < REWEIGHTINGS; pass++) {
-            evidence = (struct fit){0};
-            for (unsigned i = 0; i < COMPARISONS; i++)
-                fit_add(&evidence, &sums.fits[i], 1 / scatter_of(&sums, i, model));
-            fit_solve(&evidence, model->terms, prior, model->costs, costs->errors);
-        }
+        evidence = (struct fit){0};
         for (unsigned i = 0; i < COMPARISONS; i++)
-            scatter[i] = scatter_of(&sums, i, model);
-        double jumps = sums.fits[WITHIN_CYCLE].rows;
+            fit_add(&evidence, &sums.fits[i], 1 / scatter_of(&sums, i, model));
+        fit_solve(&evidence, model->terms, prior, model->costs, costs->errors);
+        scatter = scatter_of(&sums, BETWEEN_RANKS, model);
+        double jumps = sums.fits[WITHIN_RANKS].rows;
         model->noise =
             clamp((sums.jitter + USUAL_ROWS * noise) / (jumps + USUAL_ROWS), LEAST_NOISE, 1);
     }
-    costs->unsteady = sqrt(scatter[BETWEEN_CYCLES]);
     return evidence;
 }
 
@@ -209,53 +190,32 @@ static void fit_costs(struct costs *costs, const struct forecast_group *group,
 
 /* What they miss */
 
-/* Returns how much of the ranks' previous excesses has lasted. */
-static double measure_excesses(struct costs *costs, const struct forecast_group *group,
-                               struct rank_costs *ranks, size_t count)
+/* An excess counts if the ranks differ by more than noise, or it stands out beyond chance. */
+static void find_excesses(struct costs *costs, const struct forecast_group *group,
+                          struct rank_costs *ranks, size_t count)
 {
+    double chance = STANDING_OUT + 2 * log(costs->ranks);
     struct {
-        double squared, times_previous, previous_squared, variance;
+        double squares, scores, changes;
     } sums = {0};
     for (struct rank_costs *rank = ranks; rank < ranks + count; rank++) {
-        rank->variance = 0;
+        rank->score = INFINITY;
         if (rank->samples.count == 0)
             continue;
         struct cycle_misfit cycle;
         samples_compare(&rank->samples, &costs->model, &cycle);
         rank->excess = cycle.level;
-        rank->variance = cycle.variance;
-        sums.squared += cycle.level * cycle.level;
-        sums.times_previous += cycle.level * rank->previous_excess;
-        sums.previous_squared += rank->previous_excess * rank->previous_excess;
-        sums.variance += cycle.variance;
+        rank->score = cycle.level * cycle.level / cycle.variance + TINY_AMOUNT;
+        sums.squares += cycle.level * cycle.level - cycle.variance;
+        sums.scores += lesser(rank->score, chance);
+        sums.changes += fabs(cycle.level - rank->samples.previous_excess);
     }
     group_sum(group, &sums, sizeof sums);
-    costs->missed = sqrt(greater(sums.squared - sums.variance, 0) / costs->ranks);
-    return clamp(sums.times_previous / (sums.previous_squared + sums.variance), 0, 1);
-}
-
-/*
- * A rank's excess is drawn towards what its previous one suggests: little if the ranks differ by
- * more than noise, or if this one stands out as none of so many would by chance.
- */
-static void find_excesses(struct costs *costs, const struct forecast_group *group,
-                          struct rank_costs *ranks, size_t count)
-{
-    double persistence = measure_excesses(costs, group, ranks, count);
-    double chance = STANDING_OUT + 2 * log(costs->ranks), scores = 0;
-    for (const struct rank_costs *rank = ranks; rank < ranks + count; rank++)
-        if (rank->variance > 0)
-            scores +=
-                lesser(pow(rank->excess - persistence * rank->previous_excess, 2) / rank->variance,
-                       chance);
-    group_sum(group, &scores, sizeof scores);
+    costs->missed = sqrt(greater(sums.squares, 0) / costs->ranks);
+    costs->unsteady = sums.changes / costs->ranks;
     double by_noise = costs->ranks + sqrt(2 * costs->ranks); /* the mean, and a deviation more */
-    for (struct rank_costs *rank = ranks; rank < ranks + count; rank++) {
-        double news = rank->excess - persistence * rank->previous_excess;
-        double doubt = lesser(by_noise / (scores + TINY_AMOUNT),
-                              pow(chance * rank->variance / (news * news + TINY_AMOUNT), 2));
-        rank->excess -= lesser(doubt, 1) * news;
-    }
+    for (struct rank_costs *rank = ranks; rank < ranks + count; rank++)
+        rank->excess *= 1 - lesser(lesser(by_noise / sums.scores, pow(chance / rank->score, 2)), 1);
 }
 
 bool costs_learn(struct costs *costs, const struct forecast_group *group, struct rank_costs *ranks,

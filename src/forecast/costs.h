@@ -9,9 +9,8 @@
 /* Start it at zero. An excess is the share by which a rank's seconds exceed its counts' cost. */
 struct rank_costs {
     struct samples samples;
-    double excess;   /* as of the latest fit, without what could be noise */
-    double variance; /* that noise gave to it */
-    double previous_excess;
+    double excess; /* as of the latest fit, without what could be noise */
+    double score;  /* its square before that, over what noise would give */
 };
 
 struct costs {

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "forecast/amounts.h"
 #include "forecast/drift.h"
 #include "forecast/room.h"
 
@@ -112,7 +111,7 @@ static void note_surprise(struct forecast_job *job, size_t rank, const struct bl
 {
     struct surprise *surprise = &job->surprises[rank];
     recent_add(&surprise->latest, factor_of(model_excess(&job->earlier.costs.model, block)) /
-                                      factor_of(job->costs[rank].previous_excess));
+                                      factor_of(job->costs[rank].samples.previous_excess));
     surprise->steps = lesser(surprise->steps + 1, SURPRISE_STEPS);
     surprise->mean +=
         (recent_median(&surprise->latest) - surprise->mean) / greater(surprise->steps - 2, 1);
@@ -267,8 +266,7 @@ void forecast_job_remapped(struct forecast_job *job)
         job->surveys[rank].steps = 0;
         if (job->kinds.count == 0)
             continue;
-        samples_remapped(&job->costs[rank].samples);
-        job->costs[rank].previous_excess = job->costs[rank].excess;
+        job->costs[rank].samples = (struct samples){.previous_excess = job->costs[rank].excess};
         job->rooms[rank].steps = 0;
         job->surprises[rank] = (struct surprise){0};
     }

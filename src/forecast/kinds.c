@@ -1,6 +1,5 @@
 #include "forecast/kinds.h"
 
-#include <math.h>
 #include <string.h>
 
 static const char BLANKS[] = " \t";

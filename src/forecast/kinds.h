@@ -1,8 +1,12 @@
-/* The kinds of work that a job counts. */
+/* The kinds of work that a job counts, and what is a count. */
 #ifndef QREMAP_FORECAST_KINDS_H
 #define QREMAP_FORECAST_KINDS_H
 
+#include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
+
+#include "base/clamp.h"
 
 enum { FORECAST_KINDS = 8, FORECAST_NAME_SIZE = 64 };
 
@@ -19,5 +23,19 @@ const char *forecast_add_kind(struct forecast_kinds *kinds, const char *name, si
 /* Reads "cells, particles". Either argument may be NULL. After a fault there are no kinds. */
 const char *forecast_parse_kinds(struct forecast_kinds *kinds, const char *names,
                                  const double *most);
+
+/* Between this and its inverse, no sum of products of loads and counts overflows. */
+#define TINY_AMOUNT 1e-30
+
+/* Raises no floating-point exception, which a program may trap. */
+static inline bool is_countable(double amount)
+{
+    return isfinite(amount) && amount >= 0;
+}
+
+static inline double bounded(double amount)
+{
+    return is_countable(amount) && amount >= TINY_AMOUNT ? lesser(amount, 1 / TINY_AMOUNT) : 0;
+}
 
 #endif

@@ -1,6 +1,5 @@
 noinst_LTLIBRARIES += src/forecast/libforecast.la
 src_forecast_libforecast_la_SOURCES = \
-	src/forecast/amounts.h \
 	src/forecast/group.h \
 	src/forecast/costs.c src/forecast/costs.h \
 	src/forecast/drift.c src/forecast/drift.h \

@@ -2,8 +2,6 @@
 #ifndef QREMAP_FORECAST_MEMORY_H
 #define QREMAP_FORECAST_MEMORY_H
 
-#include <stdbool.h>
-
 #include "forecast/kinds.h"
 
 struct remembered_kind {

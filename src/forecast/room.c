@@ -1,6 +1,5 @@
 #include "forecast/room.h"
 
-#include "forecast/amounts.h"
 #include "forecast/fit.h"
 
 enum { PROMPT_RETRIES = 2, MOST_FAILURES = 30 };

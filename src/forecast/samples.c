@@ -4,12 +4,10 @@
 
 #include "base/recent.h"
 
-enum { LATEST_BLOCKS = 4 };
-
 static const double LIGHTEST = 0.3; /* of the mean; a nearly empty rank's timer says little */
 static const double GREATEST_EXCESS = 100;
 static const double LASTING_NOISE = 0.003; /* that no length of block averages out */
-static const double OUTLYING = 3;          /* in standard deviations */
+static const double OUTLYING = 2.5;        /* in standard deviations */
 
 static void merge(struct block *into, const struct block *from)
 {
@@ -39,22 +37,6 @@ void samples_add(struct samples *samples, const struct block *block)
     blocks[samples->count++] = *block;
 }
 
-struct block samples_latest(const struct samples *samples)
-{
-    struct block latest = {0};
-    for (unsigned i = 0; i < samples->count && i < LATEST_BLOCKS; i++)
-        merge(&latest, &samples->blocks[samples->count - 1 - i]);
-    return latest;
-}
-
-void samples_remapped(struct samples *samples)
-{
-    if (samples->count > 0)
-        samples->previous = samples_latest(samples);
-    samples->count = 0;
-    samples->block_steps = 0;
-}
-
 static double unit_of(const struct cost_model *model, double predicted)
 {
     return greater(predicted, LIGHTEST * model->mean_seconds);
@@ -66,7 +48,7 @@ double model_excess(const struct cost_model *model, const struct block *block)
     return lesser((block->seconds - predicted) / unit_of(model, predicted), GREATEST_EXCESS);
 }
 
-struct misfit model_misfit(const struct cost_model *model, const struct block *block)
+static struct misfit model_misfit(const struct cost_model *model, const struct block *block)
 {
     struct misfit misfit = {.excess = model_excess(model, block)};
     double per_unit = 1 / unit_of(model, dot(model->costs, block->counts, model->terms));
@@ -84,14 +66,9 @@ static double variance_of(const struct cost_model *model, const struct block *bl
  * The median of the last three excesses, where a short cycle draws on the one before. Stalls only
  * add time and may come in pairs, so a rise counts once all three show it.
  */
-static double anchor_of(const struct samples *samples, const struct cost_model *model,
-                        const struct misfit *blocks)
+static double anchor_of(const struct samples *samples, const struct misfit *blocks)
 {
-    struct recent latest = {0}, earlier = {0};
-    if (samples->previous.steps > 0) {
-        recent_add(&latest, 0);
-        recent_add(&latest, model_excess(model, &samples->previous));
-    }
+    struct recent latest = {{samples->previous_excess, 0}, 2}, earlier = {0};
     for (unsigned i = 0; i < samples->count; i++) {
         if (latest.count == 3)
             recent_add(&earlier, latest.values[2]);
@@ -103,19 +80,6 @@ static double anchor_of(const struct samples *samples, const struct cost_model *
     return clamp(recent_median(&earlier), least, recent_median(&latest));
 }
 
-/* A block with another mix of kinds than the last may be off because the costs are. */
-static double credence(const struct cost_model *model, const struct misfit *block,
-                       const struct misfit *last, double deviation, double variance)
-{
-    double tolerance = OUTLYING * OUTLYING * variance;
-    for (unsigned term = 0; term < model->terms; term++) {
-        double shift = model->costs[term] * (block->gradient[term] - last->gradient[term]);
-        tolerance += shift * shift;
-    }
-    double distance = deviation * deviation / tolerance;
-    return 1 / (1 + distance * distance);
-}
-
 void samples_compare(const struct samples *samples, const struct cost_model *model,
                      struct cycle_misfit *cycle)
 {
@@ -124,16 +88,15 @@ void samples_compare(const struct samples *samples, const struct cost_model *mod
     unsigned last = samples->count - 1;
     for (unsigned i = 0; i <= last; i++)
         misfits[i] = model_misfit(model, &blocks[i]);
-    double anchor = anchor_of(samples, model, misfits);
+    double anchor = anchor_of(samples, misfits);
     double scale = greater(1 + anchor, 1); /* a slow rank's noise is as much greater */
 
     double precision = 0;
     cycle->jitter = 0;
     for (unsigned i = 0; i <= last; i++) {
         double variance = scale * scale * variance_of(model, &blocks[i]);
-        cycle->precisions[i] =
-            credence(model, &misfits[i], &misfits[last], misfits[i].excess - anchor, variance) /
-            variance;
+        double distance = pow((misfits[i].excess - anchor) / OUTLYING, 2) / variance;
+        cycle->precisions[i] = 1 / (variance * (1 + distance * distance));
         precision += cycle->precisions[i];
         if (i == 0)
             continue;

@@ -18,14 +18,10 @@ struct samples {
     unsigned count;
     double block_steps;
     struct block blocks[SAMPLE_BLOCKS];
-    struct block previous; /* the end of the cycle before */
+    double previous_excess; /* as it was found at the last remap */
 };
 
 void samples_add(struct samples *samples, const struct block *block);
-void samples_remapped(struct samples *samples);
-
-/* The latest few blocks as one. */
-struct block samples_latest(const struct samples *samples);
 
 /* Seconds are costs . counts, give or take. */
 struct cost_model {
@@ -42,7 +38,6 @@ struct misfit {
 };
 
 double model_excess(const struct cost_model *model, const struct block *block);
-struct misfit model_misfit(const struct cost_model *model, const struct block *block);
 
 /* A cycle's misfits. Blocks that disagree with the latest ones, as stalls do, count for little. */
 struct cycle_misfit {

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "forecast/amounts.h"
-
 enum { FRESH_STEPS = 3 };
 
 static const double MEDIAN_VARIANCE = 0.45; /* of three values, over that of one */
@@ -61,12 +59,11 @@ static void name_slow_ranks(struct forecast_summary *summary, const struct forec
                             const struct costs *costs, const struct rank_costs *ranks, size_t count)
 {
     double places[FORECAST_SLOW_RANKS] = {0};
-    double least = greater(LEAST_SLOWNESS, LASTING * lesser(costs->unsteady, costs->missed));
+    double least = greater(LEAST_SLOWNESS, LASTING * costs->unsteady);
     summary->slow_count = 0;
     for (size_t i = 0; i < count; i++) {
         double excess = ranks[i].excess;
-        bool has_previous = ranks[i].samples.previous.steps > 0;
-        if (lesser(excess, has_previous ? ranks[i].previous_excess : excess) < least)
+        if (excess < least)
             continue;
         size_t rank = group->first_rank + i;
         double *place = &places[rank % FORECAST_SLOW_RANKS];
@@ -94,7 +91,7 @@ static double measure_cuts(struct survey *survey, const struct forecast_group *g
     unsigned kinds = costs->model.terms - 1;
     struct fit cuts = {0};
     for (const struct rank_costs *rank = ranks; rank < ranks + count; rank++) {
-        double row[FIT_TERMS], factor = weighted ? 1 + rank->previous_excess : 1;
+        double row[FIT_TERMS], factor = weighted ? 1 + rank->samples.previous_excess : 1;
         for (unsigned kind = 0; kind < kinds; kind++)
             row[kind] = factor * rank->samples.blocks[0].counts[kind] / costs->model.mean_seconds;
         if (rank->samples.count > 0)

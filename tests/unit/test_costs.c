@@ -268,6 +268,20 @@ static void test_kinds_that_cannot_be_told_apart_still_weigh_each_rank_rightly(v
     }
 }
 
+static void test_a_kind_that_only_some_steps_have_is_no_stall(void **state)
+{
+    struct job *job = *state;
+    job->costs[1] = 1e-4;
+    open_job(job, "cells,collisions", 8, NULL);
+    for (int step = 1; step <= CYCLE; step++) {
+        shuffle_counts(job);
+        for (size_t rank = 0; rank < job->ranks; rank++)
+            job->counts[2 * rank + 1] *= step == CYCLE / 2;
+        run_steps(job, 1);
+    }
+    assert_costs(job, weigh(job), 0.1);
+}
+
 static void test_what_is_no_count_is_left_out(void **state)
 {
     struct job *job = *state;
@@ -546,6 +560,7 @@ int main(void)
         JOB_TEST(test_concurrent_jobs_keep_each_others_kinds),
         JOB_TEST(test_asking_again_teaches_nothing_twice),
         JOB_TEST(test_kinds_that_cannot_be_told_apart_still_weigh_each_rank_rightly),
+        JOB_TEST(test_a_kind_that_only_some_steps_have_is_no_stall),
         JOB_TEST(test_what_is_no_count_is_left_out),
         JOB_TEST(test_a_limit_that_cannot_be_kept_is_told_once_and_retried_rarely),
         JOB_TEST(test_a_rank_is_crowded_before_it_is_full),
