@@ -105,10 +105,12 @@ class Jobs:
         outcomes = {rule: self.with_rule(rule, "sweep") for rule in rules}
         return min(outcomes, key=lambda rule: outcomes[rule].lost / outcomes[rule].seconds)
 
-    def sweep(self) -> Rule:
-        """Varies one thing at a time, on the very input that is scored."""
+    def sweep_weights(self) -> Rule:
+        """The sweeps vary one thing at a time, on the very input that is scored."""
         best = self.best_of(Rule(20, 1, cell, 2) for cell in (0.5, 1, 1.5, 2.5))
-        best = self.best_of(replace(best, collision=weight) for weight in (0, 1, 2, 4))
-        best = self.best_of(replace(best, timed=timed) for timed in (False, True))
-        schedules = [(5, 1.02), (10, 1.1), (10, 1.25), (20, 1), (20, 1.05), (40, 1), (80, 1)]
+        return self.best_of(replace(best, collision=weight) for weight in (0, 1, 2, 4))
+
+    def sweep_timing(self, weighted: Rule) -> Rule:
+        best = self.best_of(replace(weighted, timed=timed) for timed in (False, True))
+        schedules = [(10, 1.02), (10, 1.1), (10, 1.25), (20, 1), (40, 1), (80, 1)]
         return self.best_of(replace(best, every=every, ratio=ratio) for every, ratio in schedules)

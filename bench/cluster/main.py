@@ -19,8 +19,8 @@ CLUSTERS = {
         Cluster("1024", "1,024 ranks", 1024, 65536, 300),
     ]
 }
-# A sweep of their own would take an hour, or would spoil the comparison of the two.
-SWEPT_ON = {"1024": "256", "2": "real"}
+# Where a cluster's weights and timing are swept, if not on itself. On 1,024 ranks it takes an hour.
+SWEPT_ON = {"2": ("real", "real"), "slow": ("256", "slow"), "1024": ("256", "256")}
 POLICIES = [
     "Usual rule",
     "Scaled by timers",
@@ -30,6 +30,11 @@ POLICIES = [
 ]
 
 Outcomes = dict[str, list[Outcome]]
+
+
+def sweep(name: str, folder: Path) -> Rule:
+    weights, timing = (Jobs(CLUSTERS[other], folder) for other in SWEPT_ON.get(name, (name, name)))
+    return timing.sweep_timing(weights.sweep_weights())
 
 
 def measure(jobs: Jobs, swept: Rule, rounds: int) -> Outcomes:
@@ -80,7 +85,7 @@ def main() -> None:
         folder = (arguments.keep or Path(scratch)).resolve()
         for name in arguments.clusters or CLUSTERS:
             title = CLUSTERS[name].title
-            settings[title] = Jobs(CLUSTERS[SWEPT_ON.get(name, name)], folder).sweep()
+            settings[title] = sweep(name, folder)
             results[title] = measure(
                 Jobs(CLUSTERS[name], folder), settings[title], arguments.rounds
             )
