@@ -47,9 +47,7 @@ def measure(folder: Path, pairs: int) -> list[str]:
 
 
 def main() -> None:
-    print(
-        f"| Database | Job: median | Mean | Slowest | `jobs` | `create` | {AT_ONCE} at once |"
-    )
+    print(f"| Database | Job: median | Mean | Slowest | `jobs` | `create` | {AT_ONCE} at once |")
     print("|---|---|---|---|---|---|---|")
     for pairs in PAIRS:
         with tempfile.TemporaryDirectory(prefix="qremap-") as folder:
