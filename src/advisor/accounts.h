@@ -2,7 +2,10 @@
 #ifndef QREMAP_ADVISOR_ACCOUNTS_H
 #define QREMAP_ADVISOR_ACCOUNTS_H
 
-#include "advisor/estimate/sample.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+struct sample;
 
 /* Times are seconds. Lost time is imbalance_time + remap_time. */
 struct advisor_summary {
@@ -23,7 +26,6 @@ struct advisor_summary {
 struct accounts {
     struct advisor_summary totals;
     double imbalance;      /* of the latest step */
-    double of_loads;       /* the part of that which its loads show */
     double fresh_mappings; /* that a step has used */
     bool just_remapped;
     double all_balanced_time;

@@ -1,20 +1,12 @@
 /*
  * Costs are losses per step, in margins. Q(s, remap) is what a remap in s leaves beyond the usual
  * residual. Q(s, stay) is the loss beyond the expected until the next remap, and a later remap
- * would leave that extra too, so each state's value counts from its own Q(s, remap).
+ * would leave that extra too, so each state's value counts from its own Q(s, remap). Costs are
+ * clipped, so no report outweighs a few ordinary ones or drives a value to the truncation bound.
  */
 #include "advisor/learning.h"
 
 #include "advisor/state.h"
-#include "advisor/tuning.h"
-
-/* No one report outweighs a few ordinary ones, and no Q-value can reach the truncation bound. */
-static const double LEAST_STAY_COST = -8;
-static const double LEAST_REMAP_COST = -1;
-static const double MOST_REMAP_COST = 4;
-
-/* Exploration never falls below what it is after this many visits. */
-static const double MOST_VISITS = 1000;
 
 static void update(struct qlearn *table, uint64_t state, uint32_t action, double cost,
                    uint64_t next)
@@ -25,7 +17,7 @@ static void update(struct qlearn *table, uint64_t state, uint32_t action, double
 
 /*
  * Updates each decision again with its multi-step return, which ends where the table would next
- * remap. A wait that paid off only many steps later is then learned from a single try.
+ * remap. A wait that paid off only many steps later is then learned from a single instance.
  */
 static void update_with_returns(struct learning *learning, struct qlearn *table)
 {
@@ -41,11 +33,11 @@ static void update_with_returns(struct learning *learning, struct qlearn *table)
     learning->length = 0;
 }
 
-void learning_observe(struct learning *learning, const struct sample *sample)
+void learning_observe(struct learning *learning, const struct sample *sample, double imbalance)
 {
     if (!learning->decided)
         return;
-    double excess = sample->length * expected_excess(&learning->expected, sample->imbalance);
+    double excess = sample->length * expected_excess(&learning->expected, imbalance);
     learning->steps += sample->steps;
     learning->excess += excess;
     if (learning->draw > 0)
@@ -77,7 +69,7 @@ bool learning_explores(struct learning *learning, const struct qlearn *table, do
         learning->draw = 1 - random_uniform(&learning->random);
     double visits = (double)qlearn_visits(table, learning->states[learning->length], ADVISOR_STAY);
     double allowance =
-        EXPLORATION / (pow(1 + lesser(visits, MOST_VISITS), EXPLORATION_DECAY) * learning->draw);
+        EXPLORATION / (pow(1 + lesser(visits, SPAN * SPAN), EXPLORATION_DECAY) * learning->draw);
     return learning->waited + next_loss < allowance * remap_cost;
 }
 
@@ -96,7 +88,6 @@ void learning_judge_remap(struct learning *learning, struct qlearn *table, doubl
     if (!learning->remap.pending)
         return;
     update(table, learning->remap.state, ADVISOR_REMAP,
-           clamp(extra / learning->remap.margin, LEAST_REMAP_COST, MOST_REMAP_COST),
-           QLEARN_ABSORBING);
+           clamp(extra / learning->remap.margin, -1, OUTLIER), QLEARN_ABSORBING);
     learning->remap.pending = false;
 }

@@ -30,9 +30,9 @@ struct learning {
     double waited; /* the loss beyond the expected since then */
 };
 
-void learning_observe(struct learning *learning, const struct sample *sample);
+void learning_observe(struct learning *learning, const struct sample *sample, double imbalance);
 
-/* Has reached a chance to remap, having stayed at the previous one. */
+/* Has reached an ask, having stayed at the previous one. */
 void learning_reach(struct learning *learning, struct qlearn *table, uint64_t state,
                     const struct expected_loss *expected);
 

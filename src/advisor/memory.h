@@ -2,53 +2,57 @@
 #ifndef QREMAP_ADVISOR_MEMORY_H
 #define QREMAP_ADVISOR_MEMORY_H
 
-#include "forecast/forecast.h"
+#include "forecast/memory.h"
 
-/* What one run found. Costs are in typical steps. */
+/* What one job found. Costs are in typical steps. */
 enum finding {
-    FOUND_CYCLES, /* 0 where no run has been recorded */
+    FOUND_CYCLES, /* 0 where no job has been recorded */
     FOUND_REMAP_COST,
+    FOUND_MET,    /* the imbalance at which remaps cost that */
     FOUND_MARGIN, /* at a remap cost of one step */
     FOUND_RESIDUAL,
-    FOUND_SLOPE,
+
+    FOUND_POWER,
     FOUND_PARTIAL,
-    FOUND_GROWTH_SHARE,
-    FOUND_DECLINE,
-    FOUND_LOADS_MISS,
-    FOUND_DELAY,
+
+    FOUND_FIRST_LOSS, /* in a step, had the first mapping been kept */
+    FOUND_LATER_LOSS, /* the same under the later ones, with their remaps */
+    FOUND_TREND,      /* the only one that may be negative */
     FINDINGS
 };
 
-enum { MEMORY_RUNS = 3, REGRESSION_SLOTS = 3 };
+enum { MEMORY_JOBS = 3, REGRESSION_SLOTS = 3 };
 
 enum memory_slot {
-    MEMORY_OLDEST_RUN = FORECAST_MEMORY,
-    MEMORY_RUN_STEPS,
-    MEMORY_RUN_STEPS_BEFORE,
+    MEMORY_OLDEST_JOB = FORECAST_MEMORY,
+    MEMORY_JOB_STEPS,
+    MEMORY_JOB_STEPS_BEFORE,
+
+    MEMORY_LOSS_UNMAPPED, /* in a step of the latest job without a remap, or 0 */
+    MEMORY_PATIENCE,      /* the loss for which jobs may still keep their first mapping */
 
     /* Regressions, of ... */
-    MEMORY_PERSISTENCE, /* a cycle's surprise on the one before */
-    MEMORY_RESIDUALS = MEMORY_PERSISTENCE + REGRESSION_SLOTS, /* the same for what remaps leave */
-    MEMORY_MIGRATION = MEMORY_RESIDUALS + REGRESSION_SLOTS,   /* cost on the imbalance met */
-    MEMORY_CALIBRATION = MEMORY_MIGRATION + REGRESSION_SLOTS, /* loss on the expected loss */
-    MEMORY_EFFICACY = MEMORY_CALIBRATION + REGRESSION_SLOTS,  /* a remap's drop on the rise */
+    MEMORY_MIGRATION, /* a remap's cost on the imbalance met */
+    MEMORY_HIDDEN =
+        MEMORY_MIGRATION + REGRESSION_SLOTS, /* its drop of unexplained time on the rise */
 
-    MEMORY_FINDINGS = MEMORY_EFFICACY + REGRESSION_SLOTS,
-    MEMORY_SLOTS = MEMORY_FINDINGS + MEMORY_RUNS * FINDINGS
+    MEMORY_FINDINGS = MEMORY_HIDDEN + REGRESSION_SLOTS,
+    MEMORY_SLOTS = MEMORY_FINDINGS + MEMORY_JOBS * FINDINGS
 };
 
-/* The median of each finding over the remembered runs, so that one odd run changes nothing. */
+/* The median of each finding over the remembered jobs, so that one odd job changes nothing. */
 void memory_recall(const double *memory, double findings[FINDINGS]);
 
-/* Returns where the oldest run's findings begin, for a new run to overwrite. */
-unsigned memory_claim_findings(double *memory);
+/* Returns the oldest job's findings, for a new job to overwrite. */
+double *memory_claim_findings(double *memory);
 
-/* Sums that forget. Those that no data could give read as empty. */
-struct regression {
-    double xy, xx, yy;
-};
-
-struct regression memory_regression(const double *memory, enum memory_slot slot);
+/* Least squares through the origin, which forgets. */
 void memory_regress(double *memory, enum memory_slot slot, double x, double y);
+
+/* As if `weight` points at x = 1 had shown the slope `prior`. */
+double memory_slope(const double *memory, enum memory_slot slot, double prior, double weight);
+
+/* R^2: the share of y's variation that the slope explains. */
+double memory_fit(const double *memory, enum memory_slot slot);
 
 #endif

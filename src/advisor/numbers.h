@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "advisor/tuning.h"
 #include "base/clamp.h"
 #include "base/recent.h"
 
@@ -14,6 +15,18 @@
 static inline double positive(double value)
 {
     return clamp(value, TINY, HUGE_AMOUNT);
+}
+
+/* Twice the mean fall from one value to the next: about one standard deviation, whatever rises. */
+struct noise {
+    double size, count;
+};
+
+static inline void noise_add(struct noise *noise, double fall)
+{
+    noise->count = lesser(noise->count + 1, SPAN);
+    fall = clamp(fall, 0, OUTLIER * noise->size + SLIGHT / noise->count);
+    noise->size += (2 * fall - noise->size) / (noise->count + 1);
 }
 
 #endif

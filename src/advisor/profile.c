@@ -1,28 +1,26 @@
 /* The table's parameters, and the memory by name. */
 #include "advisor/profile.h"
 
+#include "advisor/numbers.h"
+
 const struct qlearn_params advisor_params = {
     .actions = ADVISOR_ACTIONS,
-    .discount = 0.98,
-    /* A constant step, so that a table follows its application however old it is. */
-    .step_size = {.scale = 0.05},
-    .bound = {.initial = 1024, .growth = 2},
+    TABLE_PARAMS,
     .reset_function = advisor_reset_value,
 };
 
 #define REGRESSION_NAMES(name) name "_xy", name "_xx", name "_yy"
-#define FINDING_NAMES(run)                                                                         \
-    run "cycles", run "remap_cost", run "margin", run "residual", run "slope", run "partial",      \
-        run "growth_share", run "decline", run "loads_miss", run "delay"
+#define FINDING_NAMES(job)                                                                         \
+    job "cycles", job "remap_cost", job "met", job "margin", job "residual", job "power",          \
+        job "partial", job "first_loss", job "later_loss", job "trend"
 
 static const char *const NAMES[] = {"oldest_run",
                                     "run_steps",
                                     "run_steps_before",
-                                    REGRESSION_NAMES("persistence"),
-                                    REGRESSION_NAMES("residuals"),
-                                    REGRESSION_NAMES("migration"),
-                                    REGRESSION_NAMES("calibration"),
-                                    REGRESSION_NAMES("efficacy"),
+                                    "loss_unmapped",
+                                    "patience",
+                                    REGRESSION_NAMES("cost"),
+                                    REGRESSION_NAMES("hidden"),
                                     FINDING_NAMES("run0_"),
                                     FINDING_NAMES("run1_"),
                                     FINDING_NAMES("run2_")};
@@ -32,13 +30,6 @@ _Static_assert(sizeof NAMES / sizeof *NAMES == MEMORY_SLOTS - FORECAST_MEMORY, "
 const char *advisor_memory_name(unsigned slot)
 {
     return slot < FORECAST_MEMORY ? forecast_memory_names[slot] : NAMES[slot - FORECAST_MEMORY];
-}
-
-/* Remaps have taken away next to none of the imbalance that had built up. */
-bool advisor_remaps_are_futile(const double memory[ADVISOR_MEMORY])
-{
-    struct regression sums = memory_regression(memory, MEMORY_EFFICACY);
-    return sums.xx > 1 && sums.xy < sums.xx / 10;
 }
 
 /*
@@ -55,7 +46,7 @@ static void upgrade_encoding_1(double *memory, advisor_lookup_fn *lookup, const 
     if (!(lookup(stored, "cycles") >= 1 && cost > 1 / MOST_COST && cost < MOST_COST && steps >= 1 &&
           fabs(residual) < MOST_RESIDUAL && margin > 0 && margin < MOST_RESIDUAL))
         return;
-    double *found = memory + memory_claim_findings(memory);
+    double *found = memory_claim_findings(memory);
     found[FOUND_CYCLES] = lookup(stored, "cycles");
     found[FOUND_REMAP_COST] = cost;
     found[FOUND_MARGIN] = margin / sqrt(cost);
@@ -75,7 +66,9 @@ void advisor_load_memory(double memory[ADVISOR_MEMORY], uint32_t encoding,
 void advisor_merge_memory(double memory[ADVISOR_MEMORY], const double base[ADVISOR_MEMORY],
                           const double learned[ADVISOR_MEMORY])
 {
-    for (unsigned slot = 0; slot < ADVISOR_MEMORY; slot++)
+
+    forecast_merge_memory(memory, base, learned);
+    for (unsigned slot = FORECAST_MEMORY; slot < ADVISOR_MEMORY; slot++)
         if (learned[slot] != base[slot])
             memory[slot] = learned[slot];
 }

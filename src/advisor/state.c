@@ -2,17 +2,15 @@
 #include "advisor/state.h"
 
 #include "advisor/numbers.h"
-#include "advisor/tuning.h"
 
 enum { SMOOTHED, LATEST, STREAK };
 enum { LEVELS = 8, STREAK_LEVELS = 5, ANNOUNCED = STREAK_LEVELS - 1 };
 
-/* Where each level but the first begins. */
-static const double SMOOTHED_CUTS[] = {-0.4, -0.2, -0.1, 0, 0.1, 0.2, 0.45};
-static const double LATEST_CUTS[] = {-1.5, -0.5, 0, 0.5, 1.5, 5, 20};
-static const double STREAK_CUTS[] = {2, 4, 8};
+static const double SMOOTHED_FROM[] = SMOOTHED_CUTS;
+static const double LATEST_FROM[] = LATEST_CUTS;
+static const double STREAK_FROM[] = STREAK_CUTS;
 
-/* The same, with the break-even point at 1. */
+/* Where each level begins, with the break-even point at 1. */
 static const char *const SMOOTHED_LABELS[] = {"<0.6", "0.6", "0.8", "0.9",
                                               "1",    "1.1", "1.2", "1.45+"};
 static const char *const LATEST_LABELS[] = {"<-0.5", "-0.5", "0.5", "1", "1.5", "2.5", "6", "21+"};
@@ -52,14 +50,14 @@ static unsigned level_of(double value, const double *cuts, unsigned levels)
 
 static uint64_t state_with(double smoothed, double latest, unsigned streak_level)
 {
-    return advisor_state((unsigned[]){[SMOOTHED] = level_of(smoothed, SMOOTHED_CUTS, LEVELS),
-                                      [LATEST] = level_of(latest, LATEST_CUTS, LEVELS),
+    return advisor_state((unsigned[]){[SMOOTHED] = level_of(smoothed, SMOOTHED_FROM, LEVELS),
+                                      [LATEST] = level_of(latest, LATEST_FROM, LEVELS),
                                       [STREAK] = streak_level});
 }
 
 uint64_t advisor_state_of(double smoothed, double latest, double streak)
 {
-    return state_with(smoothed, latest, level_of(streak, STREAK_CUTS, ANNOUNCED));
+    return state_with(smoothed, latest, level_of(streak, STREAK_FROM, ANNOUNCED));
 }
 
 uint64_t advisor_state_announced(double coming)
@@ -73,14 +71,13 @@ static double typical(const double *cuts, unsigned level)
     return (cuts[level > 0 ? level - 1 : 0] + cuts[level < LEVELS - 1 ? level : level - 1]) / 2;
 }
 
-/* A smoothed Stop-At-Rise, which believes the latest step more the longer the rise has lasted. */
+/* A smoothed Stop-At-Rise that the latest step must confirm. */
 double advisor_reset_value(uint64_t state, uint32_t action)
 {
     if (action == ADVISOR_REMAP)
         return 0;
-    double smoothed = typical(SMOOTHED_CUTS, advisor_state_level(state, SMOOTHED));
+    double smoothed = typical(SMOOTHED_FROM, advisor_state_level(state, SMOOTHED));
     double latest =
-        lesser(typical(LATEST_CUTS, advisor_state_level(state, LATEST)), MOST_STAY_COST);
-    double belief = STREAK_BELIEF * advisor_state_level(state, STREAK) / (ANNOUNCED - 1);
-    return INITIAL_SCALE * lesser(latest, smoothed + belief * latest);
+        lesser(typical(LATEST_FROM, advisor_state_level(state, LATEST)), MOST_STAY_COST);
+    return INITIAL_SCALE * lesser(latest, smoothed);
 }

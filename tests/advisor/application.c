@@ -17,11 +17,14 @@ static double between(struct random *random, double low, double high)
     return low + (high - low) * random_uniform(random);
 }
 
-static double drift_in_step(const struct run *run, unsigned step, int rank, struct random *random)
+static double drift_in_step(const struct run *run, unsigned step, int rank, double now,
+                            struct random *random)
 {
     const struct traits *traits = run->traits;
     double steady = traits->drift * run->speed[rank];
     switch (traits->shape) {
+    case DRIFT_PASSING:
+        return sqrt(traits->drift) * random_normal(random) - now / 12;
     case DRIFT_WALK:
         return 0.25 * sqrt(traits->drift) * random_normal(random);
     case DRIFT_JUMPS:
@@ -47,7 +50,7 @@ static void draw_drift(struct run *run, struct random *random)
     for (unsigned step = 0; step <= traits->steps; step++) {
         bool changes = !traits->regrids || step % traits->chance_period == 1;
         for (int rank = 0; rank < RANKS; rank++) {
-            now[rank] += step > 0 ? (float)drift_in_step(run, step, rank, random) : 0;
+            now[rank] += step > 0 ? (float)drift_in_step(run, step, rank, now[rank], random) : 0;
             run->drift[step][rank] = changes || step == 0 ? now[rank] : run->drift[step - 1][rank];
         }
         centre(run->drift[step]);
@@ -92,10 +95,13 @@ static void draw_loads(struct run *run, struct random *random)
 static void draw_sizes(struct run *run, struct random *random)
 {
     const struct traits *traits = run->traits;
-    double total = 0;
+    double total = 0, wander = 0;
     for (unsigned step = 0; step <= traits->steps; step++) {
         total += run->size[step] = (float)(exp(traits->growth * step / traits->steps) *
                                            (pow(0.3, resting_levels(traits, step)) + 0.01));
+        wander = 0.98 * wander + 0.2 * random_normal(random);
+        run->overhead[step] =
+            traits->absorbed > 0 ? 0 : (float)(0.1 * exp(traits->wander * wander));
         run->timer_error[step] = (float)exp(traits->timer_noise * random_normal(random));
     }
     for (unsigned step = 0; step <= traits->steps; step++)
@@ -119,6 +125,7 @@ struct run run_create(const struct traits *traits, uint64_t seed)
                       .drift = allocate(count, sizeof *run.drift),
                       .loads = allocate(count, sizeof *run.loads),
                       .size = allocate(count, sizeof *run.size),
+                      .overhead = allocate(count, sizeof *run.overhead),
                       .timer_error = allocate(count, sizeof *run.timer_error)};
     struct random random = {seed};
     for (int rank = 0; rank < RANKS; rank++)
@@ -135,7 +142,8 @@ void run_destroy(struct run *run)
 {
     free(run->drift);
     free(run->loads);
-    free(run->recorded);
+
     free(run->size);
     free(run->timer_error);
+    free(run->overhead);
 }

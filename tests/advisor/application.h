@@ -13,6 +13,7 @@ enum drift_shape {
     DRIFT_SPELLS,       /* fast and calm by turns */
     DRIFT_ACCELERATING, /* with the mapping's age */
     DRIFT_WAVES,        /* slow ones, of a different period on each rank */
+    DRIFT_PASSING,      /* a walk that is pulled back within some tens of steps */
     DRIFT_SHAPES
 };
 
@@ -45,6 +46,8 @@ struct traits {
     double growth;         /* the log of its factor over the run */
     unsigned block_period; /* block time steps, of which one in so many moves everything */
     unsigned output_period;
+    double wander;   /* of the overhead, slowly, as on a busy network */
+    double absorbed; /* imbalance that nobody waits for, as where only neighbours exchange */
 
     /* The balancer. */
     double cost, cost_noise;
@@ -52,6 +55,7 @@ struct traits {
     double tolerance;  /* below this imbalance it returns at once */
     double left_share; /* of the imbalance */
     double mapping_error;
+    double mapping_bias; /* by which every mapping is worse than the first */
     unsigned delay;      /* steps until it acts */
     unsigned slow_steps; /* after a remap */
     unsigned free_until; /* the step before which remaps cost nothing */
@@ -61,6 +65,8 @@ struct traits {
     enum report_kind reports;
     double timer_noise;
     unsigned bad_timer_period; /* ten steps in so many report wild loads */
+    double stall_rate;         /* of readings that include a stall, which no policy pays for */
+    unsigned gathered;         /* steps in a report, whose advice comes a step late */
     double guess;              /* as a multiple of the cost */
     bool tells_length;
     unsigned chance_period; /* it acts on advice only so often */
@@ -75,11 +81,8 @@ struct run {
     uint64_t seed, exploration_seed;
     float (*drift)[RANKS], (*loads)[RANKS]; /* [step][rank] above the mean, if never remapped */
     float *size;                            /* of each step when balanced */
-    float *timer_error;
+    float *timer_error, *overhead;
     float speed[RANKS];
-
-    /* Or, for a recording, [k][t]: the imbalance of step t + 1 if last remapped after step k. */
-    float *recorded;
 };
 
 /* Zeroed. Aborts when out of memory. */

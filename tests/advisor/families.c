@@ -56,6 +56,15 @@ const struct situation situations_for_tuning[] = {
     {"rare regrids",         {.drift = 0.002, .chance_period = 40, .regrids = true, .residual = 0.05, .migration = 4}},
     {"plans and spikes",     {.drift = 0.003, .spike_rate = 0.03, .spike_size = 0.5, .mapping_error = 0.04, .plans = true}},
     {"bad timers, jumps",    {.shape = DRIFT_JUMPS, .drift = 0.004, .bad_timer_period = 150}},
+    {"remaps hurt",          {.noise = 0.02, .mapping_bias = 0.15}},
+    {"passing regrids",      {.shape = DRIFT_PASSING, .drift = 0.003, .chance_period = 8, .regrids = true, .reports = REPORTS_WORK}},
+    {"passing",              {.shape = DRIFT_PASSING, .drift = 0.001}},
+    {"steep migration",      {.shape = DRIFT_ACCELERATING, .drift = 0.01, .migration = 80}},
+    {"stalls",               {.drift = 0.002, .stall_rate = 0.1}},
+        {"many stalls",          {.shape = DRIFT_WALK, .drift = 0.0002, .noise = 0.05, .stall_rate = 0.3}},
+    {"busy network",         {.drift = 0.0005, .wander = 0.8}},
+    {"neighbours",           {.drift = 0.001, .noise = 0.04, .absorbed = 0.05}},
+    {"gathered",             {.steps = 2000, .drift = 0.001, .noise = 0.02, .gathered = 8}},
     {0}};
 
 const struct situation situations_held_out[] = {
@@ -115,6 +124,8 @@ static void draw_workload(struct traits *traits, struct random *random, double a
     traits->growth = maybe(random, 2 * awkward, 0.2, 2.3);
     traits->growth *= happens(random, 0.3) ? -1 : 1;
     traits->block_period = (unsigned)maybe(random, awkward / 2, 2, 33);
+    traits->absorbed = maybe(random, awkward / 2, 0.01, 0.1);
+    traits->wander = maybe(random, 3 * awkward, 0.1, 1);
     traits->output_period = (unsigned)maybe(random, awkward, 5, 100);
 }
 
@@ -122,10 +133,11 @@ static void draw_balancer(struct traits *traits, struct random *random, double a
 {
     traits->cost = maybe(random, 1, 0.1, 50);
     traits->cost_noise = maybe(random, 0.5, 0.05, 0.7);
-    traits->migration = maybe(random, awkward, 1, 20);
+    traits->migration = maybe(random, 2 * awkward, 1, 100);
     traits->tolerance = maybe(random, awkward, 0.02, 0.2);
     traits->left_share = maybe(random, awkward, 0.3, 0.85);
     traits->mapping_error = maybe(random, awkward, 0.01, 0.1);
+    traits->mapping_bias = maybe(random, awkward, 0.02, 0.3);
     traits->delay = (unsigned)maybe(random, awkward / 2, 1, 6);
     traits->slow_steps = (unsigned)maybe(random, awkward / 2, 1, 12);
     traits->free_until = (unsigned)maybe(random, awkward / 2, 20, 200);
@@ -145,6 +157,9 @@ static void draw_calls(struct traits *traits, struct random *random, double awkw
     traits->regrids = happens(random, 0.6) && traits->chance_period > 0;
     traits->cheap_period = (unsigned)maybe(random, awkward / 2, 5, 60);
     traits->plans = happens(random, awkward) && traits->reports <= REPORTS_WORK;
+    traits->stall_rate = maybe(random, awkward, 0.005, 0.3);
+    bool only_steps = !traits->chance_period && !traits->cheap_period && !traits->plans;
+    traits->gathered = (unsigned)maybe(random, only_steps * 2 * awkward, 1, 10);
 }
 
 struct traits random_traits(struct random *random, double awkward)

@@ -19,6 +19,8 @@ extern const double situation_costs[COSTS];
 /* With the given cost, and the usual values of what the situation leaves out. */
 struct traits situation_traits(const struct situation *situation, double cost);
 
+#define AWKWARD 0.08
+
 /* Any drift, noise and cost, and each awkward trait with probability `awkward`. */
 struct traits random_traits(struct random *random, double awkward);
 

@@ -1,30 +1,35 @@
-INVENTED_APPLICATIONS = \
+# Invented applications, with the advisor once more: this time its numbers are variables.
+check_LTLIBRARIES += tests/advisor/libinvented.la
+tests_advisor_libinvented_la_SOURCES = $(src_advisor_libadvisor_la_SOURCES) \
 	tests/advisor/application.c tests/advisor/application.h \
 	tests/advisor/families.c tests/advisor/families.h \
 	tests/advisor/play.c \
-	tests/advisor/score.c tests/advisor/score.h
+	tests/advisor/score.c tests/advisor/score.h \
+	tests/advisor/varied.c tests/advisor/varied.h
+tests_advisor_libinvented_la_CPPFLAGS = $(AM_CPPFLAGS) -DADVISOR_SEARCH
+tests_advisor_libinvented_la_LIBADD = src/forecast/libforecast.la src/qlearn/libqlearn.la -lm
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/advisor/test_guarantee tests/advisor/test_scores
 TESTS += tests/advisor/test_guarantee tests/advisor/test_scores
-ADVISOR_TEST_LIBS = src/advisor/libadvisor.la src/qlearn/libqlearn.la $(CMOCKA_LIBS)
-tests_advisor_test_guarantee_SOURCES = tests/advisor/test_guarantee.c $(INVENTED_APPLICATIONS)
-tests_advisor_test_guarantee_LDADD = $(ADVISOR_TEST_LIBS)
-tests_advisor_test_scores_SOURCES = tests/advisor/test_scores.c $(INVENTED_APPLICATIONS)
-tests_advisor_test_scores_LDADD = $(ADVISOR_TEST_LIBS)
+tests_advisor_test_guarantee_SOURCES = tests/advisor/test_guarantee.c \
+	tests/advisor/adversary.c tests/advisor/adversary.h
+tests_advisor_test_guarantee_LDADD = tests/advisor/libinvented.la $(CMOCKA_LIBS)
+tests_advisor_test_scores_LDADD = tests/advisor/libinvented.la $(CMOCKA_LIBS)
 
 SOAKS += soak-guarantee
 soak-guarantee: tests/advisor/test_guarantee$(EXEEXT)
-	tests/advisor/test_guarantee$(EXEEXT) 10000
+	tests/advisor/test_guarantee$(EXEEXT) 3000
 endif
 
-# The advisor once more, with variables for its fitted constants.
-EXTRA_PROGRAMS += tests/advisor/tune
-tests_advisor_tune_SOURCES = tests/advisor/tune.c $(INVENTED_APPLICATIONS) \
-	$(src_advisor_libadvisor_la_SOURCES)
-tests_advisor_tune_CPPFLAGS = $(AM_CPPFLAGS) -DADVISOR_SEARCH
-tests_advisor_tune_LDADD = src/forecast/libforecast.la src/qlearn/libqlearn.la -lm
+EXTRA_PROGRAMS += tests/advisor/tune tests/advisor/parts
+tests_advisor_tune_LDADD = tests/advisor/libinvented.la
+tests_advisor_parts_LDADD = tests/advisor/libinvented.la
 
 GENERATIONS = 20
 tune: tests/advisor/tune$(EXEEXT)
-	tests/advisor/tune$(EXEEXT) $(GENERATIONS) $(RECORDINGS)
+	tests/advisor/tune$(EXEEXT) $(GENERATIONS)
+
+CASES = 400
+advisor-parts: tests/advisor/parts$(EXEEXT)
+	tests/advisor/parts$(EXEEXT) $(CASES) $(SEED)

@@ -4,7 +4,6 @@
 
 #include "application.h"
 
-static const double OVERHEAD = 0.1; /* of a step, in communication */
 static const double OUTPUT_STEPS = 3;
 static const double PLANNING_SHARE = 0.25; /* of a remap's cost */
 static const double FREE = 1e-4;
@@ -32,8 +31,7 @@ static double draw(const struct play *play, unsigned purpose)
 static double imbalance(const struct play *play, const struct mapping *mapping, unsigned step)
 {
     const struct traits *traits = play->traits;
-    if (play->run->recorded)
-        return play->run->recorded[mapping->made * traits->steps + step - 1];
+
     const float *loads = play->run->loads[step];
     unsigned age = step - mapping->made;
     float max = 0;
@@ -48,8 +46,7 @@ static struct mapping make_mapping(const struct play *play)
 {
     const struct traits *traits = play->traits;
     struct mapping mapping = {.made = play->step};
-    if (play->run->recorded)
-        return mapping;
+
     const float *now = play->run->drift[play->step + traits->regrids];
     unsigned half = traits->aims ? (play->step - play->mapping.made) / 2 : 0;
     const float *earlier = play->run->drift[play->step + traits->regrids - half];
@@ -58,6 +55,7 @@ static struct mapping make_mapping(const struct play *play)
             2 * now[rank] - earlier[rank] -
             (float)traits->left_share * (now[rank] - play->mapping.cancelled[rank]);
     mapping.cancelled[1] += (float)(traits->mapping_error * log(1 - draw(play, 0)));
+    mapping.cancelled[2] -= (float)(traits->mapping_bias * (1 - traits->left_share));
     return mapping;
 }
 
@@ -93,12 +91,13 @@ static double plan(struct play *play)
     return imbalance(play, &mapping, mapping.made);
 }
 
-/* Returns the step's imbalance. */
+/* Returns the imbalance that the step waited for. */
 static double advance(struct play *play)
 {
     if (play->step++ >= play->next.made + play->traits->delay)
         play->mapping = play->next;
-    double now = play->imbalance = imbalance(play, &play->mapping, play->step);
+    play->imbalance = imbalance(play, &play->mapping, play->step);
+    double now = fmax(play->imbalance - play->traits->absorbed, 0);
     play->lost += now * play->run->size[play->step];
     return now;
 }
@@ -135,12 +134,16 @@ static struct advisor_report report_of(const struct play *play, double now)
     const struct traits *traits = play->traits;
     double mean = play->run->size[play->step] * traits->step_seconds;
     double error = play->run->timer_error[play->step];
+    double stall = draw(play, 3) < traits->stall_rate ? 2 * draw(play, 4) : 0;
     bool writes = traits->output_period && play->step % traits->output_period == 0;
     struct advisor_report report = {
-        .time =
-            (mean * (1 + now + OVERHEAD) + writes * OUTPUT_STEPS * traits->step_seconds) * error,
+        .time = (mean * (1 + now + stall + play->run->overhead[play->step]) +
+                 writes * OUTPUT_STEPS * traits->step_seconds) *
+                error,
         .has_loads = traits->reports != REPORTS_TIMES,
-        .max = mean * (traits->reports >= REPORTS_EVEN_COUNTS ? 1.01 : 1 + now),
+        .max = mean * (traits->reports >= REPORTS_EVEN_COUNTS
+                           ? 1.01
+                           : 1 + play->imbalance + stall * (traits->reports == REPORTS_SECONDS)),
         .mean = mean,
         .cannot_remap = traits->regrids || traits->cheap_period || traits->plans_unasked};
     if (traits->bad_timer_period && play->step % traits->bad_timer_period < 10)
@@ -151,6 +154,21 @@ static struct advisor_report report_of(const struct play *play, double now)
     report.max *= unit;
     report.mean *= unit;
     return report;
+}
+
+/* Plays the steps of one report. */
+static struct advisor_report gather(struct play *play)
+{
+    const struct traits *traits = play->traits;
+    struct advisor_report sum = report_of(play, advance(play));
+    for (sum.steps = 1; sum.steps < traits->gathered && play->step < traits->steps; sum.steps++) {
+        struct advisor_report report = report_of(play, advance(play));
+        sum.time += report.time;
+        sum.max += report.max;
+        sum.mean += report.mean;
+    }
+    sum.delay = traits->gathered > 0;
+    return sum;
 }
 
 static bool ask(const struct play *play, struct advisor_job *job, double mean)
@@ -205,8 +223,14 @@ double play_advisor(const struct run *run, struct advisor_profile *profile, bool
         abort();
     struct play play = {.run = run, .traits = traits};
     while (play.step < traits->steps) {
-        struct advisor_report report = report_of(&play, advance(&play));
+        struct advisor_report report = gather(&play);
         bool advised = advisor_step(job, &report).remap;
+        if (advised && report.delay > 0 && play.step < traits->steps) {
+            report = report_of(&play, advance(&play));
+            report.cannot_remap = true;
+            advisor_step(job, &report);
+            report.cannot_remap = false;
+        }
         if (can_remap(&play) && remaps(&play, job, &report, advised))
             advisor_remapped(job, remap(&play) * traits->step_seconds);
     }

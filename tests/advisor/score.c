@@ -2,6 +2,7 @@
 #include "score.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static double lost_under(const struct scored_case *scored, struct remap_rule rule)
 {
@@ -11,7 +12,7 @@ static double lost_under(const struct scored_case *scored, struct remap_rule rul
     return lost;
 }
 
-void case_play_rules(struct scored_case *scored)
+static void case_play_rules(struct scored_case *scored)
 {
     static const unsigned INTERVALS[] = {1, 2, 3, 5, 7, 10, 16, 20, 32, 40, 50, 64, 100, 140, 200};
     static const double RATIOS[] = {0,    1.015, 1.02, 1.03, 1.045, 1.06, 1.08, 1.11,
@@ -52,30 +53,29 @@ struct advisor_profile new_profile(void)
     return profile;
 }
 
-static double score_on_new_profiles(const struct scored_case *scored, bool frozen)
+/* A table that does not learn takes steps of next to no size. */
+static double play_from(const struct scored_case *scored, enum learned learned, int first, int end)
 {
+    struct qlearn_params params = advisor_params;
+    params.step_size.scale *= learned == LEARNS_MEMORY ? 1e-12 : 1;
+    struct advisor_profile profile = {.table = qlearn_create(&params)};
+    if (!profile.table)
+        abort();
     double lost = 0;
-    for (int run = TRAINING_RUNS; run < ALL_RUNS; run++) {
-        struct advisor_profile profile = new_profile();
-        lost += play_advisor(&scored->runs[run], &profile, frozen);
-        qlearn_destroy(profile.table);
+    for (int run = first; run < end; run++) {
+        if (learned == LEARNS_TABLE)
+            memset(profile.memory, 0, sizeof profile.memory);
+        double own = play_advisor(&scored->runs[run], &profile, learned == LEARNS_NOTHING);
+        lost += run < TRAINING_RUNS ? 0 : own;
     }
+    qlearn_destroy(profile.table);
     return lost / scored->best_rule;
 }
 
-struct score case_score(const struct scored_case *scored)
+struct score case_score(const struct scored_case *scored, enum learned learned)
 {
-    struct advisor_profile profile = new_profile();
-    double warm = 0;
-    for (int run = 0; run < ALL_RUNS; run++) {
-        double lost = play_advisor(&scored->runs[run], &profile, false);
-        warm += run < TRAINING_RUNS ? 0 : lost;
-    }
-    qlearn_destroy(profile.table);
-    return (struct score){score_on_new_profiles(scored, false), warm / scored->best_rule};
-}
-
-double case_score_without_learning(const struct scored_case *scored)
-{
-    return score_on_new_profiles(scored, true);
+    struct score score = {.warm = play_from(scored, learned, 0, ALL_RUNS)};
+    for (int run = TRAINING_RUNS; run < ALL_RUNS; run++)
+        score.cold += play_from(scored, learned, run, run + 1);
+    return score;
 }

@@ -21,11 +21,10 @@ struct score {
 struct scored_case *case_create(struct traits traits, uint64_t seed);
 void case_destroy(struct scored_case *scored);
 
-/* Finds the rules' lost time, once the runs are in place. */
-void case_play_rules(struct scored_case *scored);
-
 struct advisor_profile new_profile(void);
-struct score case_score(const struct scored_case *scored);
-double case_score_without_learning(const struct scored_case *scored);
+
+enum learned { LEARNS_ALL, LEARNS_TABLE, LEARNS_MEMORY, LEARNS_NOTHING };
+
+struct score case_score(const struct scored_case *scored, enum learned learned);
 
 #endif

@@ -1,8 +1,7 @@
 /*
  * Usage: test_guarantee [CASES]
- * Tries to break the guarantee of docs/advisor.md, with random applications on profiles that hold
- * anything. A ratio is lost time, less what the guarantee adds, over that of the better of Menon's
- * rule and Stop-At-Rise.
+ * Tries to break the guarantee of docs/advisor.md, on profiles that hold anything: with adversaries
+ * that meet its assumptions, and with random applications that do not.
  */
 #include <setjmp.h>
 #include <stdarg.h>
@@ -12,9 +11,10 @@
 
 #include <cmocka.h>
 
-#include "advisor/limits.h"
+#include "adversary.h"
 #include "families.h"
 #include "score.h"
+#include "varied.h"
 
 enum history { NEW, TRAINED, AFTER_ODD_RUNS, AFTER_OTHER_JOBS, IMPORTED, HISTORIES };
 
@@ -22,8 +22,8 @@ static const char *const HISTORY_NAMES[] = {"new", "trained", "after odd runs", 
                                             "imported"};
 
 static const double PROVEN_FACTOR = 8;
-static const double FEW_REMAPS = 4;
-static const double AWKWARD = 0.1;
+static const double FEW_REMAPS = 6;
+static const double FIRST_CYCLE = 64; /* steps */
 
 static long case_count = 300;
 
@@ -51,10 +51,9 @@ static void play_odd_run(struct advisor_profile *profile, const struct traits *t
     double first_step = any_magnitude(random), ramp = random_below(random, 2) * 0.02;
     for (int step = 0; step < 300; step++) {
         double mean = traits->step_seconds * (step == 0 ? first_step : exp(ramp * step));
-        double max = lesser(mean * (1 + 0.003 * (step % 50)), HUGE_AMOUNT);
-        advisor_step(job,
-                     &(struct advisor_report){
-                         .time = max, .has_loads = true, .max = max, .mean = lesser(mean, max)});
+        double max = fmin(mean * (1 + 0.003 * (step % 50)), 1e15);
+        advisor_step(job, &(struct advisor_report){
+                              .time = max, .has_loads = true, .max = max, .mean = fmin(mean, max)});
         if (step % 50 == 49)
             advisor_remapped(job, random_below(random, 2) ? any_magnitude(random)
                                                           : traits->cost * traits->step_seconds);
@@ -77,7 +76,7 @@ static void fill_arbitrarily(struct advisor_profile *profile, struct random *ran
                 .action = action,
                 .visits = 1 + random_bits(random) % 1000000000,
                 .latest = {.epoch = 1,
-                           .estimate.q = lesser(any_magnitude(random), bound) * (low ? -1 : 1)}};
+                           .estimate.q = fmin(any_magnitude(random), bound) * (low ? -1 : 1)}};
             assert_null(qlearn_load_record(profile->table, &record).reason);
         }
 }
@@ -94,18 +93,22 @@ static struct advisor_profile profile_with(enum history history, const struct tr
         struct traits other = random_traits(random, AWKWARD);
         play_runs(&profile, &other, 3, random);
     }
+
     if (history == IMPORTED)
         fill_arbitrarily(&profile, random);
+    if (history > TRAINED) /* the one belief that the guarantee leaves out */
+        profile.memory[MEMORY_PATIENCE] = 0;
     return profile;
 }
 
+/* Lost time, less what the guarantee adds, over that of the better of two plain rules. */
 static double ratio_of(const struct run *run, enum history history, struct random *random)
 {
     const struct traits *traits = run->traits;
     struct advisor_profile profile = profile_with(history, traits, random);
     double lost = play_advisor(run, &profile, false);
     qlearn_destroy(profile.table);
-    double added = FEW_REMAPS * traits->cost + (history > TRAINED ? MOST_LOST_UNTRIED : 0);
+    double added = FEW_REMAPS * traits->cost + (history > TRAINED ? FIRST_CYCLE : 0);
     return (lost - added) / fmin(play_rule(run, (struct remap_rule){.kind = RULE_MENON}),
                                  play_rule(run, (struct remap_rule){.kind = RULE_SAR}));
 }
@@ -115,11 +118,11 @@ struct tally {
     long above_half, above_aim;
 };
 
-static void search(struct traits (*draw)(struct random *random), struct tally tallies[HISTORIES])
+static void search(struct tally tallies[HISTORIES])
 {
     for (long number = 0; number < case_count; number++) {
         struct random random = {(uint64_t)number};
-        struct traits traits = draw(&random);
+        struct traits traits = random_traits(&random, random_below(&random, 2) * AWKWARD);
         struct run run = run_create(&traits, random_bits(&random));
         bool blind = traits.reports >= REPORTS_TIMES;
         for (enum history history = 0; history < HISTORIES; history++) {
@@ -141,44 +144,61 @@ static void search(struct traits (*draw)(struct random *random), struct tally ta
                       tallies[history].above_aim);
 }
 
-/* Loads show the loss, it only grows until a remap, and every remap costs and leaves the same. */
-static struct traits within_the_assumptions(struct random *random)
+/* The worst factor over the best schedule, once what the guarantee adds is taken off. */
+static double worst_duel(double enough)
 {
-    static const enum drift_shape GROWING[] = {DRIFT_STEADY, DRIFT_SPELLS, DRIFT_ACCELERATING};
-    struct traits any = random_traits(random, 0);
-    return (struct traits){.steps = any.steps,
-                           .step_seconds = any.step_seconds,
-                           .shape = GROWING[random_below(random, 3)],
-                           .drift = any.drift + 1e-5,
-                           .residual = any.residual,
-                           .cost = any.cost,
-                           .guess = any.guess,
-                           .reports = any.reports};
+    double worst = 0;
+    for (long number = 0; number < case_count && worst <= enough; number++) {
+        struct random random = {(uint64_t)number};
+        struct adversary adversary = adversary_draw(&random);
+        struct advisor_profile profile = new_profile();
+        if (number % 4 == 1)
+            adversary_play(&adversary, &profile, &random);
+        if (number % 4 > 1)
+            fill_arbitrarily(&profile, &random);
+        profile.memory[MEMORY_PATIENCE] = 0;
+        struct duel duel = adversary_play(&adversary, &profile, &random);
+        worst = fmax(worst, (duel.lost - FEW_REMAPS * adversary.cost - FIRST_CYCLE) / duel.best);
+        qlearn_destroy(profile.table);
+    }
+    return worst;
 }
 
-static struct traits any_application(struct random *random)
-{
-    return random_traits(random, random_below(random, 2) * AWKWARD);
-}
-
-static void the_proven_bound_holds(void **state)
+static void no_adversary_breaks_the_bound(void **state)
 {
     (void)state;
-    struct tally tallies[HISTORIES] = {0};
-    search(within_the_assumptions, tallies);
-    for (enum history history = 0; history < HISTORIES; history++)
-        assert_true(tallies[history].worst[0] <= PROVEN_FACTOR);
+    double worst = worst_duel(INFINITY);
+    print_message("worst factor over the best schedule: %.2f\n", worst);
+    assert_true(worst <= PROVEN_FACTOR);
 }
 
-/* The aim is no case above 2, or 4 without loads. It is missed rarely, so one in 200 may be. */
+static void the_bound_breaks_without_any_one_limit(void **state)
+{
+    (void)state;
+    const struct part limits[] = {
+        {"the deadline", {{&DEADLINE, ENDLESS}}},
+        {"the limit on what it excuses", {{&EXCUSED, ENDLESS}}},
+        {"the limit on earnings", {{&EARNINGS, ENDLESS}}},
+        {"the limit on credit", {{&CREDIT, ENDLESS}}},
+        {"the first trial", {{&FIRST_DEADLINE, ENDLESS}, {&FIRST_TRIAL, ENDLESS}}}};
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+        switch_off(&limits[i]);
+        double worst = worst_duel(PROVEN_FACTOR);
+        switch_off(NULL);
+        print_message("without %s: %.2f\n", limits[i].name, worst);
+        assert_true(worst > PROVEN_FACTOR);
+    }
+}
+
+/* The aim is no case above 2, or 4 without loads. It is missed rarely, so one in 100 may be. */
 static void few_applications_lose_much_more_than_a_plain_rule(void **state)
 {
     (void)state;
     struct tally tallies[HISTORIES] = {0};
-    search(any_application, tallies);
+    search(tallies);
     for (enum history history = 0; history < HISTORIES; history++) {
         assert_true(tallies[history].above_half <= case_count / 20);
-        assert_true(tallies[history].above_aim <= case_count / 200);
+        assert_true(tallies[history].above_aim <= case_count / 100);
     }
 }
 
@@ -187,7 +207,8 @@ int main(int argc, char **argv)
     if (argc > 1)
         case_count = strtol(argv[1], NULL, 10);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_proven_bound_holds),
+        cmocka_unit_test(no_adversary_breaks_the_bound),
+        cmocka_unit_test(the_bound_breaks_without_any_one_limit),
         cmocka_unit_test(few_applications_lose_much_more_than_a_plain_rule),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

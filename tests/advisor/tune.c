@@ -1,82 +1,27 @@
 /*
- * Usage: tune GENERATIONS [RECORDING...]
- * Searches for better constants than those of advisor/tuning.h, by an evolution strategy, and
- * prints them. A recording is ten runs of one application, in 32-bit floats. Each run is its number
- * of steps n, the n mean loads, and then for each k < n the n greatest loads if remapped after step
- * k.
+ * Usage: tune GENERATIONS
+ * Searches for better fitted numbers than those of advisor/tuning.h, by an evolution strategy, and
+ * prints them.
  */
-#define ADVISOR_SEARCH 1
-
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "advisor/tuning.h"
 #include "families.h"
 #include "score.h"
-
-#define DEFINE(name, value) double name = value;
-ADVISOR_TUNING(DEFINE)
+#include "varied.h"
 
 #define ROW(name, value) {#name, &(name), value},
 static const struct {
     const char *name;
     double *variable;
     double start;
-} CONSTANTS[] = {ADVISOR_TUNING(ROW)};
+} CONSTANTS[] = {ADVISOR_FITTED(ROW)};
 
 enum { COUNT = sizeof CONSTANTS / sizeof *CONSTANTS, CANDIDATES = 14, PARENTS = 5 };
-enum { RANDOM_CASES = 20, MOST_CASES = 1000 };
+enum { RANDOM_CASES = 300, MOST_CASES = 1000 };
 
 static struct scored_case *cases[MOST_CASES];
 static size_t case_count;
-
-static void read_floats(float *into, size_t count, FILE *file)
-{
-    if (fread(into, sizeof *into, count, file) != count) {
-        fputs("tune: a recording is cut short\n", stderr);
-        exit(EXIT_FAILURE);
-    }
-}
-
-static struct run read_run(struct traits *traits, FILE *file)
-{
-    float count;
-    read_floats(&count, 1, file);
-    size_t steps = traits->steps = (unsigned)count;
-    struct run run = {.traits = traits,
-                      .size = allocate(steps + 1, sizeof(float)),
-                      .timer_error = allocate(steps + 1, sizeof(float)),
-                      .recorded = allocate(steps * steps, sizeof(float))};
-    read_floats(run.size + 1, steps, file);
-    read_floats(run.recorded, steps * steps, file);
-    for (size_t i = 0; i < steps * steps; i++)
-        run.recorded[i] = fmaxf(run.recorded[i] / run.size[1 + i % steps] - 1, 0);
-    for (size_t step = 0; step <= steps; step++)
-        run.timer_error[step] = 1;
-    return run;
-}
-
-static void add_recording(const char *path)
-{
-    static const double RECORDED_COSTS[COSTS] = {0.5, 2, 8};
-    FILE *file = fopen(path, "rb");
-    if (!file || case_count + COSTS > MOST_CASES) {
-        fprintf(stderr, "tune: cannot add %s\n", path);
-        exit(EXIT_FAILURE);
-    }
-    struct scored_case recording = {.traits = {.step_seconds = 0.01, .guess = 1}};
-    for (int run = 0; run < ALL_RUNS; run++)
-        recording.runs[run] = read_run(&recording.traits, file);
-    fclose(file);
-    for (int cost = 0; cost < COSTS; cost++) {
-        struct scored_case *scored = cases[case_count++] = allocate(1, sizeof *scored);
-        *scored = recording;
-        scored->traits.cost = RECORDED_COSTS[cost];
-        for (int run = 0; run < ALL_RUNS; run++)
-            scored->runs[run].traits = &scored->traits;
-        case_play_rules(scored);
-    }
-}
 
 static void add_invented_cases(struct random *random)
 {
@@ -85,7 +30,7 @@ static void add_invented_cases(struct random *random)
             cases[case_count++] = case_create(situation_traits(situation, situation_costs[cost]),
                                               random_bits(random));
     for (int i = 0; i < RANDOM_CASES; i++)
-        cases[case_count++] = case_create(random_traits(random, 0.05), random_bits(random));
+        cases[case_count++] = case_create(random_traits(random, AWKWARD), random_bits(random));
 }
 
 struct candidate {
@@ -105,7 +50,7 @@ static double loss_of(const struct candidate *candidate)
     double loss = 0;
     adopt(candidate);
     for (size_t i = 0; i < case_count; i++) {
-        struct score score = case_score(cases[i]);
+        struct score score = case_score(cases[i], LEARNS_ALL);
         loss += log(score.warm) + 0.4 * log(score.cold) + 2 * fmax(log(score.warm / 1.08), 0) +
                 fmax(log(score.warm / score.cold), 0);
     }
@@ -145,13 +90,11 @@ int main(int argc, char **argv)
 {
     long generations = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
     if (generations < 1) {
-        fputs("usage: tune GENERATIONS [RECORDING...]\n", stderr);
+        fputs("usage: tune GENERATIONS \n", stderr);
         return EXIT_FAILURE;
     }
     struct random random = {2};
     add_invented_cases(&random);
-    for (int i = 2; i < argc; i++)
-        add_recording(argv[i]);
 
     struct candidate centre = {0};
     for (long generation = 0; generation < generations; generation++) {
@@ -164,6 +107,6 @@ int main(int argc, char **argv)
     }
     adopt(&centre);
     for (size_t i = 0; i < COUNT; i++)
-        printf("CONSTANT(%s, %.3g)\n", CONSTANTS[i].name, *CONSTANTS[i].variable);
+        printf("NUMBER(%s, %.3g)\n", CONSTANTS[i].name, *CONSTANTS[i].variable);
     return EXIT_SUCCESS;
 }

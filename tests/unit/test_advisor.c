@@ -266,12 +266,12 @@ static void an_upgrade_keeps_sound_findings_and_drops_spoiled_ones(void **state)
     double memory[ADVISOR_MEMORY], found[FINDINGS];
     advisor_load_memory(memory, 1, encoding_1, &(double){4});
     memory_recall(memory, found);
-    assert_true(found[FOUND_REMAP_COST] == 4 && memory[MEMORY_RUN_STEPS] == 700);
+    assert_true(found[FOUND_REMAP_COST] == 4 && memory[MEMORY_JOB_STEPS] == 700);
     assert_float_equal(found[FOUND_MARGIN] * sqrt(4), (2 + 4) / 40.0, 1e-6);
 
     advisor_load_memory(memory, 1, encoding_1, &(double){360000});
     memory_recall(memory, found);
-    assert_true(found[FOUND_CYCLES] == 0 && memory[MEMORY_RUN_STEPS] == 700);
+    assert_true(found[FOUND_CYCLES] == 0 && memory[MEMORY_JOB_STEPS] == 700);
 }
 
 static double wild(struct random *random)

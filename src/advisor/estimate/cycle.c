@@ -1,34 +1,25 @@
 /* Averages that weigh each step by its length. */
 #include "advisor/estimate/cycle.h"
 
-#include "advisor/tuning.h"
-
-static const double LASTING_STREAK = 16;
-
-void cycle_observe(struct cycle *cycle, const struct sample *sample, double ceiling)
+void cycle_observe(struct cycle *cycle, const struct sample *sample, double cost)
 {
     double imbalance = sample->imbalance, length = sample->length;
-    ceiling = greater(ceiling, cycle->streak >= LASTING_STREAK ? cycle->latest : cycle->announced);
-    double counted = lesser(imbalance, ceiling);
+    double before = greater(cycle->latest, cycle->announced);
+    cycle->credible = lesser(imbalance, before + cost / length);
+    cycle->lasting = cycle->reports == 0 ? imbalance : lesser(imbalance, before);
     cycle->reports++;
     cycle->steps += sample->steps;
     cycle->length += length;
-    cycle->loss += counted * length;
+    cycle->loss += cycle->lasting * length;
+    cycle->latest = imbalance;
+    cycle->announced = 0;
+    cycle->smoothed +=
+        (cycle->lasting - cycle->smoothed) * length / (length + SMOOTHING * cycle->length);
+    cycle->trough = lesser(cycle->trough, cycle->smoothed);
 
     /* A first step often has set-up in it, which the second shows to be no imbalance. */
-    if (cycle->reports == 1 || (cycle->reports == 2 && imbalance < cycle->fresh)) {
-        cycle->fresh = cycle->early = cycle->next_early = cycle->smoothed = cycle->trough =
-            cycle->latest = cycle->lowest = imbalance;
-        cycle->loss = imbalance * cycle->length;
-        return;
-    }
-    cycle->latest = imbalance;
-    cycle->lowest = lesser(cycle->lowest, imbalance);
-    cycle->smoothed += (counted - cycle->smoothed) * length / (length + SMOOTHING * cycle->length);
-    cycle->trough = lesser(cycle->trough, cycle->smoothed);
-    bool has_doubled = (cycle->reports & (cycle->reports - 1)) == 0;
-    if (has_doubled) {
-        cycle->early = cycle->next_early;
-        cycle->next_early = cycle_mean(cycle);
+    if (cycle->reports <= 2) {
+        cycle->fresh = cycle->smoothed = cycle->trough = cycle->lasting;
+        cycle->loss = cycle->lasting * cycle->length;
     }
 }

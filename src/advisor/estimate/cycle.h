@@ -1,4 +1,4 @@
-/* Follows the imbalance through one cycle: the steps from one remap to the next. */
+/* Follows the imbalance through one cycle. */
 #ifndef QREMAP_ADVISOR_ESTIMATE_CYCLE_H
 #define QREMAP_ADVISOR_ESTIMATE_CYCLE_H
 
@@ -10,31 +10,28 @@ struct cycle {
     double steps;
     double length, loss; /* in typical steps */
 
-    /* Imbalances. Spikes are cut off in the loss and the first five. */
-    double fresh; /* what the mapping began with */
-    double early; /* the mean over the first quarter to half */
-    double next_early;
+    double latest;   /* imbalance, as are the next six */
+    double credible; /* the same, but a rise loses one remap cost at most, as a timer may be wild */
+    double lasting;  /* the lower of the latest two */
+    double announced; /* for the coming steps, or 0 */
+    double fresh;     /* what the mapping began with */
     double smoothed;
     double trough; /* the least of `smoothed` */
-    double latest;
-    double lowest;
-    double announced; /* for the coming steps, or 0 */
-
     double streak; /* reports in a row above the expected loss */
 };
 
-/* Imbalance above `ceiling` is taken for a spike, unless it has lasted or was announced. */
-void cycle_observe(struct cycle *cycle, const struct sample *sample, double ceiling);
+/* `loss` and `smoothed` go by the lasting imbalance, so that lone spikes leave them alone. */
+void cycle_observe(struct cycle *cycle, const struct sample *sample, double cost);
 
 static inline double cycle_mean(const struct cycle *cycle)
 {
     return cycle->loss / cycle->length;
 }
 
-/* Of the imbalance, per step. */
-static inline double cycle_slope(const struct cycle *cycle)
+/* The imbalance that a remap would now meet. */
+static inline double cycle_coming(const struct cycle *cycle)
 {
-    return 2 * (cycle_mean(cycle) - cycle->fresh) / greater(cycle->steps - 1, 1);
+    return cycle->announced > 0 ? cycle->announced : cycle->latest;
 }
 
 #endif

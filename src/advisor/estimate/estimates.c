@@ -4,34 +4,25 @@
 #include <stddef.h>
 
 #include "advisor/memory.h"
-#include "advisor/tuning.h"
-
-/* Suspected where no loads show it: at first, and once two remaps have shown the trend. */
-static const double FIRST_UNSEEN_IMBALANCE = 0.25;
-static const double LATER_UNSEEN_IMBALANCE = 0.05;
-
-static const double MOST_DECLINE = 0.003; /* per step, until this run has measured it */
-static const double BASELINE_ERROR = 2;   /* times the noise */
-static const double MOST_EARLY = 0.75;    /* of the margin */
-static const double MOST_GROWTH_SHARE = 0.95;
 
 struct estimates estimates_start(double *memory, enum advisor_unit unit, double guessed_cost)
 {
     double found[FINDINGS];
     memory_recall(memory, found);
+
     return (struct estimates){
         .memory = memory,
         .sampler.unit = unit,
-        .slowdown = {.growth_share = lesser(found[FOUND_GROWTH_SHARE], 1),
-                     .decline = lesser(found[FOUND_DECLINE], MOST_DECLINE)},
-        .cost = {.remembered = found[FOUND_REMAP_COST], .guess = lesser(guessed_cost, HUGE_AMOUNT)},
-        .loads_miss = found[FOUND_LOADS_MISS] > 0,
-        .delay = found[FOUND_DELAY],
-        .usual = {.recalled_cycles = lesser(found[FOUND_CYCLES], CYCLES_RECALLED),
-                  .recalled_margin = found[FOUND_MARGIN],
+        .slowdown = {.noise.size = SLIGHT, .trend = lesser(found[FOUND_TREND], 1)},
+        .noise.size = SLIGHT,
+        .cost = {.remembered = found[FOUND_REMAP_COST],
+                 .met = {{found[FOUND_MET]}, 1},
+                 .guess = lesser(guessed_cost, HUGE_AMOUNT)},
+        .usual = {.cycles = found[FOUND_CYCLES],
                   .margin = found[FOUND_MARGIN],
                   .residual = found[FOUND_RESIDUAL],
-                  .slope = found[FOUND_SLOPE],
+
+                  .power = found[FOUND_POWER],
                   .partial = lesser(found[FOUND_PARTIAL], 1)},
     };
 }
@@ -40,18 +31,17 @@ static void record_findings(struct estimates *estimates)
 {
     if (!estimates->findings)
         estimates->findings = memory_claim_findings(estimates->memory);
-    double *found = estimates->memory + estimates->findings;
+    double *found = estimates->findings;
     const struct usual_cycle *usual = &estimates->usual;
-    found[FOUND_CYCLES] = usual->cycles + usual->recalled_cycles;
+    found[FOUND_CYCLES] = usual->cycles;
     found[FOUND_REMAP_COST] = estimates->first_cost;
+    found[FOUND_MET] = estimates->first_met;
     found[FOUND_MARGIN] = usual->margin;
     found[FOUND_RESIDUAL] = usual->residual;
-    found[FOUND_SLOPE] = usual->slope;
-    found[FOUND_PARTIAL] = usual_remaps_are_partial(usual) ? usual->partial : 0;
-    found[FOUND_GROWTH_SHARE] = estimates->slowdown.growth_share;
-    found[FOUND_LOADS_MISS] = estimates->hidden_gain > estimates->visible_gain;
-    found[FOUND_DECLINE] = estimates->slowdown.decline;
-    found[FOUND_DELAY] = estimates->delay;
+
+    found[FOUND_POWER] = usual->power;
+    found[FOUND_PARTIAL] = usual->partial;
+    found[FOUND_TREND] = estimates->slowdown.trend;
 }
 
 double estimates_cost(const struct estimates *estimates)
@@ -60,127 +50,65 @@ double estimates_cost(const struct estimates *estimates)
     return cost_of_moving(&estimates->cost, step) + estimates->cost.planning / step;
 }
 
-static struct expected_loss expected_at(const struct estimates *estimates, double cost)
+double estimates_migration(const struct estimates *estimates, double imbalance)
 {
-    return expected_loss(&estimates->usual, estimates->memory, &estimates->cycle,
-                         estimates->remaps > 0, estimates->has_loads,
-                         cost * cost_fixed_share(estimates->memory));
+    return cost_of_migration(&estimates->cost, estimates->memory, estimates->sampler.typical_step) *
+           greater(imbalance - estimates->usual.residual, 0);
 }
 
-void estimates_quote(struct estimates *estimates, double seconds)
+/*
+ * Remapping less often saves only the fixed part of the cost. If the imbalance grows as age^p with
+ * p > 1, waiting even makes the rest dearer for each step. This is the fixed cost at which
+ * Stop-At-Rise would stop where that balances.
+ */
+double estimates_effective_cost(const struct estimates *estimates, double cost)
 {
-    if (estimates->cost.guess > 0 && estimates->cost.guess <= seconds)
-        return;
-    estimates->cost.guess = positive(seconds);
-    estimates->expected = expected_at(estimates, estimates_cost(estimates));
+    double met = recent_median(&estimates->cost.met), usual = estimates_cost(estimates);
+    double fixed = usual - estimates_migration(estimates, met);
+    double slope = (usual - fixed) / positive(met - estimates->usual.residual);
+    double power = clamp(estimates->usual.power, 1, OUTLIER);
+    return positive(cost / usual * fixed /
+                    (1 + slope * (power - 1 / power) / estimates->cycle.length));
 }
 
-double estimates_slope(const struct estimates *estimates)
+struct expected_loss estimates_expected(const struct estimates *estimates, double cost)
 {
-    const struct usual_cycle *usual = &estimates->usual;
-    return greater(usual_is_known(usual) ? usual->slope : cycle_slope(&estimates->cycle), 0);
-}
-
-struct expected_loss estimates_break_even(const struct estimates *estimates, double cost,
-                                          double steps_to_next)
-{
-    struct expected_loss point =
-        cost == estimates_cost(estimates) ? estimates->expected : expected_at(estimates, cost);
-
-    /* An imbalance that will have lost a remap's cost by the next chance is always worth one. */
-    point.margin = lesser(point.margin / usual_efficacy(&estimates->usual, estimates->memory),
-                          cost / steps_to_next);
-
-    /* Advice that is followed late has to come early. */
-    point.margin -=
-        lesser(estimates_slope(estimates) * estimates->delay, MOST_EARLY * point.margin);
-    return point;
-}
-
-static double removable_share(const struct estimates *estimates)
-{
-    return 1 - MOST_GROWTH_SHARE * estimates->slowdown.growth_share;
-}
-
-double estimates_coming(const struct estimates *estimates, const struct advisor_chance *chance)
-{
-    double hidden = estimates->has_loads * removable_share(estimates) * estimates->slowdown.rise;
-    return positive(sample_imbalance(chance->max, chance->mean) + hidden);
-}
-
-bool estimates_is_blind(const struct estimates *estimates)
-{
-    return !estimates->has_loads || (estimates->loads_miss && estimates->remaps == 0);
-}
-
-double estimates_drop(const struct estimates *estimates)
-{
-    double by_loads = estimates->previous.smoothed - estimates->cycle.smoothed;
-    return estimates->has_loads ? greater(by_loads, estimates->slowdown.drop)
-                                : estimates->slowdown.drop;
-}
-
-static double unseen_imbalance(const struct estimates *estimates)
-{
-    if (!estimates_is_blind(estimates))
-        return 0;
-    return estimates->remaps < 2 ? FIRST_UNSEEN_IMBALANCE : LATER_UNSEEN_IMBALANCE;
+    return expected_loss(&estimates->usual, &estimates->cycle, estimates->remaps > 0,
+                         estimates->noise.size, estimates_effective_cost(estimates, cost));
 }
 
 struct sample estimates_read(struct estimates *estimates, const struct advisor_report *report)
 {
     struct sample sample = sample_read(&estimates->sampler, report);
-    double rise = slowdown_observe(&estimates->slowdown, &sample, report->has_loads);
-    double removable = removable_share(estimates);
+    sample.hidden =
+        slowdown_observe(&estimates->slowdown, estimates->memory, &sample, report->has_loads);
     estimates->has_loads = report->has_loads;
-    sample.suspected = greater(sample.imbalance + rise + estimates->slowdown.present.leftover,
-                               unseen_imbalance(estimates));
-    sample.of_loads = sample.imbalance;
-    sample.imbalance += removable * rise;
-    if (!sample.timed)
-        sample.waiting = lesser(sample.time, sample.waiting + removable * estimates->slowdown.rise *
-                                                                  estimates->sampler.typical_step *
-                                                                  sample.length);
     return sample;
-}
-
-static void judge_remap(struct estimates *estimates)
-{
-    const struct cycle *before = &estimates->previous, *after = &estimates->cycle;
-    if (estimates->remaps == 0 || !estimates->has_loads)
-        return;
-    double progress = before->lowest - after->fresh, rise = before->latest - before->lowest;
-    usual_judge_remap(&estimates->usual, before, after);
-    estimates->made_progress = progress > 2 * rise && progress > 0.1 * before->latest &&
-                               after->fresh > 0.35 * before->latest;
 }
 
 void estimates_observe(struct estimates *estimates, const struct sample *sample)
 {
     struct cycle *cycle = &estimates->cycle;
     struct expected_loss *expected = &estimates->expected;
-    cycle_observe(cycle, sample, expected->residual + SPIKE_CUTOFF * expected->margin);
-    if (!estimates->has_loads) /* it corrects the baseline, which only noise can have put off */
-        cycle->early = lesser(cycle->early, BASELINE_ERROR * estimates->slowdown.noise);
-    if (cycle->reports == 2)
-        judge_remap(estimates);
-    *expected = expected_at(estimates, estimates_cost(estimates));
+    if (cycle->reports > 0)
+        noise_add(&estimates->noise, cycle->latest - sample->imbalance);
+    double cost = estimates_cost(estimates);
+    cycle_observe(cycle, sample, cost);
+    if (cycle->reports == 2 && estimates->remaps > 0 && estimates->has_loads)
+        usual_judge_remap(&estimates->usual, &estimates->previous, cycle);
+    *expected = estimates_expected(estimates, cost);
     cycle->streak = expected_excess(expected, cycle->latest) > 0 ? cycle->streak + 1 : 0;
 }
 
-/* `expected` is NULL for a cycle that the run's end cut short. */
-static void end_cycle(struct estimates *estimates, const struct expected_loss *expected)
+void estimates_end_cycle(struct estimates *estimates)
 {
-    if (estimates->remaps == 0 || estimates->cycle.reports == 0)
+    if (estimates->cycle.reports == 0)
         return;
-    if (estimates->has_loads)
-        usual_judge_efficacy(&estimates->usual, estimates->memory, &estimates->previous,
-                             &estimates->cycle);
-    usual_add_cycle(&estimates->usual, estimates->memory, &estimates->cycle, expected,
-                    estimates_cost(estimates) * cost_fixed_share(estimates->memory));
-    estimates->hidden_gain += estimates->slowdown.drop - 3 * estimates->slowdown.noise;
-    estimates->visible_gain +=
-        greater(estimates->previous.smoothed - estimates->cycle.trough, 0) / 2;
+    slowdown_remapped(&estimates->slowdown, estimates->memory, estimates->expected.margin);
+    if (estimates->remaps == 0)
+        return;
+    usual_add_cycle(&estimates->usual, &estimates->cycle, estimates->noise.size,
+                    estimates_effective_cost(estimates, estimates_cost(estimates)));
     record_findings(estimates);
 }
 
@@ -189,27 +117,19 @@ void estimates_remapped(struct estimates *estimates, double seconds, double plan
     struct cycle *cycle = &estimates->cycle;
     double step = estimates->sampler.typical_step;
     cost_measure(&estimates->cost, estimates->memory, seconds, planning,
-                 estimates->has_loads ? cycle->latest : 0);
+                 estimates->has_loads ? cycle_coming(cycle) : 0, step);
 
-    /* The next run needs the cost in its early steps, which may be far shorter than its last. */
+    /* The next job needs the cost in its early steps, which may be far shorter than its last. */
     if (estimates->remaps == 0)
         estimates->first_step = step;
-    if (estimates->remaps < 3)
+    if (estimates->remaps < 3) {
         estimates->first_cost = estimates_cost(estimates) * step / estimates->first_step;
+        estimates->first_met = recent_median(&estimates->cost.met);
+    }
 
-    if (cycle->reports == 1)
-        judge_remap(estimates);
-    end_cycle(estimates, &estimates->expected);
-    slowdown_remapped(&estimates->slowdown,
-                      estimates->slowdown.rise * cycle->length > estimates_cost(estimates) / 2);
+    estimates_end_cycle(estimates);
     estimates->previous = *cycle;
     *cycle = (struct cycle){0};
     estimates->sampler.gathered = (struct sample){0};
-    estimates->made_progress = false;
     estimates->remaps++;
-}
-
-void estimates_finish(struct estimates *estimates)
-{
-    end_cycle(estimates, NULL);
 }

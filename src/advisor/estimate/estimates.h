@@ -7,23 +7,17 @@
 #include "advisor/estimate/slowdown.h"
 
 struct estimates {
-    double *memory;    /* the profile's */
-    unsigned findings; /* where this run's are in it, or 0 */
-    uint64_t remaps;   /* that began a cycle */
-    bool has_loads;    /* the latest report */
-
-    /* The latest remap removed some of what the one before had left, so another may too. */
-    bool made_progress;
-
-    /* Earlier runs' remaps shortened the steps by more than their loads showed. */
-    bool loads_miss;
-    double hidden_gain, visible_gain;
+    double *memory;   /* the profile's */
+    double *findings; /* this job's in it, or NULL */
+    uint64_t remaps;  /* that began a cycle */
+    bool has_loads;   /* the latest report */
 
     struct sampler sampler;
     struct slowdown slowdown;
+    struct noise noise; /* of the imbalance */
     struct remap_cost cost;
-    double first_step, first_cost; /* the typical step at the first remap, and the cost in those */
-    double delay;                  /* steps from the advice to the remap */
+    double first_step;            /* the typical one at the first remap */
+    double first_cost, first_met; /* of the first three: their cost in such steps, and imbalance */
     struct cycle cycle, previous;
     struct usual_cycle usual;
     struct expected_loss expected;
@@ -35,30 +29,26 @@ struct estimates estimates_start(double *memory, enum advisor_unit unit, double 
 struct sample estimates_read(struct estimates *estimates, const struct advisor_report *report);
 void estimates_observe(struct estimates *estimates, const struct sample *sample);
 
-/* Begins a cycle. `planning` is the seconds spent on tries since the previous one began. */
+/* Begins a cycle. `planning` is the seconds spent on attempts since the previous one began. */
 void estimates_remapped(struct estimates *estimates, double seconds, double planning);
-void estimates_finish(struct estimates *estimates);
-
-/* The least cost that the application has named is a guess like any other. */
-void estimates_quote(struct estimates *estimates, double seconds);
+void estimates_end_cycle(struct estimates *estimates);
 
 /* In typical steps, planning included. */
 double estimates_cost(const struct estimates *estimates);
 
-/* The imbalance above which a remap for `cost` pays, where the next chance is so far off. */
-struct expected_loss estimates_break_even(const struct estimates *estimates, double cost,
-                                          double steps_to_next);
+/* The part of that which an imbalance above the residual accounts for. */
+double estimates_migration(const struct estimates *estimates, double imbalance);
 
-/* How fast the imbalance usually grows, per step. */
-double estimates_slope(const struct estimates *estimates);
+/* What the timing goes by, for a remap that costs so much: less, if waiting makes remaps dearer. */
+double estimates_effective_cost(const struct estimates *estimates, double cost);
 
-/* The imbalance of the loads that a chance announces, with what loads miss. Never 0. */
-double estimates_coming(const struct estimates *estimates, const struct advisor_chance *chance);
+/* For a remap that costs so much. */
+struct expected_loss estimates_expected(const struct estimates *estimates, double cost);
 
-/* Whether the mapping may be bad without any report showing it. */
-bool estimates_is_blind(const struct estimates *estimates);
-
-/* The imbalance that the latest remap has removed. */
-double estimates_drop(const struct estimates *estimates);
+/* The imbalance that there may be without any report showing it. */
+static inline double estimates_unseen(const struct estimates *estimates)
+{
+    return estimates->has_loads ? 0 : UNSEEN_IMBALANCE;
+}
 
 #endif

@@ -8,7 +8,6 @@
 struct expected_loss {
     double residual; /* what no remap removes */
     double margin;
-    double surprise; /* the log of this cycle's margin over the usual one */
 };
 
 /* How far an imbalance is above the expected loss, in margins. */
@@ -17,50 +16,34 @@ static inline double expected_excess(const struct expected_loss *expected, doubl
     return (imbalance - expected->residual) / expected->margin - 1;
 }
 
-/* What cycles are usually like, in this run and in those that the profile recalls. */
+/* Averages over the cycles that a remap began, in this job and those that the profile recalls. */
 struct usual_cycle {
-    double recalled_cycles, recalled_margin;
-
-    /* Averages over this run's cycles that a remap began. */
     double cycles;
-    double length, loss, removable_loss, cost;
-
-    /* Over both. */
-    double margin; /* at a remap cost of one step */
+    double length; /* of this job's alone */
+    double margin; /* at a remap cost of one step: it grows with the root of the cost */
     double residual;
-    double slope;
+    double power;   /* of the age, with which the imbalance grows */
     double partial; /* near 1 if remaps leave a share of what they meet, and not a fixed residual */
-
-    double unusual_residual;       /* of the previous cycle, in margins */
-    double left_share;             /* by the latest remaps */
-    struct expected_loss forecast; /* for the present cycle, made as it began */
+    double left_share; /* by the latest remaps */
 };
 
 static inline bool usual_is_known(const struct usual_cycle *usual)
 {
-    return usual->cycles + usual->recalled_cycles > 0;
+    return usual->cycles > 0;
 }
 
-bool usual_remaps_are_partial(const struct usual_cycle *usual);
+static inline bool usual_remaps_are_partial(const struct usual_cycle *usual)
+{
+    return usual->partial > 0.5;
+}
 
-/* They leave as much as partial ones would, but have not shown that they are. */
-bool usual_remaps_may_be_partial(const struct usual_cycle *usual);
-
-/* Compares what the cycle lost with its forecast, and adds it to the averages. */
-void usual_add_cycle(struct usual_cycle *usual, double *memory, const struct cycle *cycle,
-                     const struct expected_loss *expected, double cost);
-
+void usual_add_cycle(struct usual_cycle *usual, const struct cycle *cycle, double noise,
+                     double cost);
 void usual_judge_remap(struct usual_cycle *usual, const struct cycle *before,
                        const struct cycle *after);
 
-/* The share of a cycle's rise that the next remap takes away, by the lowest level after it. */
-void usual_judge_efficacy(const struct usual_cycle *usual, double *memory,
-                          const struct cycle *before, const struct cycle *after);
-double usual_efficacy(const struct usual_cycle *usual, const double *memory);
-
 /* `remapped` if a remap began the cycle. */
-struct expected_loss expected_loss(const struct usual_cycle *usual, const double *memory,
-                                   const struct cycle *cycle, bool remapped, bool has_loads,
-                                   double cost);
+struct expected_loss expected_loss(const struct usual_cycle *usual, const struct cycle *cycle,
+                                   bool remapped, double noise, double cost);
 
 #endif

@@ -9,43 +9,46 @@
 struct sample {
     double steps;
     double length;    /* what those steps take when balanced, in typical steps */
-    double imbalance; /* max / mean - 1 */
-    double of_loads;  /* the part of that which the loads show */
-    double suspected; /* the same, if every doubt goes against the mapping */
+    double imbalance; /* max / mean - 1 by the loads */
+    double hidden;    /* what the step time adds to that, or takes off */
 
-    /* For the accounts, in seconds. */
-    double time, balanced_time, waiting;
-    bool timed; /* the waiting comes from loads in seconds */
+    double time, balanced_time; /* seconds */
+    bool timed;                 /* the loads are seconds */
 
-    /* What the loads leave unexplained of the time, and the imbalance for each unit of its rise. */
+    /* The time beyond the loads: in mean loads if they are seconds, else the log of their ratio. */
     double unexplained; /* NaN for a step without work */
-    double imbalance_per_unit;
 };
 
 struct sampler {
     enum advisor_unit unit;
     double typical_step; /* seconds, when balanced */
     double steps;
-    struct recent first_steps;
-    struct recent paces;    /* seconds for a unit of load */
-    struct recent overlong; /* 1 for a load in seconds that far exceeds its step's time */
-    double weighted_length; /* of a step, where each counts by its length */
+    struct recent step_times; /* of the first reports */
+    struct recent paces;      /* seconds for a unit of work */
+    struct recent overlong;   /* 1 for a load in seconds that far exceeds its step's time */
+    double weighted_length;   /* of a step, where each counts by its length */
     struct sample gathered;
     double mean_load; /* of the latest step */
 };
 
-/* The imbalance is that of the loads alone. */
 struct sample sample_read(struct sampler *sampler, const struct advisor_report *report);
 
 /*
  * Steps that are far shorter than those which take most of the time say little by themselves, as
- * with block time steps. Returns false to wait for more, or true with their sum in `sample`.
+ * with block time steps. Returns false to wait for more, or true with their sum in `sample`, whose
+ * imbalance then includes the hidden one.
  */
 bool sample_gather(struct sampler *sampler, struct sample *sample);
 
 /* Whether loads that are said to be seconds have shown that they are not. */
-bool sampler_unit_is_wrong(const struct sampler *sampler);
+static inline bool sampler_unit_is_wrong(const struct sampler *sampler)
+{
+    return sampler->overlong.count == 3 && recent_median(&sampler->overlong) > 0;
+}
 
-double sample_imbalance(double max, double mean);
+static inline double sample_imbalance(double max, double mean)
+{
+    return max > mean ? lesser(max / mean - 1, HUGE_AMOUNT) : 0;
+}
 
 #endif
