@@ -92,3 +92,20 @@ def test_a_slow_rank_is_named(show):
 def test_few_ranks_leave_the_cause_open(show):
     _, text, _ = show(ranks=3, objects=1.5, misjudged=0.2)
     assert "few ranks cannot tell" in text and "would distort these costs" in text
+
+
+def test_a_profile_that_has_learned_to_stop_says_so(daemon, client):
+    """The first mapping leaves 15% of imbalance, and every later one 40%."""
+    for _ in range(4):
+        job, excess = client.call("open", profile="flow")["job"], 0.15
+        for _ in range(300):
+            if client.call("step", job=job, time=1 + excess, loads=[1 + excess, 1 - excess])[
+                "remap"
+            ]:
+                client.call("remapped", job=job, cost=2)
+                excess = 0.4
+        client.call("close", job=job)
+    summary = Ctl(daemon.folder, "--socket", daemon.socket).json("show", "flow")["summary"]
+    text = " ".join(summary["sentences"])
+    assert "Remapping does not pay in this program. qremap has learned" in text
+    assert summary["remedy"] in ("no remapping", "counts")  # which tell why remaps do harm
