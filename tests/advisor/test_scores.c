@@ -66,15 +66,15 @@ static void it_comes_near_the_best_rule_where_it_was_not_tuned(void **state)
 }
 
 /*
- * The worst cases are a first job whose remap cost grows steeply, which it has to find out, and
- * jumps seen through step times alone, where the rules still see the true loads.
+ * The limits are wider here. A first job has to find out that its remap cost grows steeply, and
+ * nothing foretells which of a partial balancer's remaps a slow wave will undo.
  */
 static void it_comes_near_the_best_rule_in_the_hardest_cases(void **state)
 {
     (void)state;
     struct table table = score_all(situations_for_tuning);
     assert_true(table.mean[COLD] <= 1.12 && table.worst[COLD] <= 2.75);
-    assert_true(table.mean[WARM] <= 1.05 && table.worst[WARM] <= 1.9);
+    assert_true(table.mean[WARM] <= 1.05 && table.worst[WARM] <= 1.6);
     assert_learning_helps(&table);
 }
 

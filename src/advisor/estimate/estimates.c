@@ -104,7 +104,7 @@ void estimates_end_cycle(struct estimates *estimates)
 {
     if (estimates->cycle.reports == 0)
         return;
-    slowdown_remapped(&estimates->slowdown, estimates->memory, estimates->expected.margin);
+    slowdown_end_cycle(&estimates->slowdown, estimates->memory, estimates->expected.margin);
     if (estimates->remaps == 0)
         return;
     usual_add_cycle(&estimates->usual, &estimates->cycle, estimates->noise.size,

@@ -48,7 +48,7 @@ struct expected_loss estimates_expected(const struct estimates *estimates, doubl
 /* The imbalance that there may be without any report showing it. */
 static inline double estimates_unseen(const struct estimates *estimates)
 {
-    return estimates->has_loads ? 0 : UNSEEN_IMBALANCE;
+    return greater(estimates->has_loads ? 0 : UNSEEN_IMBALANCE, estimates->slowdown.leftover);
 }
 
 #endif
