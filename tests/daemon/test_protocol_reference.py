@@ -38,8 +38,11 @@ def test_every_example_gets_the_reply_shown(client):
             assert matches(pattern_of(text), reply), (text, reply)
 
 
-def test_every_method_is_described():
+def test_every_method_and_parameter_is_described():
     table = (TOP / "src/daemon/rpc/methods/methods.c").read_text()
     methods = re.findall(r'{"([a-z.]+)", method_', table)
     assert len(methods) > 20
     assert [name for name in methods if f"| `{name}` |" not in REFERENCE] == []
+    parameters = re.findall(r'"(\w+)"', "".join(re.findall(r"NAMES\([^)]*\)", table)))
+    assert len(parameters) > 50
+    assert [name for name in parameters if not re.search(f"`{name}[`:]", REFERENCE)] == []
