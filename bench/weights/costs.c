@@ -25,7 +25,6 @@ static const struct code CODES[] = {
     {"Timer overhead", COLLIDING, .overhead = 0.5},
     {"Bursts", PIC, .period = 10},
     {"Tight memory", .shares = {0.03, 0.97}, .misjudged = {30, 1}, .most[CELLS] = 2.5},
-#ifndef TUNING
     {"Four kinds †", .shares = {0.1, 0.3, 0.2, 0.4}, .misjudged = {3, 1}},
     {"Half the ranks slow †", COLLIDING, .slow_share = 0.5},
     {"Uncounted cells †", PIC, .hidden[CELLS] = true},
@@ -33,7 +32,6 @@ static const struct code CODES[] = {
      .hidden[REACTING] = true, .later[PAIRS] = 1, .slow_share = 0.25, .overhead = 0.2,
      .noise = 0.02, .stalls = 0.01},
     {"Tight on particles †", .shares = {0.8, 0.2}, .misjudged = {0.2, 1}, .most[PARTICLES] = 3},
-#endif
 };
 
 static struct outcome play(const struct code *code, const struct flow *earlier,
@@ -68,7 +66,7 @@ static void print_row(const char *name, const double sums[COLUMNS], double cases
 {
     printf("| %s |", name);
     for (unsigned column = 0; column < COLUMNS; column++)
-        printf(" %.3f |", exp(sums[column] / cases));
+        printf(" %.2f |", exp(sums[column] / cases));
     printf("\n");
 }
 

@@ -1,6 +1,6 @@
-"""Plays flows against a private daemon, and prints the table of docs/weights.md.
+"""Plays flows against a private daemon, and prints their scores.
 
-Given that page, it rewrites the table there and the picture beside it.
+Given docs/weights.md, it rewrites the table there, with the means alone, and the picture beside it.
 """
 
 import argparse
@@ -36,9 +36,9 @@ POLICIES = {
     "Usual rule": Policy("threshold:10:1.1"),
     "Stop-At-Rise": Policy("sar"),
     "qremap": Policy(trained=True),
-    "Weights": Policy(weights=True, trained=True),
-    "Weights, new profile": Policy(weights=True),
-    "Weights, noisy timers": Policy(weights=True, trained=True, noise=0.05),
+    "Factors": Policy(weights=True, trained=True),
+    "First job": Policy(weights=True),
+    "Noisy timers": Policy(weights=True, trained=True, noise=0.05),
 }
 
 
@@ -126,7 +126,7 @@ def measure(client: Client) -> dict[str, Scores]:
         "**Moving flows**": mean([by_flow[name] for name in MOVING]),
         **{name: by_flow[name] for name in MOVING},
         **{title: mean([cases[name][title] for name in MOVING]) for title in GEOMETRIC},
-        "**Moving flows, packed greedily**": mean(packed),
+        "**The same, packed**": mean(packed),
         **{f"**{name}**": by_flow[name] for name in ERRATIC},
     }
 
@@ -135,16 +135,23 @@ def illustrate(client: Client, scores: Scores) -> str:
     runs = record_runs(orbiting_cloud)
     plain, weighted = (
         train_and_play(client, runs, slabs, REMAP_COSTS[1], POLICIES[name])[1][PICTURED_STEPS]
-        for name in ("qremap", "Weights")
+        for name in ("qremap", "Factors")
     )
     bars = {
         "Every 10 steps above 1.1": scores["Usual rule"],
         "Stop-At-Rise": scores["Stop-At-Rise"],
         "qremap": scores["qremap"],
         "Best timing, in hindsight": 1,
-        "qremap with weights": scores["Weights"],
+        "qremap with factors": scores["Factors"],
     }
     return draw(plain, weighted, bars)
+
+
+def tabulate(rows: dict[str, Scores]) -> str:
+    table = f"| | {' | '.join(POLICIES)} |\n|---|{'--:|' * len(POLICIES)}\n"
+    for title, scores in rows.items():
+        table += f"| {title} | {' | '.join(f'{value:.2f}' for value in scores.values())} |\n"
+    return table
 
 
 def main() -> None:
@@ -158,11 +165,9 @@ def main() -> None:
             picture = illustrate(daemon.connect(), next(iter(rows.values())))
         finally:
             daemon.stop()
-    table = f"| | {' | '.join(POLICIES)} |\n|---|{'--:|' * len(POLICIES)}\n"
-    for title, scores in rows.items():
-        table += f"| {title} | {' | '.join(f'{value:.2f}' for value in scores.values())} |\n"
-    print(table)
+    print(tabulate(rows))
     if page:
+        table = tabulate({title.strip("*"): rows[title] for title in rows if "*" in title})
         marked = "(?s)(?<=<!-- table -->\n).*?(?=<!-- end -->)"
         page.write_text(re.sub(marked, f"\n{table}\n", page.read_text("utf-8")), "utf-8")
         page.with_suffix(".svg").write_text(picture, "utf-8")

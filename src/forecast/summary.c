@@ -5,6 +5,7 @@
 enum { FRESH_STEPS = 3 };
 
 static const double MEDIAN_VARIANCE = 0.45; /* of three values, over that of one */
+static const double STALL = 0.4;            /* a greater jump, which a median ignores */
 static const double REMEMBERED_CYCLES = 4;
 static const double LEAST_SLOWNESS = 0.1, LASTING = 3; /* in usual changes from cycle to cycle */
 static const double CUT_PRECISION = 1e4;
@@ -15,8 +16,10 @@ void survey_observe(struct rank_survey *rank, double load)
     if (rank->steps == 0) {
         rank->loads = (struct recent){0};
     } else {
+        double jump = fabs(load - rank->last_load);
         rank->squares += load * load;
-        rank->squared_jumps += (load - rank->last_load) * (load - rank->last_load);
+        rank->squared_jumps += jump * jump;
+        rank->without_stalls += pow(lesser(jump, STALL * lesser(load, rank->last_load)), 2);
     }
     if (rank->steps < FRESH_STEPS)
         recent_add(&rank->loads, load);
@@ -33,7 +36,7 @@ void survey_loads(struct survey *survey, const struct forecast_group *group,
                   const struct rank_survey *ranks, size_t count)
 {
     struct {
-        double ranks, loads, squared_loads, squares, squared_jumps;
+        double ranks, loads, squared_loads, squares, squared_jumps, without_stalls;
     } sums = {.ranks = (double)count};
     for (const struct rank_survey *rank = ranks; rank < ranks + count; rank++) {
         double load = recent_median(&rank->loads);
@@ -41,17 +44,19 @@ void survey_loads(struct survey *survey, const struct forecast_group *group,
         sums.squared_loads += load * load;
         sums.squares += rank->squares;
         sums.squared_jumps += rank->squared_jumps;
+        sums.without_stalls += rank->without_stalls;
     }
     group_sum(group, &sums, sizeof sums);
     if (sums.loads == 0)
         return;
     survey->cycles++;
-    double noise = sums.squares > 0 ? lesser(sums.squared_jumps / 2 / sums.squares, 1) : 0;
+    double jumps = 2 * sums.squares + TINY_AMOUNT * TINY_AMOUNT;
     double variance = sums.ranks * sums.squared_loads / (sums.loads * sums.loads) - 1;
     struct forecast_summary *summary = &survey->summary;
     summary->ranks = sums.ranks;
-    summary->noise = sqrt(noise);
-    follow(survey, &summary->spread, sqrt(greater(variance - MEDIAN_VARIANCE * noise, 0)));
+    summary->noise = sqrt(lesser(sums.squared_jumps / jumps, 1));
+    variance -= MEDIAN_VARIANCE * sums.without_stalls / jumps;
+    follow(survey, &summary->spread, sqrt(greater(variance, 0)));
 }
 
 /* Neighbours compete for different places. A place holds slowness and rank in one number. */

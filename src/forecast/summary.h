@@ -27,7 +27,7 @@ struct forecast_summary {
 /* Start both at zero. */
 struct rank_survey {
     struct recent loads; /* the cycle's first */
-    double last_load, squares, squared_jumps;
+    double last_load, squares, squared_jumps, without_stalls;
     unsigned steps; /* in this cycle, up to a few */
 };
 

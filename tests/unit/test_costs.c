@@ -168,6 +168,18 @@ static void test_noise_and_stalls_leave_an_even_job_alone(void **state)
     }
 }
 
+static void test_stalls_do_not_hide_a_lasting_spread(void **state)
+{
+    struct job *job = *state;
+    job->stalls = 0.01;
+    open_job(job, "cells", 4, NULL);
+    memcpy(job->counts, (double[]){900, 1100, 900, 1100}, 4 * sizeof(double));
+    run_steps(job, 500);
+    weigh(job);
+    assert_true(job->news.summary.noise > 0.2);
+    assert_near(job->news.summary.spread, 0.1, 0.03);
+}
+
 static void test_a_change_of_costs_is_announced_and_followed(void **state)
 {
     struct job *job = *state;
@@ -555,6 +567,7 @@ int main(void)
         JOB_TEST(test_one_cycle_gives_the_costs_despite_overhead_and_slow_ranks),
         JOB_TEST(test_two_ranks_tell_three_kinds_apart_over_time),
         JOB_TEST(test_noise_and_stalls_leave_an_even_job_alone),
+        JOB_TEST(test_stalls_do_not_hide_a_lasting_spread),
         JOB_TEST(test_a_change_of_costs_is_announced_and_followed),
         JOB_TEST(test_the_next_job_knows_the_costs_by_name_on_other_hardware),
         JOB_TEST(test_concurrent_jobs_keep_each_others_kinds),
