@@ -4,7 +4,6 @@ src_forecast_libforecast_la_SOURCES = \
 	src/forecast/costs.c src/forecast/costs.h \
 	src/forecast/drift.c src/forecast/drift.h \
 	src/forecast/fit.c src/forecast/fit.h \
-	src/forecast/forecast.h \
 	src/forecast/job.c src/forecast/job.h \
 	src/forecast/kinds.c src/forecast/kinds.h \
 	src/forecast/memory.c src/forecast/memory.h \

@@ -1,1 +1,0 @@
-#include "forecast/memory.h"
