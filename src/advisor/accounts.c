@@ -6,8 +6,8 @@
 void accounts_add_steps(struct accounts *accounts, const struct sample *sample, double residual)
 {
     struct advisor_summary *totals = &accounts->totals;
-    double balanced = sample->balanced_time,
-           imbalance = greater(sample->imbalance + sample->hidden, 0);
+    double balanced = sample->balanced_time;
+    double imbalance = greater(sample->imbalance + sample->hidden, 0);
     double waiting = sample->timed ? balanced * sample->imbalance
                                    : lesser(balanced * (1 + sample->imbalance), sample->time) *
                                          imbalance / (1 + imbalance);

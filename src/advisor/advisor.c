@@ -41,7 +41,7 @@ static void settle_doubtful_remap(struct advisor_job *job, const struct advisor_
     struct sample sample = estimates_read(&copy, report);
     double best = lesser(copy.cycle.fresh, copy.expected.residual);
     if (sample.imbalance + sample.hidden > (copy.cycle.latest + best) / 2)
-        asks_add_attempt(&job->asks, &job->estimates, job->doubtful_cost);
+        asks_add_attempt(&job->asks, job->doubtful_cost);
     else
         begin_cycle(job, job->doubtful_cost);
     job->remap_in_doubt = false;

@@ -10,7 +10,7 @@
 struct advisor_options {
     enum advisor_unit unit;
     double remap_cost; /* a guess in seconds, or 0 for none */
-    uint64_t steps;    /* the run's planned length, or 0 if unknown */
+    uint64_t steps;    /* the job's planned length, or 0 if unknown */
     struct remap_rule
         rule; /* a rival that gives the advice, while the advisor watches and learns */
     uint64_t seed;

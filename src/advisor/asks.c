@@ -1,8 +1,7 @@
-/* Gaps between asks, cheap ones that recur, and plans that may be turned down. */
+/* Gaps between asks, cheap ones that recur, and attempts that came to nothing. */
 #include "advisor/asks.h"
 
-#include <stddef.h>
-
+/* A quote is dear at twice the cheap cost, until that has not come back for four of its gaps. */
 static void follow_quotes(struct asks *asks, struct terms *terms, double step)
 {
     double since_cheap = step - asks->cheap_at;
@@ -40,46 +39,18 @@ struct terms asks_terms(struct asks *asks, const struct estimates *estimates,
 
 void asks_observe(struct asks *asks, const struct estimates *estimates, const struct sample *sample)
 {
+    double suspected = CLEAR * greater(sample->imbalance, estimates_unseen(estimates));
     double removable = sample->imbalance - estimates->expected.residual;
-    if (asks->attempts.any)
-        asks->attempts.loss +=
-            sample->length *
-            greater(removable, greater(sample->imbalance, estimates_unseen(estimates)) * CLEAR);
+    asks->attempts.loss += sample->length * greater(removable, suspected);
 }
 
-void asks_add_attempt(struct asks *asks, const struct estimates *estimates, double seconds)
+void asks_add_attempt(struct asks *asks, double seconds)
 {
-    struct attempts *attempts = &asks->attempts;
-    if (!attempts->any)
-        attempts->first_length = estimates->cycle.length;
-    attempts->any = true;
-    attempts->seconds += lesser(seconds, HUGE_AMOUNT);
-    attempts->loss_at_latest = attempts->loss;
+    asks->attempts =
+        (struct attempts){true, asks->attempts.seconds + lesser(seconds, HUGE_AMOUNT), 0};
 }
 
 bool asks_may_retry(const struct asks *asks, const struct estimates *estimates)
 {
-    const struct attempts *attempts = &asks->attempts;
-    return attempts->loss - attempts->loss_at_latest >=
-           attempts->seconds / estimates->sampler.typical_step / 2;
-}
-
-/*
- * A plan is kept for about one cycle. It is worth another search if it is worse than usual by more
- * than searches cost, and each failed search lowers the standard.
- */
-const char *asks_refuse_plan(const struct asks *asks, const struct estimates *estimates,
-                             double present, double planned, double cost)
-{
-    const struct cycle *cycle = &estimates->cycle;
-    const struct usual_cycle *usual = &estimates->usual;
-    const struct attempts *attempts = &asks->attempts;
-    if (usual_remaps_are_partial(usual))
-        return NULL;
-
-    double life = usual->length > 0 ? lesser(usual->length, 2 * attempts->first_length)
-                                    : attempts->first_length;
-    if ((present - planned) * greater(life, cycle->length) < cost / 2)
-        return "the plan gains too little";
-    return NULL;
+    return asks->attempts.loss >= asks->attempts.seconds / estimates->sampler.typical_step / 2;
 }

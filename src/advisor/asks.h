@@ -21,8 +21,7 @@ struct asks {
     struct attempts {
         bool any;
         double seconds;
-        double first_length;         /* the cycle's, at the first */
-        double loss, loss_at_latest; /* above the residual, since the first */
+        double loss; /* since the latest */
     } attempts;
 };
 
@@ -31,13 +30,9 @@ struct terms asks_terms(struct asks *asks, const struct estimates *estimates,
 
 void asks_observe(struct asks *asks, const struct estimates *estimates,
                   const struct sample *sample);
-void asks_add_attempt(struct asks *asks, const struct estimates *estimates, double seconds);
+void asks_add_attempt(struct asks *asks, double seconds);
 
 /* False until the loss since the latest attempt is in proportion to what the attempts have cost. */
 bool asks_may_retry(const struct asks *asks, const struct estimates *estimates);
-
-/* Why to turn down a plan that would lower the imbalance, or NULL to adopt it. */
-const char *asks_refuse_plan(const struct asks *asks, const struct estimates *estimates,
-                             double present, double planned, double cost);
 
 #endif

@@ -14,11 +14,8 @@ static uint64_t state_at(const struct advisor_job *job, const struct expected_lo
     const struct cycle *cycle = &job->estimates.cycle;
     if (cycle->announced > 0)
         return advisor_state_announced(expected_excess(expected, cycle->announced));
-    double margin =
-        job->estimates.usual.margin; /* at a cost of one step, the root of twice the slope */
-    double slope = margin > 0 ? margin * margin / 2
-                              : 2 * greater(cycle_mean(cycle) - cycle->fresh, 0) / cycle->steps;
-    double ahead = slope * ((terms->steps_to_next - 1) / 2 + job->delay + LOOKAHEAD);
+    double steps_ahead = (terms->steps_to_next - 1) / 2 + job->delay + LOOKAHEAD;
+    double ahead = usual_slope(&job->estimates.usual, cycle) * steps_ahead;
     return advisor_state_of(expected_excess(expected, cycle->smoothed + ahead),
                             expected_excess(expected, cycle->latest + ahead), cycle->streak);
 }
@@ -33,12 +30,6 @@ static double steps_left(const struct advisor_job *job, bool forced)
     return length >= steps ? greater(length - steps - job->delay, 0) : INFINITY;
 }
 
-/* A cost that this job has not measured cannot forbid the remap that would measure it. */
-static double trusted_cost(const struct advisor_job *job, double cost, bool forced)
-{
-    return forced && job->estimates.remaps == 0 ? lesser(cost, FIRST_DEADLINE) : cost;
-}
-
 /* Why not even a remap that is due should be made now, or NULL. */
 static const char *reason_to_hold(const struct advisor_job *job, const struct terms *terms,
                                   enum limit limit)
@@ -46,12 +37,12 @@ static const char *reason_to_hold(const struct advisor_job *job, const struct te
     const struct estimates *estimates = &job->estimates;
     bool forced = limit > TOO_SOON;
     double imbalance = cycle_coming(&estimates->cycle);
+    double cost = estimates_effective_cost(estimates, terms->cost);
     double gain = forced ? greater(imbalance, OUTLIER * estimates_unseen(estimates))
-                         : imbalance - estimates->expected.residual;
+                         : (imbalance - estimates->expected.residual) / PAYBACK;
     if (job->futility.tolerated > 0 && limit != MISWEIGHTED)
         return "remaps have not paid in earlier jobs";
-    if (positive(gain) * steps_left(job, forced) <
-        trusted_cost(job, estimates_effective_cost(estimates, terms->cost), forced))
+    if (positive(gain) * steps_left(job, forced) < limits_trust(estimates, cost, FIRST_DEADLINE))
         return "the job ends before a remap would pay";
     if (!asks_may_retry(&job->asks, estimates))
         return "the latest attempt came to nothing";
@@ -133,11 +124,11 @@ static void follow_rule(struct advisor_job *job, const struct advisor_chance *as
 static void consider(struct advisor_job *job, const struct advisor_chance *ask, double announced)
 {
     struct estimates *estimates = &job->estimates;
-    uint64_t step = job->accounts.totals.steps;
+
     if (ask->has_cost && (estimates->cost.guess == 0 || ask->remap_cost < estimates->cost.guess))
         estimates->cost.guess = positive(ask->remap_cost);
     estimates->cycle.announced = announced;
-    struct terms terms = asks_terms(&job->asks, estimates, ask, (double)step);
+    struct terms terms = asks_terms(&job->asks, estimates, ask, (double)job->accounts.totals.steps);
     bool was_due = job->advice.remap;
     if (estimates->cycle.reports > 0)
         decide_timing(job, &terms);
@@ -159,7 +150,7 @@ static void consider_plan(struct advisor_job *job, const struct advisor_chance *
     bool comparable = !job->weighted && mean > 0;
     bool was_advised = job->advice.remap;
     if (was_advised) {
-        asks_add_attempt(&job->asks, estimates, ask->planning_time);
+        asks_add_attempt(&job->asks, ask->planning_time);
     } else { /* the application plans by itself, so only the timing is open */
         double worth = positive(estimates->expected.residual + present - planned);
         consider(job, ask, comparable ? worth : announced);
@@ -167,15 +158,18 @@ static void consider_plan(struct advisor_job *job, const struct advisor_chance *
     if (!job->advice.remap || !comparable)
         return;
 
-    bool any_gain_will_do =
-        !was_advised || job->forced_by != WITHIN_LIMITS || job->options.rule.kind != RULE_NONE;
-    double cost = ask->has_cost ? ask->remap_cost / step
-                                : trusted_cost(job, cost_of_moving(&estimates->cost, step), true);
-    const char *refusal = planned >= present ? "the plan is no better than the present mapping"
-                          : any_gain_will_do
-                              ? NULL
-                              : asks_refuse_plan(&job->asks, estimates, present, planned, cost);
-    advise(job, !refusal, refusal ? refusal : "the plan is worth adopting");
+    /* A plan is kept for about as long as the present mapping has been. */
+    bool any_gain_will_do = !was_advised || job->forced_by != WITHIN_LIMITS ||
+                            job->options.rule.kind != RULE_NONE ||
+                            usual_remaps_are_partial(&estimates->usual);
+    double cost = ask->has_cost ? ask->remap_cost / step : cost_of_moving(&estimates->cost, step);
+    if (planned >= present)
+        advise(job, false, "the plan is no better than the present mapping");
+    else if (!any_gain_will_do && (present - planned) * estimates->cycle.length <
+                                      limits_trust(estimates, cost, FIRST_DEADLINE) / 2)
+        advise(job, false, "the plan gains too little");
+    else
+        advise(job, true, "the plan is worth adopting");
 }
 
 /* With no step to go by, only coming loads that will lose a remap's cost are a reason for one. */
@@ -197,8 +191,7 @@ void decide(struct advisor_job *job, const struct advisor_chance *ask)
         ask->has_loads ? positive(sample_imbalance(ask->max, ask->mean) + hidden) : 0;
     if (job->crowded && job->options.rule.kind == RULE_NONE)
         advise(job, true, "a rank is running out of room");
-    else if (job->remap_in_doubt ||
-             (job->estimates.cycle.reports == 0 && job->progress.cycle_steps == 0))
+    else if (job->progress.cycle_steps == 0)
         consider_without_steps(job, ask);
     else if (ask->has_plan)
         consider_plan(job, ask, announced);

@@ -29,7 +29,8 @@ void futility_observe(struct futility *futility, const struct estimates *estimat
 
     /* Noise hardly tries the patience, since no remap could remove it. */
     double *patience = &estimates->memory[MEMORY_PATIENCE];
-    *patience = greater(*patience - length * greater(imbalance - noise, SLIGHT * imbalance), 0);
+    *patience = greater(
+        *patience - length * greater(estimates->cycle.smoothed - noise, SLIGHT * imbalance), 0);
     futility->excess = greater(futility->excess + length * (imbalance - futility->tolerated), 0);
     double cost = estimates_effective_cost(estimates, estimates_cost(estimates));
     futility->refuted = futility->excess > lesser(cost, FIRST_DEADLINE) + noise;

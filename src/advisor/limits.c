@@ -10,8 +10,7 @@ void limits_observe(struct remap_limits *limits, const struct estimates *estimat
     limits->cycle.lasting_loss += lesser(cycle->lasting, cycle->credible) * length;
 }
 
-/* A cost that nothing confirms cannot put off for long the remap that would measure it. */
-static double trusted(const struct estimates *estimates, double loss, double most)
+double limits_trust(const struct estimates *estimates, double loss, double most)
 {
     bool confirmed = cost_is_confirmed(&estimates->cost, estimates->sampler.typical_step);
     return estimates->remaps > 0 || confirmed ? loss : lesser(loss, most);
@@ -28,7 +27,7 @@ static bool is_overdue(const struct remap_limits *limits, const struct estimates
     double coming = greater(cycle->lasting, cycle->announced) - excused;
     double loss =
         limits->cycle.lasting_loss - excused * cycle->length + coming * (steps_to_next - 1);
-    return coming > 0 && loss >= trusted(estimates, DEADLINE * cost, FIRST_DEADLINE);
+    return coming > 0 && loss >= limits_trust(estimates, DEADLINE * cost, FIRST_DEADLINE);
 }
 
 /* The latest remap removed some of what the one before had left, so another may too. */
@@ -61,7 +60,7 @@ static bool trial_is_due(const struct remap_limits *limits, const struct estimat
     double loss = suspected_loss(limits, estimates);
     if (estimates->cycle.reports < 3 || (loss < limits->next_trial && !made_progress(estimates)))
         return false;
-    double first = trusted(estimates, greater(DEADLINE * cost, FIRST_TRIAL), FIRST_TRIAL);
+    double first = limits_trust(estimates, greater(DEADLINE * cost, FIRST_TRIAL), FIRST_TRIAL);
     return standing_imbalance(estimates) * estimates->cycle.length >= STANDING_TRIAL * cost ||
            loss >= (estimates->remaps == 0 ? first : LATER_TRIAL * cost);
 }

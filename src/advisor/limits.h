@@ -27,6 +27,9 @@ struct remap_limits {
 
 void limits_observe(struct remap_limits *limits, const struct estimates *estimates, double length);
 
+/* Caps a loss that rests on an unconfirmed cost, which must not forbid the remap that tests it. */
+double limits_trust(const struct estimates *estimates, double loss, double most);
+
 /* Where a remap is possible for `cost`. */
 enum limit limits_check(struct remap_limits *limits, const struct estimates *estimates, double cost,
                         double steps_to_next);

@@ -24,9 +24,10 @@ src_advisor_libadvisor_la_SOURCES = \
 src_advisor_libadvisor_la_LIBADD = src/forecast/libforecast.la -lm
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/test_advisor
-TESTS += tests/unit/test_advisor
+check_PROGRAMS += tests/unit/test_advisor tests/unit/test_restraint
+TESTS += tests/unit/test_advisor tests/unit/test_restraint
 tests_unit_test_advisor_LDADD = src/advisor/libadvisor.la src/qlearn/libqlearn.la $(CMOCKA_LIBS)
+tests_unit_test_restraint_LDADD = $(tests_unit_test_advisor_LDADD)
 endif
 
 if BUILD_DAEMON

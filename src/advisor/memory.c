@@ -1,6 +1,8 @@
 /* Reads and writes a profile's memory, in which an import may have put any numbers. */
 #include "advisor/memory.h"
 
+#include <string.h>
+
 #include "advisor/numbers.h"
 
 void memory_recall(const double *memory, double findings[FINDINGS])
@@ -19,7 +21,7 @@ double *memory_claim_findings(double *memory)
 {
     size_t oldest = (size_t)clamp(memory[MEMORY_OLDEST_JOB], 0, MEMORY_JOBS - 1);
     memory[MEMORY_OLDEST_JOB] = (double)((oldest + 1) % MEMORY_JOBS);
-    return memory + MEMORY_FINDINGS + oldest * FINDINGS;
+    return memset(memory + MEMORY_FINDINGS + oldest * FINDINGS, 0, FINDINGS * sizeof *memory);
 }
 
 struct sums {

@@ -43,7 +43,7 @@ enum memory_slot {
 /* The median of each finding over the remembered jobs, so that one odd job changes nothing. */
 void memory_recall(const double *memory, double findings[FINDINGS]);
 
-/* Returns the oldest job's findings, for a new job to overwrite. */
+/* Clears the oldest job's findings, for a new job to fill. */
 double *memory_claim_findings(double *memory);
 
 /* Least squares through the origin, which forgets. */

@@ -33,8 +33,8 @@ const char *advisor_memory_name(unsigned slot)
 }
 
 /*
- * Encoding 1 has the same names for the run lengths and the regression of costs. Its remap cost and
- * average cycle become one run's findings. One odd run could spoil them, which leaves values that
+ * Encoding 1 has the same names for the job lengths. Its remap cost and average cycle become one
+ * job's findings. One odd job could spoil them, which leaves values that
  * no application has, so those are dropped.
  */
 static void upgrade_encoding_1(double *memory, advisor_lookup_fn *lookup, const void *stored)
@@ -66,7 +66,6 @@ void advisor_load_memory(double memory[ADVISOR_MEMORY], uint32_t encoding,
 void advisor_merge_memory(double memory[ADVISOR_MEMORY], const double base[ADVISOR_MEMORY],
                           const double learned[ADVISOR_MEMORY])
 {
-
     forecast_merge_memory(memory, base, learned);
     for (unsigned slot = FORECAST_MEMORY; slot < ADVISOR_MEMORY; slot++)
         if (learned[slot] != base[slot])

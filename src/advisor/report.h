@@ -22,12 +22,12 @@ struct advisor_report {
     bool crowded;       /* a rank is about to exceed its room, and a remap would prevent that */
 };
 
-/* A chance to remap, with what the application knows. Loads are those of one step. */
+/* An ask: a remap is possible now, with what the application knows. Loads are those of one step. */
 struct advisor_chance {
     bool has_loads; /* of the coming steps, if nothing is remapped */
     double max;
     double mean;
-    uint64_t steps_to_next; /* until the next chance, or 0 if unknown */
+    uint64_t steps_to_next; /* until the next ask, or 0 if unknown */
     bool has_cost;
     double remap_cost; /* right now */
     bool has_plan;

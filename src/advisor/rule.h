@@ -1,4 +1,4 @@
-/* The published rules for when to remap: qremap's rivals, in the simulator and in real runs. */
+/* The published rules for when to remap: qremap's rivals, in the simulator and in real jobs. */
 #ifndef QREMAP_ADVISOR_RULE_H
 #define QREMAP_ADVISOR_RULE_H
 
@@ -31,12 +31,12 @@ bool rule_parse(const char *text, struct remap_rule *rule);
 /* The one spelling of a rule, which rule_parse reads back. */
 void rule_name(const struct remap_rule *rule, char name[RULE_NAME_SIZE]);
 
-/* What a rule has seen of a run. Start it at zero. Losses and costs share any one unit. */
+/* What a rule has seen of a job. Start it at zero. Losses and costs share any one unit. */
 struct rule_progress {
     uint64_t steps;
     uint64_t cycle_steps;
     double cycle_loss;
-    uint64_t checked; /* `steps` at the previous chance to remap */
+    uint64_t checked; /* `steps` at the previous ask */
 };
 
 /* Adds steps that together lost `loss`. */
@@ -48,8 +48,8 @@ static inline void rule_observe(struct rule_progress *progress, uint64_t steps, 
 }
 
 /*
- * The answer at a chance to remap, where a step loses `step_loss` at a max / mean of `ratio`. An
- * interval that ended since the previous chance counts as ending now.
+ * The answer at an ask, where a step loses `step_loss` at a max / mean of `ratio`. An
+ * interval that ended since the previous ask counts as ending now.
  */
 bool rule_due(const struct remap_rule *rule, struct rule_progress *progress, double step_loss,
               double ratio, double remap_cost);

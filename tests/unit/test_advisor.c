@@ -274,6 +274,34 @@ static void an_upgrade_keeps_sound_findings_and_drops_spoiled_ones(void **state)
     assert_true(found[FOUND_CYCLES] == 0 && memory[MEMORY_JOB_STEPS] == 700);
 }
 
+/* Steps stall while the loads stay small, as when most of a step is not timed. */
+static void the_summary_keeps_to_what_loads_and_times_allow(void **state)
+{
+    (void)state;
+    struct advisor_profile profile = new_profile();
+    struct advisor_job *job = start(&profile, false);
+    for (int steps = 1; steps <= 100; steps++) {
+        advisor_step(job,
+                     &(struct advisor_report){.time = steps % 10 > 4 || steps % 10 == 0 ? 500 : 2,
+                                              .has_loads = true,
+                                              .max = 1.5,
+                                              .mean = 1});
+        if (steps % 10 == 0)
+            advisor_remapped(job, 2);
+    }
+    struct advisor_summary summary = advisor_summary(job);
+    assert_float_equal(summary.imbalance_before, 0.5, 1e-6);
+    assert_float_equal(summary.imbalance_time, 50, 1e-6);
+    assert_float_equal(summary.unexplained_time, summary.step_time - 150, 1e-2);
+
+    /* Neighbours absorbed most of this one. */
+    advisor_step(job,
+                 &(struct advisor_report){.time = 1.1, .has_loads = true, .max = 2, .mean = 1});
+    assert_float_equal(advisor_summary(job).imbalance_time, 50.1, 1e-4);
+    advisor_job_destroy(job);
+    qlearn_destroy(profile.table);
+}
+
 static double wild(struct random *random)
 {
     static const double extremes[] = {0, DBL_TRUE_MIN, DBL_MIN, 1.8e9, DBL_MAX};
@@ -365,6 +393,7 @@ int main(void)
         cmocka_unit_test(the_reason_says_when_a_limit_overrules_the_table),
         cmocka_unit_test(rules_are_read_in_any_case_and_named_one_way),
         cmocka_unit_test(an_upgrade_keeps_sound_findings_and_drops_spoiled_ones),
+        cmocka_unit_test(the_summary_keeps_to_what_loads_and_times_allow),
         cmocka_unit_test(no_reports_wipe_a_table_or_leave_numbers_that_cannot_be_stored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,7 +21,6 @@ struct estimates estimates_start(double *memory, enum advisor_unit unit, double 
         .usual = {.cycles = found[FOUND_CYCLES],
                   .margin = found[FOUND_MARGIN],
                   .residual = found[FOUND_RESIDUAL],
-
                   .power = found[FOUND_POWER],
                   .partial = lesser(found[FOUND_PARTIAL], 1)},
     };
@@ -38,7 +37,6 @@ static void record_findings(struct estimates *estimates)
     found[FOUND_MET] = estimates->first_met;
     found[FOUND_MARGIN] = usual->margin;
     found[FOUND_RESIDUAL] = usual->residual;
-
     found[FOUND_POWER] = usual->power;
     found[FOUND_PARTIAL] = usual->partial;
     found[FOUND_TREND] = estimates->slowdown.trend;

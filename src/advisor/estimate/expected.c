@@ -10,7 +10,7 @@ static double margin_of(const struct usual_cycle *usual, const struct cycle *cyc
 {
     double loss = usual_remaps_are_partial(usual)
                       ? sqrt(greater(cycle->loss, 0) * cost)
-                      : greater(cycle->loss - residual * cycle->length, 0) + cost;
+                      : OPTIMISM * greater(cycle->loss - residual * cycle->length, 0) + cost;
     return positive(loss / cycle->length);
 }
 
@@ -50,18 +50,29 @@ void usual_judge_remap(struct usual_cycle *usual, const struct cycle *before,
         (lesser(share, 1) - usual->left_share) * (usual->left_share > 0 ? LATEST_WEIGHT : 1);
 }
 
+/* A steady drift has a margin of sqrt(2 * slope * cost). */
+double usual_slope(const struct usual_cycle *usual, const struct cycle *cycle)
+{
+    return usual_is_known(usual) ? usual->margin * usual->margin / 2
+                                 : 2 * greater(cycle_mean(cycle) - cycle->fresh, 0) / cycle->steps;
+}
+
 struct expected_loss expected_loss(const struct usual_cycle *usual, const struct cycle *cycle,
                                    bool remapped, double noise, double cost)
 {
-    /* The first mapping is no remap's doing, so only what has grown on it counts. */
+    double error = MARGIN_NOISE * noise / sqrt((double)cycle->reports + 1);
+    if (usual_remaps_are_partial(usual))
+        return (struct expected_loss){0, margin_of(usual, cycle, 0, cost) + error};
     bool known = usual_is_known(usual);
-    double own_weight = !known ? 1 : remapped ? FRESH_WEIGHT : 0;
-    double residual = usual->residual + own_weight * (cycle->fresh - usual->residual);
-    residual = lesser(residual, own_weight > 0 ? cycle_mean(cycle) : residual);
-    double margin = margin_of(usual, cycle, own_weight > 0 ? residual : cycle->fresh, cost);
-    if (known && !usual_remaps_are_partial(usual))
-        margin *= pow(positive(usual->margin * sqrt(cost)) / margin,
-                      1 - (remapped ? PRESENT_WEIGHT : START_WEIGHT));
-    return (struct expected_loss){usual_remaps_are_partial(usual) ? 0 : residual,
-                                  margin + MARGIN_NOISE * noise / sqrt((double)cycle->reports + 1)};
+    double residual = known ? usual->residual + FRESH_WEIGHT * (cycle->fresh - usual->residual)
+                            : cycle->fresh + noise;
+    residual = lesser(residual, cycle_mean(cycle));
+    if (!known)
+        return (struct expected_loss){residual, margin_of(usual, cycle, residual, cost) + error};
+
+    /* The first mapping is no remap's doing, so only what has grown on it counts. */
+    double margin = margin_of(usual, cycle, remapped ? residual : cycle->fresh, cost);
+    margin *= pow(positive(usual->margin * sqrt(cost)) / margin,
+                  1 - (remapped ? PRESENT_WEIGHT : START_WEIGHT));
+    return (struct expected_loss){remapped ? residual : usual->residual, margin + error};
 }

@@ -42,6 +42,9 @@ void usual_add_cycle(struct usual_cycle *usual, const struct cycle *cycle, doubl
 void usual_judge_remap(struct usual_cycle *usual, const struct cycle *before,
                        const struct cycle *after);
 
+/* Of the imbalance, per step. `cycle` serves while no other is known. */
+double usual_slope(const struct usual_cycle *usual, const struct cycle *cycle);
+
 /* `remapped` if a remap began the cycle. */
 struct expected_loss expected_loss(const struct usual_cycle *usual, const struct cycle *cycle,
                                    bool remapped, double noise, double cost);
