@@ -17,7 +17,7 @@ ADVISED = ("frozen", "cold", "warm", "weights")
 POLICIES = (*UNTUNED_RULES, "tuned", *ADVISED)
 PARTIAL_REPORTS = {
     "Busy times, no guess at the remap cost": ("--no-guess",),
-    "Busy times, but not the run's length or its chances to remap": ("--basic-calls",),
+    "Busy times, but not the job's length or when a remap is possible": ("--basic-calls",),
     "Work units": ("--report", "work"),
     "Step times alone": ("--report", "time"),
 }
@@ -91,9 +91,8 @@ def recording(sim: str, folder: Path) -> str:
     rows = []
     for mapper in ("greedy", "curve"):
         cases = play(sim, "replay", "--mapper", mapper, *files)
-        rows += [[f"{mapper}, {case['remap_steps']:g}", *means([case], POLICIES)] for case in cases]
-        rows.append([f"{mapper}, geometric mean", *means(cases, POLICIES)])
-    return table(["Mapper and remap cost", *POLICIES], rows)
+        rows.append([mapper, *means(cases, POLICIES)])
+    return table(["Mapper", *POLICIES], rows)
 
 
 def model_tables(sim: str) -> dict[str, str]:

@@ -62,6 +62,7 @@ static struct outcome play(struct evaluation *self, enum policy_id id, const str
         return policy_play_rule(id == TUNED ? self->tuned : RULES[id], run, self->remap_cost,
                                 self->timelines[id]);
     struct advised_options options = {.reporting = self->options.reporting,
+                                      .coupling = self->options.coupling,
                                       .basic_calls = self->options.basic_calls,
                                       .weights = id == WEIGHTS,
                                       .frozen = id == FROZEN,

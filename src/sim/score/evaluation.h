@@ -34,6 +34,7 @@ static inline bool policy_is_advised(enum policy_id id)
 
 struct evaluation_options {
     enum reporting reporting;
+    enum coupling coupling;
     bool basic_calls; /* as in struct advised_options */
     bool no_guess;    /* the advisor is not told the remap cost in advance */
     uint64_t seed;
