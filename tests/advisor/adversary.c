@@ -19,8 +19,9 @@ struct adversary adversary_draw(struct random *random)
     adversary.cost = spread_over(random, 0.3, 10);
     adversary.piece = adversary.cost * spread_over(random, 0.02, HEAVIEST_STEP);
     adversary.start = random_below(random, 2) * adversary.piece;
-    adversary.residual = random_below(random, 2) * spread_over(random, 1e-4, 0.1);
+    adversary.residual = random_below(random, 2) * spread_over(random, 1e-5, 0.1);
     adversary.guess = random_below(random, 2) * adversary.cost;
+    adversary.frozen = random_below(random, 2);
     return adversary;
 }
 
@@ -61,7 +62,8 @@ static double best_schedule(const struct adversary *adversary, const double land
 struct duel adversary_play(const struct adversary *adversary, struct advisor_profile *profile,
                            struct random *random)
 {
-    struct advisor_options options = {.remap_cost = adversary->guess, .seed = random_bits(random)};
+    struct advisor_options options = {
+        .remap_cost = adversary->guess, .frozen = adversary->frozen, .seed = random_bits(random)};
     struct advisor_job *job = advisor_job_create(profile, &options);
     if (!job)
         abort();

@@ -22,6 +22,7 @@ struct adversary {
     double piece;
     double start, residual; /* the first mapping has both */
     double cost, guess;
+    bool frozen; /* the profile cannot learn its way out */
 };
 
 struct duel {

@@ -152,9 +152,9 @@ static double worst_duel(double enough)
         struct random random = {(uint64_t)number};
         struct adversary adversary = adversary_draw(&random);
         struct advisor_profile profile = new_profile();
-        if (number % 4 == 1)
+        if (number % 8 == 1)
             adversary_play(&adversary, &profile, &random);
-        if (number % 4 > 1)
+        if (number % 8 > 1)
             fill_arbitrarily(&profile, &random);
         profile.memory[MEMORY_PATIENCE] = 0;
         struct duel duel = adversary_play(&adversary, &profile, &random);
