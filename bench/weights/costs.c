@@ -31,7 +31,7 @@ static const struct code CODES[] = {
     {"All at once †", .shares = {0.3, 0.3, 0.2, 0.2}, .misjudged = {0.2, 1},
      .hidden[REACTING] = true, .later[PAIRS] = 1, .slow_share = 0.25, .overhead = 0.2,
      .noise = 0.02, .stalls = 0.01},
-    {"Tight on particles †", .shares = {0.8, 0.2}, .misjudged = {0.2, 1}, .most[PARTICLES] = 3},
+    {"Tight on particles", .shares = {0.8, 0.2}, .misjudged = {0.2, 1}, .most[PARTICLES] = 3},
 };
 
 static struct outcome play(const struct code *code, const struct flow *earlier,

@@ -196,7 +196,7 @@ static void review_cycle(struct forecast_job *job)
         costs_remember(&now->costs, &job->kinds, now->memory);
         survey_costs(&now->survey, group, &now->costs, job->costs, job->ranks, job->was_weighted);
     }
-    if (job->limited && job->remapped)
+    if (job->limited)
         room_review(&now->room, group, &job->kinds, job->rooms, job->ranks);
 }
 

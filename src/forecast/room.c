@@ -1,14 +1,18 @@
 #include "forecast/room.h"
 
+#include <string.h>
+
 #include "forecast/fit.h"
 
-enum { PROMPT_RETRIES = 2, MOST_FAILURES = 30 };
+enum { PROMPT_RETRIES = 2, MOST_FAILURES = 30, ROUNDS = 4 };
 
 static const double LEAST_RESERVE = 0.04, MOST_RESERVE = 0.3; /* for coarse objects, and growth */
 static const double RESERVE_STEP = 0.04, RESERVE_KEPT = 0.9;
 static const double TREND_WEIGHT = 0.25, JUMP_KEPT = 0.95;
 static const double LEAST_FREE_SHARE = 0.02; /* of all weight, for the kinds without a limit */
 static const double FACTOR_MARGIN = 1.25;
+static const double CHEAPEST = 0.7; /* of the true cost */
+static const double MOST_FULLNESS = 4;
 
 bool room_is_limited(const struct forecast_kinds *kinds)
 {
@@ -56,18 +60,18 @@ void room_review(struct room *room, const struct forecast_group *group,
                  const struct forecast_kinds *kinds, const struct rank_room *ranks, size_t count)
 {
     struct {
-        double first, now, soon;
+        double first, now, growth;
     } most = {0};
     for (const struct rank_room *rank = ranks; rank < ranks + count; rank++) {
         most.first = greater(most.first, rank->first_fullness);
         most.now = greater(most.now, fullness(rank, kinds, 0));
-        most.soon = greater(most.soon, fullness(rank, kinds, 2));
+        most.growth = greater(most.growth, fullness(rank, kinds, 1) - fullness(rank, kinds, 0));
     }
     group_max(group, &most, sizeof most);
     room->failures = most.first > 1 ? room->failures + (room->failures < MOST_FAILURES) : 0;
-    room->exceeded = room->failures >= PROMPT_RETRIES && most.now > 1;
-    room->reserve =
-        lesser(RESERVE_KEPT * room->reserve + (most.soon > 1 ? RESERVE_STEP : 0), MOST_RESERVE);
+    room->exceeded = room->failures > PROMPT_RETRIES && most.now > 1;
+    room->reserve = RESERVE_KEPT * room->reserve + (most.first > 1 ? RESERVE_STEP : 0);
+    room->reserve = lesser(greater(room->reserve, most.growth), MOST_RESERVE);
 }
 
 /* Gives each kind at least its needed share of all weight. The others keep their proportions. */
@@ -106,45 +110,61 @@ static double mean_counts(const struct forecast_group *group, const struct rank_
     return sums.all > 0 ? sums.ranks : INFINITY;
 }
 
+/* The share of all weight at which `limits` items of each kind weigh as much as the mean rank. */
+static void find_needs(unsigned kinds, const double *means, const double *limits, double *needed)
+{
+    double all = 0;
+    for (unsigned kind = 0; kind < kinds; kind++)
+        all += needed[kind] = limits[kind] > 0 ? means[kind] / limits[kind] : 0;
+    for (unsigned kind = 0; all > 1 - LEAST_FREE_SHARE && kind < kinds; kind++)
+        needed[kind] *= (1 - LEAST_FREE_SHARE) / all;
+}
+
 /*
  * No rank gets more than the mean weight. So if `most` items of a kind weigh that much, even at the
- * least factor, no rank gets more of them.
+ * least factor, no rank gets more of them. A rank should weigh the greater of that and its time,
+ * not their sum. So the other kinds get cheaper, and factors make up for it where they prevail.
  */
 void room_keep(struct room *room, const struct forecast_group *group,
-               const struct forecast_kinds *kinds, const struct rank_room *ranks, size_t count,
+               const struct forecast_kinds *kinds, struct rank_room *ranks, size_t count,
                const double *usual, double *costs, double *factors)
 {
     double usable = 1 - LEAST_RESERVE - room->reserve, means[FORECAST_KINDS];
     double all_ranks = mean_counts(group, ranks, count, NULL, usual, means);
-    double weight = dot(costs, means, kinds->count), least_factor = TINY_AMOUNT;
+    double weight = dot(costs, means, kinds->count), shortfall = TINY_AMOUNT;
     double limits[FORECAST_KINDS] = {0}; /* 0 where one rank could hold every item */
     for (unsigned kind = 0; kind < kinds->count; kind++) {
         double limit = usable * kinds->most[kind];
         if (limit == 0 || means[kind] <= limit / all_ranks)
             continue;
         limits[kind] = limit;
-        least_factor = clamp(FACTOR_MARGIN * weight / (limit * costs[kind]), least_factor, 1);
+        shortfall = greater(shortfall, weight / (limit * costs[kind]));
         room->exceeded |= means[kind] > kinds->most[kind];
     }
-    for (size_t rank = 0; rank < count; rank++)
-        factors[rank] = greater(factors[rank], least_factor);
-
-    mean_counts(group, ranks, count, factors, usual, means);
-    double needed[FORECAST_KINDS] = {0}, all_needed = 0;
-    for (unsigned kind = 0; kind < kinds->count; kind++)
-        if (limits[kind] > 0)
-            all_needed += needed[kind] = means[kind] / (least_factor * limits[kind]);
-    for (unsigned kind = 0; all_needed > 1 - LEAST_FREE_SHARE && kind < kinds->count; kind++)
-        needed[kind] *= (1 - LEAST_FREE_SHARE) / all_needed;
-    raise_costs(kinds->count, means, needed, costs);
-
-    /* Several tight limits allow no such costs. Then at least each rank's own mix must fit. */
-    weight = dot(costs, means, kinds->count);
+    double least_factor = lesser(FACTOR_MARGIN * shortfall, 1), base[FORECAST_KINDS];
+    for (unsigned kind = 0; kind < kinds->count; kind++) {
+        limits[kind] *= least_factor;
+        base[kind] = costs[kind] * (isfinite(all_ranks) ? clamp(1 / shortfall, CHEAPEST, 1) : 1);
+    }
     for (size_t rank = 0; rank < count; rank++) {
-        double held = dot(costs, ranks[rank].counts, kinds->count);
-        double share =
-            fullness(&ranks[rank], kinds, 0) / greater(usable, all_needed / kinds->count);
-        if (held > 0)
-            factors[rank] = clamp(share * weight / held, factors[rank], 1 / TINY_AMOUNT);
+        ranks[rank].time = factors[rank] * dot(costs, ranks[rank].counts, kinds->count);
+        factors[rank] = greater(factors[rank], least_factor);
+    }
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        weight = dot(costs, means, kinds->count);
+        for (size_t rank = 0; round > 0 && rank < count; rank++) {
+            /* Several tight limits allow no safe costs. Then at least the rank's own mix fits. */
+            double held = dot(costs, ranks[rank].counts, kinds->count);
+            double wanted =
+                greater(ranks[rank].time,
+                        lesser(fullness(&ranks[rank], kinds, 0) / usable, MOST_FULLNESS) * weight);
+            if (held > 0)
+                factors[rank] = clamp(wanted / held, least_factor, 1 / TINY_AMOUNT);
+        }
+        double needed[FORECAST_KINDS];
+        mean_counts(group, ranks, count, factors, usual, means);
+        find_needs(kinds->count, means, limits, needed);
+        memcpy(costs, base, kinds->count * sizeof *costs);
+        raise_costs(kinds->count, means, needed, costs);
     }
 }

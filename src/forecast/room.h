@@ -14,11 +14,12 @@ struct rank_room {
     double jump[FORECAST_KINDS];   /* the greatest of late */
     double steps;                  /* in this cycle */
     double first_fullness;         /* in this cycle, with a step's growth */
+    double time;                   /* what it would weigh without limits */
 };
 
 struct room {
     double reserve;    /* beyond the least */
-    unsigned failures; /* remaps in a row that left a rank crowded */
+    unsigned failures; /* cycles in a row that began with a crowded rank */
     bool exceeded;     /* a rank is above its limit, and remaps do not help */
 };
 
@@ -31,7 +32,7 @@ void room_observe(struct rank_room *rank, const struct forecast_kinds *kinds, co
 bool room_is_crowded(const struct room *room, const struct rank_room *rank,
                      const struct forecast_kinds *kinds, double steps_ahead);
 
-/* Collective. Learns from how this cycle went, which a remap began. */
+/* Collective. Learns from how this cycle went. */
 void room_review(struct room *room, const struct forecast_group *group,
                  const struct forecast_kinds *kinds, const struct rank_room *ranks, size_t count);
 
@@ -40,7 +41,7 @@ void room_review(struct room *room, const struct forecast_group *group,
  * mean rank's counts, for a job without steps.
  */
 void room_keep(struct room *room, const struct forecast_group *group,
-               const struct forecast_kinds *kinds, const struct rank_room *ranks, size_t count,
+               const struct forecast_kinds *kinds, struct rank_room *ranks, size_t count,
                const double *usual, double *costs, double *factors);
 
 #endif
