@@ -3,9 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Each has a scatter of its own. A slow rank spoils only the second. */
-enum { WITHIN_RANKS, BETWEEN_RANKS, COMPARISONS };
-enum { ROUNDS = 3 };
+enum { MOST_ROUNDS = 4 };
 
 static const double USUAL_NOISE = 0.05 * 0.05;
 static const double LEAST_NOISE = 0.001 * 0.001;
@@ -16,8 +14,9 @@ static const double USUAL_OVERHEAD = 0.01, OVERHEAD_STRENGTH = 0.1, MISFIT_STREN
 static const double STANDING_OUT = 6;   /* in variances, for one rank */
 static const double MOST_CONFLICT = 4;  /* in variances, for each term */
 static const double LEAST_START = 0.01; /* of the prior's mode, so that no fit is stuck far off */
-static const double KEPT = 0.8;         /* of the evidence, at each cycle */
-static const double LEAST_ERROR = 0.1;  /* of a cost from another job */
+static const double SETTLED = 0.03, STEADY_SCATTER = 4, NEAR = 2; /* of the fit, in one round */
+static const double KEPT = 0.8;        /* of the evidence, at each cycle */
+static const double LEAST_ERROR = 0.1; /* of a cost from another job */
 
 struct costs costs_recall(const struct forecast_kinds *kinds, const double memory[FORECAST_MEMORY])
 {
@@ -31,7 +30,8 @@ struct costs costs_recall(const struct forecast_kinds *kinds, const double memor
         costs.counts[kind] = bounded(known.count);
         double row[FIT_TERMS] = {0};
         row[kind] = cost > 0 ? 1 / cost : 0;
-        fit_add_row(&costs.evidence, kinds->count, row, cost > 0, pow(costs.errors[kind], -2) - 1);
+        fit_add_row(&costs.evidence, kinds->count, row, cost > 0,
+                    1 / (costs.errors[kind] * costs.errors[kind]) - 1);
     }
     costs.learned &= dot(costs.model.costs, costs.counts, kinds->count) > 0;
     return costs;
@@ -52,7 +52,7 @@ void costs_remember(const struct costs *costs, const struct forecast_kinds *kind
 /* The costs */
 
 /* Adds a rank's mean step, so that `steps` counts the ranks. */
-static void add_rank(struct block *total, const struct samples *samples)
+static void add_mean_step(struct block *total, const struct samples *samples)
 {
     for (unsigned i = 0; i < samples->count; i++) {
         total->seconds += samples->blocks[i].seconds / samples->count;
@@ -96,11 +96,6 @@ static struct fit_prior start_fit(struct costs *costs)
     return prior;
 }
 
-struct comparisons {
-    struct fit fits[COMPARISONS];
-    double jitter;
-};
-
 /* A row of Gauss and Newton's method, for the difference of two misfits. */
 static void add_row(struct fit *fit, const struct cost_model *model, const struct misfit *misfit,
                     const struct misfit *from, double weight)
@@ -112,9 +107,14 @@ static void add_row(struct fit *fit, const struct cost_model *model, const struc
     fit_add_row(fit, model->terms, row, target, weight);
 }
 
-static void compare_rank(struct comparisons *sums, const struct samples *samples,
-                         const struct cost_model *model, double scatter)
+void costs_add_rank(const struct costs *costs, const struct rank_costs *rank,
+                    struct cost_sums *sums)
 {
+    const struct samples *samples = &rank->samples;
+    const struct cost_model *model = &costs->model;
+    add_mean_step(&sums->total, samples);
+    if (samples->count == 0 || costs->ranks == 0)
+        return;
     struct cycle_misfit cycle;
     samples_compare(samples, model, &cycle);
     sums->jitter += cycle.jitter;
@@ -124,10 +124,10 @@ static void compare_rank(struct comparisons *sums, const struct samples *samples
                 scale * scale * cycle.precisions[i]);
     sums->fits[WITHIN_RANKS].rows--; /* for the mean */
     add_row(&sums->fits[BETWEEN_RANKS], model, &cycle.mean, &(struct misfit){0},
-            (TAIL + 1) / (TAIL + cycle.mean.excess * cycle.mean.excess / scatter));
+            (TAIL + 1) / (TAIL + cycle.mean.excess * cycle.mean.excess / costs->scatter));
 }
 
-static double scatter_of(const struct comparisons *sums, unsigned comparison,
+static double scatter_of(const struct cost_sums *sums, unsigned comparison,
                          const struct cost_model *model)
 {
     const struct fit *fit = &sums->fits[comparison];
@@ -137,109 +137,120 @@ static double scatter_of(const struct comparisons *sums, unsigned comparison,
     return comparison == WITHIN_RANKS ? greater(scatter, 1) : scatter;
 }
 
-/* Fits the costs to this cycle alone, and returns its evidence. */
-static struct fit fit_cycle(struct costs *costs, const struct fit_prior *prior,
-                            const struct forecast_group *group, const struct rank_costs *ranks,
-                            size_t count)
+static bool is_near(double a, double b, double factor)
+{
+    return a < factor * b && b < factor * a;
+}
+
+static void start_near(double *costs, unsigned terms, const struct fit_prior *prior)
+{
+    for (unsigned term = 0; term < terms; term++)
+        costs[term] =
+            clamp(costs[term], LEAST_START * prior->mode[term], prior->mode[term] / LEAST_START);
+}
+
+/* Fits the costs to this cycle alone. Returns whether the ranks' weights in that fit still hold. */
+static bool fit_cycle(struct costs *costs, const struct fit_prior *prior,
+                      const struct cost_sums *sums)
 {
     struct cost_model *model = &costs->model;
-    struct fit evidence;
-    double noise = model->noise, scatter = 1;
-    for (unsigned round = 0; round < ROUNDS; round++) {
-        struct comparisons sums = {0};
-        for (size_t rank = 0; rank < count; rank++)
-            if (ranks[rank].samples.count > 0)
-                compare_rank(&sums, &ranks[rank].samples, model, scatter);
-        group_sum(group, &sums, sizeof sums);
-        evidence = (struct fit){0};
-        for (unsigned i = 0; i < COMPARISONS; i++)
-            fit_add(&evidence, &sums.fits[i], 1 / scatter_of(&sums, i, model));
-        fit_solve(&evidence, model->terms, prior, model->costs, costs->errors);
-        scatter = scatter_of(&sums, BETWEEN_RANKS, model);
-        double jumps = sums.fits[WITHIN_RANKS].rows;
-        model->noise =
-            clamp((sums.jitter + USUAL_ROWS * noise) / (jumps + USUAL_ROWS), LEAST_NOISE, 1);
-    }
-    return evidence;
+    const struct fit *between = &sums->fits[BETWEEN_RANKS];
+    double before = fit_squares(between, model->terms, model->costs), scatter = costs->scatter;
+    costs->evidence = (struct fit){0};
+    for (unsigned i = 0; i < COMPARISONS; i++)
+        fit_add(&costs->evidence, &sums->fits[i], 1 / scatter_of(sums, i, model));
+    start_near(model->costs, model->terms, prior);
+    fit_solve(&costs->evidence, model->terms, prior, model->costs, costs->errors);
+    costs->scatter = scatter_of(sums, BETWEEN_RANKS, model);
+    double gained = before - fit_squares(between, model->terms, model->costs);
+    return gained < SETTLED * SETTLED * between->rows &&
+           is_near(scatter, costs->scatter, STEADY_SCATTER);
 }
 
 /* Earlier cycles count too, unless no costs suit both them and this one. */
-static void fit_costs(struct costs *costs, const struct forecast_group *group,
-                      const struct rank_costs *ranks, size_t count)
+static void join(struct costs *costs, struct costs *earlier, const struct fit_prior *prior)
 {
-    struct fit_prior prior = start_fit(costs);
-    struct costs joint = *costs;
     unsigned terms = costs->model.terms;
-    double apart = KEPT * fit_squares(&joint.evidence, terms, joint.model.costs);
-    for (unsigned term = 0; term < terms; term++)
-        costs->model.costs[term] = clamp(costs->model.costs[term], LEAST_START * prior.mode[term],
-                                         prior.mode[term] / LEAST_START);
-    costs->evidence = fit_cycle(costs, &prior, group, ranks, count);
-    apart += fit_squares(&costs->evidence, terms, costs->model.costs);
-
+    double apart = KEPT * fit_squares(&earlier->evidence, terms, earlier->model.costs) +
+                   fit_squares(&costs->evidence, terms, costs->model.costs);
     struct fit both = costs->evidence;
-    fit_add(&both, &joint.evidence, KEPT);
-    fit_solve(&both, terms, &prior, joint.model.costs, joint.errors);
-    double conflict = fit_squares(&both, terms, joint.model.costs) - apart;
-    if (!(fabs(conflict) < MOST_CONFLICT * terms))
+    fit_add(&both, &earlier->evidence, KEPT);
+    fit_solve(&both, terms, prior, earlier->model.costs, earlier->errors);
+    if (!(fabs(fit_squares(&both, terms, earlier->model.costs) - apart) < MOST_CONFLICT * terms))
         return;
     costs->evidence = both;
-    memcpy(costs->model.costs, joint.model.costs, sizeof costs->model.costs);
-    memcpy(costs->errors, joint.errors, sizeof costs->errors);
+    memcpy(costs->model.costs, earlier->model.costs, sizeof costs->model.costs);
+    memcpy(costs->errors, earlier->errors, sizeof costs->errors);
+}
+
+enum fit_state costs_refit(struct costs *costs, const struct costs *earlier,
+                           const struct cost_sums *sums, unsigned round)
+{
+    struct cost_model *model = &costs->model;
+    const struct block *total = &sums->total;
+    if (total->seconds == 0 || dot(total->counts, total->counts, model->terms - 1) == 0)
+        return FIT_EMPTY;
+    struct costs start = *earlier;
+    start.ranks = total->steps;
+    start.model.mean_seconds = total->seconds / total->steps;
+    for (unsigned term = 0; term < model->terms; term++)
+        start.counts[term] = total->counts[term] / total->steps;
+    struct fit_prior prior = start_fit(&start);
+    if (round == 0 &&
+        !(is_near(model->mean_seconds, start.model.mean_seconds, NEAR) &&
+          is_near(dot(model->costs, start.counts, model->terms), model->mean_seconds, NEAR))) {
+        *costs = start;
+        costs->scatter = 1;
+        start_near(model->costs, model->terms, &prior);
+        return FIT_UNSETTLED;
+    }
+    bool settled = fit_cycle(costs, &prior, sums);
+    model->noise = clamp((sums->jitter + USUAL_ROWS * earlier->model.noise) /
+                             (sums->fits[WITHIN_RANKS].rows + USUAL_ROWS),
+                         LEAST_NOISE, 1);
+    if (!settled && round + 1 < MOST_ROUNDS)
+        return FIT_UNSETTLED;
+
+    join(costs, &start, &prior);
+    costs->learned = true;
+    costs->ranks = start.ranks;
+    model->mean_seconds = start.model.mean_seconds;
+    for (unsigned term = 0; term < model->terms; term++) {
+        costs->counts[term] = start.counts[term];
+        model->costs[term] *= earlier->model.costs[term] > 0 || start.counts[term] > 0;
+    }
+    return FIT_DONE;
 }
 
 /* What they miss */
 
-/* An excess counts if the ranks differ by more than noise, or it stands out beyond chance. */
-static void find_excesses(struct costs *costs, const struct forecast_group *group,
-                          struct rank_costs *ranks, size_t count)
+static double by_chance(const struct costs *costs)
 {
-    double chance = STANDING_OUT + 2 * log(costs->ranks);
-    struct {
-        double squares, scores, changes;
-    } sums = {0};
-    for (struct rank_costs *rank = ranks; rank < ranks + count; rank++) {
-        rank->score = INFINITY;
-        if (rank->samples.count == 0)
-            continue;
-        struct cycle_misfit cycle;
-        samples_compare(&rank->samples, &costs->model, &cycle);
-        rank->excess = cycle.level;
-        rank->score = cycle.level * cycle.level / cycle.variance + TINY_AMOUNT;
-        sums.squares += cycle.level * cycle.level - cycle.variance;
-        sums.scores += lesser(rank->score, chance);
-        sums.changes += fabs(cycle.level - rank->samples.previous_excess);
-    }
-    group_sum(group, &sums, sizeof sums);
-    costs->missed = sqrt(greater(sums.squares, 0) / costs->ranks);
-    costs->unsteady = sums.changes / costs->ranks;
-    double by_noise = costs->ranks + sqrt(2 * costs->ranks); /* the mean, and a deviation more */
-    for (struct rank_costs *rank = ranks; rank < ranks + count; rank++)
-        rank->excess *= 1 - lesser(lesser(by_noise / sums.scores, pow(chance / rank->score, 2)), 1);
+    return STANDING_OUT + 2 * log(costs->ranks);
 }
 
-bool costs_learn(struct costs *costs, const struct forecast_group *group, struct rank_costs *ranks,
-                 size_t count)
+void costs_add_excess(const struct costs *costs, struct rank_costs *rank, struct excess_sums *sums)
 {
-    struct cost_model *model = &costs->model;
-    unsigned kinds = model->terms - 1;
-    struct block total = {0};
-    for (size_t rank = 0; rank < count; rank++)
-        add_rank(&total, &ranks[rank].samples);
-    group_sum(group, &total, sizeof total);
-    if (total.seconds == 0 || dot(total.counts, total.counts, kinds) == 0)
-        return false;
+    rank->score = INFINITY;
+    if (rank->samples.count == 0)
+        return;
+    struct cycle_misfit cycle;
+    samples_compare(&rank->samples, &costs->model, &cycle);
+    rank->excess = cycle.level;
+    rank->score = cycle.level * cycle.level / cycle.variance + TINY_AMOUNT;
+    sums->squares += cycle.level * cycle.level - cycle.variance;
+    sums->scores += lesser(rank->score, by_chance(costs));
+    sums->changes += fabs(cycle.level - rank->samples.previous_excess);
+}
 
-    bool seen[FIT_TERMS];
-    costs->ranks = total.steps;
-    model->mean_seconds = total.seconds / total.steps;
-    for (unsigned term = 0; term <= kinds; term++) {
-        costs->counts[term] = total.counts[term] / total.steps;
-        seen[term] = model->costs[term] > 0 || costs->counts[term] > 0;
-    }
-    fit_costs(costs, group, ranks, count);
-    for (unsigned term = 0; term <= kinds; term++)
-        model->costs[term] *= seen[term];
-    find_excesses(costs, group, ranks, count);
-    return costs->learned = true;
+/* An excess counts if the ranks differ by more than noise, or it stands out beyond chance. */
+void costs_shrink_excesses(struct costs *costs, const struct excess_sums *sums,
+                           struct rank_costs *ranks, size_t count)
+{
+    costs->missed = sqrt(greater(sums->squares, 0) / costs->ranks);
+    costs->unsteady = sums->changes / costs->ranks;
+    double by_noise = costs->ranks + sqrt(2 * costs->ranks); /* the mean, and a deviation more */
+    double doubt = lesser(by_noise / sums->scores, 1), chance = by_chance(costs);
+    for (struct rank_costs *rank = ranks; rank < ranks + count; rank++)
+        rank->excess *= 1 - lesser(doubt, pow(chance / rank->score, 2));
 }

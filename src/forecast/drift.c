@@ -4,18 +4,11 @@
 
 #include "base/clamp.h"
 
-enum { TOTAL_RANKS, TOTAL_LEVEL, TOTAL_SLOPE, TOTAL_BEND, TOTAL_LAST, TOTAL_COMING, TOTALS };
+enum { TOTAL_RANKS, TOTAL_LEVEL, TOTAL_SLOPE, TOTAL_BEND, TOTAL_LAST, TOTAL_COMING };
 enum { GAIN_DRIFT, GAIN_PREVIOUS, GAIN_STANDING, GAINS };
 
 /* Means over ranks of the products of a motion's parts, and of the previous cycle's drift. */
-enum {
-    DRIFT_SQUARED,
-    BEND_SQUARED,
-    JUMP_TIMES_DRIFT,
-    PREVIOUS_SQUARED,
-    PREVIOUS_TIMES_DRIFT,
-    EVIDENCE
-};
+enum { DRIFT_SQUARED, BEND_SQUARED, JUMP_TIMES_DRIFT, PREVIOUS_SQUARED, PREVIOUS_TIMES_DRIFT };
 
 static const double greatest_load = 1e100; /* keeps all sums finite */
 static const double greatest_drift = 1e3;  /* the same */
@@ -112,7 +105,7 @@ static struct parabola fit_parabola(const struct drift_history *history)
                              .bend = ratio(7.5 * quadratic, variance * (n * n - 4))};
 }
 
-static void add_totals(const struct drift_history *history, double totals[TOTALS])
+void drift_add_totals(const struct drift_history *history, double totals[DRIFT_TOTALS])
 {
     struct parabola fit = fit_parabola(history);
     totals[TOTAL_RANKS] += 1;
@@ -130,13 +123,13 @@ struct motion {
     double jump; /* the part of the drift that lies between the last step and the coming one */
 };
 
-static double in_mean_loads(double share, const double totals[TOTALS])
+static double in_mean_loads(double share, const double totals[DRIFT_TOTALS])
 {
     return clamp(share * totals[TOTAL_RANKS], -greatest_drift, greatest_drift);
 }
 
 static struct motion measure_motion(const struct drift_history *history,
-                                    const double totals[TOTALS])
+                                    const double totals[DRIFT_TOTALS])
 {
     struct parabola fit = fit_parabola(history);
     double total = totals[TOTAL_LEVEL];
@@ -159,8 +152,8 @@ static struct motion measure_motion(const struct drift_history *history,
     return motion;
 }
 
-static void add_evidence(const struct drift_history *history, const double totals[TOTALS],
-                         double evidence[EVIDENCE])
+void drift_add_evidence(const struct drift_history *history, const double totals[DRIFT_TOTALS],
+                        double evidence[DRIFT_EVIDENCE])
 {
     struct motion now = measure_motion(history, totals);
     double part = ratio(1, totals[TOTAL_RANKS]);
@@ -175,7 +168,7 @@ static void add_evidence(const struct drift_history *history, const double total
 }
 
 /* Regresses each cycle's drift on the one before. A violent cycle has no more say than another. */
-static void learn_persistence(double memory[FORECAST_MEMORY], const double evidence[EVIDENCE])
+static void learn_persistence(double memory[FORECAST_MEMORY], const double evidence[DRIFT_EVIDENCE])
 {
     double most = 2 / (1 - retention);
     double xy = clamp(memory[FORECAST_DRIFT_XY], -most, most);
@@ -191,7 +184,7 @@ static void learn_persistence(double memory[FORECAST_MEMORY], const double evide
     memory[FORECAST_DRIFT_XX] = xx;
 }
 
-static void learn(double memory[FORECAST_MEMORY], const double evidence[EVIDENCE],
+static void learn(double memory[FORECAST_MEMORY], const double evidence[DRIFT_EVIDENCE],
                   double gains[GAINS])
 {
     learn_persistence(memory, evidence);
@@ -218,7 +211,7 @@ static void learn(double memory[FORECAST_MEMORY], const double evidence[EVIDENCE
     gains[GAIN_STANDING] = most_standing * gains[GAIN_DRIFT] * sqrt(clamp(drift, 0, 1));
 }
 
-static double factor_of(struct drift_history *history, const double totals[TOTALS],
+static double factor_of(struct drift_history *history, const double totals[DRIFT_TOTALS],
                         const double gains[GAINS])
 {
     struct motion motion = measure_motion(history, totals);
@@ -246,16 +239,11 @@ static double factor_of(struct drift_history *history, const double totals[TOTAL
     return 1 / clamp(start, 1 / DRIFT_MAX_FACTOR, 1 / DRIFT_MIN_FACTOR);
 }
 
-void drift_aim(const struct forecast_group *group, double memory[FORECAST_MEMORY],
-               struct drift_history *histories, size_t ranks, bool corrected, double *factors)
+void drift_aim(double memory[FORECAST_MEMORY], const double totals[DRIFT_TOTALS],
+               const double evidence[DRIFT_EVIDENCE], struct drift_history *histories, size_t ranks,
+               bool corrected, double *factors)
 {
-    double totals[TOTALS] = {0}, evidence[EVIDENCE] = {0}, gains[GAINS];
-    for (size_t rank = 0; rank < ranks; rank++)
-        add_totals(&histories[rank], totals);
-    group_sum(group, totals, sizeof totals);
-    for (size_t rank = 0; rank < ranks; rank++)
-        add_evidence(&histories[rank], totals, evidence);
-    group_sum(group, evidence, sizeof evidence);
+    double gains[GAINS];
     learn(memory, evidence, gains);
     if (corrected)
         gains[GAIN_STANDING] = 0;

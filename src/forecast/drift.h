@@ -5,8 +5,9 @@
 
 #include <stdint.h>
 
-#include "forecast/group.h"
 #include "forecast/memory.h"
+
+enum { DRIFT_TOTALS = 6, DRIFT_EVIDENCE = 5 };
 
 /* Every factor lies within these, whatever is passed in. */
 #define DRIFT_MIN_FACTOR 0.5
@@ -41,11 +42,14 @@ void drift_clear_steps(struct drift_history *history);
 
 void drift_remapped(struct drift_history *history);
 
-/*
- * Collective. Teaches `memory` and multiplies each rank's factor. Weights that have been
- * `corrected` leave no rank heavy for good.
- */
-void drift_aim(const struct forecast_group *group, double memory[FORECAST_MEMORY],
-               struct drift_history *histories, size_t ranks, bool corrected, double *factors);
+/* These two add one rank's part to sums over all ranks, which start at zero. */
+void drift_add_totals(const struct drift_history *history, double totals[DRIFT_TOTALS]);
+void drift_add_evidence(const struct drift_history *history, const double totals[DRIFT_TOTALS],
+                        double evidence[DRIFT_EVIDENCE]);
+
+/* Teaches `memory` and multiplies the factors. `corrected` weights leave no rank heavy for good. */
+void drift_aim(double memory[FORECAST_MEMORY], const double totals[DRIFT_TOTALS],
+               const double evidence[DRIFT_EVIDENCE], struct drift_history *histories, size_t ranks,
+               bool corrected, double *factors);
 
 #endif

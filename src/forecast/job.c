@@ -6,6 +6,8 @@
 #include "forecast/drift.h"
 #include "forecast/room.h"
 
+enum { NAMING_REMAPS = 16 }; /* between lists of slow ranks, in case the job never closes */
+
 static const double GREATEST_EXCESS = 5; /* as a factor, either way */
 static const double SURPRISE_STEPS = 8;
 static const double STANDING_OUT = 4; /* in variances, for one rank */
@@ -32,7 +34,7 @@ struct forecast_job {
 
     /* Learning starts from `earlier` each time, so that no step teaches twice. */
     struct knowledge earlier, now;
-    bool remapped;
+    uint64_t remaps;
     bool weighted, was_weighted; /* the next remap, and the last */
     bool warned;
 
@@ -186,20 +188,6 @@ double forecast_misweighted(const struct forecast_signs *signs)
 
 /* Remaps */
 
-static void review_cycle(struct forecast_job *job)
-{
-    struct knowledge *now = &job->now;
-    const struct forecast_group *group = &job->group;
-    *now = job->earlier;
-    survey_loads(&now->survey, group, job->surveys, job->ranks);
-    if (job->kinds.count > 0 && costs_learn(&now->costs, group, job->costs, job->ranks)) {
-        costs_remember(&now->costs, &job->kinds, now->memory);
-        survey_costs(&now->survey, group, &now->costs, job->costs, job->ranks, job->was_weighted);
-    }
-    if (job->limited)
-        room_review(&now->room, group, &job->kinds, job->rooms, job->ranks);
-}
-
 /* Counts show a rank's drift without the timers' noise. */
 static void smooth_history(struct drift_history *history, const struct rank_costs *rank,
                            const struct cost_model *model)
@@ -210,17 +198,82 @@ static void smooth_history(struct drift_history *history, const struct rank_cost
     drift_clear_steps(history);
     for (unsigned i = 0; i < samples->count; i++) {
         const struct block *block = &samples->blocks[i];
-        double load = factor_of(rank->excess) * dot(model->costs, block->counts, model->terms);
+        double load =
+            factor_of(samples->previous_excess) * dot(model->costs, block->counts, model->terms);
         drift_observe(history, load * block->steps, (uint64_t)lesser(block->steps, 0x1p53));
     }
 }
 
-static void aim(struct forecast_job *job, double *factors)
+/*
+ * All ranks wait for each reduction, so a cycle's sums share two. Only a fit that starts far off
+ * repeats the first. A job without kinds leaves off the last members.
+ */
+struct first_sums {
+    double drift[DRIFT_TOTALS];
+    struct cost_sums costs;
+};
+
+struct second_sums {
+    double drift[DRIFT_EVIDENCE];
+    struct survey_sums survey;
+    struct excess_sums excesses;
+    struct fit cuts;
+};
+
+/* Returns whether the cycle had counts to fit. */
+static bool fit_costs(struct forecast_job *job, struct first_sums *sums)
 {
-    bool counted = job->now.costs.ranks > 0;
-    for (size_t rank = 0; counted && rank < job->ranks; rank++)
-        smooth_history(&job->histories[rank], &job->costs[rank], &job->now.costs.model);
-    drift_aim(&job->group, job->now.memory, job->histories, job->ranks, counted, factors);
+    struct costs *costs = &job->now.costs;
+    bool counts = job->kinds.count > 0;
+    enum fit_state state = FIT_UNSETTLED;
+    for (unsigned round = 0; state == FIT_UNSETTLED; round++) {
+        *sums = (struct first_sums){0};
+        for (size_t rank = 0; rank < job->ranks; rank++) {
+            if (counts)
+                costs_add_rank(costs, &job->costs[rank], &sums->costs);
+            if (costs->ranks > 0)
+                smooth_history(&job->histories[rank], &job->costs[rank], &costs->model);
+            drift_add_totals(&job->histories[rank], sums->drift);
+        }
+        group_sum(&job->group, sums, counts ? sizeof *sums : offsetof(struct first_sums, costs));
+        state = counts ? costs_refit(costs, &job->earlier.costs, &sums->costs, round) : FIT_EMPTY;
+    }
+    return state == FIT_DONE;
+}
+
+static void review_cycle(struct forecast_job *job, struct first_sums *first,
+                         struct second_sums *second)
+{
+    struct knowledge *now = &job->now;
+    *now = job->earlier;
+    bool fitted = fit_costs(job, first);
+    *second = (struct second_sums){0};
+    for (size_t rank = 0; rank < job->ranks; rank++) {
+        drift_add_evidence(&job->histories[rank], first->drift, second->drift);
+        survey_add_rank(&job->surveys[rank], &second->survey);
+        if (!fitted)
+            continue;
+        costs_add_excess(&now->costs, &job->costs[rank], &second->excesses);
+        survey_add_cut(&now->costs.model, &job->costs[rank].samples, job->was_weighted,
+                       &second->cuts);
+    }
+    group_sum(&job->group, second,
+              fitted ? sizeof *second : offsetof(struct second_sums, excesses));
+    survey_loads(&now->survey, &second->survey);
+    if (fitted) {
+        costs_shrink_excesses(&now->costs, &second->excesses, job->costs, job->ranks);
+        costs_remember(&now->costs, &job->kinds, now->memory);
+        survey_costs(&now->survey, &now->costs, &second->cuts);
+    }
+    if (job->limited)
+        room_review(&now->room, &job->group, &job->kinds, job->rooms, job->ranks);
+}
+
+static void name_slow_ranks(struct forecast_job *job)
+{
+    if (job->now.costs.ranks > 0)
+        survey_slow_ranks(&job->now.survey.summary, &job->group, &job->now.costs, job->costs,
+                          job->ranks);
 }
 
 /* A kind of which no item has been seen is taken for the cheapest. */
@@ -237,14 +290,17 @@ static void fill_costs(const struct costs *costs, unsigned kinds, double *weight
 struct forecast_weights forecast_job_weights(struct forecast_job *job, bool aims, double *factors)
 {
     struct knowledge *now = &job->now;
-    review_cycle(job);
+    struct first_sums first;
+    struct second_sums second;
+    review_cycle(job, &first, &second);
     job->weighted = true;
     struct forecast_weights weights = {.learned = job->kinds.count > 0 && now->costs.learned};
     fill_costs(&now->costs, job->kinds.count, weights.costs);
     for (size_t rank = 0; rank < job->ranks; rank++)
         factors[rank] = weights.learned ? factor_of(job->costs[rank].excess) : 1;
     if (aims && (weights.learned || job->kinds.count == 0))
-        aim(job, factors);
+        drift_aim(now->memory, first.drift, second.drift, job->histories, job->ranks,
+                  weights.learned, factors);
     if (job->limited && weights.learned)
         room_keep(&now->room, &job->group, &job->kinds, job->rooms, job->ranks, now->costs.counts,
                   weights.costs, factors);
@@ -257,9 +313,11 @@ struct forecast_weights forecast_job_weights(struct forecast_job *job, bool aims
 void forecast_job_remapped(struct forecast_job *job)
 {
     if (job->kinds.count > 0 && !job->weighted)
-        review_cycle(job);
+        review_cycle(job, &(struct first_sums){0}, &(struct second_sums){0});
+    if (++job->remaps % NAMING_REMAPS == 0)
+        name_slow_ranks(job);
     job->earlier = job->now;
-    if (!job->remapped) /* the first mapping says nothing about what remaps leave */
+    if (job->remaps == 1) /* the first mapping says nothing about what remaps leave */
         job->earlier.survey = (struct survey){.summary = job->now.survey.summary};
     for (size_t rank = 0; rank < job->ranks; rank++) {
         drift_remapped(&job->histories[rank]);
@@ -270,14 +328,14 @@ void forecast_job_remapped(struct forecast_job *job)
         job->rooms[rank].steps = 0;
         job->surprises[rank] = (struct surprise){0};
     }
-    job->remapped = true;
     job->was_weighted = job->weighted;
     job->weighted = false;
 }
 
 void forecast_job_finish(struct forecast_job *job)
 {
-    review_cycle(job);
+    review_cycle(job, &(struct first_sums){0}, &(struct second_sums){0});
+    name_slow_ranks(job);
     job->weighted = false;
 }
 

@@ -150,7 +150,7 @@ void room_keep(struct room *room, const struct forecast_group *group,
         ranks[rank].time = factors[rank] * dot(costs, ranks[rank].counts, kinds->count);
         factors[rank] = greater(factors[rank], least_factor);
     }
-    for (unsigned round = 0; round < ROUNDS; round++) {
+    for (unsigned round = 0; round < (shortfall > 1 ? ROUNDS : 1); round++) {
         weight = dot(costs, means, kinds->count);
         for (size_t rank = 0; round > 0 && rank < count; rank++) {
             /* Several tight limits allow no safe costs. Then at least the rank's own mix fits. */

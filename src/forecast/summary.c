@@ -32,36 +32,34 @@ static void follow(const struct survey *survey, double *mean, double value)
     *mean += (value - *mean) / clamp(survey->cycles, 1, REMEMBERED_CYCLES);
 }
 
-void survey_loads(struct survey *survey, const struct forecast_group *group,
-                  const struct rank_survey *ranks, size_t count)
+void survey_add_rank(const struct rank_survey *rank, struct survey_sums *sums)
 {
-    struct {
-        double ranks, loads, squared_loads, squares, squared_jumps, without_stalls;
-    } sums = {.ranks = (double)count};
-    for (const struct rank_survey *rank = ranks; rank < ranks + count; rank++) {
-        double load = recent_median(&rank->loads);
-        sums.loads += load;
-        sums.squared_loads += load * load;
-        sums.squares += rank->squares;
-        sums.squared_jumps += rank->squared_jumps;
-        sums.without_stalls += rank->without_stalls;
-    }
-    group_sum(group, &sums, sizeof sums);
-    if (sums.loads == 0)
+    double load = recent_median(&rank->loads);
+    sums->ranks++;
+    sums->loads += load;
+    sums->squared_loads += load * load;
+    sums->squares += rank->squares;
+    sums->squared_jumps += rank->squared_jumps;
+    sums->without_stalls += rank->without_stalls;
+}
+
+void survey_loads(struct survey *survey, const struct survey_sums *sums)
+{
+    if (sums->loads == 0)
         return;
     survey->cycles++;
-    double jumps = 2 * sums.squares + TINY_AMOUNT * TINY_AMOUNT;
-    double variance = sums.ranks * sums.squared_loads / (sums.loads * sums.loads) - 1;
+    double jumps = 2 * sums->squares + TINY_AMOUNT * TINY_AMOUNT;
+    double variance = sums->ranks * sums->squared_loads / (sums->loads * sums->loads) - 1;
     struct forecast_summary *summary = &survey->summary;
-    summary->ranks = sums.ranks;
-    summary->noise = sqrt(lesser(sums.squared_jumps / jumps, 1));
-    variance -= MEDIAN_VARIANCE * sums.without_stalls / jumps;
+    summary->ranks = sums->ranks;
+    summary->noise = sqrt(lesser(sums->squared_jumps / jumps, 1));
+    variance -= MEDIAN_VARIANCE * sums->without_stalls / jumps;
     follow(survey, &summary->spread, sqrt(greater(variance, 0)));
 }
 
 /* Neighbours compete for different places. A place holds slowness and rank in one number. */
-static void name_slow_ranks(struct forecast_summary *summary, const struct forecast_group *group,
-                            const struct costs *costs, const struct rank_costs *ranks, size_t count)
+void survey_slow_ranks(struct forecast_summary *summary, const struct forecast_group *group,
+                       const struct costs *costs, const struct rank_costs *ranks, size_t count)
 {
     double places[FORECAST_SLOW_RANKS] = {0};
     double least = greater(LEAST_SLOWNESS, LASTING * costs->unsteady);
@@ -88,23 +86,21 @@ static void name_slow_ranks(struct forecast_summary *summary, const struct forec
     }
 }
 
-/* If some weights make the counts after each remap even, the objects are fine enough. */
-static double measure_cuts(struct survey *survey, const struct forecast_group *group,
-                           const struct costs *costs, const struct rank_costs *ranks, size_t count,
-                           bool weighted)
+void survey_add_cut(const struct cost_model *model, const struct samples *samples, bool weighted,
+                    struct fit *cuts)
 {
-    unsigned kinds = costs->model.terms - 1;
-    struct fit cuts = {0};
-    for (const struct rank_costs *rank = ranks; rank < ranks + count; rank++) {
-        double row[FIT_TERMS], factor = weighted ? 1 + rank->samples.previous_excess : 1;
-        for (unsigned kind = 0; kind < kinds; kind++)
-            row[kind] = factor * rank->samples.blocks[0].counts[kind] / costs->model.mean_seconds;
-        if (rank->samples.count > 0)
-            fit_add_row(&cuts, kinds, row, 1, 1);
-    }
-    group_sum(group, &cuts, sizeof cuts);
+    double row[FIT_TERMS], factor = weighted ? 1 + samples->previous_excess : 1;
+    for (unsigned kind = 0; kind < model->terms - 1; kind++)
+        row[kind] = factor * samples->blocks[0].counts[kind] / model->mean_seconds;
+    if (samples->count > 0)
+        fit_add_row(cuts, model->terms - 1, row, 1, 1);
+}
 
+/* If some weights make the counts after each remap even, the objects are fine enough. */
+static double measure_cuts(struct survey *survey, const struct costs *costs, struct fit cuts)
+{
     /* Cycles differ in their mean counts, so only the departures from those add up. */
+    unsigned kinds = costs->model.terms - 1;
     double mean[FIT_TERMS], weights[FIT_TERMS], rows = cuts.rows;
     struct fit_prior prior;
     for (unsigned kind = 0; kind < kinds; kind++) {
@@ -124,9 +120,7 @@ static double measure_cuts(struct survey *survey, const struct forecast_group *g
     return clamp(sqrt(fit_squares(&cuts, kinds, weights) / cuts.rows), 0, rows);
 }
 
-void survey_costs(struct survey *survey, const struct forecast_group *group,
-                  const struct costs *costs, const struct rank_costs *ranks, size_t count,
-                  bool weighted)
+void survey_costs(struct survey *survey, const struct costs *costs, const struct fit *cuts)
 {
     struct forecast_summary *summary = &survey->summary;
     const struct cost_model *model = &costs->model;
@@ -136,6 +130,5 @@ void survey_costs(struct survey *survey, const struct forecast_group *group,
     memcpy(summary->counts, costs->counts, size);
     summary->overhead = lesser(model->costs[model->terms - 1] / model->mean_seconds, 1);
     follow(survey, &summary->missed, costs->missed);
-    summary->uncut = measure_cuts(survey, group, costs, ranks, count, weighted);
-    name_slow_ranks(summary, group, costs, ranks, count);
+    summary->uncut = measure_cuts(survey, costs, *cuts);
 }

@@ -4,6 +4,7 @@
 
 #include "base/recent.h"
 #include "forecast/costs.h"
+#include "forecast/group.h"
 
 enum { FORECAST_SLOW_RANKS = 4 };
 
@@ -39,11 +40,20 @@ struct survey {
 
 void survey_observe(struct rank_survey *rank, double load);
 
-/* Both are collective, and add this cycle. The second goes with a call of the first. */
-void survey_loads(struct survey *survey, const struct forecast_group *group,
-                  const struct rank_survey *ranks, size_t count);
-void survey_costs(struct survey *survey, const struct forecast_group *group,
-                  const struct costs *costs, const struct rank_costs *ranks, size_t count,
-                  bool weighted);
+/* Over the ranks. Start it at zero. */
+struct survey_sums {
+    double ranks, loads, squared_loads, squares, squared_jumps, without_stalls;
+};
+
+/* Each pair sums over the ranks, and then adds this cycle. The second goes with the first. */
+void survey_add_rank(const struct rank_survey *rank, struct survey_sums *sums);
+void survey_loads(struct survey *survey, const struct survey_sums *sums);
+void survey_add_cut(const struct cost_model *model, const struct samples *samples, bool weighted,
+                    struct fit *cuts);
+void survey_costs(struct survey *survey, const struct costs *costs, const struct fit *cuts);
+
+/* Collective. */
+void survey_slow_ranks(struct forecast_summary *summary, const struct forecast_group *group,
+                       const struct costs *costs, const struct rank_costs *ranks, size_t count);
 
 #endif

@@ -90,6 +90,15 @@ static struct forecast_weights weigh(struct job *job)
     return weights;
 }
 
+static const struct forecast_summary *finish(struct job *job)
+{
+    double news[FORECAST_NEWS];
+    forecast_job_finish(job->forecast);
+    forecast_job_news(job->forecast, news);
+    memcpy(&job->news, news, sizeof news);
+    return &job->news.summary;
+}
+
 static struct forecast_weights run_cycles(struct job *job, int cycles)
 {
     struct forecast_weights weights = {0};
@@ -126,7 +135,7 @@ static void test_one_cycle_gives_the_costs_despite_overhead_and_slow_ranks(void 
     assert_costs(job, run_cycles(job, 1), 0.04);
     for (size_t rank = 0; rank < MOST_RANKS; rank++)
         assert_near(job->factors[rank], 1 + job->extra[rank], job->extra[rank] > 0 ? 0.07 : 0.03);
-    const struct forecast_summary *summary = &job->news.summary;
+    const struct forecast_summary *summary = finish(job);
     assert_near(summary->overhead, 0.28, 0.03);
     assert_near(summary->slow_count, 128, 0);
     for (int i = 0; i < FORECAST_SLOW_RANKS; i++) {
@@ -164,7 +173,7 @@ static void test_noise_and_stalls_leave_an_even_job_alone(void **state)
             forecast_job_remapped(job->forecast);
         }
         assert_true(sum / 10 < 0.015);
-        assert_near(job->news.summary.slow_count, 0, 0);
+        assert_near(finish(job)->slow_count, 0, 0);
     }
 }
 
@@ -453,6 +462,7 @@ static void *weigh_and_remap(void *context)
     struct member *member = context;
     member->weights = forecast_job_weights(member->forecast, true, &member->factor);
     forecast_job_remapped(member->forecast);
+    forecast_job_finish(member->forecast);
     return NULL;
 }
 
@@ -502,6 +512,29 @@ static void test_ranks_that_are_apart_get_the_same_weights(void **state)
     for (size_t rank = 0; rank < MEMBERS; rank++)
         forecast_job_destroy(members[rank].forecast);
     pthread_barrier_destroy(&barrier);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the group dictates the signature. */
+static void count_reduction(const void *context, double *values, size_t count)
+{
+    (void)values, (void)count;
+    ++*(int *)context;
+}
+
+static void test_a_usual_remap_takes_two_reductions(void **state)
+{
+    struct job *job = *state;
+    int reductions = 0;
+    open_job(job, "cells,particles,pairs", 64, NULL);
+    forecast_job_destroy(job->forecast);
+    struct forecast_group group = {count_reduction, count_reduction, &reductions, 0};
+    job->forecast = forecast_job_create(&group, &job->kinds, job->news.memory);
+    assert_true(forecast_job_resize(job->forecast, job->ranks));
+    run_cycles(job, 1);
+    assert_in_range(reductions, 3, 5);
+    reductions = 0;
+    run_cycles(job, 10);
+    assert_int_equal(reductions, 20);
 }
 
 /* Closed loops, with the advisor and a partitioner */
@@ -580,6 +613,7 @@ int main(void)
         cmocka_unit_test(test_bad_lists_of_kinds_are_refused),
         JOB_TEST(test_nothing_gives_unusable_weights_or_spoils_a_job_for_good),
         JOB_TEST(test_ranks_that_are_apart_get_the_same_weights),
+        JOB_TEST(test_a_usual_remap_takes_two_reductions),
         cmocka_unit_test(test_a_first_job_loses_less_than_with_weights_scaled_by_timers),
         cmocka_unit_test(test_factors_do_no_harm_where_weights_are_wrong),
         cmocka_unit_test(test_no_rank_gets_more_than_it_has_room_for),

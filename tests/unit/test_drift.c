@@ -39,10 +39,14 @@ static void drift_steadily(struct job *job, double unit)
 
 static void aim(struct job *job, int ranks)
 {
-    for (int rank = 0; rank < ranks; rank++)
+    double totals[DRIFT_TOTALS] = {0}, evidence[DRIFT_EVIDENCE] = {0};
+    for (int rank = 0; rank < ranks; rank++) {
         job->factors[rank] = 1;
-    drift_aim(&(struct forecast_group){0}, job->memory, job->histories, (size_t)ranks, false,
-              job->factors);
+        drift_add_totals(&job->histories[rank], totals);
+    }
+    for (int rank = 0; rank < ranks; rank++)
+        drift_add_evidence(&job->histories[rank], totals, evidence);
+    drift_aim(job->memory, totals, evidence, job->histories, (size_t)ranks, false, job->factors);
 }
 
 /* Returns how far from 1 the factors are, at most. */
