@@ -1,11 +1,14 @@
 """Times LAMMPS on 2 ranks: no balancing, a sweep of `fix balance`, and qremap-lammps.
 
-Usage: lammps.py [--counted RANKS] [CASE...]
+Usage: lammps.py [--counted RANKS] [--quick SECONDS] [CASE...]
 
 One pass over the sweep finds its fastest setting without weights, and the two fastest of the rest.
 These are then timed again, in turns with the other rows, so that the best of the sweep is not just
 its luckiest run. qremap sorts the atoms after each remap, so the fastest setting also gets a row in
 which LAMMPS sorts ten times as often as by default.
+
+--quick leaves out the sweep, and takes the setting that an earlier one found. It starts no round
+after SECONDS, but makes at least four.
 
 With --counted the lost time is compared instead, on the clock of tests/lammps/counted.cpp.
 """
@@ -28,7 +31,7 @@ from lammps_harness import COUNTED_LAMMPS, QREMAP_LAMMPS, remaps
 from library_harness import LAMMPS_EXAMPLES, mpi_environment, mpirun
 
 SECONDS_PER_CASE = 240  # no round starts after that
-FEWEST_ROUNDS = 8
+FEWEST_ROUNDS = 4
 ANY_SETTING = "1000 1.1 {style}"  # of which qremap keeps only the style
 SORTING = "atom_modify sort 100 0"
 
@@ -47,6 +50,7 @@ class Case:
     input: Path
     changes: str
     steps: int
+    best: str  # of the sweep on 2 ranks
     variables: dict[str, int] = field(default_factory=dict)
     style: str = "rcb"
     seed: str = ""  # the input's, if each round is to have another
@@ -69,13 +73,13 @@ OURS = TOP / "bench/lammps_inputs"
 SHIFT = "shift x 10 1.0"
 
 CASES = {
-    "disc": Case(BALANCE, "timestep 0.0025", 2500, DISC),
-    "gas": Case(BALANCE, GAS + "timestep 0.0025", 2000, DISC),
-    "shock": Case(OURS / "in.shock", "", 1500, style=SHIFT),
-    "drop": Case(OURS / "in.drop", "", 1200, style=SHIFT),
-    "dam": Case(OURS / "in.dam", "", 6000, style=SHIFT),
-    "pour": Case(POUR, "comm_style tiled", 25000),
-    "pours": Case(POUR, "comm_style tiled", 25000, seed="4767548"),
+    "disc": Case(BALANCE, "timestep 0.0025", 2500, "200 1.0 {style}", DISC),
+    "gas": Case(BALANCE, GAS + "timestep 0.0025", 2000, "1000 1.0 {style} weight neigh 1", DISC),
+    "shock": Case(OURS / "in.shock", "", 1500, "50 1.0 {style} weight time 1", style=SHIFT),
+    "drop": Case(OURS / "in.drop", "", 1200, "100 1.0 {style}", style=SHIFT),
+    "dam": Case(OURS / "in.dam", "", 6000, "100 1.05 {style}", style=SHIFT),
+    "pour": Case(POUR, "comm_style tiled", 25000, "1000 1.05 {style}"),
+    "pours": Case(POUR, "comm_style tiled", 25000, "1000 1.2 {style}", seed="4767548"),
 }
 
 
@@ -138,13 +142,13 @@ def sweep(case: Case, score: Callable[[str], float], unit: str) -> list[tuple[fl
 def difference(row: Row, best: Row) -> str:
     """The mean over the rounds, with its 95% confidence interval."""
     shares = [own / other - 1 for own, other in zip(row.seconds, best.seconds)]
-    student_t = 1.96 + 2.4 / (len(shares) - 2)  # within 1% from 5 rounds on
+    student_t = 1.96 + 2.4 / (len(shares) - 2)  # within 1% from 4 rounds on
     margin = student_t * statistics.stdev(shares) / math.sqrt(len(shares))
     return f"{statistics.mean(shares):+.1%} ± {margin:.1%}"
 
 
-def measure(case: Case, folder: Path) -> None:
-    atoms: set[int] = set()
+def find_finalists(case: Case, folder: Path, atoms: set[int]) -> list[str]:
+    """The fastest comes first."""
 
     def once(setting: str) -> float:
         row = Row(setting, setting)
@@ -154,14 +158,22 @@ def measure(case: Case, folder: Path) -> None:
     settings = [setting for _, setting in sweep(case, once, "s")]
     plain = next(setting for setting in settings if "weight" not in setting)
     finalists = [plain, *(setting for setting in settings if setting != plain)][:3]
+    return sorted(finalists, key=settings.index)
+
+
+def measure(case: Case, folder: Path, quick: float) -> None:
+    atoms: set[int] = set()
+    finalists = (
+        [case.best.format(style=case.style)] if quick else find_finalists(case, folder, atoms)
+    )
     rivals = [Row(f"`fix balance {setting}`", setting) for setting in finalists]
-    sorting = Row(f"`fix balance {settings[0]}`, `{SORTING}`", settings[0], SORTING)
+    sorting = Row(f"`fix balance {finalists[0]}`, `{SORTING}`", finalists[0], SORTING)
     setting = ANY_SETTING.format(style=case.style)
-    first = Row("qremap, first run", setting, advised=True)
-    trained = Row("qremap, later runs", setting, advised=True, trained=True)
-    rows = [Row("No balancing"), *rivals, sorting, first, trained]
+    first = Row("qremap, first job", setting, advised=True)
+    trained = Row("qremap, later jobs", setting, advised=True, trained=True)
+    rows = [*([] if quick else [Row("No balancing")]), *rivals, sorting, first, trained]
     run(case, Row("training", setting, advised=True, trained=True), folder)
-    deadline = time.monotonic() + SECONDS_PER_CASE
+    deadline = time.monotonic() + (quick or SECONDS_PER_CASE)
     while len(trained.seconds) < FEWEST_ROUNDS or time.monotonic() < deadline:
         atoms |= {run(case, row, folder) for row in rows}
 
@@ -187,7 +199,7 @@ def count(case: Case, ranks: int, folder: Path) -> None:
     print(f"|---|--:|--:|--:|\n| `fix balance {setting}` | {best:.1f} | | |")
     for ordinal in ("first", "second"):
         lost, advised = lose(ANY_SETTING.format(style=case.style))
-        print(f"| qremap, {ordinal} run | {lost:.1f} | {lost / best - 1:+.0%} | {advised} |")
+        print(f"| qremap, {ordinal} job | {lost:.1f} | {lost / best - 1:+.0%} | {advised} |")
 
 
 @contextlib.contextmanager
@@ -204,6 +216,7 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("cases", nargs="*", default=CASES)
     parser.add_argument("--counted", type=int, metavar="RANKS")
+    parser.add_argument("--quick", type=float, default=0, metavar="SECONDS")
     arguments = parser.parse_args()
     for name in arguments.cases:
         print(f"\n{name}: {CASES[name].input.name}", flush=True)
@@ -211,7 +224,7 @@ def main() -> None:
             if arguments.counted:
                 count(CASES[name], arguments.counted, folder)
             else:
-                measure(CASES[name], folder)
+                measure(CASES[name], folder, arguments.quick)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ BENCHMARKS += bench-lammps bench-lammps-counted
 bench-lammps-counted: all tests/lammps/counted$(EXEEXT)
 	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py --counted 8 $(or $(CASES),disc gas)
 bench-lammps: all
-	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py $(CASES)
+	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/lammps.py $(if $(QUICK),--quick $(QUICK)) $(CASES)
 
 SOAKS += soak-lammps
 soak-lammps: all
