@@ -33,6 +33,7 @@ class Program:
     load: str = "seconds"  # or "particles", or "none"
     counts: bool = True
     weights: bool = False  # it takes qremap's
+    room: float = 0  # for cells on a rank, over its share; 0: no limit
     rule: str = "qremap"
 
     def __post_init__(self):
@@ -93,6 +94,8 @@ class Program:
             options["unit"] = "work"
         elif self.counts:
             options["kinds"] = KINDS
+        if self.room:
+            options["most"] = [self.room * self.items(0)[:, 0].sum() / self.ranks, None]
         job = client.call("open", **options)["job"]
         owners = self.cut(self.items(0) @ (self.costs * [self.misjudged, 1]))
         clocks, useful = np.zeros(self.ranks), 0

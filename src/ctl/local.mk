@@ -48,6 +48,10 @@ dist_man_MANS += src/ctl/qremapctl.1
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/ctl/completion/qremapctl
 
+SOAKS += soak-remedies
+soak-remedies:
+	QREMAP_SOAK=1 $(MAKE) $(AM_MAKEFLAGS) pytest PYTEST_FLAGS='tests/ctl/test_remedies.py'
+
 EXTRA_DIST += bench/ctl.py
 BENCHMARKS += bench-ctl
 bench-ctl: qremapctl$(EXEEXT) qremapd$(EXEEXT)

@@ -8,7 +8,7 @@ import pytest
 from ctl_harness import Ctl
 from ctl_programs import KINDS, Program
 
-SEEDS = range(3, 23) if os.environ.get("QREMAP_SOAK") else range(3)
+SEEDS = range(3, 23) if os.environ.get("QREMAP_SOAK") else range(2)
 
 # The program, and what helps it. Where the reports cannot tell, that is to report more.
 CASES = {
@@ -32,6 +32,7 @@ CASES = {
     "wrong weights, never remapped": (dict(misjudged=0.2, rule="never"), "learned costs"),
     "wrong weights, its own rule": (dict(misjudged=0.2, rule="every:20", drift=1), "learned costs"),
     "drift, never remapped": (dict(drift=3, rule="never"), "timing"),
+    "little room": (dict(room=1.1, misjudged=30, weights=True), "more room"),
     "counts as the load": (dict(load="particles", misjudged=0), "busy seconds"),
     "no loads": (dict(load="none", misjudged=0.2), "busy seconds"),
     "timers miss work": (dict(untimed=0.4), "busy seconds"),

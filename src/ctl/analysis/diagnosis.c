@@ -79,8 +79,9 @@ static struct remedy remedy_for_residual(const struct job_group *jobs, double lo
                     : (struct remedy){REMEDY_MORE_KINDS, loss / 2};
     if (!weights && jobs->newest->few_ranks)
         return (struct remedy){REMEDY_COSTS_OR_OBJECTS, loss / 2};
-    if (!weights && mean->uncut < mean->spread / 2)
-        return (struct remedy){REMEDY_LEARNED_COSTS, loss * (1 - mean->uncut / mean->spread)};
+    if (mean->uncut < mean->spread / 2)
+        return (struct remedy){weights ? REMEDY_MORE_ROOM : REMEDY_LEARNED_COSTS,
+                               loss * (1 - mean->uncut / mean->spread)};
     return (struct remedy){REMEDY_FINER_OBJECTS, loss / 2};
 }
 

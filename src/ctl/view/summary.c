@@ -55,6 +55,10 @@ static const struct {
     [REMEDY_MORE_KINDS] = {"more kinds",
                            ". The ranks' times differ by work that none of the counts follows.",
                            "Halving what remaps leave would save about"},
+    [REMEDY_MORE_ROOM] = {"more room",
+                          ". The cuts do not follow the costs: either the limit `most` holds them "
+                          "back, or the program does not use the weights that it asks for.",
+                          "Following them saves up to"},
     [REMEDY_FINER_OBJECTS] = {"finer objects",
                               ", or a partitioner that cuts more evenly: its cuts are uneven "
                               "whatever the weights.",
