@@ -102,11 +102,11 @@ def test_the_report_is_the_ranks_maximum_and_mean(world, path, mode):
 
 def test_every_nth_step(world, daemon, client):
     world.open(daemon.socket, every=5)
-    world.sources(122)
+    world.sources(242)  # a first remap, of unknown cost, waits for 15 to 20 reports
     world.assert_sound_advice()
     assert all(step % 5 == 4 for step, digit in enumerate(world.views[0]["advice"]) if digit == "1")
     world.close()
-    assert client.collect("job.list", "jobs", profile="whole")[0]["steps"] == 24
+    assert client.collect("job.list", "jobs", profile="whole")[0]["steps"] == 48
 
 
 def heard_from_whole(world, path, script, answer=lambda _: False):
