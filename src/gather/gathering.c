@@ -66,11 +66,15 @@ static void measure_signs(struct gathering *gathering)
     of[MEASURED_CROWDED] = statistic_of(signs.crowded, 0);
 }
 
-static void start_reduce(struct gathering *gathering)
+/* `measured` holds what is to be reduced besides the window. */
+static void start_reduce(struct gathering *gathering, const struct measurements *measured,
+                         bool waits)
 {
     const struct step *window = &gathering->window;
     const struct step *latest = &gathering->latest;
     struct statistic *of = gathering->measured.of;
+    gathering->measured = measured ? *measured : (struct measurements){0};
+    of[MEASURED_DURATION].max += latest_end(gathering);
     if (window->count > 0) {
         gathering->usual_held_up += SMOOTHING * (gathering->held_up - gathering->usual_held_up);
         gathering->held_up = 0;
@@ -92,18 +96,29 @@ static void start_reduce(struct gathering *gathering)
     gathering->window = (struct step){0};
     gathering->phase = REDUCING;
     if (gathering->group->start_reduce)
-        gathering->group->start_reduce(gathering->group, &gathering->measured);
+        gathering->group->start_reduce(gathering->group, &gathering->measured, waits);
 }
 
+/* A rank that ran ahead has waited in a plan or remap for the others' steps, which are taken off.
+ */
 static void finish_reduce(struct gathering *gathering)
 {
     struct group *group = gathering->group;
+    struct measurements *measured = &gathering->measured;
     if (group->finish_reduce)
-        group->finish_reduce(group, &gathering->measured);
-    if (group->is_root && gathering->measured_steps > 0)
-        reporter_add(&gathering->reporter, &gathering->measured, gathering->measured_steps,
+        group->finish_reduce(group, measured);
+    if (!group->is_root)
+        return;
+    struct statistic *duration = &measured->of[MEASURED_DURATION];
+    duration->max = greater(duration->max - measured->of[MEASURED_END].max, 0);
+    if (gathering->measured_steps > 0)
+        reporter_add(&gathering->reporter, measured, gathering->measured_steps,
                      gathering->measured_latest_steps);
-    gathering->measured_steps = 0;
+}
+
+static bool measures_remap(const struct gathering *gathering)
+{
+    return gathering->measured.of[MEASURED_REMAP_END].ranks > 0;
 }
 
 /* The advisor's time has a budget of its own. */
@@ -115,6 +130,13 @@ static void report(struct gathering *gathering, bool advises, uint64_t delay, bo
     gathering->held_up -= seconds;
     if (waits)
         schedule_note_consult(&gathering->reporter.schedule, seconds);
+}
+
+static void end_cycle(struct gathering *gathering)
+{
+    double start = gathering->group->now();
+    reporter_end_cycle(&gathering->reporter, &gathering->measured);
+    gathering->held_up -= gathering->group->now() - start;
 }
 
 /* A root that is ahead of other ranks loses nothing by waiting until they have caught up. */
@@ -135,11 +157,15 @@ static void start_broadcast(struct gathering *gathering)
     struct group *group = gathering->group;
     if (group->is_root) {
         finish_reduce(gathering);
-        note_stall(gathering);
         uint64_t soonest = gathering->window.count + gathering->latest.count;
         uint64_t delay = soonest > gathering->verdict.window ? soonest : gathering->verdict.window;
-        if (reporter_can_afford(&gathering->reporter, gathering->wants_advice))
-            report(gathering, gathering->wants_advice, delay, true);
+        if (measures_remap(gathering)) {
+            end_cycle(gathering);
+        } else {
+            note_stall(gathering);
+            if (reporter_can_afford(&gathering->reporter, gathering->wants_advice))
+                report(gathering, gathering->wants_advice, delay, true);
+        }
     }
     gathering->coming = verdict_of(&gathering->reporter);
     gathering->phase = BROADCASTING;
@@ -147,12 +173,14 @@ static void start_broadcast(struct gathering *gathering)
         group->start_broadcast(group, &gathering->coming);
 }
 
-/* Ends the exchange under way, if any. One that has not reached its broadcast gets none. */
-static void finish_exchange(struct gathering *gathering)
+/* An exchange that has not reached its broadcast gets none. */
+void gathering_settle(struct gathering *gathering)
 {
     struct group *group = gathering->group;
-    if (gathering->phase != IDLE)
+    if (gathering->phase == REDUCING || (gathering->phase == BROADCASTING && !group->is_root))
         finish_reduce(gathering);
+    if (gathering->phase == REDUCING && group->is_root && measures_remap(gathering))
+        end_cycle(gathering);
     if (gathering->phase == BROADCASTING) {
         if (group->finish_broadcast)
             group->finish_broadcast(group, &gathering->coming);
@@ -181,9 +209,9 @@ static void note_ask(struct gathering *gathering)
 /* A rule with an interval is answered in the process, so it can do without most round trips. */
 static void exchange_now(struct gathering *gathering, struct step_call call, bool rule_is_due)
 {
-    finish_exchange(gathering);
-    start_reduce(gathering);
-    finish_exchange(gathering);
+    gathering_settle(gathering);
+    start_reduce(gathering, NULL, true);
+    gathering_settle(gathering);
     if (gathering->group->is_root) {
         bool advises = !call.cannot_remap;
         bool waits = call.is_urgent || reporter_can_afford(&gathering->reporter, advises);
@@ -208,8 +236,8 @@ static void enter_next_phase(struct gathering *gathering)
     if (gathering->phase == REDUCING) {
         start_broadcast(gathering);
     } else {
-        finish_exchange(gathering);
-        start_reduce(gathering);
+        gathering_settle(gathering);
+        start_reduce(gathering, NULL, false);
     }
 }
 
@@ -243,18 +271,29 @@ bool gathering_step(struct gathering *gathering, const struct step *step, struct
     return !call.cannot_remap && gathering->verdict.answer.yes && (interval == 0 || rule_is_due);
 }
 
-/* Requests */
+/* Remaps and requests */
+
+void gathering_remapped(struct gathering *gathering, double cost, bool waits)
+{
+    double end = greater(gathering->group->now() - gathering->waited_at, 0);
+    struct measurements measured = {
+        {[MEASURED_DURATION] = statistic_of(cost, 0), [MEASURED_REMAP_END] = statistic_of(end, 0)}};
+    gathering_settle(gathering);
+    gathering->verdict.answer.yes = false;
+    start_reduce(gathering, &measured, waits);
+    if (waits) {
+        gathering_settle(gathering);
+        broadcast_now(gathering);
+    }
+    gathering->held_up = 0;
+}
 
 void gathering_request(struct gathering *gathering, enum request request,
                        struct measurements *measured)
 {
-    finish_exchange(gathering);
-    gathering->measured = *measured;
-    struct statistic *duration = &gathering->measured.of[MEASURED_DURATION];
-    duration->max += latest_end(gathering);
-    start_reduce(gathering);
-    finish_exchange(gathering);
-    duration->max = greater(duration->max - gathering->measured.of[MEASURED_END].max, 0);
+    gathering_settle(gathering);
+    start_reduce(gathering, measured, true);
+    gathering_settle(gathering);
     *measured = gathering->measured;
 
     /* A report that allows no remap would take back the advice that the plan follows. */
@@ -265,8 +304,6 @@ void gathering_request(struct gathering *gathering, enum request request,
         gathering->wants_advice = false;
         note_ask(gathering);
     }
-    if (request == REQUEST_REMAP)
-        schedule_note_remap(&reporter->schedule);
 }
 
 bool gathering_answer(struct gathering *gathering, struct answer answer)

@@ -66,8 +66,17 @@ struct gathering gathering_start(struct group *group, bool is_alone, struct repo
 /* Returns the advice. Raises no floating-point exception. */
 bool gathering_step(struct gathering *gathering, const struct step *step, struct step_call call);
 
+/*
+ * Ends any advice that stood. Unless it `waits`, the advisor hears of the remap with a later call,
+ * and before anything else.
+ */
+void gathering_remapped(struct gathering *gathering, double cost, bool waits);
+
+/* Ends the exchange under way, if any. */
+void gathering_settle(struct gathering *gathering);
+
 /* The calls that always wait. */
-enum request { REQUEST_ASK, REQUEST_PLAN, REQUEST_REMAP, REQUEST_CLOSE };
+enum request { REQUEST_ASK, REQUEST_PLAN, REQUEST_CLOSE };
 
 /*
  * Reports all steps, and reduces the request's own statistics in `measured` to the root. There,

@@ -22,6 +22,7 @@ enum {
 
     /* Of an ask, a plan or a remap */
     MEASURED_DURATION,
+    MEASURED_REMAP_END, /* as MEASURED_END */
     MEASURED_COMING_LOAD,
     MEASURED_COST,
     MEASURED_STEPS_TO_NEXT,
@@ -51,7 +52,7 @@ struct group {
     double (*now)(void);
 
     /* One of each may be under way. They keep no pointer, and finishing twice changes nothing. */
-    void (*start_reduce)(struct group *group, const struct measurements *measured);
+    void (*start_reduce)(struct group *group, const struct measurements *measured, bool waits);
     void (*finish_reduce)(struct group *group, struct measurements *measured);
     void (*start_broadcast)(struct group *group, const struct verdict *verdict);
     void (*finish_broadcast)(struct group *group, struct verdict *verdict);

@@ -103,3 +103,11 @@ void reporter_send(struct reporter *reporter, bool advises, uint64_t delay, bool
         reporter->unadvised_time = 0;
     }
 }
+
+void reporter_end_cycle(struct reporter *reporter, const struct measurements *measured)
+{
+    reporter_send(reporter, false, 0, false);
+    reporter->answer = reporter->remapped(reporter->advisor, measured->of[MEASURED_DURATION].max);
+    reporter->end = measured->of[MEASURED_REMAP_END].max;
+    schedule_note_remap(&reporter->schedule);
+}

@@ -10,9 +10,12 @@
 typedef struct answer consult_function(void *advisor, const struct advisor_report *report,
                                        bool waits);
 
-/* Set the first four members, and zero the rest. */
+typedef struct answer remapped_function(void *advisor, double cost);
+
+/* Set the first five members, and zero the rest. */
 struct reporter {
     consult_function *consult;
+    remapped_function *remapped;
     void *advisor;
     struct remap_rule rule;
     struct answer answer; /* stands until the advisor is next asked */
@@ -34,5 +37,8 @@ bool reporter_can_afford(const struct reporter *reporter, bool advises);
 
 /* Reports the pending steps, if any. */
 void reporter_send(struct reporter *reporter, bool advises, uint64_t delay, bool waits);
+
+/* Reports the pending steps and the remap that followed them. */
+void reporter_end_cycle(struct reporter *reporter, const struct measurements *measured);
 
 #endif

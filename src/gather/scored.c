@@ -22,14 +22,21 @@ static struct answer consult(void *advisor, const struct advisor_report *report,
     return (struct answer){.yes = advisor_step(advisor, report).remap};
 }
 
+static struct answer remapped(void *advisor, double cost)
+{
+    advisor_remapped(advisor, cost);
+    return (struct answer){0};
+}
+
 void scored_start(struct scored_job *job, struct advisor_job *advisor, enum coupling coupling)
 {
     job->group =
         (struct group){.is_root = true, .now = stopped_clock, .finish_reduce = spread_times};
     job->coupling = coupling;
     job->advisor = advisor;
-    job->gathering = gathering_start(&job->group, false,
-                                     (struct reporter){.consult = consult, .advisor = advisor});
+    job->gathering = gathering_start(
+        &job->group, false,
+        (struct reporter){.consult = consult, .remapped = remapped, .advisor = advisor});
 }
 
 bool scored_step(struct scored_job *job, const struct advisor_report *step)
@@ -53,9 +60,7 @@ bool scored_ask(struct scored_job *job, const struct advisor_chance *ask)
 
 void scored_remapped(struct scored_job *job, double cost)
 {
-    gathering_request(&job->gathering, REQUEST_REMAP, &(struct measurements){0});
-    advisor_remapped(job->advisor, cost);
-    gathering_answer(&job->gathering, (struct answer){0});
+    gathering_remapped(&job->gathering, cost, job->coupling == LOCKSTEP);
 }
 
 void scored_close(struct scored_job *job)

@@ -196,20 +196,15 @@ void advice_remapped(struct advice *advice, double cost, bool waits)
                                 json_pack("{s:I, s:f}", "job", advice->job, "cost", cost), waits));
 }
 
-void advice_learned(struct advice *advice, const struct forecast_job *forecast)
+void advice_learned(struct advice *advice, const double news[FORECAST_NEWS])
 {
-    union {
-        double numbers[FORECAST_NEWS];
-        struct forecast_news members;
-    } news;
-    forecast_job_news(forecast, news.numbers);
-    if (news.members.weighted > 0)
+    if (news[offsetof(struct forecast_news, weighted) / sizeof *news] > 0)
         advisor_expect_weights(advice->local);
     if (!advice->from_daemon)
         return;
     json_t *list = json_array();
     for (size_t i = 0; i < FORECAST_NEWS; i++)
-        json_array_append_new(list, json_real(news.numbers[i]));
+        json_array_append_new(list, json_real(news[i]));
     tell_daemon(advice, "learned", json_pack("{s:I, s:o}", "job", advice->job, "news", list),
                 false);
 }

@@ -30,7 +30,7 @@ void advice_remapped(struct advice *advice, double cost, bool waits);
 bool advice_ask(struct advice *advice, const struct advisor_chance *chance);
 
 /* Does not wait. */
-void advice_learned(struct advice *advice, const struct forecast_job *forecast);
+void advice_learned(struct advice *advice, const double news[FORECAST_NEWS]);
 
 /* Accepts NULL. */
 enum qremap_source advice_source(const struct advice *advice);

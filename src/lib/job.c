@@ -27,6 +27,7 @@ struct qremap_job {
     struct gathering gathering;
     struct forecast_job *forecast; /* of this process's workers: in an MPI job, only itself */
     struct stopwatch stopwatch;
+    bool has_weighed;       /* since the latest remap */
     unsigned steps_in_call; /* that the next one ends */
     struct step unfinished; /* until `every` steps make one */
 };
@@ -81,14 +82,11 @@ static void reset_stopwatch(qremap_job *job)
 /* Requests */
 
 /* A rank that closes by itself has left its group, and cannot take part in the forecast's sums. */
-static void finish_cycle(qremap_job *job, enum request request)
+static void finish_forecast(qremap_job *job)
 {
-    if (request == REQUEST_REMAP)
-        forecast_job_remapped(job->forecast);
-    else if (job->group == &alone || job->group->to_all.sum)
+    if (job->group == &alone || job->group->to_all.sum)
         forecast_job_finish(job->forecast);
-    if (request == REQUEST_CLOSE || job->settings.kinds.count > 0)
-        root_tell_news(job->root, job->forecast);
+    root_note_news(job->root, job->forecast);
 }
 
 static bool request(qremap_job *job, enum request request, struct measurements *measured)
@@ -96,8 +94,8 @@ static bool request(qremap_job *job, enum request request, struct measurements *
     fenv_t traps;
     feholdexcept(&traps);
     gathering_request(&job->gathering, request, measured);
-    if (request == REQUEST_REMAP || request == REQUEST_CLOSE)
-        finish_cycle(job, request);
+    if (request == REQUEST_CLOSE)
+        finish_forecast(job);
     struct answer answer = {0};
     if (job->root)
         answer = root_answer(job->root, request, measured);
@@ -142,6 +140,7 @@ static qremap_job *create(struct group *group, struct root *root,
         return NULL;
     }
     struct reporter reporter = {.consult = root_consult,
+                                .remapped = root_remapped,
                                 .advisor = root,
                                 .rule = settings->rule,
                                 .answer.source = settings->source};
@@ -298,9 +297,11 @@ static bool gives_weights(const qremap_job *job)
 /* A rival rule gets the costs, but no aim at the coming steps. */
 static struct forecast_weights weigh(qremap_job *job, double *factors)
 {
+    gathering_settle(&job->gathering); /* an earlier remap's news must leave first */
     struct forecast_weights weights =
         forecast_job_weights(job->forecast, job->settings.rule.kind == RULE_NONE, factors);
-    root_tell_news(job->root, job->forecast);
+    root_note_news(job->root, job->forecast);
+    job->has_weighed = true;
     if (job->root && weights.warning)
         warning("%s", weights.warning);
     return weights;
@@ -342,8 +343,16 @@ void qremap_report_remap(qremap_job *job, double cost)
     if (!is_on(job))
         return;
     job->unfinished = (struct step){0};
-    request(job, REQUEST_REMAP,
-            &(struct measurements){{[MEASURED_DURATION] = statistic_of(cost, 0)}});
+    fenv_t traps;
+    feholdexcept(&traps);
+    gathering_settle(&job->gathering);
+    forecast_job_remapped(job->forecast);
+    if (job->settings.kinds.count > 0 && !job->has_weighed)
+        root_note_news(job->root, job->forecast);
+    job->has_weighed = false;
+    gathering_remapped(&job->gathering, cost, job->group == &alone || job->settings.every > 0);
+    reset_stopwatch(job);
+    fesetenv(&traps);
 }
 
 void qremap_remapped(qremap_job *job)

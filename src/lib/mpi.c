@@ -45,12 +45,17 @@ static void add_statistics(void *inputs, void *outputs, int *count, MPI_Datatype
 }
 
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it looks at one function at a time. */
-static void start_reduce(struct group *group, const struct measurements *measured)
+static void start_reduce(struct group *group, const struct measurements *measured, bool waits)
 {
     qremap_mpi *mpi = (qremap_mpi *)group;
+    int count = sizeof mpi->own / sizeof(double);
     mpi->own = negate_maxima(*measured);
-    MPI_Ireduce(&mpi->own, &mpi->reduced, sizeof mpi->own / sizeof(double), MPI_DOUBLE,
-                mpi->add_statistics, ROOT, mpi->comm, &mpi->reducing);
+    if (waits) /* which is quicker */
+        MPI_Reduce(&mpi->own, &mpi->reduced, count, MPI_DOUBLE, mpi->add_statistics, ROOT,
+                   mpi->comm);
+    else
+        MPI_Ireduce(&mpi->own, &mpi->reduced, count, MPI_DOUBLE, mpi->add_statistics, ROOT,
+                    mpi->comm, &mpi->reducing);
 }
 
 static void finish_reduce(struct group *group, struct measurements *measured)

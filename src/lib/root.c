@@ -13,6 +13,8 @@ struct root {
     int every;                    /* as the application set it, or 0 */
     bool gathers;                 /* several steps into a round trip */
     struct advisor_chance chance; /* what has been said about it since the latest step */
+    bool has_news;
+    double news[FORECAST_NEWS];
 };
 
 /* With `every`, the advisor's step is that many of the application's. */
@@ -90,27 +92,40 @@ static struct advisor_chance plan_of(const struct root *root, const struct stati
     return chance;
 }
 
+void root_note_news(struct root *root, const struct forecast_job *forecast)
+{
+    if (!root)
+        return;
+    forecast_job_news(forecast, root->news);
+    root->has_news = true;
+}
+
+static void tell_news(struct root *root)
+{
+    if (root->has_news)
+        advice_learned(root->advice, root->news);
+    root->has_news = false;
+}
+
+struct answer root_remapped(void *advisor, double cost)
+{
+    struct root *root = advisor;
+    tell_news(root);
+    root->chance = (struct advisor_chance){0};
+    advice_remapped(root->advice, cost, !root->gathers);
+    return (struct answer){false, advice_source(root->advice)};
+}
+
 struct answer root_answer(struct root *root, enum request request,
                           const struct measurements *measured)
 {
+    tell_news(root);
     if (request == REQUEST_CLOSE) {
         bool saved = advice_close(root->advice);
         free(root);
         return (struct answer){saved, QREMAP_OFF};
     }
-    bool remap = false;
-    if (request == REQUEST_REMAP) {
-        root->chance = (struct advisor_chance){0};
-        advice_remapped(root->advice, measured->of[MEASURED_DURATION].max, !root->gathers);
-    } else {
-        root->chance = (request == REQUEST_ASK ? chance_of : plan_of)(root, measured->of);
-        remap = advice_ask(root->advice, &root->chance);
-    }
+    root->chance = (request == REQUEST_ASK ? chance_of : plan_of)(root, measured->of);
+    bool remap = advice_ask(root->advice, &root->chance);
     return (struct answer){remap, advice_source(root->advice)};
-}
-
-void root_tell_news(struct root *root, const struct forecast_job *forecast)
-{
-    if (root)
-        advice_learned(root->advice, forecast);
 }

@@ -23,12 +23,13 @@ struct root *root_open(const char *profile, const struct qremap_options *options
                        struct job_settings *settings);
 
 consult_function root_consult;
+remapped_function root_remapped;
 
 /* REQUEST_CLOSE frees the root. */
 struct answer root_answer(struct root *root, enum request request,
                           const struct measurements *measured);
 
-/* Passes on what the forecast has learned. Accepts NULL. */
-void root_tell_news(struct root *root, const struct forecast_job *forecast);
+/* Keeps what the forecast has learned for the next request or remap. Accepts NULL. */
+void root_note_news(struct root *root, const struct forecast_job *forecast);
 
 #endif

@@ -33,9 +33,9 @@ static double now(void)
     return seen.clock;
 }
 
-static void start_reduce(struct group *group, const struct measurements *measured)
+static void start_reduce(struct group *group, const struct measurements *measured, bool waits)
 {
-    (void)group, (void)measured;
+    (void)group, (void)measured, (void)waits;
     seen.reduce_started_at = seen.clock;
 }
 
@@ -65,6 +65,12 @@ static struct answer consult(void *advisor, const struct advisor_report *report,
     return (struct answer){0};
 }
 
+static struct answer remapped(void *advisor, double cost)
+{
+    (void)advisor, (void)cost;
+    return (struct answer){0};
+}
+
 /* Returns the share of time that was added. */
 static double play(struct world world)
 {
@@ -75,7 +81,7 @@ static double play(struct world world)
                           .finish_reduce = finish_reduce,
                           .broadcast = broadcast};
     struct gathering gathering =
-        gathering_start(&group, false, (struct reporter){.consult = consult});
+        gathering_start(&group, false, (struct reporter){.consult = consult, .remapped = remapped});
     for (unsigned step = 1; step <= STEPS; step++) {
         seen.clock += world.step;
         bool cannot_remap = world.steps_between_asks > 0 && step % world.steps_between_asks != 0;
@@ -83,11 +89,8 @@ static double play(struct world world)
             &gathering,
             &(struct step){1, world.step, 1, 1 - world.rise * (step % 10), seen.clock, false},
             (struct step_call){.cannot_remap = cannot_remap});
-        if (world.rise > 0 && step % 10 == 9) {
-            gathering_request(&gathering, REQUEST_REMAP, &(struct measurements){0});
-            gathering_answer(&gathering, (struct answer){0});
-            seen.waits--;
-        }
+        if (world.rise > 0 && step % 10 == 9)
+            gathering_remapped(&gathering, 0, false);
     }
     gathering_request(&gathering, REQUEST_CLOSE, &(struct measurements){0});
     assert_int_equal(seen.reported_steps, STEPS);
