@@ -39,7 +39,7 @@ void study_parse(struct study *study, struct option_parser *parser, int argc, ch
 {
     *study = (struct study){.options.seed = 1, .training_runs = DEFAULT_TRAINING_RUNS};
     unsigned reporting = REPORT_SECONDS;
-    bool help = false;
+    bool help = false, neighbours = false;
     const struct option_spec shared[] = {
         {"remap-cost", "SECONDS", add_seconds, .target = study,
          .help = "what one remap costs; repeat it for more rows"},
@@ -53,6 +53,8 @@ void study_parse(struct study *study, struct option_parser *parser, int argc, ch
                     "do not tell qremap the remap cost in advance"),
         OPTION_FLAG("basic-calls", &study->options.basic_calls,
                     "tell it neither the job's length nor when a remap is possible"),
+        OPTION_FLAG("neighbours", &neighbours,
+                    "ranks wait only for neighbours, so advice can come late"),
         OPTION_COUNT("training", "N", &study->training_runs, 0, MAX_TRAINING_RUNS,
                      "earlier jobs that a trained profile has seen (default: 5)"),
         OPTION_COUNT("seed", "N", &study->options.seed, 0, UINT32_MAX,
@@ -73,6 +75,7 @@ void study_parse(struct study *study, struct option_parser *parser, int argc, ch
     }
     parser->shared = NULL;
     study->options.reporting = reporting;
+    study->options.coupling = neighbours ? NEIGHBOURS : LOCKSTEP;
     if (study->cost_count == 0) {
         study->cost_count = sizeof DEFAULT_COSTS / sizeof *DEFAULT_COSTS;
         memcpy(study->costs, DEFAULT_COSTS, sizeof DEFAULT_COSTS);

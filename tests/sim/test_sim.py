@@ -130,3 +130,10 @@ def test_slow_work_draws_a_bar_on_a_terminal():
         while piece := screen.read(4096):
             shown += piece
     assert shown.startswith(b"\rReading [") and b"\r\x1b[Kqremap-sim: " in shown
+
+
+def test_late_advice_changes_only_qremaps_scores():
+    case = ["compare", "dam-break", "--runs", 1, "--training", 0, "--remap-steps", 3]
+    prompt, late = (lost_times(sim_json(*case, *flag)) for flag in ([], ["--neighbours"]))
+    changed = {name for name in prompt if prompt[name] != late[name]}
+    assert changed == {"frozen", "cold", "warm", "weights"}
