@@ -8,7 +8,10 @@
  *   QREMAP_TEST_REFUSE=...       any of these fail: renaming a folder over another ("folder"), or
  *                                an open file into another folder ("open"), and "sendfile"
  *   QREMAP_TEST_SLOW=SECONDS     the date is this far behind
+ *   QREMAP_TEST_OVERLOOK=1       the first listing with two taken logs lacks one, as if that had
+ * come while the folder was being read
  */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -130,6 +133,18 @@ int clock_gettime(clockid_t clock, struct timespec *now)
     const char *setting = clock == CLOCK_REALTIME ? getenv("QREMAP_TEST_SLOW") : NULL;
     now->tv_sec -= setting ? strtol(setting, NULL, 10) : 0;
     return result;
+}
+
+int scandir(const char *folder, struct dirent ***entries, int (*filter)(const struct dirent *),
+            int (*compare)(const struct dirent **, const struct dirent **))
+{
+    static bool overlooked;
+    int count = scandirat(AT_FDCWD, folder, entries, filter, compare);
+    for (int i = 1; i < count && getenv("QREMAP_TEST_OVERLOOK") && !overlooked; i++)
+        if ((overlooked = strstr((*entries)[i - 1]->d_name, ".taken") &&
+                          strstr((*entries)[i]->d_name, ".taken")))
+            (*entries)[i - 1]->d_name[0] = '.';
+    return count;
 }
 
 int unlink(const char *path)

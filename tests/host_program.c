@@ -1,6 +1,7 @@
 /*
  * Makes one job of the profile "flow", as a program that minds its children and descriptors. It
- * reports on them once the job is open, and closes the job when its input ends.
+ * reports on them once the job is open, makes a step for each byte of its input, and closes
+ * the job when that ends.
  */
 #include <errno.h>
 #include <poll.h>
@@ -32,7 +33,7 @@ int main(void)
     printf("{\"pipe_ended\": %d, \"has_child\": %d}\n", pipe_ended, has_child);
     fflush(stdout);
     while (getchar() != EOF)
-        continue;
+        qremap_report_step(job, 1, 1, 1);
     qremap_close(job);
     return children_ended;
 }

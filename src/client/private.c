@@ -159,6 +159,12 @@ bool private_daemon_start(struct private_daemon *daemon, const char *database, c
                         : client_fail(error, CLIENT_UNREACHABLE, "qremapd could not start");
 }
 
+void private_daemon_poll(struct private_daemon *daemon)
+{
+    if (daemon->starter)
+        await(daemon, LISTENING, 0, &(struct client_error){0});
+}
+
 bool private_daemon_stop(struct private_daemon *daemon, double deadline)
 {
     if (!daemon->starter)

@@ -31,6 +31,9 @@ const char *private_daemon_database(void);
 bool private_daemon_start(struct private_daemon *daemon, const char *database, const char *whom,
                           double deadline, struct client_error *error);
 
+/* Takes the address of a daemon that was slow to start, if it has come. Does not wait. */
+void private_daemon_poll(struct private_daemon *daemon);
+
 /* Waits for its end. False if it was running and has not confirmed that it saved everything. */
 bool private_daemon_stop(struct private_daemon *daemon, double deadline);
 

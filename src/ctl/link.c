@@ -236,10 +236,9 @@ json_t *link_jobs(struct invocation *invocation, json_t *params, size_t enough)
     json_object_set_new(live, "live", json_true());
     const char *database = invocation->link->database.text;
     struct listing notes;
-    listing_open(&notes, runs_folder(database));
+    listing_open(&notes, runs_folder(database), "*.socket");
     for (int i = notes.count; i-- > 0;)
-        if (has_suffix(notes.entries[i]->d_name, SOCKET_SUFFIX))
-            add_live_jobs(jobs, runs_file(database, notes.entries[i]->d_name, ""), live);
+        add_live_jobs(jobs, runs_file(database, notes.entries[i]->d_name, ""), live);
     listing_close(&notes);
     json_array_extend(jobs, stored);
     json_decref(live);

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -21,13 +22,14 @@ enum { ROOM_BYTES = 1 << 20 };
 void private_detach(void)
 {
     struct listing listing;
-    listing_open(&listing, "/proc/self/fd");
-    for (const char *name; (name = listing_next(&listing, ""));) {
-        int fd = (int)strtol(name, NULL, 10);
-        if (fd > STDERR_FILENO)
-            close(fd);
-    }
+    listing_open(&listing, "/proc/self/fd", "@([3-9]|[1-9]?*)");
+    for (const char *name; (name = listing_next(&listing));)
+        close((int)strtol(name, NULL, 10));
     listing_close(&listing);
+    /* A rank is often bound to one core, which saving and merging must not take from it. */
+    cpu_set_t all;
+    memset(&all, UCHAR_MAX, sizeof all);
+    sched_setaffinity(0, sizeof all, &all);
     unsetenv("NOTIFY_SOCKET");
 }
 
@@ -70,14 +72,13 @@ static bool is_abandoned(const char *folder)
 /* Only on a local file system: elsewhere the socket of a daemon on another host refuses too. */
 static void remove_abandoned(const char *parent)
 {
-    DIR *entries = folder_is_local(parent) ? opendir(parent) : NULL;
-    if (!entries)
-        return;
-    for (const struct dirent *entry; (entry = readdir(entries));)
-        if (strncmp(entry->d_name, PREFIX, strlen(PREFIX)) == 0 &&
-            is_abandoned(path_format("%s/%s", parent, entry->d_name).text))
-            remove_folder(path_format("%s/%s", parent, entry->d_name).text);
-    closedir(entries);
+    struct listing listing = {0};
+    if (folder_is_local(parent))
+        listing_open(&listing, parent, PREFIX "*");
+    for (const char *name; (name = listing_next(&listing));)
+        if (is_abandoned(path_format("%s/%s", parent, name).text))
+            remove_folder(path_format("%s/%s", parent, name).text);
+    listing_close(&listing);
 }
 
 /* The socket gets its name once it listens, so that nobody takes it for abandoned. */

@@ -79,6 +79,7 @@ static void back_off(struct link *link)
 /* This and the next stage return false if the attempt has failed, not if it is just unfinished. */
 static bool connect_and_greet(struct link *link, double deadline)
 {
+    private_daemon_poll(&link->private);
     if (!link->dial)
         link->dial = client_dial_create(address_of(link), CLIENT_SHORT_REPLY, &link->error);
     if (!link->dial)

@@ -30,11 +30,7 @@ struct store {
     uint64_t bytes;
     _Atomic int64_t last_job; /* the highest number given out, which each commit saves */
     int64_t saved_last_job;
-
-    /* Those of a private store, else NULL. */
-    struct writer *writer;
-    void (*before_commit)(struct store *store); /* also after a failure */
-    void (*after_close)(struct writer *writer);
+    struct writer *writer; /* of a private store, else NULL */
 };
 
 /* The steps of opening a database. */
@@ -59,6 +55,9 @@ struct store *store_connect(const char *path, const char *vfs);
 
 /* The same for a throw-away file that nobody else uses, checked and upgraded. */
 struct store *store_open_copy(const char *path);
+
+/* All of a stored profile's pairs, on the heap. NULL when out of memory. */
+struct store_pair *store_copy_pairs(struct store *store, const struct store_profile *profile);
 
 void store_fail(struct store *store, int code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -1,7 +1,9 @@
 /* Reads and writes the history of finished jobs. */
 #include <endian.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <utlist.h>
 
 #include "store/internal.h"
 
@@ -12,6 +14,14 @@
 #define JOB_COLUMNS "jobs.id, jobs.owner, name, " JOB_VALUES
 #define FROM_JOBS " FROM jobs CROSS JOIN profiles ON profiles.id = profile "
 #define NEWEST_BELOW "jobs.id < ?3 ORDER BY jobs.id DESC LIMIT ?4"
+
+void store_drop_job(struct finished_job **jobs)
+{
+    struct finished_job *job = *jobs;
+    DL_DELETE(*jobs, job);
+    free(job->stored.points);
+    free(job);
+}
 
 /* Converts between the host's byte order and the file's, in either direction. */
 static void copy_points(void *to, const void *from, size_t count)

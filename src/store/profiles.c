@@ -205,6 +205,14 @@ size_t store_read_pairs(struct store *store, const struct store_key *key, size_t
     return count;
 }
 
+struct store_pair *store_copy_pairs(struct store *store, const struct store_profile *profile)
+{
+    struct store_pair *pairs = calloc(profile->pairs + 1, sizeof *pairs);
+    if (pairs)
+        store_read_pairs(store, &profile->key, 0, pairs, profile->pairs);
+    return pairs;
+}
+
 struct qlearn *store_load_table(struct store *store, const struct store_profile *profile,
                                 struct qlearn_fault *fault)
 {

@@ -75,8 +75,6 @@ void store_close(struct store *store)
     /* Last, because closing any descriptor of the file drops SQLite's locks. */
     if (store->lock >= 0)
         close(store->lock);
-    if (store->after_close)
-        store->after_close(store->writer);
     free(store->path);
     free(store);
 }
@@ -205,8 +203,6 @@ bool store_end(struct store *store)
     int64_t last_job = store->last_job;
     if (store->writing && last_job > store->saved_last_job)
         sql_run(store, "UPDATE counters SET last_job = ?", "i", last_job);
-    if (store->writing && store->before_commit)
-        store->before_commit(store);
     uint64_t bytes = store->writing ? sql_file_bytes(store) : 0;
     sql_run(store, "COMMIT", "");
     /* Some failures have rolled back already. */

@@ -133,6 +133,14 @@ struct store_job {
     struct store_point *points;
 };
 
+struct finished_job {
+    struct store_job stored;
+    struct finished_job *prev, *next;
+};
+
+/* Frees the first of a list's jobs, with its series. */
+void store_drop_job(struct finished_job **jobs);
+
 /* False for a remap profile in an encoding that this advisor does not know. */
 bool store_profile_known(const struct store_profile *profile);
 

@@ -9,7 +9,7 @@ import pytest
 
 from ctl_harness import Ctl
 from harness import BUILD, PATIENCE, QREMAPD, wait_for
-from run_harness import job, leftovers, said
+from run_harness import job, leftovers, resume, said
 
 PROGRAM = BUILD / "tests/host_program"
 ELSEWHERE = "QREMAP_SOCKET=/on/another/node"
@@ -106,13 +106,43 @@ def test_commands_and_run_take_the_variable_too(ctl, program):
     assert named("run", "printenv", "QREMAP_DATABASE") == f"{ctl.folder}/project.db\n"
 
 
-def test_the_library_finds_the_daemon_of_its_own_prefix(ctl, program):
+def test_the_daemon_is_not_bound_to_its_ranks_core(ctl, program):
+    cores = os.sched_getaffinity(0)
+    if len(cores) < 2:
+        pytest.skip("needs two cores")
+    process = program.spawn(preexec_fn=lambda: os.sched_setaffinity(0, [min(cores)]))
+    said(process)
+    (daemon,) = daemons(ctl)
+    assert all(os.sched_getaffinity(int(task.name)) >= cores for task in daemon.glob("task/*"))
+    program.finish(process)
+
+
+@pytest.fixture
+def prefix(ctl, program):
+    """One from which the program takes the library."""
     prefix = ctl.folder / "prefix"
     shutil.copytree(BUILD / "src/lib/.libs", prefix / "lib", ignore=shutil.ignore_patterns("*.o"))
     (prefix / "sbin").mkdir()
+    program.env.update(LD_LIBRARY_PATH=str(prefix / "lib"), PATH="/nowhere")
+    return prefix
+
+
+def test_a_job_finds_a_daemon_that_started_late(ctl, program, prefix):
+    os.mkfifo(prefix / "gate")
+    slow = prefix / "sbin/qremapd"
+    slow.write_text(f'#!/bin/sh\nread line <"{prefix}/gate"\nexec "{QREMAPD}" "$@"\n')
+    slow.chmod(0o755)
+    process = program.spawn()
+    said(process)
+    (prefix / "gate").write_text("\n")
+    wait_for(ctl.database.exists, "the daemon to start")
+    wait_for(lambda: resume(process) or ctl.names() == ["flow"], "the job to find it")
+    assert "slow to open" in program.finish(process)[1]
+
+
+def test_the_library_finds_the_daemon_of_its_own_prefix(ctl, program, prefix):
     shutil.copy(QREMAPD, prefix / "sbin")
-    env = {**program.env, "LD_LIBRARY_PATH": str(prefix / "lib"), "PATH": "/nowhere"}
-    process = program.spawn(env=env)
+    process = program.spawn()
     said(process)
     assert [(each / "exe").resolve() for each in daemons(ctl)] == [prefix / "sbin/qremapd"]
     assert program.finish(process) == ("", "")

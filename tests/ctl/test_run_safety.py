@@ -137,6 +137,40 @@ def test_a_plain_import_inside_a_run_replaces_nothing(ctl, exported):
     assert status == 1 and "'grid' exists already" in errors
 
 
+def test_a_refused_import_fails_nothing_else_in_its_commit(ctl, exported):
+    at_once = """
+(page,) = json.load(open('grid.json'))
+call('import.add', profile='grid', header=page['header'], rows=page['rows'])
+job = call('open', profile='flow')['job']
+call('step', job=job, time=1)
+calls = [('import.commit', {}), ('learn', dict(profile='grid', state=0, action=0, cost=1, next=None)),
+         ('close', dict(job=job))]
+batch = [dict(jsonrpc='2.0', id=1, method=method, params=params) for method, params in calls]
+line.sendall(json.dumps(batch).encode() + b'\\n')
+say(json.loads(replies.readline()))
+"""
+    importer = paused(ctl, "pause()", at_once)
+    ctl("create", "grid", *AVERAGING)
+    resume(importer)
+    imported, learned, closed = said(importer)
+    ctl.finish(importer)
+    assert "only this private daemon has the import" in imported["error"]["message"]
+    assert "result" in learned and entries(ctl) == {0: (1, 1)}
+    assert "result" in closed and len(ctl.json("jobs")["jobs"]) == 1
+
+
+def test_a_merge_that_overlooks_a_jobs_earlier_log_does_not_drop_it(ctl):
+    ctl("create", "grid", *AVERAGING)
+    process = paused(ctl, *["learn(3); call('sync'); pause()"] * 2)
+    (log,) = ctl.runs.glob("*.log")
+    log.rename(log.with_suffix(".taken"))  # by a merge that was killed
+    resume(process)
+    said(process)
+    kill_family(ctl, process)
+    ctl("status", env={**ctl.env, "QREMAP_TEST_OVERLOOK": "1"})
+    assert entries(ctl) == {0: (2, 3)}
+
+
 def test_a_job_learns_on_what_its_run_has_imported(ctl, exported):
     ctl(*job(inside("import", exported), "learn(1)"))
     assert entries(ctl) == {0: (2, 3)}
@@ -221,6 +255,17 @@ def test_what_root_writes_has_the_owner_group_and_mode_of_the_database(ctl):
         mode = 0o770 if path.is_dir() else 0o660
         assert (path.stat().st_uid, path.stat().st_gid) == (4001, 4002), path
         assert path.stat().st_mode & 0o777 == mode, path
+
+
+@pytest.mark.parametrize("before, after", [(0o600, 0o660), (0o660, 0o600)])
+def test_a_merge_passes_on_a_later_chmod_to_the_folder(ctl, before, after):
+    ctl.database.parent.mkdir(parents=True)
+    ctl.database.touch()
+    for mode in before, after:
+        ctl.database.chmod(mode)
+        ctl(*job("train('flow')"))
+    for path in ctl.runs, *ctl.runs.glob("*/"), *ctl.runs.glob("*.spare"):
+        assert path.stat().st_mode & 0o666 == after, path
 
 
 @needs_root

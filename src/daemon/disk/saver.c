@@ -23,7 +23,8 @@ struct transaction {
     struct slice *slices;
     size_t staged_pairs;
     struct change *changes;
-    bool sweeps; /* it has discarded pairs to delete, if nothing else */
+    bool sweeps;         /* it has discarded pairs to delete, if nothing else */
+    bool importer_comes; /* to wait for it */
 };
 
 struct saver {
@@ -48,6 +49,7 @@ struct saver {
     bool has_leftovers;
     bool has_discarded;
     enum store_status outcome;
+    const char *conflict;
 };
 
 static bool has_work(const struct transaction *batch)
@@ -67,7 +69,7 @@ static enum store_change kind_of(const struct change *change)
 static void write_change(struct store *store, const struct change *change)
 {
     const struct store_key *key = &change->profile.key;
-    store_log_change(store, key, kind_of(change), &change->trace);
+    store_log_change(store, kind_of(change), &change->profile, change->trace, change->jobs);
     if (change->deleted) {
         store_replace_pairs(store, key, STORE_NO_STAGE);
         store_delete_profile(store, key);
@@ -79,10 +81,8 @@ static void write_change(struct store *store, const struct change *change)
         store_replace_pairs(store, key, change->stage);
     store_save_changed(store, key, change->learned);
     const struct finished_job *job;
-    DL_FOREACH (change->jobs, job) {
+    DL_FOREACH (change->jobs, job)
         store_save_job(store, &job->stored);
-        store_log_job(store, &job->stored);
-    }
     if (change->jobs)
         store_trim_jobs(store, key);
     store_trim_history(store, key->owner, change->max_pairs);
@@ -106,6 +106,7 @@ static void write_batch(struct task *task, unsigned thread)
     DL_FOREACH (saver->batch.changes, change)
         write_change(saver->store, change);
     saver->has_discarded = store_sweep(saver->store, SWEEP_PAIRS);
+    saver->conflict = store_share(saver->store);
     saver->outcome = store_end(saver->store) ? STORE_OK : STORE_FAILED;
 }
 
@@ -138,7 +139,7 @@ static void wake_waiters(struct saver *saver)
            (error ? saver->refused || waiter->attempt <= saver->attempts
                   : waiter->batch <= saver->batches)) {
         DL_DELETE(saver->waiters, waiter);
-        waiter->conflict = error ? NULL : store_conflict(saver->store);
+        waiter->conflict = waiter->imports ? saver->conflict : NULL;
         waiter->wake(waiter, error);
     }
 }
@@ -240,6 +241,12 @@ void saver_add(struct saver *saver, struct change *change)
     saver->health.unsaved++;
 }
 
+void saver_only_if_new(struct saver *saver, struct change *change)
+{
+    change->only_new = !change->deleted;
+    saver->open.importer_comes = true;
+}
+
 uint64_t saver_new_stage(struct saver *saver)
 {
     return ++saver->stages;
@@ -276,6 +283,8 @@ bool saver_wait(struct saver *saver, struct waiter *waiter)
         return false;
     waiter->batch = saver->batches + has_work(&saver->open);
     waiter->attempt = saver->attempts + 1;
+    waiter->imports = saver->open.importer_comes;
+    saver->open.importer_comes = false;
     if (!saver->waiters && !saver->busy)
         start_in(saver, 0);
     DL_APPEND(saver->waiters, waiter);

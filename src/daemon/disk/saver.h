@@ -10,11 +10,6 @@
 #include "daemon/disk/waiter.h"
 #include "store/detached.h"
 
-struct finished_job {
-    struct store_job stored;
-    struct finished_job *prev, *next;
-};
-
 /* What has happened to one profile since the last batch, in the order in which it is written. */
 struct change {
     bool deleted;
@@ -56,6 +51,9 @@ struct saver *saver_create(struct event_base *base, struct store *store, bool ha
 enum store_status saver_destroy(struct saver *saver);
 
 void saver_add(struct saver *saver, struct change *change);
+
+/* Makes the change an import that may replace nothing. The next waiter hears if it is refused. */
+void saver_only_if_new(struct saver *saver, struct change *change);
 
 /* An import's pairs are written ahead of its commit, so that no batch takes long. */
 uint64_t saver_new_stage(struct saver *saver);

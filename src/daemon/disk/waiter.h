@@ -2,6 +2,7 @@
 #ifndef QREMAP_DAEMON_WAITER_H
 #define QREMAP_DAEMON_WAITER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct waiter {
@@ -10,7 +11,8 @@ struct waiter {
 
     uint64_t batch;       /* for the saver: the batch that has to be written */
     uint64_t attempt;     /* for the saver: the first attempt whose failure counts */
-    const char *conflict; /* set for the wake-up if an import in its batch was refused */
+    bool imports;         /* for the saver: it waits for an import that may be refused */
+    const char *conflict; /* set for the wake-up if it was */
     struct waiter *prev, *next;
 };
 

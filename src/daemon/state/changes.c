@@ -33,11 +33,8 @@ static void seal(struct change *change)
 
 static void drop_oldest_job(struct change *change)
 {
-    struct finished_job *job = change->jobs;
-    DL_DELETE(change->jobs, job);
+    store_drop_job(&change->jobs);
     change->job_count--;
-    free(job->stored.points);
-    free(job);
 }
 
 static void drop_jobs(struct change *change)
@@ -138,7 +135,7 @@ void profile_import(struct profile *profile, const struct store_profile *content
 
 void profile_import_only_if_new(struct profile *profile)
 {
-    profile->change->only_new = !profile->change->deleted;
+    saver_only_if_new(profile->profiles->service->saver, profile->change);
 }
 
 bool profile_start_afresh(struct profile *profile, uint32_t encoding,

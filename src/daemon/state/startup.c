@@ -82,7 +82,7 @@ enum store_status service_destroy(struct service *service)
     readers_destroy(service->readers);
     profiles_destroy(service->profiles);
     pool_destroy(service->helpers);
-    store_close(service->store);
+    store_close_shared(service->store);
     users_destroy(&service->users);
     free(service);
     return status;

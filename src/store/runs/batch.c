@@ -5,9 +5,12 @@
 #include "store/runs/batch.h"
 
 #include <endian.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uthash.h>
+#include <utlist.h>
 
 #define MARK_2 UINT64_C(0x326e7572706d7271) /* "qrmprun2" */
 #define MARK UINT64_C(0x336e7572706d7271)   /* "qrmprun3" */
@@ -16,33 +19,29 @@ enum { FRAME_BYTES = 3 * sizeof(uint64_t), MEMORY_TEXT_SIZE = 128 * ADVISOR_MEMO
 
 struct codec {
     FILE *out; /* NULL when reading */
-    const char *in;
-    size_t left;
+    const char *end;
+    size_t left; /* to be read before `end` */
     bool format_2;
     bool failed;
 };
 
-static void code_bytes(struct codec *codec, void *bytes, size_t count)
+/* `width` is the size of each number, a power of two. */
+static void code_bytes(struct codec *codec, void *bytes, size_t count, size_t width)
 {
-    if (codec->out) {
-        fwrite_unlocked(bytes, 1, count, codec->out);
-    } else if (!(codec->failed |= count > codec->left)) {
-        memcpy(bytes, codec->in, count);
-        codec->in += count;
-        codec->left -= count;
+    codec->failed |= !codec->out && count > codec->left;
+    for (size_t i = 0; i < count && !codec->failed; i++) {
+        char *byte = (char *)bytes + (BYTE_ORDER == LITTLE_ENDIAN ? i : i ^ (width - 1));
+        if (codec->out)
+            putc_unlocked(*byte, codec->out);
+        else
+            *byte = *(codec->end - codec->left--);
     }
 }
 
 /* Any of the types that have 64 bits. */
 static void code_number(struct codec *codec, void *number)
 {
-    uint64_t bits;
-    memcpy(&bits, number, sizeof bits);
-    bits = htole64(bits);
-    code_bytes(codec, &bits, sizeof bits);
-    bits = le64toh(bits);
-    if (!codec->out)
-        memcpy(number, &bits, sizeof bits);
+    code_bytes(codec, number, sizeof(uint64_t), sizeof(uint64_t));
 }
 
 static uint64_t code_integer(struct codec *codec, uint64_t value)
@@ -53,26 +52,12 @@ static uint64_t code_integer(struct codec *codec, uint64_t value)
 
 #define CODE_INTEGER(codec, place) ((place) = (__typeof__(place))code_integer(codec, place))
 
-/* Of 32 bits each. */
-static void code_words(struct codec *codec, void *words, size_t count)
-{
-    for (char *at = words; count-- > 0; at += sizeof(uint32_t)) {
-        uint32_t bits;
-        memcpy(&bits, at, sizeof bits);
-        bits = htole32(bits);
-        code_bytes(codec, &bits, sizeof bits);
-        bits = le32toh(bits);
-        if (!codec->out)
-            memcpy(at, &bits, sizeof bits);
-    }
-}
-
 /* When reading, `text` is all zeros. */
 static void code_text(struct codec *codec, char *text, size_t size)
 {
     size_t length = code_integer(codec, strlen(text));
     if (!(codec->failed |= length >= size))
-        code_bytes(codec, text, length);
+        code_bytes(codec, text, length, 1);
 }
 
 /* Codes an array's length, and returns the array: when reading, a new one. */
@@ -160,7 +145,7 @@ static void code_job(struct codec *codec, struct store_job *job)
         code_number(codec, &sum->unexplained_time);
     }
     job->points = code_array(codec, job->points, &job->point_count, sizeof *job->points);
-    code_words(codec, job->points, job->point_count * sizeof *job->points / sizeof(uint32_t));
+    code_bytes(codec, job->points, job->point_count * sizeof *job->points, sizeof(float));
     codec->failed |= job->point_count > STORE_SERIES_POINTS;
 }
 
@@ -173,11 +158,11 @@ static void code_change(struct codec *codec, struct batch_change *change)
 
     struct qlearn_trace *trace = &change->trace;
     trace->words = code_array(codec, trace->words, &trace->count, sizeof *trace->words);
-    code_words(codec, trace->words, trace->count);
+    code_bytes(codec, trace->words, trace->count * sizeof *trace->words, sizeof *trace->words);
     if (upgraded)
         trace->count = 0;
 
-    size_t count = change->pairs ? change->profile.pairs : 0;
+    size_t count = 0; /* only the logs of format 2 have pairs */
     change->pairs = code_array(codec, change->pairs, &count, sizeof *change->pairs);
     for (size_t i = 0; i < count; i++) {
         change->pairs[i].position = i;
@@ -185,17 +170,22 @@ static void code_change(struct codec *codec, struct batch_change *change)
     }
     codec->failed |= change->kind != STORE_LEARNED && count < change->profile.pairs;
 
-    change->jobs = code_array(codec, change->jobs, &change->job_count, sizeof *change->jobs);
-    for (size_t i = 0; i < change->job_count; i++)
-        code_job(codec, &change->jobs[i]);
+    struct finished_job *job;
+    DL_COUNT(change->jobs, job, count);
+    CODE_INTEGER(codec, count);
+    while (!codec->out && count-- > 0 && !(codec->failed |= !(job = calloc(1, sizeof *job))))
+        DL_APPEND(change->jobs, job);
+    DL_FOREACH (change->jobs, job)
+        code_job(codec, &job->stored);
 }
 
-static void code_batch(struct codec *codec, struct batch *batch)
+/* Returns the number of changes. */
+static size_t code_heading(struct codec *codec, struct batch_change *change, size_t count)
 {
-    code_text(codec, batch->writer.text, sizeof batch->writer);
-    code_number(codec, &batch->number);
-    code_number(codec, &batch->table_pairs);
-    CODE_INTEGER(codec, batch->change_count);
+    code_text(codec, change->writer.text, sizeof change->writer);
+    code_number(codec, &change->number);
+    code_integer(codec, 0); /* unused */
+    return code_integer(codec, count);
 }
 
 static uint64_t checksum(const char *bytes, size_t count)
@@ -205,33 +195,32 @@ static uint64_t checksum(const char *bytes, size_t count)
     return hash;
 }
 
-char *batch_encode(struct batch *batch, struct batch_change *changes, size_t *size)
+char *batch_encode(struct batch_change *changes, size_t *size)
 {
     char *bytes = NULL;
     struct codec codec = {.out = open_memstream(&bytes, size)};
     if (!codec.out)
         return NULL;
-    code_bytes(&codec, (char[FRAME_BYTES]){0}, FRAME_BYTES);
-    code_batch(&codec, batch);
-    size_t start = (size_t)ftell(codec.out);
-    for (size_t i = 0; i < batch->change_count; i++)
-        code_change(&codec, &changes[i]);
+    struct batch_change *change;
+    size_t count;
+    DL_COUNT(changes, change, count);
+    code_bytes(&codec, (char[FRAME_BYTES]){0}, FRAME_BYTES, 1);
+    code_heading(&codec, changes, count);
+    DL_FOREACH (changes, change)
+        code_change(&codec, change);
     if (ferror(codec.out) | fclose(codec.out) || codec.failed || !bytes) {
         free(bytes);
         return NULL;
     }
-    batch->changes = bytes + start;
-    batch->size = *size - start;
     size_t length = *size - FRAME_BYTES;
     uint64_t frame[] = {htole64(MARK), htole64(length),
                         htole64(checksum(bytes + FRAME_BYTES, length))};
-    memcpy(bytes, frame, sizeof frame);
-    return bytes;
+    return memcpy(bytes, frame, sizeof frame);
 }
 
-enum batch_status batch_decode(const char **bytes, const char *end, struct batch *batch)
+enum batch_status batch_decode(const char **bytes, const char *end, struct batch_change **changes)
 {
-    struct codec codec = {.in = *bytes, .left = (size_t)(end - *bytes)};
+    struct codec codec = {.end = end, .left = (size_t)(end - *bytes)};
     uint64_t mark = code_integer(&codec, MARK);
     uint64_t length = code_integer(&codec, 0);
     uint64_t sum = code_integer(&codec, 0);
@@ -239,50 +228,30 @@ enum batch_status batch_decode(const char **bytes, const char *end, struct batch
         return BATCH_DAMAGED;
     if (codec.failed || length > codec.left)
         return BATCH_UNFINISHED;
-    if (checksum(codec.in, length) != sum)
+    if (checksum(*bytes + FRAME_BYTES, length) != sum)
         return BATCH_DAMAGED;
-    codec.left = length;
-    *bytes = codec.in + length;
-    *batch = (struct batch){.format_2 = mark == MARK_2};
-    code_batch(&codec, batch);
-    batch->changes = codec.in;
-    batch->size = codec.left;
-    return codec.failed ? BATCH_DAMAGED : BATCH_WHOLE;
+    *bytes += FRAME_BYTES + length;
+    codec = (struct codec){.end = *bytes, .left = length, .format_2 = mark == MARK_2};
+    struct batch_change heading = {0}, *change;
+    errno = EBADMSG; /* unless memory runs out */
+    for (size_t count = code_heading(&codec, &heading, 0); count > 0 && !codec.failed; count--) {
+        if (!(change = malloc(sizeof *change)))
+            return BATCH_FAILED;
+        *change = heading;
+        DL_APPEND(*changes, change);
+        code_change(&codec, change);
+    }
+    return codec.failed ? BATCH_FAILED : BATCH_WHOLE;
 }
 
-bool batch_take_change(struct batch *batch, struct batch_change *change)
+void batch_free(struct batch_change *changes)
 {
-    struct codec codec = {.in = batch->changes, .left = batch->size, .format_2 = batch->format_2};
-    *change = (struct batch_change){0};
-    code_change(&codec, change);
-    batch->changes = codec.in;
-    batch->size = codec.left;
-    batch->change_count--;
-    return !codec.failed;
-}
-
-bool batch_read_pairs(struct batch_change *change, struct store *store)
-{
-    if ((change->pairs = calloc(change->profile.pairs + 1, sizeof *change->pairs)))
-        store_read_pairs(store, &change->profile.key, 0, change->pairs, change->profile.pairs);
-    return change->pairs;
-}
-
-void batch_free_change(struct batch_change *change)
-{
-    for (size_t i = 0; i < change->job_count; i++)
-        free(change->jobs[i].points);
-    free(change->jobs);
-    free(change->pairs);
-    free(change->trace.words);
-}
-
-/* The array doubles when it is full. */
-bool array_append(void *array, size_t *count, const void *item, size_t size)
-{
-    char **items = array;
-    char *grown = *count & (*count - 1) ? *items : reallocarray(*items, 2 * *count + 1, size);
-    if (grown)
-        memcpy((*items = grown) + size * (*count)++, item, size);
-    return grown;
+    struct batch_change *change, *next;
+    DL_FOREACH_SAFE (changes, change, next) {
+        while (change->jobs)
+            store_drop_job(&change->jobs);
+        free(change->pairs);
+        free(change->trace.words);
+        free(change);
+    }
 }

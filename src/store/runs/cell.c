@@ -12,9 +12,8 @@
 bool cell_read(const char *database, const char *cell, struct path *value)
 {
     struct listing listing;
-    bool readable = listing_open(&listing, runs_file(database, cell, ""));
-    const char *name = listing_next(&listing, "");
-    *value = path_format("%s", name ? name : "");
+    bool readable = listing_open(&listing, runs_file(database, cell, ""), "*");
+    *value = path_format("%s", listing.count ? listing.entries[0]->d_name : "");
     listing_close(&listing);
     return readable;
 }
@@ -22,7 +21,7 @@ bool cell_read(const char *database, const char *cell, struct path *value)
 /* No folder can be renamed over one that has a file in it. */
 static bool install(const char *database, const char *folder, const char *value)
 {
-    struct path draft = path_format("%s", runs_file(database, name_create().text, NEW_SUFFIX));
+    struct path draft = path_format("%s", runs_file(database, name_create().text, ".new"));
     int fd = folder_create(draft.text, runs_access(database))
                  ? file_create(path_format("%s/%s", draft.text, value).text, runs_access(database))
                  : -1;

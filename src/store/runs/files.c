@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdarg.h>
@@ -72,28 +73,23 @@ bool has_suffix(const char *name, const char *suffix)
     return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
-/* NFS keeps a file that was removed while open as .nfsXXXX. */
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
-bool listing_open(struct listing *listing, const char *folder)
+/* No pattern matches .nfsXXXX, as which NFS keeps a file that was removed while open. */
+bool listing_open(struct listing *listing, const char *folder, const char *pattern)
 {
     *listing = (struct listing){0};
-    int count = scandir(folder, &listing->entries, is_visible, alphasort);
-    listing->count = MAX(count, 0);
+    int count = scandir(folder, &listing->entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (fnmatch(pattern, listing->entries[i]->d_name, FNM_EXTMATCH | FNM_PERIOD) == 0)
+            listing->entries[listing->count++] = listing->entries[i];
+        else
+            free(listing->entries[i]);
+    }
     return count >= 0 || errno == ENOENT;
 }
 
-const char *listing_next(struct listing *listing, const char *suffix)
+const char *listing_next(struct listing *listing)
 {
-    while (listing->next < listing->count) {
-        const char *name = listing->entries[listing->next++]->d_name;
-        if (has_suffix(name, suffix))
-            return name;
-    }
-    return NULL;
+    return listing->next < listing->count ? listing->entries[listing->next++]->d_name : NULL;
 }
 
 void listing_close(struct listing *listing)
@@ -126,6 +122,19 @@ static void share_like(int fd, const struct stat *like)
     if (S_ISDIR(file.st_mode))
         mode |= S_IRWXU | (mode & (S_IRGRP | S_IROTH)) >> 2;
     fchmod(fd, mode);
+}
+
+void runs_follow_access(const char *database)
+{
+    static const char *const folders[] = {".", "head", "jobs"};
+    struct stat like = runs_access(database);
+    int runs = open(runs_folder(database), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        int fd = openat(runs, folders[i], O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        share_like(fd, &like);
+        file_close(fd, true);
+    }
+    file_close(runs, true);
 }
 
 bool runs_prepare(const char *database)
@@ -210,8 +219,8 @@ void folder_remove(const char *folder)
     struct listing listing = {0};
     int fd = open(folder, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (fd >= 0)
-        listing_open(&listing, folder);
-    for (const char *name; (name = listing_next(&listing, ""));)
+        listing_open(&listing, folder, "*");
+    for (const char *name; (name = listing_next(&listing));)
         unlinkat(fd, name, 0);
     listing_close(&listing);
     file_close(fd, rmdir(folder));

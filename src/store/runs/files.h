@@ -12,14 +12,6 @@
 
 #include "store/store.h"
 
-#define LOG_SUFFIX ".log"
-#define TAKEN_SUFFIX ".taken"
-#define DRAFT_SUFFIX ".draft"
-#define SPARE_SUFFIX ".spare"
-#define PIN_SUFFIX ".pin"
-#define SOCKET_SUFFIX ".socket"
-#define NEW_SUFFIX ".new" /* a cell on its way to its place */
-
 enum { ATTEMPTS = 1000 }; /* at anything that fails only because somebody else got ahead */
 
 struct path {
@@ -45,22 +37,22 @@ struct name name_create(void);
 struct name name_of(const char *file);
 bool has_suffix(const char *name, const char *suffix);
 
-/* The names in a folder, in order. */
+/* The names in a folder that match a pattern of ksh's, in order. */
 struct listing {
     struct dirent **entries;
-    int count;
-    int next;
+    int count, next;
 };
 
 /* A missing folder has none. False, with errno set, if it cannot be read. Close it either way. */
-bool listing_open(struct listing *listing, const char *folder);
-
-/* The next name with this ending, or NULL. */
-const char *listing_next(struct listing *listing, const char *suffix);
+bool listing_open(struct listing *listing, const char *folder, const char *pattern);
+const char *listing_next(struct listing *listing); /* NULL after the last */
 void listing_close(struct listing *listing);
 
 /* The owner, group and mode that the files beside a database get. */
 struct stat runs_access(const char *database);
+
+/* Passes on a chmod or chgrp of the database to the folders, as far as this user may. */
+void runs_follow_access(const char *database);
 
 /* These return false or -1 with errno set, and create nothing that exists. */
 bool runs_prepare(const char *database); /* makes the folder, if the database may be changed */

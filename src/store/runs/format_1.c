@@ -5,17 +5,20 @@
 #include "store/runs/format_1.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <utlist.h>
 
 #include "store/internal.h"
 #include "store/runs/replay.h"
 
 struct claim {
     const char *database;
-    const char *name;
+    struct name name;
     struct store *store, *base, *changed;
+    struct batch_change *changes;
     bool damaged;
 };
 
@@ -61,57 +64,71 @@ static bool retrace(const struct qlearn *start, const struct qlearn *end,
 
 static bool read_new_jobs(const struct claim *claim, struct batch_change *change)
 {
-    struct store_job *jobs = change->jobs = calloc(STORE_JOBS_KEPT, sizeof *jobs);
-    size_t count = jobs ? store_list_jobs(claim->changed, &change->profile.key, INT64_MAX, jobs,
-                                          STORE_JOBS_KEPT)
-                        : 0;
-    for (size_t i = 0; i < count && jobs[i].id > claim->base->last_job; i++) {
-        if (!(jobs[change->job_count++].points = calloc(STORE_SERIES_POINTS, sizeof *jobs->points)))
+    for (struct store_job last = {.id = INT64_MAX};
+         store_list_jobs(claim->changed, &change->profile.key, last.id, &last, 1) &&
+         last.id > claim->base->last_job;) {
+        struct finished_job *job = calloc(1, sizeof *job);
+        if (job)
+            DL_PREPEND(change->jobs, job);
+        if (!job || !(job->stored.points = calloc(STORE_SERIES_POINTS, sizeof *last.points)))
             return false;
-        store_find_job(claim->changed, jobs[i].id, &jobs[i]);
+        store_find_job(claim->changed, last.id, &job->stored);
     }
-    return jobs;
+    return true;
+}
+
+/* NULL when out of memory. */
+static struct batch_change *add_change(struct claim *claim, enum store_change kind,
+                                       const struct store_profile *profile)
+{
+    struct batch_change *change = malloc(sizeof *change);
+    if (!change) {
+        store_fail(claim->store, SQLITE_NOMEM, "out of memory");
+        return NULL;
+    }
+    *change = (struct batch_change){claim->name, .number = 1, .kind = kind, .profile = *profile};
+    replay_generation(claim->store, &profile->key, change->generation);
+    DL_APPEND(claim->changes, change);
+    return change;
 }
 
 /* A profile that nobody else has taught is copied exactly. */
-static void merge_profile(struct claim *claim, const struct store_profile *theirs)
+static void add_profile(struct claim *claim, const struct store_profile *theirs)
 {
-    struct batch_change change = {.profile = *theirs};
-    struct store_profile *base = &change.before, ours;
-    bool in_base = store_find_profile(claim->base, &theirs->key, base);
+    struct store_profile base = {0}, ours;
+    bool in_base = store_find_profile(claim->base, &theirs->key, &base);
     bool in_ours = store_find_profile(claim->store, &theirs->key, &ours);
-    if (in_base && (is_unchanged(theirs, base) || !in_ours))
+    if (in_base && (is_unchanged(theirs, &base) || !in_ours))
         return;
-    replay_generation(claim->store, &theirs->key, change.generation);
-    if (!in_ours || (in_base && (is_unchanged(&ours, base) || !descends_from(theirs, base))))
-        change.kind = STORE_REPLACED;
-    else if (in_base && !descends_from(&ours, base))
-        snprintf(change.generation, sizeof change.generation, "past");
-
+    bool exact =
+        !in_ours || (in_base && (is_unchanged(&ours, &base) || !descends_from(theirs, &base)));
     struct qlearn_fault fault;
     struct qlearn *end = store_load_table(claim->changed, theirs, &fault);
-    struct qlearn *start =
-        in_base ? store_load_table(claim->base, base, &fault) : store_profile_table(theirs, &fault);
-    if (!start || !end)
+    struct qlearn *start = in_base ? store_load_table(claim->base, &base, &fault)
+                                   : store_profile_table(theirs, &fault);
+    struct batch_change *change;
+    if (!start || !end) {
         claim->damaged = true;
-    else if (read_new_jobs(claim, &change) &&
-             (change.kind == STORE_LEARNED ? retrace(start, end, &change.trace)
-                                           : batch_read_pairs(&change, claim->changed)))
-        replay_one(claim->store, &change, claim->name);
-    else
-        store_fail(claim->store, SQLITE_NOMEM, "out of memory");
+    } else if ((change = add_change(claim, exact ? STORE_REPLACED : STORE_LEARNED, theirs))) {
+        change->before = base;
+        if (!exact && in_base && !descends_from(&ours, &base))
+            snprintf(change->generation, sizeof change->generation, "past");
+        if (!read_new_jobs(claim, change) ||
+            !(exact ? (change->pairs = store_copy_pairs(claim->changed, theirs)) != NULL
+                    : retrace(start, end, &change->trace)))
+            store_fail(claim->store, SQLITE_NOMEM, "out of memory");
+    }
     qlearn_destroy(start);
     qlearn_destroy(end);
-    batch_free_change(&change);
 }
 
 /* What the job deleted goes, unless somebody else has taught it more. */
-static void merge_deletion(struct claim *claim, const struct store_profile *base)
+static void add_deletion(struct claim *claim, const struct store_profile *base)
 {
     struct store_profile found;
     if (!store_find_profile(claim->changed, &base->key, &found) &&
         store_find_profile(claim->store, &base->key, &found) && is_unchanged(&found, base))
-        store_delete_profile(claim->store, &base->key);
+        add_change(claim, STORE_DELETED, base);
 }
 
 static void for_each_profile(struct claim *claim, struct store *of,
@@ -127,7 +144,7 @@ static void for_each_profile(struct claim *claim, struct store *of,
 /* A copy, since opening upgrades it. A missing base stands for an empty one. */
 static struct store *open_copy(struct claim *claim, const char *suffix)
 {
-    struct path original = path_format("%s", runs_file(claim->database, claim->name, suffix));
+    struct path original = path_format("%s", runs_file(claim->database, claim->name.text, suffix));
     struct path copy = path_format("%s%s", claim->store->path, suffix);
     struct stat like = runs_access(claim->database);
     bool copied = file_copy_named(original.text, copy.text, like)
@@ -142,32 +159,24 @@ static struct store *open_copy(struct claim *claim, const char *suffix)
     return store;
 }
 
-bool format_1_replay(struct store *store, const char *database, const char *name)
+bool format_1_replay(struct store *store, const char *database, struct name name)
 {
-    if (replay_progress(store, name) ||
-        (access(runs_file(database, name, ".db"), F_OK) != 0 && errno == ENOENT))
+    if (replay_progress(store, name.text) ||
+        (access(runs_file(database, name.text, ".db"), F_OK) != 0 && errno == ENOENT))
         return true;
     struct claim claim = {database, name, .store = store};
     claim.changed = open_copy(&claim, ".db");
     claim.base = open_copy(&claim, ".base");
     if (!claim.damaged && !store->failure) {
-        for_each_profile(&claim, claim.changed, merge_profile);
-        for_each_profile(&claim, claim.base, merge_deletion);
+        for_each_profile(&claim, claim.changed, add_profile);
+        for_each_profile(&claim, claim.base, add_deletion);
         const struct store *read = claim.base->failure ? claim.base : claim.changed;
         if (read->failure)
             store_fail(store, read->failure, "%s", read->error);
-        replay_set_progress(store, name, 1);
+        replay_changes(store, &claim.changes);
     }
+    batch_free(claim.changes);
     store_close(claim.changed);
     store_close(claim.base);
     return !claim.damaged;
-}
-
-void format_1_remove(const char *database, const char *name)
-{
-    static const char *const suffixes[] = {".db",    ".db-wal",   ".db-shm",   ".db-journal",
-                                           ".base",  ".base-wal", ".base-shm", ".base-journal",
-                                           ".draft", ".socket"};
-    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
-        unlink(runs_file(database, name, suffixes[i]));
 }

@@ -2,14 +2,9 @@
 #ifndef QREMAP_STORE_RUNS_FORMAT_1_H
 #define QREMAP_STORE_RUNS_FORMAT_1_H
 
-#include "store/store.h"
+#include "store/runs/files.h"
 
-#define CLAIM_SUFFIX ".claim"
-
-/* Within a transaction. False if a damaged part was left out. */
-bool format_1_replay(struct store *store, const char *database, const char *name);
-
-/* All but the claim. */
-void format_1_remove(const char *database, const char *name);
+/* False if a damaged part was left out. */
+bool format_1_replay(struct store *store, const char *database, struct name name);
 
 #endif

@@ -3,17 +3,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "store/runs/format_1.h"
+#define TAKEN "*.@(taken|claim)" /* see format_1.h for claims */
 
 /* No name is used twice, since an NFS client may remember it for the earlier file. */
 static bool start_log(struct log *log, const char *database, const char *writer)
 {
-    log->path =
-        path_format("%s.%s" LOG_SUFFIX, runs_file(database, writer, ""), name_create().text);
+    log->path = path_format("%s.%s.log", runs_file(database, writer, ""), name_create().text);
     log->size = 0;
     log->fd = runs_prepare(database) ? file_create(log->path.text, runs_access(database)) : -1;
     return log->fd >= 0;
@@ -57,12 +57,12 @@ void log_close(struct log *log)
 bool logs_take(const char *database)
 {
     struct listing listing;
-    bool taken = listing_open(&listing, runs_folder(database));
-    for (const char *file; taken && (file = listing_next(&listing, LOG_SUFFIX));) {
-        struct path suffix = path_format(".%s" TAKEN_SUFFIX, name_create().text);
-        taken = rename(runs_file(database, file, ""),
-                       runs_file(database, name_of(file).text, suffix.text)) == 0 ||
-                errno == ENOENT || errno == ESTALE;
+    bool taken = listing_open(&listing, runs_folder(database), "*.log");
+    for (const char *file; (file = listing_next(&listing));) {
+        struct path name = path_format("%s.%s", name_of(file).text, name_create().text);
+        taken = taken && (rename(runs_file(database, file, ""),
+                                 runs_file(database, name.text, ".taken")) == 0 ||
+                          errno == ENOENT || errno == ESTALE);
     }
     listing_close(&listing);
     return taken;
@@ -88,53 +88,51 @@ static char *read_whole(const char *path, size_t *size)
     return bytes;
 }
 
-static bool add_file(struct logs *logs, const char *database, const char *name)
+static bool read_file(struct logs *logs, const char *database, int index)
 {
+    const char *name = logs->files.entries[index]->d_name;
     size_t size;
-    struct log_file *file = &logs->files[logs->file_count++];
-    *file = (struct log_file){name, read_whole(runs_file(database, name, ""), &size), false};
-    if (!file->bytes)
-        return false;
+    char *bytes = read_whole(runs_file(database, name, ""), &size);
+    enum batch_status status = bytes ? BATCH_WHOLE : BATCH_FAILED;
+    for (const char *at = bytes; status == BATCH_WHOLE;)
+        status = batch_decode(&at, bytes + size, &logs->changes);
+    free(bytes);
     logs->bytes += size;
-    struct batch batch;
-    enum batch_status status;
-    for (const char *at = file->bytes;
-         (status = batch_decode(&at, file->bytes + size, &batch)) == BATCH_WHOLE;)
-        if (!array_append(&logs->batches, &logs->batch_count, &batch, sizeof batch))
-            return false;
-    file->damaged = status == BATCH_DAMAGED && !has_suffix(name, CLAIM_SUFFIX);
-    return true;
+    logs->damaged[index] = status == BATCH_DAMAGED;
+    return status != BATCH_FAILED;
 }
 
-static int compare_batches(const void *first, const void *second)
+/*
+ * A listing may miss a file that came while it was made, and show one that came later. A merge that
+ * had only a writer's later log would drop the earlier one for good, so it wants two that agree.
+ */
+static bool is_settled(const struct listing *first, const char *database)
 {
-    const struct batch *a = first, *b = second;
-    int writers = strcmp(a->writer.text, b->writer.text);
-    return writers ? writers : (a->number > b->number) - (a->number < b->number);
+    struct listing second;
+    bool same = listing_open(&second, runs_folder(database), TAKEN) && second.count == first->count;
+    for (int i = 0; same && i < second.count; i++)
+        same = strcmp(first->entries[i]->d_name, second.entries[i]->d_name) == 0;
+    listing_close(&second);
+    errno = ESTALE;
+    return same;
 }
 
 bool logs_read(struct logs *logs, const char *database, bool only_taken)
 {
     *logs = (struct logs){0};
-    if (!listing_open(&logs->listing, runs_folder(database)) ||
-        !(logs->files = calloc((size_t)logs->listing.count + 1, sizeof *logs->files)))
-        return false;
-    for (const char *name; (name = listing_next(&logs->listing, ""));)
-        if ((has_suffix(name, TAKEN_SUFFIX) || has_suffix(name, CLAIM_SUFFIX) ||
-             (!only_taken && has_suffix(name, LOG_SUFFIX))) &&
-            !add_file(logs, database, name))
-            return false;
-    if (logs->batches)
-        qsort(logs->batches, logs->batch_count, sizeof *logs->batches, compare_batches);
-    return true;
+    bool read = listing_open(&logs->files, runs_folder(database),
+                             only_taken ? TAKEN : "*.@(log|taken|claim)") &&
+                (!only_taken || is_settled(&logs->files, database)) &&
+                (logs->damaged = calloc((size_t)logs->files.count + 1, sizeof *logs->damaged));
+    for (int i = 0; read && i < logs->files.count; i++)
+        read = read_file(logs, database, i);
+    return read;
 }
 
 void logs_free(struct logs *logs)
 {
-    for (size_t i = 0; i < logs->file_count; i++)
-        free(logs->files[i].bytes);
-    free(logs->files);
-    free(logs->batches);
-    listing_close(&logs->listing);
+    batch_free(logs->changes);
+    free(logs->damaged);
+    listing_close(&logs->files);
     *logs = (struct logs){0};
 }

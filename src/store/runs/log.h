@@ -22,18 +22,10 @@ void log_close(struct log *log);
 
 bool logs_take(const char *database);
 
-struct log_file {
-    const char *name;
-    char *bytes;
-    bool damaged; /* what came before the damage still counts */
-};
-
 struct logs {
-    struct listing listing;
-    struct log_file *files;
-    size_t file_count;
-    struct batch *batches; /* by writer and number */
-    size_t batch_count;
+    struct listing files;
+    bool *damaged; /* for each file; what came before the damage still counts */
+    struct batch_change *changes;
     uint64_t bytes;
 };
 

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <string.h>
 #include <syslog.h>
 #include <unistd.h>
@@ -14,7 +15,6 @@
 #include "base/clock.h"
 #include "store/internal.h"
 #include "store/runs/cell.h"
-#include "store/runs/format_1.h"
 #include "store/runs/replay.h"
 #include "store/runs/version.h"
 
@@ -33,7 +33,7 @@ enum {
 
 struct merge {
     const char *database;
-    const struct batch *batch; /* or NULL */
+    struct batch_change **batch; /* may be empty */
     store_log_fn *log_line;
     char *error;
     struct path parent; /* the head that it began with */
@@ -53,25 +53,27 @@ static double seconds_to_copy(const struct stat *file)
     return (double)file->st_size / COPIED_BYTES_A_SECOND;
 }
 
-static bool has_recent_draft(const char *database, struct listing listing)
+static bool has_recent_draft(const char *database)
 {
+    struct listing drafts;
     struct stat file;
-    listing.next = 0;
-    for (const char *name; (name = listing_next(&listing, DRAFT_SUFFIX));)
-        if (stat(runs_file(database, name, ""), &file) == 0 &&
-            age(file.st_mtim) < ABANDONED_SECONDS + seconds_to_copy(&file))
-            return true;
-    return false;
+    bool found = false;
+    listing_open(&drafts, runs_folder(database), "*.draft");
+    for (const char *name; (name = listing_next(&drafts));)
+        found |= stat(runs_file(database, name, ""), &file) == 0 &&
+                 age(file.st_mtim) < ABANDONED_SECONDS + seconds_to_copy(&file);
+    listing_close(&drafts);
+    return found;
 }
 
 /* Live jobs write new logs at once, so merges for their sake keep apart. */
 static bool is_worthwhile(const struct logs *logs, const struct stat *file, bool at_end)
 {
-    for (size_t i = 0; at_end && i < logs->batch_count; i++)
-        if (logs->batches[i].table_pairs >= MANY_TABLE_PAIRS)
+    for (const struct batch_change *change = logs->changes; change; change = change->next)
+        if (at_end && change->profile.pairs >= MANY_TABLE_PAIRS)
             return true;
     return (at_end && (file->st_size <= SMALL_DATABASE_BYTES || logs->bytes >= MANY_LOG_BYTES)) ||
-           ((logs->bytes >= MANY_LOG_BYTES || logs->file_count >= MANY_LOGS) &&
+           ((logs->bytes >= MANY_LOG_BYTES || logs->files.count >= MANY_LOGS) &&
             age(file->st_mtim) >= seconds_to_copy(file));
 }
 
@@ -83,10 +85,10 @@ static bool is_due(const char *database, enum merge_occasion occasion)
     struct logs logs;
     stat(database, &file);
     bool readable = logs_read(&logs, database, false);
-    bool due = (logs.file_count > 0 || version_is_displaced(database)) &&
+    bool due = (logs.files.count > 0 || version_is_displaced(database)) &&
                (occasion == MERGE_NOW ||
                 (readable && is_worthwhile(&logs, &file, occasion == MERGE_AT_END) &&
-                 !has_recent_draft(database, logs.listing)));
+                 !has_recent_draft(database)));
     logs_free(&logs);
     return due;
 }
@@ -104,12 +106,8 @@ static enum store_status fill_draft(struct merge *merge)
         !file_copy_wal(version->path.text, merge->draft.text, version->file) ||
         !(store = store_open_copy(merge->draft.text)))
         return fail(merge);
-    if (!store->failure) {
-        store_begin_write(store);
-        version_replay(&merge->version, merge->database, store);
-        replay_batches(store, merge->batch, merge->batch != NULL);
-        store_end(store);
-    }
+    version_replay(&merge->version, merge->database, store);
+    replay_changes(store, merge->batch);
     /* Each later merge would copy the empty pages. */
     if (2 * sql_run(store, "PRAGMA freelist_count", "") > sql_run(store, "PRAGMA page_count", ""))
         sql_script(store, "VACUUM");
@@ -149,14 +147,25 @@ static enum store_status commit_draft(struct merge *merge)
     return fail(merge);
 }
 
+static void remove_files(const char *database, const char *pattern)
+{
+    struct listing listing;
+    listing_open(&listing, runs_folder(database), pattern);
+    for (const char *name; (name = listing_next(&listing));)
+        unlink(runs_file(database, name, ""));
+    listing_close(&listing);
+}
+
 static void remove_merged(struct merge *merge)
 {
-    for (size_t i = 0; i < merge->version.logs.file_count; i++) {
-        const struct log_file *file = &merge->version.logs.files[i];
-        struct path path = path_format("%s", runs_file(merge->database, file->name, ""));
-        if (!file->damaged && has_suffix(file->name, CLAIM_SUFFIX))
-            format_1_remove(merge->database, name_of(file->name).text);
-        if (!file->damaged)
+    const struct logs *logs = &merge->version.logs;
+    for (int i = 0; i < logs->files.count; i++) {
+        const char *name = logs->files.entries[i]->d_name;
+        struct path path = path_format("%s", runs_file(merge->database, name, ""));
+        if (!logs->damaged[i] && has_suffix(name, ".claim"))
+            remove_files(merge->database,
+                         path_format("%s.@(db*|base*|draft|socket)", name_of(name).text).text);
+        if (!logs->damaged[i])
             unlink(path.text);
         else if (rename(path.text, path_format("%s.damaged", path.text).text) == 0)
             merge->log_line(LOG_ERR, "the damaged part of %s.damaged is left out", path.text);
@@ -167,16 +176,14 @@ static void remove_merged(struct merge *merge)
 static void remove_leftovers(const char *database, const char *head, int64_t number)
 {
     struct listing listing;
-    listing_open(&listing, runs_folder(database));
-    for (const char *name; (name = listing_next(&listing, ""));) {
+    listing_open(&listing, runs_folder(database), "*.@(draft*|spare|pin|socket|new)");
+    for (const char *name; (name = listing_next(&listing));) {
         struct path path = path_format("%s", runs_file(database, name, ""));
         struct stat file;
-        bool outdone = (strstr(name, DRAFT_SUFFIX) || has_suffix(name, SPARE_SUFFIX)) &&
-                       cell_number(name) <= number && !(head && strstr(name, head));
-        bool forgotten = (has_suffix(name, PIN_SUFFIX) || has_suffix(name, SOCKET_SUFFIX) ||
-                          has_suffix(name, NEW_SUFFIX)) &&
-                         lstat(path.text, &file) == 0 && age(file.st_ctim) >= FORGOTTEN_SECONDS;
-        if ((outdone || forgotten) && unlink(path.text) != 0)
+        bool useless = strstr(name, ".draft") || has_suffix(name, ".spare")
+                           ? cell_number(name) <= number && !(head && strstr(name, head))
+                           : lstat(path.text, &file) == 0 && age(file.st_ctim) >= FORGOTTEN_SECONDS;
+        if (useless && unlink(path.text) != 0)
             folder_remove(path.text);
     }
     listing_close(&listing);
@@ -189,14 +196,14 @@ static enum store_status make_version(struct merge *merge)
     const char *database = merge->database;
     /* Without its draft, the merge before this one cannot replace the file later. */
     if (!cell_read(database, HEAD, &merge->parent) ||
-        (unlink(runs_file(database, merge->parent.text, DRAFT_SUFFIX)) != 0 && errno != ENOENT) ||
+        (unlink(runs_file(database, merge->parent.text, ".draft")) != 0 && errno != ENOENT) ||
         !logs_take(database))
         return fail(merge);
     enum store_status status = version_open(&merge->version, database, true, merge->error);
     merge->head = path_format("%" PRId64 ".%s%s", cell_number(merge->parent.text) + 1,
                               name_create().text, merge->version.identity.text);
-    merge->draft = path_format("%s", runs_file(database, merge->head.text, DRAFT_SUFFIX));
-    merge->spare = path_format("%s", runs_file(database, merge->head.text, SPARE_SUFFIX));
+    merge->draft = path_format("%s", runs_file(database, merge->head.text, ".draft"));
+    merge->spare = path_format("%s", runs_file(database, merge->head.text, ".spare"));
     if (status == STORE_OK)
         status = fill_draft(merge);
     return status == STORE_OK ? commit_draft(merge) : status;
@@ -215,13 +222,15 @@ static void give_up(struct merge *merge)
 }
 
 static enum store_status merge_while(const char *database, enum merge_occasion occasion,
-                                     const struct batch *batch, store_log_fn *log_line, char *error)
+                                     struct batch_change **batch, store_log_fn *log_line,
+                                     char *error)
 {
-    for (int attempt = 1; batch || is_due(database, occasion); attempt++) {
+    for (int attempt = 1; *batch || is_due(database, occasion); attempt++) {
         struct merge merge = {database, batch, log_line, .version.fd = -1};
         merge.error = error;
         enum store_status status = runs_prepare(database) ? make_version(&merge) : fail(&merge);
         if (status == STORE_OK) {
+            runs_follow_access(database);
             remove_merged(&merge);
             remove_leftovers(database, merge.head.text, cell_number(merge.head.text));
         } else {
@@ -238,13 +247,14 @@ static enum store_status merge_while(const char *database, enum merge_occasion o
 void merge_if_due(const char *database, enum merge_occasion occasion, store_log_fn *log_line)
 {
     char error[STORE_ERROR_SIZE];
-    if (merge_while(database, occasion, NULL, log_line, error) != STORE_OK &&
+    if (merge_while(database, occasion, &(struct batch_change *){NULL}, log_line, error) !=
+            STORE_OK &&
         occasion != MERGE_MIDWAY)
         log_line(LOG_ERR, "cannot update %s: %s; what jobs have learned stays in %s.runs", database,
                  error, database);
 }
 
-enum store_status merge_batch(const char *database, const struct batch *batch,
+enum store_status merge_batch(const char *database, struct batch_change **batch,
                               store_log_fn *log_line, char error[STORE_ERROR_SIZE])
 {
     return merge_while(database, MERGE_NOW, batch, log_line, error);

@@ -14,7 +14,7 @@ enum merge_occasion {
 void merge_if_due(const char *database, enum merge_occasion occasion, store_log_fn *log_line);
 
 /* Puts a batch into the file, after all that anybody has saved so far. */
-enum store_status merge_batch(const char *database, const struct batch *batch,
+enum store_status merge_batch(const char *database, struct batch_change **batch,
                               store_log_fn *log_line, char error[STORE_ERROR_SIZE]);
 
 /* For one who is about to change the file in place, which leaves the spare copy behind. */

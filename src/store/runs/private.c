@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <syslog.h>
 #include <unistd.h>
+#include <utlist.h>
 
 #include "store/internal.h"
 #include "store/runs/cell.h"
@@ -30,11 +32,8 @@ struct writer {
     bool logged;
     struct log log;
     size_t since_upkeep;
-    char conflict[STORE_ERROR_SIZE];
-
-    /* Those of the open transaction. Their traces and series are the caller's. */
-    struct batch_change *changes;
-    size_t change_count;
+    char conflict[2 * STORE_ERROR_SIZE];
+    struct batch_change *changes; /* of the open transaction */
 };
 
 bool store_is_private(const struct store *store)
@@ -42,120 +41,106 @@ bool store_is_private(const struct store *store)
     return store->writer;
 }
 
-void store_log_change(struct store *store, const struct store_key *key, enum store_change kind,
-                      const struct qlearn_trace *trace)
+void store_log_change(struct store *store, enum store_change kind,
+                      const struct store_profile *profile, struct qlearn_trace trace,
+                      struct finished_job *jobs)
 {
     struct writer *writer = store->writer;
     if (!writer)
         return;
-    struct batch_change change = {.kind = kind, .profile.key = *key};
-    if (kind == STORE_LEARNED) {
-        store_find_profile(store, key, &change.before);
-        change.trace = *trace;
-    }
-    if (!array_append(&writer->changes, &writer->change_count, &change, sizeof change))
+    struct batch_change *change = malloc(sizeof *change);
+    if (!change) {
         store_fail(store, SQLITE_NOMEM, "out of memory");
-}
-
-void store_log_job(struct store *store, const struct store_job *job)
-{
-    if (!store->writer || store->failure)
         return;
-    struct batch_change *change = &store->writer->changes[store->writer->change_count - 1];
-    if (!array_append(&change->jobs, &change->job_count, job, sizeof *job))
-        store_fail(store, SQLITE_NOMEM, "out of memory");
-}
-
-/* Fills in what the transaction has made of the profile. */
-static void complete_change(struct store *store, struct batch *batch, struct batch_change *change)
-{
-    struct store_profile *profile = &change->profile;
-    const struct store_key key = profile->key;
-    store_find_profile(store, &key, profile);
-    if (change->kind == STORE_REPLACED || change->kind == STORE_DELETED)
-        replay_set_generation(store, &key,
-                              path_format("%s.%" PRIu64, batch->writer.text, batch->number).text);
-    replay_generation(store, &key, change->generation);
-    if (store->writer->blind && !*change->generation)
+    }
+    /* If the commit fails, its retry has the same number, and counts once. */
+    *change = (struct batch_change){writer->name,   replay_progress(store, writer->name.text) + 1,
+                                    kind,           .profile = *profile,
+                                    .trace = trace, .jobs = jobs};
+    DL_APPEND(writer->changes, change);
+    store_find_profile(store, &profile->key, &change->before);
+    if (kind == STORE_REPLACED || kind == STORE_DELETED)
+        snprintf(change->generation, GENERATION_SIZE, "%s.%" PRIu64, writer->name.text,
+                 change->number);
+    else
+        replay_generation(store, &profile->key, change->generation);
+    if (writer->blind && !*change->generation)
         snprintf(change->generation, GENERATION_SIZE, ANY_GENERATION);
-    batch->table_pairs += profile->pairs;
-    if (change->kind != STORE_LEARNED && !batch_read_pairs(change, store))
-        store_fail(store, SQLITE_NOMEM, "out of memory");
+    replay_note_generation(store, change);
 }
 
-static void drop_changes(struct writer *writer, bool only_added)
+static void drop_change(struct writer *writer, struct batch_change *change)
 {
-    for (size_t i = writer->change_count; i-- > 0;) {
-        struct batch_change *change = &writer->changes[i];
-        if (only_added && change->kind != STORE_ADDED)
+    DL_DELETE(writer->changes, change);
+    free(change->pairs);
+    free(change);
+}
+
+/* What jobs have added to an import since still counts. */
+static void drop_imports(struct writer *writer)
+{
+    struct batch_change *change, *next;
+    DL_FOREACH_SAFE (writer->changes, change, next) {
+        if (change->kind != STORE_ADDED)
             continue;
-        free(change->jobs);
-        free(change->pairs);
-        memmove(change, &writer->changes[--writer->change_count], sizeof *change);
+        change->kind = STORE_LEARNED;
+        change->before = change->profile;
+        if (!change->jobs && change->trace.count == 0)
+            drop_change(writer, change);
     }
 }
 
 /* Learning counts in any order, so it can wait in a log. Any other change is merged at once. */
-static enum store_status share(struct writer *writer, struct batch batch, char *error)
+static enum store_status share(struct writer *writer, char *error)
 {
     const char *database = writer->database.text;
-    bool only_learned = true;
-    for (size_t i = 0; i < writer->change_count; i++)
-        only_learned &= writer->changes[i].kind == STORE_LEARNED;
-    batch.change_count = writer->change_count;
+    const struct batch_change *change;
+    DL_FOREACH (writer->changes, change)
+        if (change->kind != STORE_LEARNED)
+            return merge_batch(database, &writer->changes, writer->log_line, error);
+    if (!writer->changes)
+        return STORE_OK;
     size_t size;
-    char *bytes = batch_encode(&batch, writer->changes, &size);
-    enum store_status status = STORE_OK;
-    if (!bytes) {
-        status = store_explain(error, STORE_FAILED, "out of memory");
-    } else if (!only_learned) {
-        status = merge_batch(database, &batch, writer->log_line, error);
-    } else if (log_append(&writer->log, database, writer->name.text, bytes, size)) {
-        writer->logged = true;
-        writer->since_upkeep += size;
-    } else {
-        status = store_explain(error, STORE_FAILED, strerror(errno));
-    }
+    char *bytes = batch_encode(writer->changes, &size);
+    bool logged = bytes && log_append(&writer->log, database, writer->name.text, bytes, size);
     free(bytes);
-    return status;
+    if (!logged)
+        return store_explain(error, STORE_FAILED, strerror(errno));
+    writer->logged = true;
+    if ((writer->since_upkeep += size) >= UPKEEP_BYTES) {
+        writer->since_upkeep = 0;
+        utimensat(AT_FDCWD, writer->note.text, NULL, 0);
+        merge_if_due(database, MERGE_MIDWAY, writer->log_line);
+    }
+    return STORE_OK;
 }
 
-/* If the commit then fails, its retry is the same batch with the same number, and counts once. */
-static void share_commit(struct store *store)
+const char *store_share(struct store *store)
 {
     struct writer *writer = store->writer;
-    struct batch batch = {writer->name, .number = replay_progress(store, writer->name.text) + 1};
-    replay_set_progress(store, writer->name.text, batch.number);
-    for (size_t i = 0; i < writer->change_count; i++)
-        complete_change(store, &batch, &writer->changes[i]);
+    if (!writer)
+        return NULL;
+    struct batch_change *change;
+    DL_FOREACH (writer->changes, change) {
+        replay_note_batch(store, change);
+        if (change->kind != STORE_LEARNED &&
+            !(change->pairs = store_copy_pairs(store, &change->profile)))
+            store_fail(store, SQLITE_NOMEM, "out of memory");
+    }
     char error[STORE_ERROR_SIZE];
-    enum store_status status = store->failure ? STORE_OK : share(writer, batch, error);
-    if (status == STORE_CONFLICT) {
-        store_explain(writer->conflict, status, error);
-        drop_changes(writer, true);
-        status = share(writer, batch, error);
+    enum store_status status = store->failure ? STORE_OK : share(writer, error);
+    bool conflict = status == STORE_CONFLICT;
+    if (conflict) {
+        snprintf(writer->conflict, sizeof writer->conflict,
+                 "%s in the database, so only this private daemon has the import", error);
+        drop_imports(writer);
+        status = share(writer, error);
     }
     if (status != STORE_OK)
         store_fail(store, SQLITE_IOERR, "%s", error);
-}
-
-static void before_commit(struct store *store)
-{
-    struct writer *writer = store->writer;
-    *writer->conflict = '\0';
-    if (writer->change_count > 0)
-        share_commit(store);
-    drop_changes(writer, false);
-    if (writer->since_upkeep >= UPKEEP_BYTES) {
-        writer->since_upkeep = 0;
-        utimensat(AT_FDCWD, writer->note.text, NULL, 0);
-        merge_if_due(writer->database.text, MERGE_MIDWAY, writer->log_line);
-    }
-}
-
-const char *store_conflict(const struct store *store)
-{
-    return store->writer && *store->writer->conflict ? store->writer->conflict : NULL;
+    while (writer->changes)
+        drop_change(writer, writer->changes);
+    return conflict ? writer->conflict : NULL;
 }
 
 bool store_rescue(struct store *store)
@@ -186,14 +171,17 @@ static void close_view(struct writer *writer)
 }
 
 /* What a command has changed goes into the file at once, for whoever copies it next. */
-static void after_close(struct writer *writer)
+void store_close_shared(struct store *store)
 {
+    struct writer *writer = store ? store->writer : NULL;
+    store_close(store);
+    if (!writer)
+        return;
     close_view(writer);
     log_close(&writer->log);
     unlink(writer->note.text);
     bool urgent = writer->logged && (!writer->use.socket || writer->rescued);
     merge_if_due(writer->database.text, urgent ? MERGE_NOW : MERGE_AT_END, writer->log_line);
-    free(writer->changes);
     free(writer);
 }
 
@@ -216,11 +204,7 @@ static enum store_status open_view(struct writer *writer, struct store **result,
     store_prepare(store, false);
     sql_script(store, "PRAGMA journal_mode = WAL");
     store->checked = true; /* a merge checks the rest, before it writes the next version */
-    if (version->logs.file_count > 0 && !store->failure) {
-        store_begin_write(store);
-        version_replay(version, writer->database.text, store);
-        store_end(store);
-    }
+    version_replay(version, writer->database.text, store);
     logs_free(&version->logs);
     enum store_status status = store_status(store);
     store_explain(error, status, store->error);
@@ -267,8 +251,6 @@ static enum store_status open_private(struct writer *writer, struct store **resu
         return status;
     }
     (*result)->writer = writer;
-    (*result)->before_commit = before_commit;
-    (*result)->after_close = after_close;
     if (stranded)
         store_rescue(*result);
     return STORE_OK;
@@ -299,7 +281,7 @@ enum store_status store_open_shared(const char *database, const struct store_use
     if (!writer)
         return store_explain(error, STORE_FAILED, "out of memory");
     *writer = (struct writer){name_create(), *use, log_line, path, .version.fd = -1, .log.fd = -1};
-    writer->note = path_format("%s", runs_file(path.text, writer->name.text, SOCKET_SUFFIX));
+    writer->note = path_format("%s", runs_file(path.text, writer->name.text, ".socket"));
     return open_private(writer, result, error);
 }
 

@@ -4,9 +4,8 @@
 
 #include "store/store.h"
 
-#define STORE_SCRATCH                                                                              \
-    "scratch" /* in the daemon's folder, like the files that SQLite adds to it                     \
-               */
+/* In the daemon's folder, like the files that SQLite adds to it. */
+#define STORE_SCRATCH "scratch"
 
 struct store_use {
     const char *folder; /* temporary, and this daemon's alone */
@@ -20,6 +19,7 @@ struct store_use {
 enum store_status store_open_shared(const char *database, const struct store_use *use,
                                     store_log_fn *log_line, struct store **result,
                                     char error[STORE_ERROR_SIZE]);
+void store_close_shared(struct store *store); /* accepts NULL */
 
 bool store_is_private(const struct store *store);
 
@@ -28,15 +28,13 @@ int64_t store_next_job_id(struct store *store);
 
 /* The rest do nothing unless the store is private. */
 
-/* Before a transaction's writes to a profile. The trace of its updates must last to store_end. */
-void store_log_change(struct store *store, const struct store_key *key, enum store_change kind,
-                      const struct qlearn_trace *trace);
+/* Before a transaction's writes to a profile. The trace and the jobs must last to store_share. */
+void store_log_change(struct store *store, enum store_change kind,
+                      const struct store_profile *profile, struct qlearn_trace trace,
+                      struct finished_job *jobs);
 
-/* A job of the profile that was named last. Its series must last until store_end. */
-void store_log_job(struct store *store, const struct store_job *job);
-
-/* Why the latest commit left its added profiles out of the shared database, or NULL. */
-const char *store_conflict(const struct store *store);
+/* Just before store_end. Returns why the added profiles were left out of the database, or NULL. */
+const char *store_share(struct store *store);
 
 /* Sends a job's further changes to a copy of the database in the temporary folder, if it can. */
 bool store_rescue(struct store *store);

@@ -1,30 +1,23 @@
 /*
  * Updates go through the learner once more, so jobs at once teach what they would teach in turn.
- * A table is loaded once, however many batches add to it.
+ * The changes go profile by profile, so one table is loaded at a time.
  */
 #include "store/runs/replay.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
+#include <utlist.h>
 
 #include "store/internal.h"
 
 enum { WRITERS_REMEMBERED = 1000 }; /* a batch can come twice only soon after its merge */
 
-struct loaded {
-    struct store_profile profile;
-    struct qlearn *table;
-    struct qlearn_header outdated; /* of updates in an earlier encoding, which only count */
-    UT_hash_handle hh;
-};
-
 struct replay {
     struct store *store;
-    struct loaded *loaded;
+    struct qlearn *table; /* of `profile`, or NULL */
+    struct store_profile profile;
+    struct qlearn_header outdated; /* of updates in an earlier encoding, which only count */
 };
 
 uint64_t replay_progress(struct store *store, const char *writer)
@@ -33,9 +26,17 @@ uint64_t replay_progress(struct store *store, const char *writer)
 }
 
 /* `merge` is NULL until forget_old_writers numbers it. */
-void replay_set_progress(struct store *store, const char *writer, uint64_t batches)
+void replay_note_batch(struct store *store, const struct batch_change *change)
 {
-    sql_run(store, "REPLACE INTO merged_runs VALUES (?, ?, NULL)", "si", writer, batches);
+    sql_run(store, "REPLACE INTO merged_runs VALUES (?, ?, NULL)", "si", change->writer.text,
+            MAX(change->number, replay_progress(store, change->writer.text)));
+}
+
+void replay_note_generation(struct store *store, const struct batch_change *change)
+{
+    if (change->kind == STORE_REPLACED || change->kind == STORE_DELETED)
+        sql_run(store, "REPLACE INTO generations VALUES (?, ?, ?)", "ks", &change->profile.key,
+                change->generation);
 }
 
 void replay_generation(struct store *store, const struct store_key *key,
@@ -46,11 +47,6 @@ void replay_generation(struct store *store, const struct store_key *key,
     snprintf(generation, GENERATION_SIZE, "%s",
              sql_step(store, row.statement) ? column_text(&row) : "");
     sqlite3_reset(row.statement);
-}
-
-void replay_set_generation(struct store *store, const struct store_key *key, const char *generation)
-{
-    sql_run(store, "REPLACE INTO generations VALUES (?, ?, ?)", "ks", key, generation);
 }
 
 bool replay_same_kind(const struct store_profile *first, const struct store_profile *second)
@@ -77,9 +73,9 @@ static struct store_key side_key(const struct store_key *key, const char *writer
 }
 
 /* Adds what a job has done beside teaching the table. */
-static void add_counts(struct loaded *loaded, const struct batch_change *change)
+static void add_counts(struct replay *replay, const struct batch_change *change)
 {
-    struct store_profile *profile = &loaded->profile;
+    struct store_profile *profile = &replay->profile;
     const struct store_profile *before = &change->before, *after = &change->profile;
     profile->runs += after->runs - MIN(before->runs, after->runs);
     profile->used = fmax(profile->used, after->used);
@@ -89,113 +85,83 @@ static void add_counts(struct loaded *loaded, const struct batch_change *change)
     else
         advisor_merge_memory(profile->memory, before->memory, after->memory);
     if (change->trace.count == 0 && after->header.updates > before->header.updates) {
-        loaded->outdated.updates += after->header.updates - before->header.updates;
-        loaded->outdated.sigma = MAX(loaded->outdated.sigma, after->header.sigma);
+        replay->outdated.updates += after->header.updates - before->header.updates;
+        replay->outdated.sigma = MAX(replay->outdated.sigma, after->header.sigma);
     }
 }
 
-/* Keys end in zeros, so they can be compared as bytes. */
-static struct loaded *find_loaded(struct replay *replay, const struct store_key *key)
+static int compare_keys(const struct store_key *a, const struct store_key *b)
 {
-    struct loaded *loaded;
-    HASH_FIND(hh, replay->loaded, key, sizeof *key, loaded);
-    return loaded;
+    return a->owner == b->owner ? strcmp(a->name, b->name) : a->owner < b->owner ? -1 : 1;
 }
 
-static void save_and_free(struct replay *replay, struct loaded *loaded)
+static void unload(struct replay *replay)
 {
-    struct qlearn_header *header = &loaded->profile.header;
-    store_profile_describe(&loaded->profile, loaded->table);
-    header->updates = MIN(header->updates + loaded->outdated.updates, QLEARN_MAX_INTEGER);
-    header->sigma = MAX(header->sigma, loaded->outdated.sigma);
-    store_save_profile(replay->store, &loaded->profile);
+    if (!replay->table)
+        return;
+    struct qlearn_header *header = &replay->profile.header;
+    store_profile_describe(&replay->profile, replay->table);
+    header->updates = MIN(header->updates + replay->outdated.updates, QLEARN_MAX_INTEGER);
+    header->sigma = MAX(header->sigma, replay->outdated.sigma);
+    store_save_profile(replay->store, &replay->profile);
     struct pair_list changed;
-    if (!store_take_changed(loaded->table, &changed))
+    if (!store_take_changed(replay->table, &changed))
         store_fail(replay->store, SQLITE_NOMEM, "out of memory");
-    store_save_changed(replay->store, &loaded->profile.key, changed);
+    store_save_changed(replay->store, &replay->profile.key, changed);
     free(changed.items);
-    store_trim_jobs(replay->store, &loaded->profile.key);
-    qlearn_destroy(loaded->table);
-    free(loaded);
+    qlearn_destroy(replay->table);
+    *replay = (struct replay){.store = replay->store};
 }
 
-static struct loaded *keep_loaded(struct replay *replay, const struct store_profile *profile,
-                                  struct qlearn *table)
+/* Creates what is missing. False if the key's profile is of another kind than `like`, or damaged.
+ */
+static bool load(struct replay *replay, struct store_key key, const struct store_profile *like)
 {
-    struct loaded *loaded = malloc(sizeof *loaded);
-    if (loaded) {
-        *loaded = (struct loaded){.profile = *profile, .table = table};
-        HASH_ADD(hh, replay->loaded, profile.key, sizeof profile->key, loaded);
-        if (loaded->hh.tbl)
-            return loaded;
+    struct store_profile *profile = &replay->profile;
+    if (replay->table && compare_keys(&profile->key, &key) == 0)
+        return replay_same_kind(profile, like);
+    unload(replay);
+    if (!store_find_profile(replay->store, &key, profile)) {
+        *profile = (struct store_profile){.key = key,
+                                          .encoding = like->encoding,
+                                          .params = like->params,
+                                          .header = {.epoch = 1, .saved_epoch = 1},
+                                          .created = like->created};
+        store_save_profile(replay->store, profile);
     }
-    store_fail(replay->store, SQLITE_NOMEM, "out of memory");
-    qlearn_destroy(table);
-    free(loaded);
-    return NULL;
+    if (replay_same_kind(profile, like))
+        replay->table = store_load_table(replay->store, profile, &(struct qlearn_fault){0});
+    return replay->table;
 }
 
-/* Creates what is missing. NULL if the key's profile is of another kind than `like`, or damaged. */
-static struct loaded *load(struct replay *replay, const struct store_key *key,
-                           const struct store_profile *like)
-{
-    struct loaded *loaded = find_loaded(replay, key);
-    if (loaded)
-        return replay_same_kind(&loaded->profile, like) ? loaded : NULL;
-    struct store_profile profile;
-    if (!store_find_profile(replay->store, key, &profile)) {
-        profile = (struct store_profile){.key = *key,
-                                         .encoding = like->encoding,
-                                         .params = like->params,
-                                         .header = {.epoch = 1, .saved_epoch = 1},
-                                         .created = like->created};
-        store_save_profile(replay->store, &profile);
-    }
-    struct qlearn *table =
-        replay_same_kind(&profile, like)
-            ? store_load_table(replay->store, &profile, &(struct qlearn_fault){0})
-            : NULL;
-    return table ? keep_loaded(replay, &profile, table) : NULL;
-}
-
-/* The profile that has learned, or NULL. */
-static struct loaded *learn(struct replay *replay, const struct batch_change *change,
-                            const char *writer)
+/* Returns the key of the profile that has learned. */
+static const struct store_key *learn(struct replay *replay, const struct batch_change *change)
 {
     const struct store_profile *theirs = &change->profile;
-    struct store_key side = side_key(&theirs->key, writer);
-    struct loaded *loaded = load(replay, &theirs->key, theirs);
-    if (!loaded)
-        loaded = load(replay, &side, theirs);
-    if (!loaded || !qlearn_replay(loaded->table, &change->trace)) {
+    if ((load(replay, theirs->key, theirs) ||
+         load(replay, side_key(&theirs->key, change->writer.text), theirs)) &&
+        qlearn_replay(replay->table, &change->trace))
+        add_counts(replay, change);
+    else
         store_fail(replay->store, SQLITE_NOMEM, "profile %s cannot be loaded", theirs->key.name);
-        return NULL;
-    }
-    add_counts(loaded, change);
-    return loaded;
+    return &replay->profile.key;
 }
 
-static void replace(struct replay *replay, const struct batch_change *change)
+static void replace(struct store *store, const struct batch_change *change)
 {
     const struct store_key *key = &change->profile.key;
-    if (change->kind == STORE_ADDED && sql_run(replay->store, "SELECT " PROFILE_ID, "k", key))
-        store_fail(replay->store, SQLITE_CONSTRAINT, "profile '%s' exists already", key->name);
-    struct loaded *loaded = find_loaded(replay, key);
-    if (loaded) {
-        HASH_DELETE(hh, replay->loaded, loaded);
-        save_and_free(replay, loaded);
-    }
-    if (change->kind != STORE_ADDED)
-        replay_set_generation(replay->store, key, change->generation);
+    if (change->kind == STORE_ADDED && sql_run(store, "SELECT " PROFILE_ID, "k", key))
+        store_fail(store, SQLITE_CONSTRAINT, "profile '%s' exists already", key->name);
     if (change->kind == STORE_DELETED) {
-        store_delete_profile(replay->store, key);
+        store_delete_profile(store, key);
         return;
     }
-    store_clear_pairs(replay->store, key);
-    store_save_profile(replay->store, &change->profile);
-    store_save_pairs(replay->store, key, change->pairs, change->profile.pairs);
+    store_clear_pairs(store, key);
+    store_save_profile(store, &change->profile);
+    store_save_pairs(store, key, change->pairs, change->profile.pairs);
 }
 
+/* What was learned before a reset, or on top of what was learned before it, is left out. */
 static bool is_outdated(struct store *store, const struct batch_change *change)
 {
     char current[GENERATION_SIZE];
@@ -205,43 +171,31 @@ static bool is_outdated(struct store *store, const struct batch_change *change)
 }
 
 /* A number is taken only if its daemon could not reach the counter. */
-static void add_jobs(struct store *store, const struct store_key *key, struct batch_change *change)
+static void add_jobs(struct store *store, const struct store_key *key, struct finished_job *jobs)
 {
-    bool exists = change->job_count > 0 && sql_run(store, "SELECT " PROFILE_ID, "k", key);
-    for (size_t i = 0; exists && i < change->job_count; i++) {
-        struct store_job *job = &change->jobs[i];
-        job->profile = *key;
-        if (sql_run(store, "SELECT 1 FROM jobs WHERE id = ?", "i", job->id))
-            job->id = store->last_job + 1;
-        store_save_job(store, job);
+    if (!jobs || !sql_run(store, "SELECT " PROFILE_ID, "k", key))
+        return;
+    for (; jobs; jobs = jobs->next) {
+        struct store_job job = jobs->stored;
+        job.profile = *key;
+        if (sql_run(store, "SELECT 1 FROM jobs WHERE id = ?", "i", job.id))
+            job.id = store->last_job + 1;
+        store_save_job(store, &job);
     }
+    store_trim_jobs(store, key);
 }
 
-/* What was learned before a reset, or on top of what was learned before it, is left out. */
-static void replay_change(struct replay *replay, struct batch_change *change, const char *writer)
+static void replay_change(struct replay *replay, const struct batch_change *change)
 {
     const struct store_key *key = &change->profile.key;
-    struct loaded *loaded = NULL;
-    if (change->kind != STORE_LEARNED)
-        replace(replay, change);
-    else if (!is_outdated(replay->store, change))
-        loaded = learn(replay, change, writer);
-    add_jobs(replay->store, loaded ? &loaded->profile.key : key, change);
-    if (!loaded && change->job_count > 0)
-        store_trim_jobs(replay->store, key);
-}
-
-static void replay_batch(struct replay *replay, struct batch batch)
-{
-    while (batch.change_count > 0 && !replay->store->failure) {
-        struct batch_change change;
-        if (batch_take_change(&batch, &change))
-            replay_change(replay, &change, batch.writer.text);
-        else
-            store_fail(replay->store, SQLITE_NOMEM, "the log of %s cannot be read",
-                       batch.writer.text);
-        batch_free_change(&change);
+    if (change->kind != STORE_LEARNED) {
+        unload(replay);
+        replace(replay->store, change);
+        replay_note_generation(replay->store, change);
+    } else if (!is_outdated(replay->store, change)) {
+        key = learn(replay, change);
     }
+    add_jobs(replay->store, key, change->jobs);
 }
 
 static void forget_old_writers(struct store *store)
@@ -254,33 +208,29 @@ static void forget_old_writers(struct store *store)
             sql_run(store, "SELECT max(merge) FROM merged_runs", "") + 1);
 }
 
-static void finish(struct replay *replay)
+/* 0 only for two copies of one change. */
+static int compare_changes(const struct batch_change *a, const struct batch_change *b)
 {
-    struct loaded *loaded = replay->loaded;
-    HASH_CLEAR(hh, replay->loaded);
-    for (struct loaded *next; loaded; loaded = next) {
-        next = loaded->hh.next;
-        save_and_free(replay, loaded);
-    }
+    int order = compare_keys(&a->profile.key, &b->profile.key);
+    order = order ? order : strcmp(a->writer.text, b->writer.text);
+    return order ? order : (a->number > b->number) - (a->number < b->number);
 }
 
-void replay_one(struct store *store, struct batch_change *change, const char *writer)
+void replay_changes(struct store *store, struct batch_change **changes)
 {
+    if (!*changes || store->failure)
+        return;
     struct replay replay = {.store = store};
-    replay_change(&replay, change, writer);
-    finish(&replay);
-}
-
-void replay_batches(struct store *store, const struct batch *batches, size_t count)
-{
-    struct replay replay = {.store = store};
-    for (const struct batch *batch = batches; count-- > 0; batch++) {
-        uint64_t done = replay_progress(store, batch->writer.text);
-        if (batch->number > done)
-            replay_batch(&replay, *batch);
-        replay_set_progress(store, batch->writer.text, MAX(batch->number, done));
-    }
-    finish(&replay);
-    if (batches)
-        forget_old_writers(store);
+    const struct batch_change *change;
+    DL_SORT(*changes, compare_changes);
+    store_begin_write(store);
+    DL_FOREACH (*changes, change)
+        if (!store->failure && change->number > replay_progress(store, change->writer.text) &&
+            (!change->next || compare_changes(change, change->next) != 0))
+            replay_change(&replay, change);
+    unload(&replay);
+    DL_FOREACH (*changes, change)
+        replay_note_batch(store, change);
+    forget_old_writers(store);
+    store_end(store);
 }

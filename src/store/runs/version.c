@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <stdio.h>
 
 #include "base/folders.h"
 #include "store/internal.h"
@@ -16,7 +17,7 @@ static struct path spare_path(const char *database, const char *head, bool missi
 {
     struct path draft;
     if (*head)
-        return path_format("%s", runs_file(database, head, SPARE_SUFFIX));
+        return path_format("%s", runs_file(database, head, ".spare"));
     if (missing && cell_read(database, FORMAT_2_DRAFTS, &draft) && *draft.text)
         return path_format("%s/%s", runs_file(database, FORMAT_2_DRAFTS, ""), draft.text);
     return (struct path){""};
@@ -58,7 +59,7 @@ static bool pin(struct version *version, const char *database)
 {
     if (store_is_local(version->fd) || access(runs_folder(database), W_OK) != 0)
         return true;
-    struct path link = path_format("%s", runs_file(database, name_create().text, PIN_SUFFIX));
+    struct path link = path_format("%s", runs_file(database, name_create().text, ".pin"));
     if (linkat(AT_FDCWD, path_format("/proc/self/fd/%d", version->fd).text, AT_FDCWD, link.text,
                AT_SYMLINK_FOLLOW) != 0)
         return errno != ENOENT && errno != ESTALE;
@@ -104,10 +105,12 @@ void version_close(struct version *version)
 void version_replay(struct version *version, const char *database, struct store *copy)
 {
     struct logs *logs = &version->logs;
-    for (struct log_file *file = logs->files; file < logs->files + logs->file_count; file++)
-        if (has_suffix(file->name, CLAIM_SUFFIX))
-            file->damaged = !format_1_replay(copy, database, name_of(file->name).text);
-    replay_batches(copy, logs->batches, logs->batch_count);
+    for (int i = 0; i < logs->files.count; i++) {
+        const char *name = logs->files.entries[i]->d_name;
+        if (has_suffix(name, ".claim"))
+            logs->damaged[i] = !format_1_replay(copy, database, name_of(name));
+    }
+    replay_changes(copy, &logs->changes);
 }
 
 bool version_is_displaced(const char *database)

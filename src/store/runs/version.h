@@ -23,7 +23,7 @@ enum store_status version_open(struct version *version, const char *database, bo
                                char error[STORE_ERROR_SIZE]);
 void version_close(struct version *version);
 
-/* Brings a copy of the file up to date, within a transaction. */
+/* Brings a copy of the file up to date. */
 void version_replay(struct version *version, const char *database, struct store *copy);
 
 /* Whether the file is missing or empty although a merge has written it. */
