@@ -143,7 +143,7 @@ int scandir(const char *folder, struct dirent ***entries, int (*filter)(const st
     for (int i = 1; i < count && getenv("QREMAP_TEST_OVERLOOK") && !overlooked; i++)
         if ((overlooked = strstr((*entries)[i - 1]->d_name, ".taken") &&
                           strstr((*entries)[i]->d_name, ".taken")))
-            (*entries)[i - 1]->d_name[0] = '.';
+            *strrchr((*entries)[i - 1]->d_name, '.') = '-';
     return count;
 }
 

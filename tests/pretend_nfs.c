@@ -2,9 +2,9 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-int fstatfs(int fildes, struct statfs *buf)
+int statfs(const char *file, struct statfs *buf)
 {
-    (void)fildes;
+    (void)file;
     *buf = (struct statfs){.f_type = NFS_SUPER_MAGIC};
     return 0;
 }

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/runs/files.h"
+
 static bool write_all(FILE *out, const char *data, size_t size)
 {
     return fwrite(data, 1, size, out) == size && fflush(out) == 0;
@@ -25,32 +27,20 @@ static bool write_in_place(const char *path, const char *data, size_t size)
     return fclose(out) == 0 && written;
 }
 
-/* Some file systems cannot sync a folder, and the file is whole either way. */
-static void sync_folder_of(char *path)
-{
-    int fd = open(dirname(path), O_RDONLY | O_CLOEXEC);
-    if (fd >= 0) {
-        fsync(fd);
-        close(fd);
-    }
-}
-
 static bool replace(const char *path, mode_t mode, const char *data, size_t size)
 {
-    char draft[PATH_MAX + sizeof ".XXXXXX"];
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    int fd = mkostemp(draft, O_CLOEXEC);
+    struct path draft = path_format("%s.XXXXXX", path);
+    int fd = mkostemp(draft.text, O_CLOEXEC);
     if (fd < 0)
         return false;
-    FILE *out = fdopen(fd, "w");
-    bool done = out && write_all(out, data, size) && fchmod(fd, mode) == 0 && fsync(fd) == 0 &&
-                rename(draft, path) == 0;
+    bool done = file_write(fd, data, size, 0) && fchmod(fd, mode) == 0 && fsync(fd) == 0 &&
+                rename(draft.text, path) == 0;
     int cause = errno;
     if (done)
-        sync_folder_of(draft);
+        path_sync(dirname(draft.text)); /* the file is whole even if this fails */
     else
-        unlink(draft);
-    out ? fclose(out) : close(fd);
+        unlink(draft.text);
+    close(fd);
     errno = cause;
     return done;
 }

@@ -16,6 +16,7 @@
 #define PREFIX "qremap-"
 #define SOCKET "private.sock"
 #define UNFINISHED_SOCKET "private.new"
+#define TEMPORARY "@(" STORE_SCRATCH "|private.)*" /* all but a rescued database */
 
 enum { ROOM_BYTES = 1 << 20 };
 
@@ -47,16 +48,6 @@ static bool socket_in(const char *folder, const char *name, struct sockaddr_un *
                    sizeof address->sun_path);
 }
 
-/* A rescued database stays, and the folder with it. */
-static void remove_folder(const char *folder)
-{
-    static const char *const files[] = {STORE_SCRATCH, STORE_SCRATCH "-wal",
-                                        STORE_SCRATCH "-journal", UNFINISHED_SOCKET, SOCKET};
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        unlink(path_format("%s/%s", folder, files[i]).text);
-    rmdir(folder);
-}
-
 static bool is_abandoned(const char *folder)
 {
     struct stat file;
@@ -73,11 +64,11 @@ static bool is_abandoned(const char *folder)
 static void remove_abandoned(const char *parent)
 {
     struct listing listing = {0};
-    if (folder_is_local(parent))
+    if (store_is_local(parent))
         listing_open(&listing, parent, PREFIX "*");
     for (const char *name; (name = listing_next(&listing));)
         if (is_abandoned(path_format("%s/%s", parent, name).text))
-            remove_folder(path_format("%s/%s", parent, name).text);
+            folder_remove(path_format("%s/%s", parent, name).text, TEMPORARY);
     listing_close(&listing);
 }
 
@@ -99,7 +90,7 @@ static bool listen_in(struct private_place *place, const char *parent)
     if (bind(place->listener, (struct sockaddr *)&address, sizeof address) == 0 &&
         listen(place->listener, INT_MAX) == 0 && rename(address.sun_path, place->socket.text) == 0)
         return true;
-    remove_folder(place->folder.text);
+    folder_remove(place->folder.text, TEMPORARY);
     return file_close(place->listener, false);
 }
 
@@ -111,7 +102,7 @@ bool private_listen(struct private_place *place, bool for_job)
 {
     const char *chosen = getenv("TMPDIR");
     chosen = chosen && *chosen == '/' ? chosen : "/tmp";
-    if (!((folder_is_local(chosen) && listen_in(place, chosen)) || listen_in(place, "/tmp") ||
+    if (!((store_is_local(chosen) && listen_in(place, chosen)) || listen_in(place, "/tmp") ||
           listen_in(place, chosen))) {
         log_error("cannot make a temporary folder in %s: %m; set TMPDIR to a short, writable path",
                   chosen);
@@ -137,7 +128,7 @@ void private_serve(struct event_base *base)
 
 void private_finish(const struct private_place *place, bool saved)
 {
-    remove_folder(place->folder.text);
+    folder_remove(place->folder.text, TEMPORARY);
     if (saved)
         end_stage("");
 }

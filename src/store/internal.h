@@ -37,8 +37,7 @@ struct store {
 enum store_status store_explain(char *error, enum store_status status, const char *reason);
 enum store_status store_recognise_file(int fd, char *error);
 enum store_status store_lock_file(int fd, short type, char *error); /* F_WRLCK or F_RDLCK */
-bool store_is_local(int fd);          /* on a file system that no other host shares */
-bool store_has_wal(const char *path); /* one that is not empty */
+bool store_has_wal(const char *path);                               /* one that is not empty */
 enum store_status store_status(struct store *store);
 
 /* Creates, checks and upgrades the tables. Only `thorough` checks every page of a large file. */

@@ -2,7 +2,6 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "store/internal.h"
+#include "store/runs/files.h"
 
 enum {
     SMALL_DATABASE_BYTES = 512 << 10, /* checking this much does not delay start-up */
@@ -61,12 +61,12 @@ enum store_status store_recognise_file(int fd, char *error)
     return STORE_OK;
 }
 
-bool store_is_local(int fd)
+bool store_is_local(const char *path)
 {
     static const unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
                                           TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
     struct statfs system;
-    if (fstatfs(fd, &system) == 0)
+    if (statfs(path, &system) == 0)
         for (size_t i = 0; i < sizeof local / sizeof *local; i++)
             if ((unsigned long)system.f_type == local[i])
                 return true;
@@ -77,17 +77,15 @@ bool store_is_local(int fd)
  * Shared memory lets other tools read a database in use, but only works on a local file system.
  * Elsewhere unix-excl holds an exclusive lock and keeps the log's index on the heap.
  */
-static const char *choose_vfs(int fd)
+static const char *choose_vfs(const char *path)
 {
-    return store_is_local(fd) ? "unix" : EXCLUSIVE_VFS;
+    return store_is_local(path) ? "unix" : EXCLUSIVE_VFS;
 }
 
 bool store_has_wal(const char *path)
 {
-    char wal[PATH_MAX + sizeof "-wal"];
-    snprintf(wal, sizeof wal, "%s-wal", path);
     struct stat file;
-    return stat(wal, &file) == 0 && file.st_size > 0;
+    return stat(path_format("%s-wal", path).text, &file) == 0 && file.st_size > 0;
 }
 
 enum store_status store_status(struct store *store)
@@ -188,11 +186,8 @@ static void prepare_database(struct store *store)
 static void make_private(const struct store *store)
 {
     static const char *const suffixes[] = {"", "-wal", "-shm"};
-    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
-        char path[PATH_MAX + sizeof "-wal"];
-        snprintf(path, sizeof path, "%s%s", store->path, suffixes[i]);
-        chmod(path, S_IRUSR | S_IWUSR);
-    }
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
+        chmod(path_format("%s%s", store->path, suffixes[i]).text, S_IRUSR | S_IWUSR);
 }
 
 static struct store *connect_and_prepare(const char *path, const char *vfs)
@@ -209,7 +204,7 @@ static struct store *connect_and_prepare(const char *path, const char *vfs)
 static struct store *connect_writer(const char *path, int fd)
 {
     char *absolute = realpath(path, NULL);
-    struct store *store = absolute ? connect_and_prepare(absolute, choose_vfs(fd)) : NULL;
+    struct store *store = absolute ? connect_and_prepare(absolute, choose_vfs(absolute)) : NULL;
     /* A full disk has no room for the shared memory, and advice must start all the same. */
     if (store && (store->failure == SQLITE_IOERR || store->failure == SQLITE_FULL)) {
         store_close(store);

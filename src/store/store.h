@@ -38,6 +38,8 @@ enum store_status {
 /* Tells the user of trouble that fails no call, at a level of syslog's. */
 typedef void store_log_fn(int level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+bool store_is_local(const char *path); /* on a file system that no other host shares */
+
 /* Locks the database, or creates it. This is the connection that writes. */
 enum store_status store_open(const char *path, struct store **result, char error[STORE_ERROR_SIZE]);
 

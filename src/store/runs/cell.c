@@ -28,7 +28,7 @@ static bool install(const char *database, const char *folder, const char *value)
     if (file_close(fd, fd >= 0) && rename(draft.text, folder) == 0)
         return true;
     int cause = errno == ENOTEMPTY || errno == EEXIST ? EAGAIN : errno;
-    folder_remove(draft.text);
+    folder_remove(draft.text, "*");
     errno = cause;
     return false;
 }

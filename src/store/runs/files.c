@@ -12,6 +12,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "store/internal.h"
 
 struct path path_format(const char *format, ...)
@@ -49,14 +50,9 @@ struct path path_resolve(const char *path)
 struct name name_create(void)
 {
     struct name name;
-    struct timespec now;
-    struct tm date;
     uint64_t unique;
-    clock_gettime(CLOCK_REALTIME, &now);
     sqlite3_randomness(sizeof unique, &unique);
-    size_t used = strftime(name.text, sizeof name, "%Y%m%d-%H%M%S-", gmtime_r(&now.tv_sec, &date));
-    snprintf(name.text + used, sizeof name - used, "%06ld-%010" PRIx64, now.tv_nsec / 1000,
-             unique >> 24);
+    snprintf(name.text, sizeof name, "%.0f-%016" PRIx64, 1e6 * clock_date(), unique);
     return name;
 }
 
@@ -73,17 +69,24 @@ bool has_suffix(const char *name, const char *suffix)
     return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
+static int compare_entries(const void *first, const void *second)
+{
+    return alphasort((const struct dirent **)first, (const struct dirent **)second);
+}
+
 /* No pattern matches .nfsXXXX, as which NFS keeps a file that was removed while open. */
 bool listing_open(struct listing *listing, const char *folder, const char *pattern)
 {
     *listing = (struct listing){0};
-    int count = scandir(folder, &listing->entries, NULL, alphasort);
+    int count = scandir(folder, &listing->entries, NULL, NULL);
     for (int i = 0; i < count; i++) {
         if (fnmatch(pattern, listing->entries[i]->d_name, FNM_EXTMATCH | FNM_PERIOD) == 0)
             listing->entries[listing->count++] = listing->entries[i];
         else
             free(listing->entries[i]);
     }
+    if (listing->count > 1)
+        qsort(listing->entries, (size_t)listing->count, sizeof(struct dirent *), compare_entries);
     return count >= 0 || errno == ENOENT;
 }
 
@@ -208,18 +211,13 @@ bool path_sync(const char *path)
     return file_close(fd, fd >= 0 && (fsync(fd) == 0 || errno == EINVAL));
 }
 
-bool folder_is_local(const char *folder)
-{
-    int fd = open(folder, O_PATH | O_CLOEXEC);
-    return file_close(fd, fd >= 0 && store_is_local(fd));
-}
-
-void folder_remove(const char *folder)
+/* Root must follow no link that the database's owner has put there. */
+void folder_remove(const char *folder, const char *pattern)
 {
     struct listing listing = {0};
     int fd = open(folder, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (fd >= 0)
-        listing_open(&listing, folder, "*");
+        listing_open(&listing, folder, pattern);
     for (const char *name; (name = listing_next(&listing));)
         unlinkat(fd, name, 0);
     listing_close(&listing);

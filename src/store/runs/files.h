@@ -64,7 +64,8 @@ bool file_copy_named(const char *from, const char *to, struct stat like);
 bool file_copy_wal(const char *database, const char *copy, struct stat like); /* if it has one */
 bool file_close(int fd, bool result); /* keeps the errno of an earlier failure; accepts -1 */
 bool path_sync(const char *path);
-bool folder_is_local(const char *folder); /* on a file system that no other host shares */
-void folder_remove(const char *folder);   /* with the files in it */
+
+/* Removes the files that match, and then the folder if it is empty. */
+void folder_remove(const char *folder, const char *pattern);
 
 #endif

@@ -97,7 +97,6 @@ static bool read_file(struct logs *logs, const char *database, int index)
     for (const char *at = bytes; status == BATCH_WHOLE;)
         status = batch_decode(&at, bytes + size, &logs->changes);
     free(bytes);
-    logs->bytes += size;
     logs->damaged[index] = status == BATCH_DAMAGED;
     return status != BATCH_FAILED;
 }

@@ -26,7 +26,6 @@ struct logs {
     struct listing files;
     bool *damaged; /* for each file; what came before the damage still counts */
     struct batch_change *changes;
-    uint64_t bytes;
 };
 
 /* Fails with ENOENT or ESTALE if a merge moved a log meanwhile. Free them either way. */

@@ -21,10 +21,9 @@
 enum {
     SMALL_DATABASE_BYTES = 1 << 20,
 
-    /* Beyond any of these, the logs slow a job's start. */
+    /* Beyond either of these, the logs slow a job's start. */
     MANY_LOGS = 64,
     MANY_LOG_BYTES = 1 << 20,
-    MANY_TABLE_PAIRS = 10000,
 
     COPIED_BYTES_A_SECOND = 4 << 20,
     ABANDONED_SECONDS = 10,        /* for a draft, besides the time to copy it */
@@ -53,44 +52,35 @@ static double seconds_to_copy(const struct stat *file)
     return (double)file->st_size / COPIED_BYTES_A_SECOND;
 }
 
-static bool has_recent_draft(const char *database)
-{
-    struct listing drafts;
-    struct stat file;
-    bool found = false;
-    listing_open(&drafts, runs_folder(database), "*.draft");
-    for (const char *name; (name = listing_next(&drafts));)
-        found |= stat(runs_file(database, name, ""), &file) == 0 &&
-                 age(file.st_mtim) < ABANDONED_SECONDS + seconds_to_copy(&file);
-    listing_close(&drafts);
-    return found;
-}
-
-/* Live jobs write new logs at once, so merges for their sake keep apart. */
-static bool is_worthwhile(const struct logs *logs, const struct stat *file, bool at_end)
-{
-    for (const struct batch_change *change = logs->changes; change; change = change->next)
-        if (at_end && change->profile.pairs >= MANY_TABLE_PAIRS)
-            return true;
-    return (at_end && (file->st_size <= SMALL_DATABASE_BYTES || logs->bytes >= MANY_LOG_BYTES)) ||
-           ((logs->bytes >= MANY_LOG_BYTES || logs->files.count >= MANY_LOGS) &&
-            age(file->st_mtim) >= seconds_to_copy(file));
-}
-
 static bool is_due(const char *database, enum merge_occasion occasion)
 {
     if (access(runs_folder(database), W_OK) != 0 || !runs_prepare(database))
         return false;
-    struct stat file = {0};
-    struct logs logs;
-    stat(database, &file);
-    bool readable = logs_read(&logs, database, false);
-    bool due = (logs.files.count > 0 || version_is_displaced(database)) &&
-               (occasion == MERGE_NOW ||
-                (readable && is_worthwhile(&logs, &file, occasion == MERGE_AT_END) &&
-                 !has_recent_draft(database)));
-    logs_free(&logs);
-    return due;
+    struct listing listing;
+    struct stat file;
+    off_t logs = 0, bytes = 0;
+    bool under_way = false;
+    listing_open(&listing, runs_folder(database), "*.@(log|taken|claim|draft)");
+    for (const char *name; (name = listing_next(&listing));) {
+        bool found = stat(runs_file(database, name, ""), &file) == 0;
+        if (has_suffix(name, ".draft")) {
+            under_way |= found && age(file.st_mtim) < ABANDONED_SECONDS + seconds_to_copy(&file);
+        } else {
+            logs++;
+            bytes += found ? file.st_size : 0;
+        }
+    }
+    listing_close(&listing);
+    if (stat(database, &file) != 0)
+        file = (struct stat){0};
+    /* Live jobs write new logs at once, so merges for their sake keep apart. */
+    bool worthwhile = occasion == MERGE_SOON ||
+                      (occasion == MERGE_AT_END &&
+                       (file.st_size <= SMALL_DATABASE_BYTES || bytes >= MANY_LOG_BYTES)) ||
+                      ((bytes >= MANY_LOG_BYTES || logs >= MANY_LOGS) &&
+                       age(file.st_mtim) >= seconds_to_copy(&file));
+    return (logs > 0 || version_is_displaced(database)) &&
+           (occasion == MERGE_NOW || (worthwhile && !under_way));
 }
 
 static enum store_status fail(struct merge *merge)
@@ -147,15 +137,6 @@ static enum store_status commit_draft(struct merge *merge)
     return fail(merge);
 }
 
-static void remove_files(const char *database, const char *pattern)
-{
-    struct listing listing;
-    listing_open(&listing, runs_folder(database), pattern);
-    for (const char *name; (name = listing_next(&listing));)
-        unlink(runs_file(database, name, ""));
-    listing_close(&listing);
-}
-
 static void remove_merged(struct merge *merge)
 {
     const struct logs *logs = &merge->version.logs;
@@ -163,8 +144,8 @@ static void remove_merged(struct merge *merge)
         const char *name = logs->files.entries[i]->d_name;
         struct path path = path_format("%s", runs_file(merge->database, name, ""));
         if (!logs->damaged[i] && has_suffix(name, ".claim"))
-            remove_files(merge->database,
-                         path_format("%s.@(db*|base*|draft|socket)", name_of(name).text).text);
+            folder_remove(runs_folder(merge->database),
+                          path_format("%s.@(db*|base*|draft|socket)", name_of(name).text).text);
         if (!logs->damaged[i])
             unlink(path.text);
         else if (rename(path.text, path_format("%s.damaged", path.text).text) == 0)
@@ -184,10 +165,10 @@ static void remove_leftovers(const char *database, const char *head, int64_t num
                            ? cell_number(name) <= number && !(head && strstr(name, head))
                            : lstat(path.text, &file) == 0 && age(file.st_ctim) >= FORGOTTEN_SECONDS;
         if (useless && unlink(path.text) != 0)
-            folder_remove(path.text);
+            folder_remove(path.text, "*");
     }
     listing_close(&listing);
-    folder_remove(runs_file(database, FORMAT_2_DRAFTS, ""));
+    folder_remove(runs_file(database, FORMAT_2_DRAFTS, ""), "*");
 }
 
 /* The head is a number, a unique name, and the identity of the file that it replaces. */
@@ -221,9 +202,8 @@ static void give_up(struct merge *merge)
     }
 }
 
-static enum store_status merge_while(const char *database, enum merge_occasion occasion,
-                                     struct batch_change **batch, store_log_fn *log_line,
-                                     char *error)
+enum store_status merge_with(const char *database, enum merge_occasion occasion,
+                             struct batch_change **batch, store_log_fn *log_line, char *error)
 {
     for (int attempt = 1; *batch || is_due(database, occasion); attempt++) {
         struct merge merge = {database, batch, log_line, .version.fd = -1};
@@ -247,21 +227,15 @@ static enum store_status merge_while(const char *database, enum merge_occasion o
 void merge_if_due(const char *database, enum merge_occasion occasion, store_log_fn *log_line)
 {
     char error[STORE_ERROR_SIZE];
-    if (merge_while(database, occasion, &(struct batch_change *){NULL}, log_line, error) !=
-            STORE_OK &&
+    struct batch_change *none = NULL;
+    if (merge_with(database, occasion, &none, log_line, error) != STORE_OK &&
         occasion != MERGE_MIDWAY)
         log_line(LOG_ERR, "cannot update %s: %s; what jobs have learned stays in %s.runs", database,
                  error, database);
 }
 
-enum store_status merge_batch(const char *database, struct batch_change **batch,
-                              store_log_fn *log_line, char error[STORE_ERROR_SIZE])
-{
-    return merge_while(database, MERGE_NOW, batch, log_line, error);
-}
-
 void merge_remove_spare(const char *database)
 {
-    folder_remove(runs_file(database, HEAD, ""));
+    folder_remove(runs_file(database, HEAD, ""), "*");
     remove_leftovers(database, NULL, INT64_MAX);
 }

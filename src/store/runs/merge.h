@@ -8,14 +8,15 @@
 enum merge_occasion {
     MERGE_MIDWAY, /* if the logs have grown long */
     MERGE_AT_END, /* then too, or if the database is small */
-    MERGE_NOW,    /* if there is anything to merge, even while another merge is under way */
+    MERGE_SOON,   /* if there is anything to merge */
+    MERGE_NOW,    /* even while another merge is under way */
 };
 
 void merge_if_due(const char *database, enum merge_occasion occasion, store_log_fn *log_line);
 
-/* Puts a batch into the file, after all that anybody has saved so far. */
-enum store_status merge_batch(const char *database, struct batch_change **batch,
-                              store_log_fn *log_line, char error[STORE_ERROR_SIZE]);
+/* A batch that is not empty makes it due, and goes in after all that anybody has saved so far. */
+enum store_status merge_with(const char *database, enum merge_occasion occasion,
+                             struct batch_change **batch, store_log_fn *log_line, char *error);
 
 /* For one who is about to change the file in place, which leaves the spare copy behind. */
 void merge_remove_spare(const char *database);

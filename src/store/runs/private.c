@@ -18,7 +18,10 @@
 #include "store/runs/replay.h"
 #include "store/runs/version.h"
 
-enum { UPKEEP_BYTES = 128 << 10 }; /* of log, between two looks at whether a merge is due */
+enum {
+    UPKEEP_BYTES = 128 << 10, /* of log, between two looks at whether a merge is due */
+    MANY_PAIRS = 10000,       /* to load such a table for a replay would slow a job's start */
+};
 
 struct writer {
     struct name name;
@@ -29,7 +32,7 @@ struct writer {
     struct version version;
     bool blind;   /* it could not read the database */
     bool rescued; /* `database` is a copy */
-    bool logged;
+    enum merge_occasion at_end;
     struct log log;
     size_t since_upkeep;
     char conflict[2 * STORE_ERROR_SIZE];
@@ -54,14 +57,13 @@ void store_log_change(struct store *store, enum store_change kind,
         return;
     }
     /* If the commit fails, its retry has the same number, and counts once. */
-    *change = (struct batch_change){writer->name,   replay_progress(store, writer->name.text) + 1,
-                                    kind,           .profile = *profile,
-                                    .trace = trace, .jobs = jobs};
+    uint64_t number = replay_progress(store, writer->name.text) + 1;
+    *change = (struct batch_change){writer->name,        number,         kind,
+                                    .profile = *profile, .trace = trace, .jobs = jobs};
     DL_APPEND(writer->changes, change);
     store_find_profile(store, &profile->key, &change->before);
     if (kind == STORE_REPLACED || kind == STORE_DELETED)
-        snprintf(change->generation, GENERATION_SIZE, "%s.%" PRIu64, writer->name.text,
-                 change->number);
+        snprintf(change->generation, GENERATION_SIZE, "%s.%" PRIu64, writer->name.text, number);
     else
         replay_generation(store, &profile->key, change->generation);
     if (writer->blind && !*change->generation)
@@ -90,6 +92,13 @@ static void drop_imports(struct writer *writer)
     }
 }
 
+static void note_large_tables(struct writer *writer, const struct batch_change *changes)
+{
+    for (; changes; changes = changes->next)
+        if (changes->profile.pairs >= MANY_PAIRS && writer->at_end < MERGE_SOON)
+            writer->at_end = MERGE_SOON;
+}
+
 /* Learning counts in any order, so it can wait in a log. Any other change is merged at once. */
 static enum store_status share(struct writer *writer, char *error)
 {
@@ -97,7 +106,7 @@ static enum store_status share(struct writer *writer, char *error)
     const struct batch_change *change;
     DL_FOREACH (writer->changes, change)
         if (change->kind != STORE_LEARNED)
-            return merge_batch(database, &writer->changes, writer->log_line, error);
+            return merge_with(database, MERGE_NOW, &writer->changes, writer->log_line, error);
     if (!writer->changes)
         return STORE_OK;
     size_t size;
@@ -106,11 +115,15 @@ static enum store_status share(struct writer *writer, char *error)
     free(bytes);
     if (!logged)
         return store_explain(error, STORE_FAILED, strerror(errno));
-    writer->logged = true;
+    note_large_tables(writer, writer->changes);
+    /* What a command has changed goes into the file, for whoever copies it next. */
+    if (!writer->use.socket || writer->rescued)
+        writer->at_end = MERGE_NOW;
     if ((writer->since_upkeep += size) >= UPKEEP_BYTES) {
         writer->since_upkeep = 0;
         utimensat(AT_FDCWD, writer->note.text, NULL, 0);
-        merge_if_due(database, MERGE_MIDWAY, writer->log_line);
+        if (!writer->blind)
+            merge_if_due(database, MERGE_MIDWAY, writer->log_line);
     }
     return STORE_OK;
 }
@@ -170,7 +183,6 @@ static void close_view(struct writer *writer)
     version_close(&writer->version);
 }
 
-/* What a command has changed goes into the file at once, for whoever copies it next. */
 void store_close_shared(struct store *store)
 {
     struct writer *writer = store ? store->writer : NULL;
@@ -180,8 +192,7 @@ void store_close_shared(struct store *store)
     close_view(writer);
     log_close(&writer->log);
     unlink(writer->note.text);
-    bool urgent = writer->logged && (!writer->use.socket || writer->rescued);
-    merge_if_due(writer->database.text, urgent ? MERGE_NOW : MERGE_AT_END, writer->log_line);
+    merge_if_due(writer->database.text, writer->at_end, writer->log_line);
     free(writer);
 }
 
@@ -205,6 +216,7 @@ static enum store_status open_view(struct writer *writer, struct store **result,
     sql_script(store, "PRAGMA journal_mode = WAL");
     store->checked = true; /* a merge checks the rest, before it writes the next version */
     version_replay(version, writer->database.text, store);
+    note_large_tables(writer, version->logs.changes);
     logs_free(&version->logs);
     enum store_status status = store_status(store);
     store_explain(error, status, store->error);
@@ -281,6 +293,7 @@ enum store_status store_open_shared(const char *database, const struct store_use
     if (!writer)
         return store_explain(error, STORE_FAILED, "out of memory");
     *writer = (struct writer){name_create(), *use, log_line, path, .version.fd = -1, .log.fd = -1};
+    writer->at_end = MERGE_AT_END;
     writer->note = path_format("%s", runs_file(path.text, writer->name.text, ".socket"));
     return open_private(writer, result, error);
 }

@@ -57,7 +57,7 @@ static bool open_current(struct version *version, const char *database)
  */
 static bool pin(struct version *version, const char *database)
 {
-    if (store_is_local(version->fd) || access(runs_folder(database), W_OK) != 0)
+    if (store_is_local(version->path.text) || access(runs_folder(database), W_OK) != 0)
         return true;
     struct path link = path_format("%s", runs_file(database, name_create().text, ".pin"));
     if (linkat(AT_FDCWD, path_format("/proc/self/fd/%d", version->fd).text, AT_FDCWD, link.text,
