@@ -27,7 +27,7 @@ static const struct code CODES[] = {
     {"Tight memory", .shares = {0.03, 0.97}, .misjudged = {30, 1}, .most[CELLS] = 2.5},
     {"Four kinds †", .shares = {0.1, 0.3, 0.2, 0.4}, .misjudged = {3, 1}},
     {"Half the ranks slow †", COLLIDING, .slow_share = 0.5},
-    {"Uncounted cells †", PIC, .hidden[CELLS] = true},
+    {"Uncounted cells", .shares = {0.4, 0.6}, .misjudged = {0, 1}, .hidden[CELLS] = true},
     {"All at once †", .shares = {0.3, 0.3, 0.2, 0.2}, .misjudged = {0.2, 1},
      .hidden[REACTING] = true, .later[PAIRS] = 1, .slow_share = 0.25, .overhead = 0.2,
      .noise = 0.02, .stalls = 0.01},

@@ -9,6 +9,7 @@
 enum { NAMING_REMAPS = 16 }; /* between lists of slow ranks, in case the job never closes */
 
 static const double GREATEST_EXCESS = 5; /* as a factor, either way */
+static const double GREATEST_FACTOR = 1000;
 static const double SURPRISE_STEPS = 8;
 static const double STANDING_OUT = 4; /* in variances, for one rank */
 
@@ -104,7 +105,7 @@ size_t forecast_job_ranks(const struct forecast_job *job)
 
 /* Steps */
 
-static double factor_of(double excess)
+static double ratio_of(double excess)
 {
     return clamp(1 + excess, 1 / GREATEST_EXCESS, GREATEST_EXCESS);
 }
@@ -112,8 +113,8 @@ static double factor_of(double excess)
 static void note_surprise(struct forecast_job *job, size_t rank, const struct block *block)
 {
     struct surprise *surprise = &job->surprises[rank];
-    recent_add(&surprise->latest, factor_of(model_excess(&job->earlier.costs.model, block)) /
-                                      factor_of(job->costs[rank].samples.previous_excess));
+    recent_add(&surprise->latest, ratio_of(model_excess(&job->earlier.costs.model, block)) /
+                                      ratio_of(job->costs[rank].samples.previous_excess));
     surprise->steps = lesser(surprise->steps + 1, SURPRISE_STEPS);
     surprise->mean +=
         (recent_median(&surprise->latest) - surprise->mean) / greater(surprise->steps - 2, 1);
@@ -169,7 +170,7 @@ struct forecast_signs forecast_job_signs(const struct forecast_job *job, double 
         if (job->limited &&
             room_is_crowded(&job->earlier.room, &job->rooms[rank], &job->kinds, steps_ahead))
             signs.crowded = 1;
-        if (surprise->steps < 2)
+        if (surprise->steps < 3) /* by when a fit sees the change too */
             continue;
         double least = surprise->mean / (1 + sqrt(chance / surprise->steps));
         signs.max_surprise = greater(signs.max_surprise, least);
@@ -198,8 +199,7 @@ static void smooth_history(struct drift_history *history, const struct rank_cost
     drift_clear_steps(history);
     for (unsigned i = 0; i < samples->count; i++) {
         const struct block *block = &samples->blocks[i];
-        double load =
-            factor_of(samples->previous_excess) * dot(model->costs, block->counts, model->terms);
+        double load = model_seconds(model, block, samples->previous_excess);
         drift_observe(history, load * block->steps, (uint64_t)lesser(block->steps, 0x1p53));
     }
 }
@@ -276,6 +276,17 @@ static void name_slow_ranks(struct forecast_job *job)
                           job->ranks);
 }
 
+/* A rank's items stand for all of its time but the overhead, however few they are. */
+static double factor_for(const struct rank_costs *rank, const struct cost_model *model)
+{
+    if (rank->samples.count == 0)
+        return ratio_of(rank->excess);
+    const struct block *latest = &rank->samples.blocks[rank->samples.count - 1];
+    double counted = dot(model->costs, latest->counts, model->terms - 1);
+    double missed = model_seconds(model, latest, rank->excess) - model_seconds(model, latest, 0);
+    return counted > 0 ? clamp(1 + missed / counted, 1 / GREATEST_EXCESS, GREATEST_FACTOR) : 1;
+}
+
 /* A kind of which no item has been seen is taken for the cheapest. */
 static void fill_costs(const struct costs *costs, unsigned kinds, double *weights)
 {
@@ -297,7 +308,7 @@ struct forecast_weights forecast_job_weights(struct forecast_job *job, bool aims
     struct forecast_weights weights = {.learned = job->kinds.count > 0 && now->costs.learned};
     fill_costs(&now->costs, job->kinds.count, weights.costs);
     for (size_t rank = 0; rank < job->ranks; rank++)
-        factors[rank] = weights.learned ? factor_of(job->costs[rank].excess) : 1;
+        factors[rank] = weights.learned ? factor_for(&job->costs[rank], &now->costs.model) : 1;
     if (aims && (weights.learned || job->kinds.count == 0))
         drift_aim(now->memory, first.drift, second.drift, job->histories, job->ranks,
                   weights.learned, factors);

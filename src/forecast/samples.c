@@ -48,6 +48,12 @@ double model_excess(const struct cost_model *model, const struct block *block)
     return lesser((block->seconds - predicted) / unit_of(model, predicted), GREATEST_EXCESS);
 }
 
+double model_seconds(const struct cost_model *model, const struct block *block, double excess)
+{
+    double predicted = dot(model->costs, block->counts, model->terms);
+    return predicted + excess * unit_of(model, predicted);
+}
+
 static struct misfit model_misfit(const struct cost_model *model, const struct block *block)
 {
     struct misfit misfit = {.excess = model_excess(model, block)};
@@ -64,7 +70,7 @@ static double variance_of(const struct cost_model *model, const struct block *bl
 
 /*
  * The median of the last three excesses, where a short cycle draws on the one before. Stalls only
- * add time and may come in pairs, so a rise counts once all three show it.
+ * add time and may come in pairs, so later on a rise counts once all three show it.
  */
 static double anchor_of(const struct samples *samples, const struct misfit *blocks)
 {
@@ -74,7 +80,7 @@ static double anchor_of(const struct samples *samples, const struct misfit *bloc
             recent_add(&earlier, latest.values[2]);
         recent_add(&latest, blocks[i].excess);
     }
-    if (earlier.count == 0)
+    if (samples->count < 3)
         return recent_median(&latest);
     double least = lesser(lesser(latest.values[0], latest.values[1]), latest.values[2]);
     return clamp(recent_median(&earlier), least, recent_median(&latest));

@@ -38,6 +38,7 @@ struct misfit {
 };
 
 double model_excess(const struct cost_model *model, const struct block *block);
+double model_seconds(const struct cost_model *model, const struct block *block, double excess);
 
 /* A cycle's misfits. Blocks that disagree with the latest ones, as stalls do, count for little. */
 struct cycle_misfit {

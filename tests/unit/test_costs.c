@@ -133,8 +133,12 @@ static void test_one_cycle_gives_the_costs_despite_overhead_and_slow_ranks(void 
     open_job(job, "cells,particles,pairs", MOST_RANKS, NULL);
     assert_false(weigh(job).learned);
     assert_costs(job, run_cycles(job, 1), 0.04);
-    for (size_t rank = 0; rank < MOST_RANKS; rank++)
-        assert_near(job->factors[rank], 1 + job->extra[rank], job->extra[rank] > 0 ? 0.07 : 0.03);
+    for (size_t rank = 0; rank < MOST_RANKS; rank++) {
+        double counted = dot(job->costs, &job->counts[3 * rank], 3);
+        double seconds = job->overhead + counted;
+        assert_near((job->factors[rank] - 1) * counted / seconds, job->extra[rank],
+                    job->extra[rank] > 0 ? 0.07 : 0.03);
+    }
     const struct forecast_summary *summary = finish(job);
     assert_near(summary->overhead, 0.28, 0.03);
     assert_near(summary->slow_count, 128, 0);
