@@ -27,6 +27,7 @@ class Program:
     remap_cost: float = 1  # in steps
     uncounted: float = 0  # work that grows with the square of the particles, as a share of a step
     untimed: float = 0  # the same, but outside the timers
+    patchy: float = 0  # uncounted work on every other rank, as a share of a step
     halo: float = 0  # untimed traffic that grows with a rank's cells, as a share of a step
     neighbours: bool = False  # ranks wait only for those next to them
     pulse: float = 0  # extra work in every other step, on every other rank in turn
@@ -64,6 +65,7 @@ class Program:
         counts = np.stack([self.by_rank(owners, kind) for kind in items.T], 1)
         pairs = self.by_rank(owners, items[:, 1] ** 2)
         timed = counts @ self.costs + self.uncounted * STEP * pairs / pairs.mean()
+        timed[::2] += self.patchy * STEP
         timed[self.slow_rank] *= self.slowness
         timed[step % 2 :: 2] *= 1 + self.pulse
         timed *= self.random.lognormal(0, self.noise, self.ranks)

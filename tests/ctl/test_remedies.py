@@ -26,6 +26,7 @@ CASES = {
     "coarse objects, with weights": (dict(objects=2.5, drift=0.5, weights=True), "finer objects"),
     "coarse objects, no counts": (dict(objects=2.5, drift=0.5, counts=False), "counts"),
     "uncounted work that follows a count": (dict(uncounted=0.5), "learned costs"),
+    "uncounted work on half of the ranks": (dict(patchy=0.12, noise=0.005), "more kinds"),
     "uncounted work, mended": (dict(uncounted=0.5, weights=True), "nothing"),
     "slow rank, mended": (dict(slowness=1.5, weights=True), "nothing"),
     "wrong weights on four ranks": (dict(misjudged=0.2, ranks=4), "learned costs"),
