@@ -184,6 +184,21 @@ def test_an_advised_job_that_needs_no_remap_stays_in_its_row(ctl, client):
     ]
 
 
+def test_only_its_own_profile_and_setting_tell_whether_a_job_had_weights(ctl, client):
+    run(client, "qremap", remaps=2, weights=True)
+    run(client, "qremap", remaps=2, setting="plain")
+    run(client, "qremap", remaps=2, profile="other")
+    run(client, "qremap")
+    run(client, "qremap", remaps=2, weights=True)
+    run(client, "qremap", setting="plain")
+    assert {name: row["runs"] for name, row in methods(ctl).items()} == {
+        "qremap with weights": 3,
+        "qremap (plain)": 2,
+    }
+    listed = [job["method"] for job in ctl.json("jobs")["jobs"] if job["profile"] == "flow"]
+    assert listed == [job["method"] for job in ctl.json("jobs", "flow")["jobs"]]
+
+
 def test_each_setting_has_a_row(ctl, client):
     runs(client, "qremap", [7.9, 8.0, 8.1], remaps=2, weights=True)
     for setting, seconds in ("every 5", 12), ("every 50", 9), ("every 500", 10):

@@ -118,6 +118,14 @@ def test_whatever_earlier_versions_stored(daemon, client):
         check(ctl, f"p{number}", 4)
 
 
+@pytest.mark.parametrize("column", ["steps", "remaps", "ranks", "step_time", "remap_time"])
+def test_a_negative_count_or_time_ends_no_command(daemon, client, column):
+    client.train("flow", steps=20)
+    ctl = rewrite_jobs(daemon, {1: {column: -1}})
+    for command in "show", "compare", "report", "jobs":
+        check_text(ctl(command, "flow"), 4)
+
+
 @pytest.mark.parametrize("format", [1, 2])
 def test_the_jobs_of_released_versions(make_daemon, format):
     daemon = make_daemon()

@@ -153,19 +153,18 @@ static void name_method(struct job *job)
     job->method = member_text(job->record, "method");
 }
 
-/* An advised job without remaps does not show whether it has weights: the one before it tells. */
-static void infer_weights(struct job_list *list)
+/*
+ * An advised job without remaps does not show whether it has weights: the one before it with the
+ * same profile and setting tells. `latest` holds what those had.
+ */
+static void infer_weights(struct job *job, json_t *latest)
 {
-    const struct job *before = NULL;
-    for (size_t i = list->count; i-- > 0;) {
-        struct job *job = &list->jobs[i];
-        if (job->advised && job->figures.remaps > 0)
-            before = job;
-        else if (job->advised && before)
-            job->weights =
-                before->weights && json_equal(json_object_get(job->record, "profile"),
-                                              json_object_get(before->record, "profile"));
-    }
+    json_auto_t *key = json_sprintf("%.0f\n%s\n%s", member_number(job->record, "owner"),
+                                    member_text(job->record, "profile"), job->setting);
+    if (job->figures.remaps > 0)
+        json_object_set_new(latest, json_string_value(key), json_boolean(job->weights));
+    else
+        job->weights = member_flag(latest, json_string_value(key));
 }
 
 bool job_list_read(struct job_list *list, json_t *records)
@@ -174,11 +173,14 @@ bool job_list_read(struct job_list *list, json_t *records)
     *list = (struct job_list){calloc(count + 1, sizeof *list->jobs), 0, records};
     if (!list->jobs || !records)
         return false;
-    for (; list->count < count; list->count++)
-        list->jobs[list->count] = read_job(json_array_get(records, list->count));
-    infer_weights(list);
-    for (size_t i = 0; i < count; i++)
-        name_method(&list->jobs[i]);
+    json_auto_t *latest = json_object();
+    for (size_t i = list->count = count; i-- > 0;) {
+        struct job *job = &list->jobs[i];
+        *job = read_job(json_array_get(records, i));
+        if (job->advised)
+            infer_weights(job, latest);
+        name_method(job);
+    }
     return true;
 }
 
@@ -192,7 +194,8 @@ bool job_is_like(const struct job *job, const struct job *model)
 {
     double steps = model->figures.steps;
     return job->state == model->state && job->ranks == model->ranks &&
-           fabs(job->figures.steps - steps) <= STEP_TOLERANCE * steps;
+           (isnan(steps) ? isnan(job->figures.steps)
+                         : fabs(job->figures.steps - steps) <= STEP_TOLERANCE * steps);
 }
 
 bool job_same_method(const struct job *job, const struct job *model)

@@ -148,8 +148,8 @@ static json_t *list_left_out(json_t *notes, const struct comparison *comparison)
             other = job;
         json_array_append_new(
             left_out,
-            json_pack("{sI ss sI sI ss}", "job", job->number, "method", job->method, "steps",
-                      (json_int_t)job->figures.steps, "ranks", job->ranks, "reason",
+            json_pack("{sI ss sO sI ss}", "job", job->number, "method", job->method, "steps",
+                      json_object_get(job->record, "steps"), "ranks", job->ranks, "reason",
                       job->state == JOB_CLOSED ? "size" : job_state_names[job->state]));
     }
     if (other) {

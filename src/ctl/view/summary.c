@@ -81,7 +81,9 @@ static void say_which_jobs(json_t *text, const struct job_group *jobs)
 
 static void say_how_often(json_t *text, const struct job_figures *mean)
 {
-    if (mean->remaps == 0)
+    if (isnan(mean->steps + mean->remaps))
+        say_more(text, "the program remapped at unknown intervals");
+    else if (mean->remaps == 0)
         say_more(text, "the program never remapped");
     else if (mean->remaps < 1)
         say_more(text, "the program remapped in only some of them");
@@ -254,13 +256,13 @@ json_t *summary_create(const struct job_list *jobs, const json_t *profile)
     if (!job)
         return json_pack("{si so}", "runs", 0, "sentences", put_into_words(&diagnosis));
     /* clang-format off */
-    return json_pack("{sI ss ss ss ss sI sI so so so so so so sb so so so so so sb sO? ss so ss so}",
+    return json_pack("{sI ss ss ss ss sO sI so so so so so so sb so so so so so sb sO? ss so ss so}",
                      "runs", (json_int_t)diagnosis.jobs.count,
                      "state", job_state_names[job->state],
                      "method", job->method,
                      "rule", job->rule,
                      "setting", job->setting,
-                     "steps", (json_int_t)job->figures.steps,
+                     "steps", json_object_get(job->record, "steps"),
                      "ranks", job->ranks,
                      "remaps", member_real(mean->remaps),
                      "steps_per_remap", member_real(mean->steps / mean->remaps),
