@@ -16,8 +16,7 @@ static bool set_value(struct option_parser *parser, json_t *value)
     const char *key = option->key ? option->key : option->name;
     const char *dot = strchr(key, '.');
     if (dot) {
-        char outer[32];
-        snprintf(outer, sizeof outer, "%.*s", (int)(dot - key), key);
+        const char *outer = strndupa(key, (size_t)(dot - key));
         if (!json_object_get(object, outer))
             json_object_set_new(object, outer, json_object());
         object = json_object_get(object, outer);

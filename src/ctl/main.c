@@ -14,14 +14,12 @@
 /* Replacing the file under the daemon would lose all that it saves afterwards. */
 static bool is_served(struct invocation *invocation, const char *path)
 {
-    json_t *status = link_call(invocation, "status", NULL);
+    json_auto_t *status = link_call(invocation, "status", NULL);
     struct stat served;
     struct stat target;
-    bool same = stat(member_text(json_object_get(status, "store"), "path"), &served) == 0 &&
-                stat(path, &target) == 0 && served.st_dev == target.st_dev &&
-                served.st_ino == target.st_ino;
-    json_decref(status);
-    return same;
+    return stat(member_text(json_object_get(status, "store"), "path"), &served) == 0 &&
+           stat(path, &target) == 0 && served.st_dev == target.st_dev &&
+           served.st_ino == target.st_ino;
 }
 
 static void execute(const struct command *command, struct invocation *invocation)

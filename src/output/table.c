@@ -76,20 +76,17 @@ struct table_buffer table_format(double value, enum table_format format)
     return buffer;
 }
 
-static const json_t *find_value(const json_t *object, const char *path)
+const json_t *table_value(const json_t *row, const char *key)
 {
-    char key[64];
-    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
-        snprintf(key, sizeof key, "%.*s", (int)(dot - path), path);
-        object = json_object_get(object, key);
-    }
-    return json_object_get(object, path);
+    for (const char *dot; (dot = strchr(key, '.')); key = dot + 1)
+        row = json_object_get(row, strndupa(key, (size_t)(dot - key)));
+    return json_object_get(row, key);
 }
 
 const char *table_cell(const json_t *row, const struct table_column *column,
                        struct table_buffer *buffer)
 {
-    const json_t *value = find_value(row, column->key);
+    const json_t *value = table_value(row, column->key);
     if (json_is_string(value))
         return json_string_value(value);
     if (json_is_boolean(value))

@@ -35,6 +35,9 @@ struct table_buffer {
 
 struct table_buffer table_format(double value, enum table_format format);
 
+/* By the key of a column. NULL if there is none. */
+const json_t *table_value(const json_t *row, const char *key);
+
 /* The text of one cell, not yet escaped. It lives as long as both the row and the buffer. */
 const char *table_cell(const json_t *row, const struct table_column *column,
                        struct table_buffer *buffer);

@@ -10,15 +10,13 @@
 
 static void fetch_jobs(struct invocation *invocation, struct job_list *jobs)
 {
-    json_t *params = json_copy(invocation->params);
+    json_auto_t *params = json_copy(invocation->params);
     json_object_set_new(params, "limit", json_integer(1));
-    json_t *description = link_call(invocation, "profile.get", params);
+    json_auto_t *description = link_call(invocation, "profile.get", params);
     if (description && strcmp(member_text(description, "kind"), "remap") != 0)
         invocation_fail(invocation, CTL_FAILED,
                         "a custom profile has no jobs to compare; try 'qremapctl show'");
     jobs_of_profile(invocation, description, jobs);
-    json_decref(description);
-    json_decref(params);
 }
 
 static void print_savings(struct invocation *invocation, const struct savings *savings)

@@ -39,10 +39,9 @@ static json_t *fetch(struct invocation *invocation, double usual_limit, struct j
 static void run_jobs(struct invocation *invocation)
 {
     struct job_list list;
-    json_t *result = fetch(invocation, CTL_JOBS_SHOWN, &list);
+    json_auto_t *result = fetch(invocation, CTL_JOBS_SHOWN, &list);
     if (result && !print_as_json(invocation, result))
         print_jobs(invocation, &list, member_flag(result, "more"));
-    json_decref(result);
     job_list_free(&list);
 }
 
@@ -76,11 +75,10 @@ static void run_watch(struct invocation *invocation)
     uint64_t frames = (uint64_t)invocation_number(invocation, "count", 0);
     for (uint64_t frame = 1;; frame++) {
         struct job_list list;
-        json_t *result = fetch(invocation, rows_that_fit(), &list);
+        json_auto_t *result = fetch(invocation, rows_that_fit(), &list);
         link_close(invocation);
         if (result)
             print_frame(invocation, &list, result);
-        json_decref(result);
         job_list_free(&list);
         if (fflush(stdout) != 0)
             invocation_fail(invocation, CTL_FAILED, "cannot write the output: %s", strerror(errno));

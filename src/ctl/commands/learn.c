@@ -12,22 +12,20 @@ static const struct table_column learned[] = {
 
 static void run_learn(struct invocation *invocation)
 {
-    json_t *result = link_call(invocation, "learn", invocation->params);
+    json_auto_t *result = link_call(invocation, "learn", invocation->params);
     if (result && !print_as_json(invocation, result)) {
         print_record(invocation, learned, result);
-        if (json_is_true(json_object_get(result, "truncated")))
+        if (member_flag(result, "truncated"))
             fputs("\nThe whole table went back to its start. 'qremapctl restore' undoes that.\n",
                   invocation->out);
     }
-    json_decref(result);
 }
 
 static void run_choose(struct invocation *invocation)
 {
-    json_t *result = link_call(invocation, "choose", invocation->params);
+    json_auto_t *result = link_call(invocation, "choose", invocation->params);
     if (result && !print_as_json(invocation, result))
         fprintf(invocation->out, "%.0f\n", member_number(result, "action"));
-    json_decref(result);
 }
 
 const struct command learn_command = {

@@ -10,50 +10,48 @@
 /* A name that ends in _total is a counter's, any other a gauge's. */
 struct metric {
     const char *name;
-    const char *group; /* the object that holds `key`, or NULL */
-    const char *key;
+    const char *key; /* as of a table's column */
     const char *help;
 };
 
 static const struct metric daemon_metrics[] = {
-    {"uptime_seconds", NULL, "uptime", "Time since the daemon started."},
-    {"healthy", NULL, "healthy", "1 while the daemon can save and has memory, else 0."},
-    {"connections", NULL, "connections", "Open connections."},
-    {"jobs", NULL, "jobs", "Live jobs."},
-    {"profiles", NULL, "profiles", "Profiles."},
-    {"pairs", NULL, "pairs", "Q-values in all profiles."},
-    {"accepted_connections_total", "counters", "connections", "Connections accepted."},
-    {"authentication_failures_total", "counters", "authentication_failures",
+    {"uptime_seconds", "uptime", "Time since the daemon started."},
+    {"healthy", "healthy", "1 while the daemon can save and has memory, else 0."},
+    {"connections", "connections", "Open connections."},
+    {"jobs", "jobs", "Live jobs."},
+    {"profiles", "profiles", "Profiles."},
+    {"pairs", "pairs", "Q-values in all profiles."},
+    {"accepted_connections_total", "counters.connections", "Connections accepted."},
+    {"authentication_failures_total", "counters.authentication_failures",
      "TCP peers that failed to authenticate."},
-    {"requests_total", "counters", "requests", "Requests received."},
-    {"request_errors_total", "counters", "errors", "Requests refused."},
-    {"memory_refusals_total", "counters", "memory_refusals", "Refusals for lack of memory."},
-    {"opened_jobs_total", "counters", "jobs", "Jobs opened."},
-    {"steps_total", "counters", "steps", "Steps reported."},
-    {"remaps_total", "counters", "remaps", "Remaps reported."},
-    {"learns_total", "counters", "learns", "Transitions taught to custom profiles."},
-    {"truncations_total", "counters", "truncations", "Truncations of any table."},
-    {"store_commits_total", "counters", "commits", "Commits to the database."},
-    {"store_commit_failures_total", "counters", "commit_failures", "Commits that failed."},
-    {"store_healthy", "store", "healthy", "1 while the daemon can save, else 0."},
-    {"store_size_bytes", "store", "bytes", "Size of the database."},
-    {"store_unsaved_profiles", "store", "unsaved_profiles", "Profiles with changes not on disk."},
-    {"store_last_commit_timestamp_seconds", "store", "last_commit", "Date of the last commit."},
+    {"requests_total", "counters.requests", "Requests received."},
+    {"request_errors_total", "counters.errors", "Requests refused."},
+    {"memory_refusals_total", "counters.memory_refusals", "Refusals for lack of memory."},
+    {"opened_jobs_total", "counters.jobs", "Jobs opened."},
+    {"steps_total", "counters.steps", "Steps reported."},
+    {"remaps_total", "counters.remaps", "Remaps reported."},
+    {"learns_total", "counters.learns", "Transitions taught to custom profiles."},
+    {"truncations_total", "counters.truncations", "Truncations of any table."},
+    {"store_commits_total", "counters.commits", "Commits to the database."},
+    {"store_commit_failures_total", "counters.commit_failures", "Commits that failed."},
+    {"store_healthy", "store.healthy", "1 while the daemon can save, else 0."},
+    {"store_size_bytes", "store.bytes", "Size of the database."},
+    {"store_unsaved_profiles", "store.unsaved_profiles", "Profiles with changes not on disk."},
+    {"store_last_commit_timestamp_seconds", "store.last_commit", "Date of the last commit."},
 };
 
 static const struct metric profile_metrics[] = {
-    {"profile_runs_total", NULL, "runs", "Jobs ever opened on the profile."},
-    {"profile_updates_total", NULL, "updates", "Updates of its table."},
-    {"profile_truncations_total", NULL, "sigma", "Truncations of its table."},
-    {"profile_pairs", NULL, "pairs", "Q-values in its table."},
-    {"profile_jobs", NULL, "jobs", "Its live jobs."},
-    {"profile_live_step_seconds", "live", "step_time", "Time its live jobs have spent in steps."},
-    {"profile_live_imbalance_seconds", "live", "imbalance_time",
+    {"profile_runs_total", "runs", "Jobs ever opened on the profile."},
+    {"profile_updates_total", "updates", "Updates of its table."},
+    {"profile_truncations_total", "sigma", "Truncations of its table."},
+    {"profile_pairs", "pairs", "Q-values in its table."},
+    {"profile_jobs", "jobs", "Its live jobs."},
+    {"profile_live_step_seconds", "live.step_time", "Time its live jobs have spent in steps."},
+    {"profile_live_imbalance_seconds", "live.imbalance_time",
      "Time its live jobs have lost to imbalance."},
-    {"profile_live_residual_seconds", "live", "residual_time",
+    {"profile_live_residual_seconds", "live.residual_time",
      "Time its live jobs have lost to imbalance that remaps leave."},
-    {"profile_live_remap_seconds", "live", "remap_time",
-     "Time its live jobs have spent remapping."},
+    {"profile_live_remap_seconds", "live.remap_time", "Time its live jobs have spent remapping."},
 };
 
 static void print_heading(FILE *out, const struct metric *metric)
@@ -76,8 +74,7 @@ static void print_label(FILE *out, const char *name, const char *value)
 /* A profile's samples are labelled with its name and owner. A value not yet known is left out. */
 static void print_sample(FILE *out, const struct metric *metric, const json_t *source)
 {
-    const json_t *group = metric->group ? json_object_get(source, metric->group) : source;
-    const json_t *value = json_object_get(group, metric->key);
+    const json_t *value = table_value(source, metric->key);
     if (!json_is_number(value) && !json_is_boolean(value))
         return;
     fprintf(out, "qremap_%s", metric->name);
@@ -123,7 +120,7 @@ static void add_time(json_t *sums, const char *key, double seconds)
 
 static void add_live_times(json_t *profiles, const struct job_list *list)
 {
-    json_t *sums = json_object();
+    json_auto_t *sums = json_object();
     for (const struct job *job = list->jobs; job < list->jobs + list->count; job++) {
         json_t *sum = live_times(sums, job->record, true);
         add_time(sum, "step_time", job->figures.step_time);
@@ -135,22 +132,20 @@ static void add_live_times(json_t *profiles, const struct job_list *list)
         json_t *profile = json_array_get(profiles, i);
         json_object_set(profile, "live", live_times(sums, profile, false));
     }
-    json_decref(sums);
 }
 
 static void run_metrics(struct invocation *invocation)
 {
-    json_t *status = link_call(invocation, "status", NULL);
-    json_t *profiles =
+    json_auto_t *status = link_call(invocation, "status", NULL);
+    json_auto_t *profiles =
         link_list(invocation, "profile.list", invocation->params, "profiles", SIZE_MAX);
     json_object_set_new(invocation->params, "live", json_true());
     struct job_list jobs;
     bool fetched = jobs_fetch(invocation, SIZE_MAX, &jobs);
     add_live_times(profiles, &jobs);
-    json_t *result = json_pack("{s:o?, s:o?}", "status", status, "profiles", profiles);
+    json_auto_t *result = json_pack("{s:O?, s:O?}", "status", status, "profiles", profiles);
     if (fetched && !print_as_json(invocation, result))
         print_metrics(invocation->out, status, profiles);
-    json_decref(result);
     job_list_free(&jobs);
 }
 

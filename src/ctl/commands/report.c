@@ -26,18 +26,15 @@ static json_t *fetch_series(struct invocation *invocation, const struct job *job
 {
     if (!job || (link_is_database(invocation) && job->state == JOB_LIVE))
         return NULL;
-    json_t *params = json_pack("{s:I}", "job", job->number);
-    json_t *record = link_call(invocation, "job.get", params);
+    json_auto_t *params = json_pack("{s:I}", "job", job->number);
+    json_auto_t *record = link_call(invocation, "job.get", params);
     json_t *series = member_known(record, "series") ? json_object_get(record, "series") : NULL;
     json_t *times = json_object_get(series, "time"), *losses = json_object_get(series, "imbalance");
     for (size_t i = 0; i < json_array_size(losses); i++)
         if (!job_can_lose(job, json_number_value(json_array_get(losses, i)),
                           json_number_value(json_array_get(times, i))))
             json_array_set_new(losses, i, json_null());
-    json_incref(series);
-    json_decref(record);
-    json_decref(params);
-    return series;
+    return json_incref(series);
 }
 
 static void print_report(struct invocation *invocation, const struct report *report)
@@ -45,17 +42,16 @@ static void print_report(struct invocation *invocation, const struct report *rep
     json_t *job = report->job ? json_copy(report->job->record) : NULL;
     json_object_set(job, "series", report->series ? report->series : json_null());
     /* clang-format off */
-    json_t *data = json_pack("{s:O, s:O, s:O, s:o, s:O, s:o?}",
-                             "profile", report->table->description,
-                             "summary", report->summary,
-                             "comparison", report->savings.json,
-                             "map", describe_map(report->table),
-                             "jobs", report->jobs.records,
-                             "job", job);
+    json_auto_t *data = json_pack("{s:O, s:O, s:O, s:o, s:O, s:o?}",
+                                  "profile", report->table->description,
+                                  "summary", report->summary,
+                                  "comparison", report->savings.json,
+                                  "map", describe_map(report->table),
+                                  "jobs", report->jobs.records,
+                                  "job", job);
     /* clang-format on */
     if (!print_as_json(invocation, data))
         page_write(invocation->out, report);
-    json_decref(data);
 }
 
 static void report(struct invocation *invocation, const struct decision_table *table)

@@ -62,13 +62,12 @@ static void add_custom_rows(json_t *rows, const struct decision *decision)
 static void print_values(struct invocation *invocation, const struct decision_table *table)
 {
     bool all = invocation_flag(invocation, "all") || table->decision_count <= CTL_STATES_SHOWN;
-    json_t *rows = json_array();
+    json_auto_t *rows = json_array();
     for (size_t i = 0; i < (all ? table->decision_count : CTL_STATES_SHOWN); i++)
         (table->mapped ? add_remap_row : add_custom_rows)(rows, &table->decisions[i]);
     fprintf(invocation->out, "\n%s. Q is the cost to expect.\n",
             all ? "Every state met so far" : "The commonest states (--all shows the rest)");
     print_table(invocation, table->mapped ? remap_columns : custom_columns, rows, "");
-    json_decref(rows);
 }
 
 static void print_details(struct invocation *invocation, const struct decision_table *table)
@@ -77,7 +76,7 @@ static void print_details(struct invocation *invocation, const struct decision_t
     print_record(invocation, describe_fields, table->description);
     if (!table->mapped)
         print_record(invocation, parameter_fields, table->description);
-    if (json_is_true(json_object_get(table->description, "restorable")))
+    if (member_flag(table->description, "restorable"))
         fputs(
             "\n'qremapctl restore' can bring back the values from before the latest truncation.\n",
             out);
@@ -94,27 +93,21 @@ static void print_details(struct invocation *invocation, const struct decision_t
     print_values(invocation, table);
 }
 
-static void print_summary(struct invocation *invocation, const json_t *description, bool brief)
+static void print_profile(struct invocation *invocation, const struct decision_table *table)
 {
     FILE *out = invocation->out;
-    const json_t *sentences = json_object_get(json_object_get(description, "summary"), "sentences");
+    const json_t *sentences = table_value(table->description, "summary.sentences");
     for (size_t i = 0; i < json_array_size(sentences); i++) {
         text_print_paragraph(out, json_string_value(json_array_get(sentences, i)));
         fputc('\n', out);
     }
-    if (brief)
+    if (!table->mapped || invocation_flag(invocation, "details") ||
+        invocation_flag(invocation, "all"))
+        print_details(invocation, table);
+    else
         fputs("'qremapctl compare' measures what qremap saves against other rules.\n"
               "--details adds what the advisor has learned.\n",
               out);
-}
-
-static void print_profile(struct invocation *invocation, const struct decision_table *table)
-{
-    bool brief = table->mapped && !invocation_flag(invocation, "details") &&
-                 !invocation_flag(invocation, "all");
-    print_summary(invocation, table->description, brief);
-    if (!brief)
-        print_details(invocation, table);
 }
 
 /* Entry by entry: a million of them would take a gigabyte as one JSON value. */
@@ -128,10 +121,9 @@ static void print_json(struct invocation *invocation, const struct decision_tabl
     fseek(out, -1, SEEK_CUR); /* the line end */
     fputs(",\n  \"entries\": [", out);
     for (size_t i = 0; i < table->entry_count; i++) {
-        json_t *entry = describe_entry(&table->entries[i]);
+        json_auto_t *entry = describe_entry(&table->entries[i]);
         fputs(i ? ",\n    " : "\n    ", out);
         print_json_item(invocation, entry);
-        json_decref(entry);
     }
     fputs("\n  ]\n}\n", out);
 }

@@ -53,7 +53,7 @@ static void print_status(struct invocation *invocation, const json_t *status)
 
 static void run_status(struct invocation *invocation)
 {
-    json_t *status = link_call(invocation, "status", NULL);
+    json_auto_t *status = link_call(invocation, "status", NULL);
     if (status && !print_as_json(invocation, status))
         print_status(invocation, status);
     const json_t *store = json_object_get(status, "store");
@@ -66,7 +66,6 @@ static void run_status(struct invocation *invocation)
     else if (json_is_false(json_object_get(status, "healthy")))
         invocation_fail(invocation, CTL_UNHEALTHY, "%s; it refuses new work, and live jobs go on",
                         member_text(status, "error"));
-    json_decref(status);
 }
 
 const struct command status_command = {
