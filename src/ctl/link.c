@@ -168,19 +168,17 @@ json_t *link_call(struct invocation *invocation, const char *method, json_t *par
 bool link_pages(struct invocation *invocation, const char *method, json_t *params,
                 bool (*take)(json_t *page, void *context), void *context)
 {
-    json_t *request = params ? json_copy(params) : json_object();
+    json_auto_t *request = params ? json_copy(params) : json_object();
     bool wanted = true;
     for (bool asked = link_send(invocation, method, request); asked;) {
-        json_t *page = link_receive(invocation);
+        json_auto_t *page = link_receive(invocation);
         /* The daemon makes the next page while this one is taken. */
         asked = wanted &&
                 json_object_set(request, "cursor", json_object_get(page, "cursor")) == 0 &&
                 link_send(invocation, method, request);
         json_object_del(page, "cursor");
         wanted = wanted && page && take(page, context);
-        json_decref(page);
     }
-    json_decref(request);
     return invocation->status == CTL_OK;
 }
 
@@ -188,19 +186,25 @@ struct list {
     json_t *items;
     const char *key;
     size_t enough;
+    bool whole; /* with a profile's memory and parameters: most of its size, and only for --json */
 };
 
 static bool extend_list(json_t *page, void *context)
 {
     struct list *list = context;
-    json_array_extend(list->items, json_object_get(page, list->key));
+    json_t *items = json_object_get(page, list->key);
+    for (size_t i = 0; !list->whole && i < json_array_size(items); i++) {
+        json_object_del(json_array_get(items, i), "memory");
+        json_object_del(json_array_get(items, i), "parameters");
+    }
+    json_array_extend(list->items, items);
     return json_array_size(list->items) <= list->enough;
 }
 
 json_t *link_list(struct invocation *invocation, const char *method, json_t *params,
                   const char *key, size_t enough)
 {
-    struct list list = {json_array(), key, enough};
+    struct list list = {json_array(), key, enough, invocation_flag(invocation, "json")};
     if (link_pages(invocation, method, params, extend_list, &list))
         return list.items;
     json_decref(list.items);
@@ -219,10 +223,9 @@ static void add_live_jobs(json_t *jobs, const char *note_path, json_t *params)
     struct client_error error;
     double limit = clock_now() + LIVE_ANSWER_SECONDS;
     struct client *client = client_connect(socket, limit, &error);
-    json_t *page =
+    json_auto_t *page =
         client ? client_call(client, "job.list", json_incref(params), limit, &error) : NULL;
     json_array_extend(jobs, json_object_get(page, "jobs"));
-    json_decref(page);
     client_destroy(client);
 }
 
@@ -232,7 +235,7 @@ json_t *link_jobs(struct invocation *invocation, json_t *params, size_t enough)
     if (!stored || !link_is_database(invocation))
         return stored;
     json_t *jobs = json_array();
-    json_t *live = json_copy(params);
+    json_auto_t *live = json_copy(params);
     json_object_set_new(live, "live", json_true());
     const char *database = invocation->link->database.text;
     struct listing notes;
@@ -241,7 +244,6 @@ json_t *link_jobs(struct invocation *invocation, json_t *params, size_t enough)
         add_live_jobs(jobs, runs_file(database, notes.entries[i]->d_name, ""), live);
     listing_close(&notes);
     json_array_extend(jobs, stored);
-    json_decref(live);
     json_decref(stored);
     return jobs;
 }

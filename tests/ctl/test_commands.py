@@ -212,6 +212,14 @@ def test_a_remap_profile_settles_with_experience(ctl, client):
         assert best["q"] + best["error"] < other["q"] - (other["error"] or 0)
 
 
+def test_lists_of_profiles_are_whole_as_json(ctl, client):
+    client.train("flow", steps=5)
+    [described] = client.call("profile.list")["profiles"]
+    for command in "profiles", "metrics":
+        [listed] = ctl.json(command)["profiles"]
+        assert described["memory"] and described.items() <= listed.items()
+
+
 def test_jobs(ctl, client):
     assert ctl("jobs") == "No jobs.\n"
     client.train("other", steps=1, unit="work")

@@ -28,22 +28,20 @@ static void run_profiles(struct invocation *invocation)
         else
             print_name_owner(profile);
     }
-    json_t *result = json_pack("{s:o}", "profiles", profiles);
+    json_auto_t *result = json_pack("{s:o}", "profiles", profiles);
     if (!names_only && !print_as_json(invocation, result))
         print_table(invocation, columns, profiles,
                     "No profiles yet. A program's first run makes one.");
-    json_decref(result);
 }
 
 static void change_profile(struct invocation *invocation, const char *method, const char *done)
 {
-    json_t *result = link_call(invocation, method, invocation->params);
+    json_auto_t *result = link_call(invocation, method, invocation->params);
     if (result && !print_as_json(invocation, result)) {
         fprintf(invocation->out, "%s ", done);
         text_print(invocation->out, member_text(invocation->params, "profile"));
         fputs(".\n", invocation->out);
     }
-    json_decref(result);
 }
 
 static void run_reset(struct invocation *invocation)
