@@ -10,7 +10,6 @@ from pathlib import Path
 from cluster_harness import build_cluster, play
 from harness import Daemon
 
-STEPS = 200
 CASES = [  # how the ranks wait, the seconds of a step, and their noise
     ("grid", 0.001, 0.05),
     ("grid", 0.02, 0.03),
@@ -22,10 +21,11 @@ CASES = [  # how the ranks wait, the seconds of a step, and their noise
 
 def measure(program: Path, ranks: int, coupling: str, seconds: float, noise: float) -> None:
     """With a new profile, whose trials are the most."""
+    steps = 200 if ranks < 1024 else 60  # which SimGrid takes a minute for
     with tempfile.TemporaryDirectory() as folder:
         daemon = Daemon(folder).start()
         try:
-            outcome = play(program, daemon.socket, ranks, coupling, STEPS, seconds, noise)
+            outcome = play(program, daemon.socket, ranks, coupling, steps, seconds, noise)
         finally:
             daemon.stop()
     case = f"{ranks:5} {coupling:>8} {1e3 * seconds:5g} ms {noise:5.0%}"
