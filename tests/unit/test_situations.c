@@ -428,6 +428,30 @@ static void learning_beats_learning_off(void)
     expect(exp(logs / count), 0.98, "geometric mean over the tuning models: warm / learning off");
 }
 
+static void timing_and_weights_each_earn_their_part(void)
+{
+    enum { WEIGHTS = 1, ADVICE = 2, POLICIES = 4 };
+    static const char *const NAMES[] = {"Stop-At-Rise", "Stop-At-Rise with weights", "advice",
+                                        "advice with weights"};
+    double logs[POLICIES] = {0}, count = 0;
+    for (const struct workload_model *model = models_held_out; model->name; model++, count++) {
+        struct workload workload = workload_create(*model);
+        struct trial trial = trial_plain(&workload, REMAP_COST);
+        double best = trial_best(trial);
+        for (int policy = 0; policy < POLICIES; policy++) {
+            trial.weights = policy & WEIGHTS;
+            trial.stop_at_rise = !(policy & ADVICE);
+            logs[policy] += log(trial_warm(trial).lost / best);
+        }
+        workload_destroy(&workload);
+    }
+    for (int policy = 0; policy < POLICIES; policy++)
+        print_message("%14.3f %s: warm / best\n", exp(logs[policy] / count), NAMES[policy]);
+    expect(exp((logs[ADVICE | WEIGHTS] - logs[WEIGHTS]) / count), 1,
+           "with weights: advice / Stop-At-Rise");
+    expect(exp((logs[ADVICE | WEIGHTS] - logs[ADVICE]) / count), 1, "with advice: weights / none");
+}
+
 /* clang-format off */
 #define SITUATION(name) {#name, check, NULL, NULL, &(void (*)(void)){name}}
 /* clang-format on */
@@ -452,6 +476,7 @@ int main(void)
         SITUATION(another_workload_takes_over),
         SITUATION(reports_are_partial),
         SITUATION(learning_beats_learning_off),
+        SITUATION(timing_and_weights_each_earn_their_part),
     };
     drifting = workload_create(model_of(drift));
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,6 +8,7 @@ struct application {
     struct trial trial;
     size_t step;
     size_t counted_remaps;
+    struct rule_progress progress;
 };
 
 struct workload workload_create(struct workload_model model)
@@ -41,7 +42,13 @@ static bool report_step(struct remap_policy *policy, const struct played_step *s
     if (application->trial.disturb)
         application->trial.disturb(&report, step->index);
     application->step = step->index;
-    return advised_send(&application->advised, step, &report);
+    bool advised = advised_send(&application->advised, step, &report);
+    if (!application->trial.stop_at_rise)
+        return advised;
+    double loss = step->busy.max - step->busy.mean;
+    double cost = application->trial.remap_cost * application->trial.workload->model.step_seconds;
+    rule_observe(&application->progress, 1, loss);
+    return rule_due(&(struct remap_rule){.kind = RULE_SAR}, &application->progress, loss, 0, cost);
 }
 
 static void report_remap(struct remap_policy *policy, double cost)
@@ -50,6 +57,7 @@ static void report_remap(struct remap_policy *policy, double cost)
     struct trial *trial = &application->trial;
     advised_remapped(&application->advised, trial->first_cost > 0 ? trial->first_cost : cost);
     trial->first_cost = 0;
+    rule_restart_cycle(&application->progress);
     if (application->step >= trial->count_from &&
         (trial->count_to == 0 || application->step < trial->count_to))
         application->counted_remaps++;
@@ -61,6 +69,7 @@ static struct outcome play(struct trial trial, struct advisor_profile *profile,
     double step_seconds = trial.workload->model.step_seconds;
     struct advised_options options = {.reporting = trial.reporting,
                                       .basic_calls = !trial.all_calls,
+                                      .weights = trial.weights,
                                       .frozen = trial.frozen,
                                       .remap_cost = trial.guess * step_seconds,
                                       .seed = seed};

@@ -24,6 +24,8 @@ struct trial {
     enum reporting reporting;
     bool all_calls; /* it tells the run's length, and when a remap is possible */
     bool frozen;
+    bool weights;
+    bool stop_at_rise; /* times the remaps, in place of the advice */
     void (*disturb)(struct advisor_report *report, size_t step); /* may be NULL */
     double first_cost;           /* unless 0, what it reports for the run's first remap */
     size_t count_from, count_to; /* the steps in which remaps are counted; 0, 0 for all */
