@@ -31,9 +31,10 @@ void futility_observe(struct futility *futility, const struct estimates *estimat
     double *patience = &estimates->memory[MEMORY_PATIENCE];
     *patience = greater(
         *patience - length * greater(estimates->cycle.smoothed - noise, SLIGHT * imbalance), 0);
-    futility->excess = greater(futility->excess + length * (imbalance - futility->tolerated), 0);
+    double excess = imbalance - futility->tolerated - estimates->noise.size / 2;
+    futility->excess = greater(futility->excess + length * excess, 0);
     double cost = estimates_effective_cost(estimates, estimates_cost(estimates));
-    futility->refuted = futility->excess > lesser(cost, FIRST_DEADLINE) + noise;
+    futility->refuted = futility->excess > REFUTATION * lesser(cost, FIRST_DEADLINE) + noise;
     if (*patience == 0 || futility->refuted || !estimates->has_loads)
         futility->tolerated = 0;
 }
@@ -44,11 +45,12 @@ void futility_remapped(struct futility *futility, const struct estimates *estima
     const struct cycle *first = &estimates->previous;
     if (estimates->remaps == 1) {
         double mean = futility->loss / futility->time;
-        double rise = greater(OUTLOOK * (first->smoothed - cycle_mean(first)),
-                              (cycle_coming(first) - mean) / 2);
-        *futility =
-            (struct futility){.refuted = futility->refuted,
-                              .first_loss = mean + greater(rise - estimates->noise.size, 0)};
+        double noise = estimates->noise.size, error = 2 * noise / sqrt((double)first->reports);
+        double rise = greater(OUTLOOK * (first->smoothed - cycle_mean(first) - error),
+                              (cycle_coming(first) - mean) / 2 - noise);
+        *futility = (struct futility){.refuted = futility->refuted,
+                                      .rising = rise > 0,
+                                      .first_loss = mean + greater(rise, 0)};
     }
     futility->loss += estimates_cost(estimates) * estimates->sampler.typical_step;
 }
@@ -65,10 +67,11 @@ void futility_finish(const struct futility *futility, const struct estimates *es
     if (!estimates->findings)
         return;
 
-    /* Where noise cannot tell the two apart, the first mapping wins. */
+    /* A steady first mapping wins where noise cannot tell, and a rising one must win clearly. */
+    double benefit =
+        futility->rising ? -2 * CLEAR * loss : lesser(estimates->noise.size, CLEAR * loss) / 2;
     estimates->findings[FOUND_FIRST_LOSS] = futility->first_loss;
-    estimates->findings[FOUND_LATER_LOSS] =
-        advised ? loss + lesser(estimates->noise.size, CLEAR * loss) / 2 : 0;
+    estimates->findings[FOUND_LATER_LOSS] = advised ? loss + benefit : 0;
     double harm = (loss - futility->first_loss) * futility->time / estimates->sampler.typical_step;
     memory[MEMORY_PATIENCE] = positive(PATIENCE * greater(harm, estimates_cost(estimates)));
     if (futility->refuted)

@@ -12,6 +12,7 @@ struct futility {
     double tolerated; /* the imbalance up to which this job keeps its first mapping, or 0 */
     double excess;    /* the loss above that, as a CUSUM */
     bool refuted;
+    bool rising;       /* the first mapping, when it was replaced */
     double time, loss; /* seconds, under the first mapping and then under all the later ones */
     double first_loss; /* in a step, had the first been kept */
 };

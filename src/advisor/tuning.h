@@ -28,6 +28,7 @@
     NUMBER(STANDING_TRIAL, 0.5)     /* remap costs of standing imbalance before a trial */ \
     NUMBER(LEAST_PARTIAL, 0.4)      /* the share of the imbalance that a partial remap leaves */ \
     NUMBER(LATEST_WEIGHT, 0.5)      /* of one remap, in that share and in the planning time */ \
+    NUMBER(REFUTATION, 0.25)        /* remap costs that a kept mapping may lose beyond remapping */ \
     NUMBER(OUTLOOK, 3)              /* how far the first mapping's rise is extrapolated */
 
 /* The guarantee of docs/advisor.md rests on these. */

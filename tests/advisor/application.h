@@ -27,6 +27,7 @@ enum report_kind {
 };
 
 /* Loads are shares of a balanced step, and times are balanced steps. Zero turns a trait off. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is by subject. */
 struct traits {
     unsigned steps;
     double step_seconds;

@@ -140,7 +140,7 @@ static void advice_that_arrives_late_is_given_early(void **state)
     unsigned steps[2];
     for (unsigned late = 0; late < 2; late++) {
         assert_int_equal(finish(state) + start(state), 0);
-        drifting.extra.delay = 10 * late;
+        drifting.extra.delay = late ? 10 : 0;
         remaps_of(*state, drifting);
         steps[late] = ((struct history *)*state)->first_remap;
     }
