@@ -190,7 +190,7 @@ static void the_bound_breaks_without_any_one_limit(void **state)
     }
 }
 
-/* The aim is no case above 2, or 4 without loads. It is missed rarely, so one in 100 may be. */
+/* The aim is no case above 2, or 4 without loads. It is missed rarely, so one in 200 may be. */
 static void few_applications_lose_much_more_than_a_plain_rule(void **state)
 {
     (void)state;
@@ -198,7 +198,7 @@ static void few_applications_lose_much_more_than_a_plain_rule(void **state)
     search(tallies);
     for (enum history history = 0; history < HISTORIES; history++) {
         assert_true(tallies[history].above_half <= case_count / 20);
-        assert_true(tallies[history].above_aim <= case_count / 100);
+        assert_true(tallies[history].above_aim <= case_count / 200);
     }
 }
 

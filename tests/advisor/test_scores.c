@@ -73,8 +73,8 @@ static void it_comes_near_the_best_rule_in_the_hardest_cases(void **state)
 {
     (void)state;
     struct table table = score_all(situations_for_tuning);
-    assert_true(table.mean[COLD] <= 1.12 && table.worst[COLD] <= 2.75);
-    assert_true(table.mean[WARM] <= 1.05 && table.worst[WARM] <= 1.6);
+    assert_true(table.mean[COLD] <= 1.12 && table.worst[COLD] <= 2.5);
+    assert_true(table.mean[WARM] <= 1.045 && table.worst[WARM] <= 1.6);
     assert_learning_helps(&table);
 }
 
