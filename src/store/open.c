@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +12,6 @@
 #include <unistd.h>
 
 #include "store/internal.h"
-#include "store/runs/files.h"
 
 enum {
     SMALL_DATABASE_BYTES = 512 << 10, /* checking this much does not delay start-up */
@@ -84,8 +84,10 @@ static const char *choose_vfs(const char *path)
 
 bool store_has_wal(const char *path)
 {
+    char wal[PATH_MAX + sizeof "-wal"];
+    snprintf(wal, sizeof wal, "%s-wal", path);
     struct stat file;
-    return stat(path_format("%s-wal", path).text, &file) == 0 && file.st_size > 0;
+    return stat(wal, &file) == 0 && file.st_size > 0;
 }
 
 enum store_status store_status(struct store *store)
@@ -186,8 +188,11 @@ static void prepare_database(struct store *store)
 static void make_private(const struct store *store)
 {
     static const char *const suffixes[] = {"", "-wal", "-shm"};
-    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
-        chmod(path_format("%s%s", store->path, suffixes[i]).text, S_IRUSR | S_IWUSR);
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
+        char path[PATH_MAX + sizeof "-wal"];
+        snprintf(path, sizeof path, "%s%s", store->path, suffixes[i]);
+        chmod(path, S_IRUSR | S_IWUSR);
+    }
 }
 
 static struct store *connect_and_prepare(const char *path, const char *vfs)

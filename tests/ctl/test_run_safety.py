@@ -143,8 +143,8 @@ def test_a_refused_import_fails_nothing_else_in_its_commit(ctl, exported):
 call('import.add', profile='grid', header=page['header'], rows=page['rows'])
 job = call('open', profile='flow')['job']
 call('step', job=job, time=1)
-calls = [('import.commit', {}), ('learn', dict(profile='grid', state=0, action=0, cost=1, next=None)),
-         ('close', dict(job=job))]
+update = dict(profile='grid', state=0, action=0, cost=1, next=None)
+calls = [('import.commit', {}), ('learn', update), ('close', dict(job=job))]
 batch = [dict(jsonrpc='2.0', id=1, method=method, params=params) for method, params in calls]
 line.sendall(json.dumps(batch).encode() + b'\\n')
 say(json.loads(replies.readline()))

@@ -173,8 +173,12 @@ static void code_change(struct codec *codec, struct batch_change *change)
     struct finished_job *job;
     DL_COUNT(change->jobs, job, count);
     CODE_INTEGER(codec, count);
-    while (!codec->out && count-- > 0 && !(codec->failed |= !(job = calloc(1, sizeof *job))))
-        DL_APPEND(change->jobs, job);
+    for (; !codec->out && !codec->failed && count > 0; count--) {
+        if ((job = calloc(1, sizeof *job)))
+            DL_APPEND(change->jobs, job);
+        else
+            codec->failed = true;
+    }
     DL_FOREACH (change->jobs, job)
         code_job(codec, &job->stored);
 }

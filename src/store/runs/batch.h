@@ -27,7 +27,7 @@ struct batch_change {
 };
 
 /* A heap block with the batch's bytes, or NULL. */
-char *batch_encode(struct batch_change *changes, size_t *size);
+char *batch_encode(struct batch_change *changes, size_t *size) __attribute__((nonnull));
 
 enum batch_status { BATCH_WHOLE, BATCH_UNFINISHED, BATCH_DAMAGED, BATCH_FAILED /* see errno */ };
 

@@ -77,16 +77,17 @@ static int compare_entries(const void *first, const void *second)
 /* No pattern matches .nfsXXXX, as which NFS keeps a file that was removed while open. */
 bool listing_open(struct listing *listing, const char *folder, const char *pattern)
 {
-    *listing = (struct listing){0};
-    int count = scandir(folder, &listing->entries, NULL, NULL);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, NULL), kept = 0;
     for (int i = 0; i < count; i++) {
-        if (fnmatch(pattern, listing->entries[i]->d_name, FNM_EXTMATCH | FNM_PERIOD) == 0)
-            listing->entries[listing->count++] = listing->entries[i];
+        if (fnmatch(pattern, entries[i]->d_name, FNM_EXTMATCH | FNM_PERIOD) == 0)
+            entries[kept++] = entries[i];
         else
-            free(listing->entries[i]);
+            free(entries[i]);
     }
-    if (listing->count > 1)
-        qsort(listing->entries, (size_t)listing->count, sizeof(struct dirent *), compare_entries);
+    if (kept > 1)
+        qsort(entries, (size_t)kept, sizeof(struct dirent *), compare_entries);
+    *listing = (struct listing){entries, kept, 0};
     return count >= 0 || errno == ENOENT;
 }
 
