@@ -215,7 +215,7 @@ class MpiJob(BaseJob):
                     f"counts must be a number for each of {self._kinds} kinds"
                 ) from None
         options = _c.step_options(seconds, steps, can_remap)
-        return self._handle.call(self._library.end_step, known(load), row, options) == 1
+        return bool(self._handle.call(self._library.end_step, known(load), row, options))
 
     def item_weights(self) -> Weights[float]:
         """For the coming remap, the weight of one item of each kind on this rank."""
