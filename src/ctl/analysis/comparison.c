@@ -5,8 +5,6 @@
 #include <stdint.h>
 #include <sys/param.h>
 
-enum { JOBS_WANTED = 3 };
-
 /* Shares of the run time. */
 static const double NEGLIGIBLE = 0.0005; /* would be printed as 0.0% */
 static const double SLIGHT = 0.01;
@@ -119,11 +117,7 @@ static void judge_rivals(struct comparison *comparison)
         if (!rival->group.newest->legacy)
             rival->jobs_wanted = jobs_missing(rival->saving.verdict, rival->group.count);
     }
-    if (comparison->row_count == comparison->advised)
-        comparison->rival_jobs_wanted = JOBS_WANTED;
-    if (!ours)
-        comparison->advised_jobs_wanted = JOBS_WANTED;
-    else if (comparison->row_count == 1)
+    if (ours && comparison->row_count == 1)
         ours->jobs_wanted = jobs_missing(NO_VERDICT, ours->group.count);
 }
 

@@ -4,6 +4,8 @@
 
 #include "ctl/analysis/job.h"
 
+enum { JOBS_WANTED = 3 }; /* of each method */
+
 enum verdict { NO_VERDICT, TOO_FEW_JOBS, UNCLEAR, EQUAL, FASTER, SLOWER };
 
 /* What the first row saves against another. */
@@ -28,7 +30,6 @@ struct comparison {
     bool advised;                /* the first row is qremap's */
     struct comparison_row *rows; /* then the fastest first */
     size_t row_count;
-    size_t advised_jobs_wanted, rival_jobs_wanted; /* where there is no such row yet */
 };
 
 /*

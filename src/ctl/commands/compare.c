@@ -19,6 +19,12 @@ static void fetch_jobs(struct invocation *invocation, struct job_list *jobs)
     jobs_of_profile(invocation, description, jobs);
 }
 
+static void print_sentences(FILE *out, const json_t *sentences)
+{
+    for (size_t i = 0; i < json_array_size(sentences); i++)
+        text_print_paragraph(out, json_string_value(json_array_get(sentences, i)));
+}
+
 static void print_savings(struct invocation *invocation, const struct savings *savings)
 {
     FILE *out = invocation->out;

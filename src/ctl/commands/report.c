@@ -77,13 +77,11 @@ static void report(struct invocation *invocation, const struct decision_table *t
 static void run_report(struct invocation *invocation)
 {
     struct decision_table table;
-    if (decision_table_fetch(invocation, &table)) {
-        if (table.mapped)
-            report(invocation, &table);
-        else
-            invocation_fail(invocation, CTL_FAILED,
-                            "a report needs a remap profile of this version; try 'qremapctl show'");
-    }
+    if (decision_table_fetch(invocation, &table) && table.mapped)
+        report(invocation, &table);
+    else if (invocation->status == CTL_OK)
+        invocation_fail(invocation, CTL_FAILED,
+                        "a report needs a remap profile of this version; try 'qremapctl show'");
     decision_table_free(&table);
 }
 

@@ -3,8 +3,6 @@
 
 #include <pwd.h>
 
-#include "output/text.h"
-
 static void check(struct invocation *invocation, bool printed)
 {
     if (!printed)
@@ -39,12 +37,6 @@ void print_record(struct invocation *invocation, const struct table_column *colu
                   const json_t *record)
 {
     check(invocation, table_print_record(invocation->out, columns, record));
-}
-
-void print_sentences(FILE *out, const json_t *sentences)
-{
-    for (size_t i = 0; i < json_array_size(sentences); i++)
-        text_print_paragraph(out, json_string_value(json_array_get(sentences, i)));
 }
 
 /* A look-up may go to a directory server, and a long list has few owners: ask once for each. */

@@ -17,9 +17,6 @@ void print_table(struct invocation *invocation, const struct table_column *colum
 void print_record(struct invocation *invocation, const struct table_column *columns,
                   const json_t *record);
 
-/* An array of texts, each on lines of its own. */
-void print_sentences(FILE *out, const json_t *sentences);
-
 /* Adds the name of a row's `owner` as `user`. */
 void print_name_owner(json_t *row);
 

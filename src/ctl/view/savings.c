@@ -196,9 +196,9 @@ static json_t *list_jobs_to_run(json_t *next, const struct comparison *compariso
     for (size_t i = 0; i < comparison->row_count; i++)
         weights |= comparison->rows[i].group.newest->weights;
     json_t *to_run = json_array();
-    if (comparison->rival_jobs_wanted > 0) {
+    if (comparison->row_count == comparison->advised) { /* no rival yet */
         ask_for(to_run, next, &(struct job){.method = "sar", .rule = "sar", .setting = ""},
-                comparison->rival_jobs_wanted);
+                JOBS_WANTED);
         say_more(next, " (or own, never, every:N or threshold:N:RATIO)");
     }
     for (size_t i = 0; i < comparison->row_count; i++) {
@@ -212,9 +212,9 @@ static json_t *list_jobs_to_run(json_t *next, const struct comparison *compariso
         else if (weights && !job->weights && !job->own_rule && row->group.mean.remaps > 0)
             say_more(next, " QREMAP_DISABLE_WEIGHTS=1");
     }
-    if (comparison->advised_jobs_wanted > 0)
+    if (!comparison->advised)
         ask_for(to_run, next, &(struct job){.method = "qremap", .rule = "qremap", .setting = ""},
-                comparison->advised_jobs_wanted);
+                JOBS_WANTED);
     return to_run;
 }
 
