@@ -43,7 +43,7 @@ static const struct table_column custom_columns[] = {
 static void add_remap_row(json_t *rows, const struct decision *decision)
 {
     json_t *row = describe_decision(decision);
-    json_object_set_new(row, "place", json_string(map_labels(decision->state, 0).text));
+    json_object_set_new(row, "place", map_place(decision->state));
     json_array_append_new(rows, row);
 }
 

@@ -126,7 +126,7 @@ static void write_value(FILE *out, const char *name, struct qlearn_entry entry)
 
 static void write_cell(FILE *out, struct decision cell)
 {
-    const struct map_mark *mark = map_mark(&cell);
+    const struct map_mark *mark = map_mark(cell);
     fprintf(out, "<td class=\"%s\" title=\"%s; visits: %.0f", mark->style, mark->meaning,
             (double)cell.visits);
     write_value(out, "stay", decision_entry(&cell, ADVISOR_STAY));
@@ -137,16 +137,16 @@ static void write_cell(FILE *out, struct decision cell)
 static void write_panel(FILE *out, const struct decision_table *table, unsigned panel)
 {
     fputs("<table>", out);
-    html_element(out, "caption", map_panel_title(panel).text);
+    html_element(out, "caption", advisor_axes[MAP_PANELS].labels[panel]);
     fputs("<tr><td></td>", out);
-    for (unsigned column = 0; column < advisor_axes[0].levels; column++)
-        html_element(out, "th", advisor_axes[0].labels[column]);
-    for (unsigned row = 0; row < advisor_axes[1].levels; row++) {
+    for (unsigned column = 0; column < advisor_axes[MAP_ACROSS].levels; column++)
+        html_element(out, "th", advisor_axes[MAP_ACROSS].labels[column]);
+    for (unsigned row = 0; row < advisor_axes[MAP_DOWN].levels; row++) {
         if (!map_row_visited(table, panel, row))
             continue;
         fputs("</tr>\n<tr>", out);
-        html_element(out, "th", advisor_axes[1].labels[row]);
-        for (unsigned column = 0; column < advisor_axes[0].levels; column++)
+        html_element(out, "th", advisor_axes[MAP_DOWN].labels[row]);
+        for (unsigned column = 0; column < advisor_axes[MAP_ACROSS].levels; column++)
             write_cell(out, map_cell(table, panel, row, column));
     }
     fputs("</tr></table>\n", out);
@@ -156,12 +156,12 @@ static void write_map(FILE *out, const struct decision_table *table)
 {
     fputs("<p>", out);
     for (unsigned axis = 0; axis < ADVISOR_AXES; axis++) {
-        fprintf(out, "<b>%s:</b> ", map_direction(axis));
+        fprintf(out, "<b>%s:</b> ", map_directions[axis]);
         text_print_markup(out, advisor_axes[axis].title);
         fputs("<br>\n", out);
     }
     fputs("</p>\n<div class=\"panels\">\n", out);
-    for (unsigned panel = 0; panel < map_panel_count(); panel++)
+    for (unsigned panel = 0; panel < advisor_axes[MAP_PANELS].levels; panel++)
         if (map_panel_visited(table, panel))
             write_panel(out, table, panel);
     fputs("</div>\n<p class=\"key\">", out);

@@ -14,7 +14,6 @@
 struct fetch {
     struct invocation *invocation;
     struct decision_table *table;
-    size_t capacity;
 };
 
 static struct qlearn_entry read_entry(const json_t *entry)
@@ -35,13 +34,10 @@ static bool take_page(json_t *page, void *context)
     struct decision_table *table = fetch->table;
     const json_t *entries = json_object_get(page, "entries");
     size_t needed = table->entry_count + json_array_size(entries);
-    if (needed >= fetch->capacity) {
-        fetch->capacity = 2 * needed + 1;
-        void *grown = reallocarray(table->entries, fetch->capacity, sizeof *table->entries);
-        if (!grown)
-            return invocation_fail(fetch->invocation, CTL_FAILED, "out of memory");
-        table->entries = grown;
-    }
+    void *grown = reallocarray(table->entries, needed + 1, sizeof *table->entries);
+    if (!grown)
+        return invocation_fail(fetch->invocation, CTL_FAILED, "out of memory");
+    table->entries = grown;
     for (size_t i = 0; i < json_array_size(entries); i++)
         table->entries[table->entry_count++] = read_entry(json_array_get(entries, i));
     json_object_del(page, "entries");
@@ -124,26 +120,19 @@ static double find_cheapest_remap(const struct decision_table *table)
     return cheapest;
 }
 
-/* Of the state whose entries begin at `first`. */
-static struct decision read_decision(const struct decision_table *table,
-                                     const struct qlearn_entry *first)
-{
-    struct decision decision = {.state = first->state, .entries = first};
-    const struct qlearn_entry *end = table->entries + table->entry_count;
-    for (const struct qlearn_entry *entry = first; entry < end && entry->state == first->state;
-         entry++) {
-        decision.visits += entry->visits;
-        decision.count++;
-    }
-    decide(table, &decision);
-    return decision;
-}
-
 static void find_decisions(struct decision_table *table)
 {
     qsort(table->entries, table->entry_count, sizeof *table->entries, by_state_and_action);
-    for (size_t i = 0; i < table->entry_count; i += table->decisions[table->decision_count++].count)
-        table->decisions[table->decision_count] = read_decision(table, &table->entries[i]);
+    const struct qlearn_entry *entry = table->entries, *end = entry + table->entry_count;
+    while (entry < end) {
+        struct decision *decision = &table->decisions[table->decision_count++];
+        *decision = (struct decision){.state = entry->state, .entries = entry};
+        for (; entry < end && entry->state == decision->state; entry++) {
+            decision->visits += entry->visits;
+            decision->count++;
+        }
+        decide(table, decision);
+    }
     qsort(table->decisions, table->decision_count, sizeof *table->decisions, most_visited_first);
 }
 
@@ -165,7 +154,7 @@ static json_t *count_settled(const struct decision_table *table)
 bool decision_table_fetch(struct invocation *invocation, struct decision_table *table)
 {
     *table = (struct decision_table){0};
-    struct fetch fetch = {invocation, table, 0};
+    struct fetch fetch = {invocation, table};
     if (!link_pages(invocation, "profile.get", invocation->params, take_page, &fetch))
         return false;
     table->decisions = calloc(table->entry_count + 1, sizeof *table->decisions);
@@ -190,13 +179,9 @@ void decision_table_free(struct decision_table *table)
 struct decision decision_table_at(const struct decision_table *table, uint64_t state)
 {
     assert(table->mapped);
-    for (uint32_t action = 0; action < ADVISOR_ACTIONS; action++) {
-        const struct qlearn_entry *first =
-            bsearch(&(struct qlearn_entry){.state = state, .action = action}, table->entries,
-                    table->entry_count, sizeof *first, by_state_and_action);
-        if (first)
-            return read_decision(table, first);
-    }
+    for (size_t i = 0; i < table->decision_count; i++)
+        if (table->decisions[i].state == state)
+            return table->decisions[i];
     struct decision unvisited = {.state = state};
     decide(table, &unvisited);
     return unvisited;

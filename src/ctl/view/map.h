@@ -1,9 +1,11 @@
-/* The policy map of a remap profile. The advisor's axis 0 runs across and axis 1 down; there is a
- * panel for each combination of levels on the further axes. */
+/* The policy map of a remap profile, with a place for each of the advisor's axes. */
 #ifndef QREMAP_CTL_MAP_H
 #define QREMAP_CTL_MAP_H
 
 #include "ctl/view/decisions.h"
+
+enum { MAP_ACROSS, MAP_DOWN, MAP_PANELS, MAP_AXES };
+extern const char *const map_directions[MAP_AXES];
 
 /* What a cell says. */
 struct map_mark {
@@ -15,23 +17,14 @@ struct map_mark {
 enum { MAP_MARKS = 5 };
 extern const struct map_mark map_marks[MAP_MARKS];
 
-struct map_text {
-    char text[128];
-};
-
-const struct map_mark *map_mark(const struct decision *decision);
-unsigned map_panel_count(void);
+const struct map_mark *map_mark(struct decision decision);
 struct decision map_cell(const struct decision_table *table, unsigned panel, unsigned row,
                          unsigned column);
 bool map_row_visited(const struct decision_table *table, unsigned panel, unsigned row);
 bool map_panel_visited(const struct decision_table *table, unsigned panel);
 
-/* Where on the map an axis is, such as "Across". */
-const char *map_direction(unsigned axis);
-
-/* The state's labels from `first_axis` on, as "0.5 / 2-3". */
-struct map_text map_labels(uint64_t state, unsigned first_axis);
-struct map_text map_panel_title(unsigned panel);
+/* The state's labels, as "0.9 / 0.5 / 2-3". */
+json_t *map_place(uint64_t state);
 
 /* For a terminal. Panels and rows that no run has visited are left out. */
 void map_print(FILE *out, const struct decision_table *table);
