@@ -1,8 +1,10 @@
 /* Passes a job's steps and remaps on to the parts that follow them. */
+#include "advisor/advisor.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "advisor/job.h"
+#include "advisor/decide.h"
 
 struct advisor_job *advisor_job_create(struct advisor_profile *profile,
                                        const struct advisor_options *options)

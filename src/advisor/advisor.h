@@ -5,25 +5,6 @@
 #include "advisor/accounts.h"
 #include "advisor/profile.h"
 #include "advisor/report.h"
-#include "advisor/rule.h"
-
-struct advisor_options {
-    enum advisor_unit unit;
-    double remap_cost; /* a guess in seconds, or 0 for none */
-    uint64_t steps;    /* the job's planned length, or 0 if unknown */
-    struct remap_rule
-        rule; /* a rival that gives the advice, while the advisor watches and learns */
-    uint64_t seed;
-    bool frozen; /* leave the profile as it is, to measure what learning earns */
-};
-
-struct advisor_advice {
-    bool remap;
-    const char *reason;  /* static, and needs no JSON escapes */
-    const char *warning; /* the same, or NULL: a fault in the reports, told once in a job */
-    uint64_t state;
-    double q[ADVISOR_ACTIONS];
-};
 
 struct advisor_job;
 

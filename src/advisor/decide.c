@@ -1,5 +1,5 @@
 /* From estimates to advice: the table decides, inside the limits. */
-#include "advisor/job.h"
+#include "advisor/decide.h"
 
 static const char *const LIMIT_REASONS[] = {
     [TOO_SOON] = "limit: too little has been lost since the latest remap",

@@ -3,19 +3,18 @@ src_advisor_libadvisor_la_SOURCES = \
 	src/advisor/accounts.c src/advisor/accounts.h \
 	src/advisor/advisor.c src/advisor/advisor.h \
 	src/advisor/asks.c src/advisor/asks.h \
-	src/advisor/decide.c \
+	src/advisor/decide.c src/advisor/decide.h \
 	src/advisor/estimate/cost.c src/advisor/estimate/cost.h \
 	src/advisor/estimate/cycle.c src/advisor/estimate/cycle.h \
 	src/advisor/estimate/estimates.c src/advisor/estimate/estimates.h \
 	src/advisor/estimate/expected.c src/advisor/estimate/expected.h \
 	src/advisor/estimate/sample.c src/advisor/estimate/sample.h \
 	src/advisor/estimate/slowdown.c src/advisor/estimate/slowdown.h \
-	src/advisor/futility.c src/advisor/futility.h \
-	src/advisor/job.h \
+	src/advisor/estimate/futility.c src/advisor/estimate/futility.h \
 	src/advisor/learning.c src/advisor/learning.h \
 	src/advisor/limits.c src/advisor/limits.h \
 	src/advisor/memory.c src/advisor/memory.h \
-	src/advisor/numbers.h \
+	src/advisor/estimate/numbers.h \
 	src/advisor/profile.c src/advisor/profile.h \
 	src/advisor/report.h \
 	src/advisor/rule.c src/advisor/rule.h \

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "advisor/numbers.h"
+#include "advisor/estimate/numbers.h"
 
 void memory_recall(const double *memory, double findings[FINDINGS])
 {

@@ -1,7 +1,7 @@
 /* The table's parameters, and the memory by name. */
 #include "advisor/profile.h"
 
-#include "advisor/numbers.h"
+#include "advisor/estimate/futility.h"
 
 const struct qlearn_params advisor_params = {
     .actions = ADVISOR_ACTIONS,
@@ -30,6 +30,12 @@ _Static_assert(sizeof NAMES / sizeof *NAMES == MEMORY_SLOTS - FORECAST_MEMORY, "
 const char *advisor_memory_name(unsigned slot)
 {
     return slot < FORECAST_MEMORY ? forecast_memory_names[slot] : NAMES[slot - FORECAST_MEMORY];
+}
+
+bool advisor_remaps_are_futile(const double memory[ADVISOR_MEMORY])
+{
+    double unmapped = memory[MEMORY_LOSS_UNMAPPED];
+    return unmapped > 0 && unmapped < futility_tolerated(memory);
 }
 
 /*

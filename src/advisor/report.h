@@ -1,9 +1,12 @@
-/* What an application tells the advisor. Every number is finite and not negative. */
+/* What an application and the advisor tell each other. Every number is finite and not negative. */
 #ifndef QREMAP_ADVISOR_REPORT_H
 #define QREMAP_ADVISOR_REPORT_H
 
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "advisor/rule.h"
+#include "advisor/state.h"
 
 enum advisor_unit { ADVISOR_SECONDS, ADVISOR_WORK };
 
@@ -33,6 +36,23 @@ struct advisor_chance {
     bool has_plan;
     double planned_max;   /* under a mapping that has been worked out and can be turned down */
     double planning_time; /* spent either way */
+};
+
+struct advisor_options {
+    enum advisor_unit unit;
+    double remap_cost;      /* a guess in seconds, or 0 for none */
+    uint64_t steps;         /* the job's planned length, or 0 if unknown */
+    struct remap_rule rule; /* a rival that advises, while the advisor watches and learns */
+    uint64_t seed;
+    bool frozen; /* leave the profile as it is, to measure what learning earns */
+};
+
+struct advisor_advice {
+    bool remap;
+    const char *reason;  /* static, and needs no JSON escapes */
+    const char *warning; /* the same, or NULL: a fault in the reports, told once in a job */
+    uint64_t state;
+    double q[ADVISOR_ACTIONS];
 };
 
 #endif

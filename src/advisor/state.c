@@ -1,7 +1,7 @@
 /* The advisor's states and Q^f. A change here needs a new ADVISOR_ENCODING. */
 #include "advisor/state.h"
 
-#include "advisor/numbers.h"
+#include "advisor/estimate/numbers.h"
 
 enum { SMOOTHED, LATEST, STREAK };
 enum { LEVELS = 8, STREAK_LEVELS = 5, ANNOUNCED = STREAK_LEVELS - 1 };

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "advisor/numbers.h"
+#include "advisor/estimate/numbers.h"
 
 struct remap_cost {
     double remembered; /* in typical steps, or 0 */

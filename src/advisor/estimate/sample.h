@@ -2,7 +2,7 @@
 #ifndef QREMAP_ADVISOR_ESTIMATE_SAMPLE_H
 #define QREMAP_ADVISOR_ESTIMATE_SAMPLE_H
 
-#include "advisor/numbers.h"
+#include "advisor/estimate/numbers.h"
 #include "advisor/report.h"
 
 /* A report loses imbalance * length typical steps. */

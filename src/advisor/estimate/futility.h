@@ -3,8 +3,8 @@
  * what that mapping loses in a step with what jobs have lost once they remapped. While the first is
  * no worse, jobs keep it, until one looks worse or the profile's patience is used up.
  */
-#ifndef QREMAP_ADVISOR_FUTILITY_H
-#define QREMAP_ADVISOR_FUTILITY_H
+#ifndef QREMAP_ADVISOR_ESTIMATE_FUTILITY_H
+#define QREMAP_ADVISOR_ESTIMATE_FUTILITY_H
 
 #include "advisor/estimate/estimates.h"
 

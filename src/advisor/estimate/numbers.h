@@ -1,6 +1,6 @@
 /* Small statistics that the advisor's parts share. */
-#ifndef QREMAP_ADVISOR_NUMBERS_H
-#define QREMAP_ADVISOR_NUMBERS_H
+#ifndef QREMAP_ADVISOR_ESTIMATE_NUMBERS_H
+#define QREMAP_ADVISOR_ESTIMATE_NUMBERS_H
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Compares the first mapping with the later ones, from one job to the next. */
-#include "advisor/futility.h"
+#include "advisor/estimate/futility.h"
 
-#include "advisor/profile.h"
+#include "advisor/memory.h"
 
 double futility_tolerated(const double *memory)
 {
@@ -11,12 +11,6 @@ double futility_tolerated(const double *memory)
     if (memory[MEMORY_LOSS_UNMAPPED] > 0)
         first = lesser(first, memory[MEMORY_LOSS_UNMAPPED]);
     return memory[MEMORY_PATIENCE] > 0 && first < later ? lesser(later, 2 * first) : 0;
-}
-
-bool advisor_remaps_are_futile(const double memory[ADVISOR_MEMORY])
-{
-    double unmapped = memory[MEMORY_LOSS_UNMAPPED];
-    return unmapped > 0 && unmapped < futility_tolerated(memory);
 }
 
 void futility_observe(struct futility *futility, const struct estimates *estimates, double length)

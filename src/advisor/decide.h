@@ -1,12 +1,13 @@
 /* A job, as the calls of advisor.c and the decisions of decide.c share it. */
-#ifndef QREMAP_ADVISOR_JOB_H
-#define QREMAP_ADVISOR_JOB_H
+#ifndef QREMAP_ADVISOR_DECIDE_H
+#define QREMAP_ADVISOR_DECIDE_H
 
-#include "advisor/advisor.h"
+#include "advisor/accounts.h"
 #include "advisor/asks.h"
-#include "advisor/futility.h"
+#include "advisor/estimate/futility.h"
 #include "advisor/learning.h"
 #include "advisor/limits.h"
+#include "advisor/profile.h"
 
 struct advisor_job {
     struct advisor_profile *profile;
