@@ -16,7 +16,7 @@ CLUSTERS = {
         Cluster("64", "64 ranks", 64, 4096, 300),
         Cluster("256", "256 ranks", 256, 16384, 300),
         Cluster("slow", "256, slow nodes", 256, 16384, 300, has_slow_nodes=True),
-        Cluster("1024", "1,024 ranks", 1024, 65536, 300),
+        Cluster("1024", "1,024 ranks", 1024, 65536, 200),
     ]
 }
 # Where a cluster's weights and timing are swept, if not on itself. On 1,024 ranks it takes an hour.
