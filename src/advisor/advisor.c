@@ -49,8 +49,7 @@ static void settle_doubtful_remap(struct advisor_job *job, const struct advisor_
     job->remap_in_doubt = false;
 }
 
-/* False if the report is too short to change the advice. */
-static bool observe(struct advisor_job *job, const struct advisor_report *report)
+static void observe(struct advisor_job *job, const struct advisor_report *report)
 {
     struct estimates *estimates = &job->estimates;
     const struct cycle *cycle = &estimates->cycle;
@@ -58,16 +57,14 @@ static bool observe(struct advisor_job *job, const struct advisor_report *report
         settle_doubtful_remap(job, report);
     struct sample sample = estimates_read(estimates, report);
     accounts_add_steps(&job->accounts, &sample, cycle->trough);
-    rule_observe(&job->progress, (uint64_t)sample.steps,
-                 (sample.imbalance + sample.hidden) * sample.length *
-                     estimates->sampler.typical_step);
     job->hidden = sample.hidden;
     job->delay = (double)report->delay;
     job->crowded = report->crowded;
     job->limits.cycle.misweighted = lesser(report->misweighted, sample.imbalance);
-    if (!sample_gather(&estimates->sampler, &sample))
-        return false;
 
+    sample.imbalance += sample.hidden;
+    rule_observe(&job->progress, (uint64_t)sample.steps,
+                 sample.imbalance * sample.length * estimates->sampler.typical_step);
     estimates_observe(estimates, &sample);
     learning_observe(&job->learning, &sample, cycle->lasting);
     limits_observe(&job->limits, estimates, sample.length);
@@ -77,18 +74,15 @@ static bool observe(struct advisor_job *job, const struct advisor_report *report
         !usual_remaps_are_partial(&estimates->usual))
         learning_judge_remap(&job->learning, job->profile->table,
                              cycle->fresh - estimates->usual.residual);
-    return true;
 }
 
 struct advisor_advice advisor_step(struct advisor_job *job, const struct advisor_report *report)
 {
-    bool is_news = observe(job, report);
+    observe(job, report);
     if (report->cannot_remap)
         advise(job, false, "no remap can follow this step");
-    else if (is_news || job->crowded || job->options.rule.kind != RULE_NONE)
+    else
         decide(job, &(struct advisor_chance){0});
-    else if (!job->advice.remap)
-        advise(job, false, "this step is too short to tell");
 
     struct advisor_advice advice = job->advice;
     if (!job->warned && sampler_unit_is_wrong(&job->estimates.sampler)) {

@@ -130,8 +130,7 @@ static void consider(struct advisor_job *job, const struct advisor_chance *ask, 
     estimates->cycle.announced = announced;
     struct terms terms = asks_terms(&job->asks, estimates, ask, (double)job->accounts.totals.steps);
     bool was_due = job->advice.remap;
-    if (estimates->cycle.reports > 0)
-        decide_timing(job, &terms);
+    decide_timing(job, &terms);
 
     if (job->options.rule.kind != RULE_NONE)
         follow_rule(job, ask, was_due, terms.cost);

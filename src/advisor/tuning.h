@@ -20,7 +20,6 @@
     NUMBER(EXPLORATION_DECAY, 0.75) /* a power of the state's visits */ \
     NUMBER(PAYBACK, 1.5)            /* remap costs that a job must have time to save */ \
     NUMBER(UNKNOWN_COST, 3)         /* of a remap, while nothing tells */ \
-    NUMBER(SHORT_STEP, 0.7)         /* of the usual length, below which steps are gathered */ \
     NUMBER(HIDDEN_NOISE, 1.4)       /* standard deviations by which the step time must rise */ \
     NUMBER(HIDDEN_PRIOR, 2)         /* remaps that undid all of such a rise */ \
     NUMBER(TREND_STEPS, 75)         /* over which the work's own trend is averaged */ \

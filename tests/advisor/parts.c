@@ -20,7 +20,6 @@ static const struct part PARTS[] = {
     {"The usual cycle", {{&PRESENT_WEIGHT, 1}, {&START_WEIGHT, 1}, {&FRESH_WEIGHT, 1}}},
     {"The standard error", {{&MARGIN_NOISE, 0}}},
     {"Exploration", {{&EXPLORATION, 0}}},
-    {"Gathering short steps", {{&SHORT_STEP, 0}}},
     {"Hidden imbalance", {{&HIDDEN_NOISE, ENDLESS}}},
     {"The work's trend", {{&TREND_STEPS, ENDLESS}}},
     {"Cost by imbalance", {{&LEAST_FIXED_SHARE, 1}}},

@@ -128,6 +128,6 @@ void estimates_remapped(struct estimates *estimates, double seconds, double plan
     estimates_end_cycle(estimates);
     estimates->previous = *cycle;
     *cycle = (struct cycle){0};
-    estimates->sampler.gathered = (struct sample){0};
+
     estimates->remaps++;
 }

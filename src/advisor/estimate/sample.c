@@ -61,19 +61,3 @@ struct sample sample_read(struct sampler *sampler, const struct advisor_report *
         report->has_loads ? clamp(length, TINY, OUTLIER * OUTLIER * sample.steps) : sample.steps;
     return sample;
 }
-
-bool sample_gather(struct sampler *sampler, struct sample *sample)
-{
-    struct sample *sum = &sampler->gathered;
-    sampler->weighted_length += (sample->length / sample->steps - sampler->weighted_length) *
-                                lesser(sample->length / lesser(sampler->steps, 2 * SPAN), 0.5);
-    sum->steps += sample->steps;
-    sum->length += sample->length;
-    sum->imbalance +=
-        (sample->imbalance + sample->hidden - sum->imbalance) * sample->length / sum->length;
-    if (sum->length < SHORT_STEP * sampler->weighted_length)
-        return false;
-    *sample = *sum;
-    *sum = (struct sample){0};
-    return true;
-}

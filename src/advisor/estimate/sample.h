@@ -26,19 +26,10 @@ struct sampler {
     struct recent step_times; /* of the first reports */
     struct recent paces;      /* seconds for a unit of work */
     struct recent overlong;   /* 1 for a load in seconds that far exceeds its step's time */
-    double weighted_length;   /* of a step, where each counts by its length */
-    struct sample gathered;
-    double mean_load; /* of the latest step */
+    double mean_load;         /* of the latest step */
 };
 
 struct sample sample_read(struct sampler *sampler, const struct advisor_report *report);
-
-/*
- * Steps that are far shorter than those which take most of the time say little by themselves, as
- * with block time steps. Returns false to wait for more, or true with their sum in `sample`, whose
- * imbalance then includes the hidden one.
- */
-bool sample_gather(struct sampler *sampler, struct sample *sample);
 
 /* Whether loads that are said to be seconds have shown that they are not. */
 static inline bool sampler_unit_is_wrong(const struct sampler *sampler)
