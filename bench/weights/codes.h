@@ -22,16 +22,16 @@ struct code {
     const char *name;
     double shares[WORK_KINDS];    /* of the job's time */
     double misjudged[WORK_KINDS]; /* the code's weights over the true costs */
-    bool hidden[WORK_KINDS];      /* from the counts */
-    bool one_weight;              /* it counts only the sum of its own weights */
     double later[WORK_KINDS];     /* what the costs gain from the middle of the job, as shares */
-    unsigned period;              /* half of the particles' work is done only every so many steps */
     double most[WORK_KINDS];      /* in mean counts */
     double slow_share;            /* of the ranks, which take half as long again */
-    bool slow_ranks_change;       /* in the middle of the job */
     double overhead;              /* in every timer, in steps */
     double noise;                 /* beyond 3% */
     double stalls;                /* the share of readings that are three times too long */
+    unsigned period;              /* half of the particles' work is done only every so many steps */
+    bool hidden[WORK_KINDS];      /* from the counts */
+    bool one_weight;              /* it counts only the sum of its own weights */
+    bool slow_ranks_change;       /* in the middle of the job */
 };
 
 enum policy {

@@ -11,8 +11,8 @@ static const double RESERVE_STEP = 0.04, RESERVE_KEPT = 0.9;
 static const double TREND_WEIGHT = 0.25, JUMP_KEPT = 0.95;
 static const double LEAST_FREE_SHARE = 0.02; /* of all weight, for the kinds without a limit */
 static const double FACTOR_MARGIN = 1.25;
-static const double CHEAPEST = 0.7; /* of the true cost */
-static const double MOST_FULLNESS = 4;
+static const double CHEAPEST = 0.7;    /* of the true cost */
+static const double MOST_FULLNESS = 4; /* that a factor answers to */
 
 bool room_is_limited(const struct forecast_kinds *kinds)
 {
