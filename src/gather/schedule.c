@@ -31,10 +31,13 @@ static void follow_imbalance(struct schedule *schedule, const struct advisor_rep
 {
     bool known = window->has_loads && window->max > 0;
     double imbalance = known ? 1 - window->mean / window->max : 0;
-    if (schedule->has_imbalance)
+    struct climb *cycle = &schedule->cycle;
+    if (cycle->steps > 0)
         smooth(&schedule->rise, (imbalance - schedule->imbalance) / (double)window->steps);
     schedule->imbalance = imbalance;
-    schedule->has_imbalance = true;
+    cycle->lowest = cycle->steps > 0 ? lesser(cycle->lowest, imbalance) : imbalance;
+    cycle->height = imbalance - cycle->lowest;
+    cycle->steps += (double)window->steps;
 }
 
 void schedule_note_window(struct schedule *schedule, const struct advisor_report *window,
@@ -67,7 +70,8 @@ void schedule_note_consult(struct schedule *schedule, double seconds)
 
 void schedule_note_remap(struct schedule *schedule)
 {
-    schedule->has_imbalance = false;
+    schedule->previous_cycle = schedule->cycle;
+    schedule->cycle = (struct climb){0};
 }
 
 /* While the imbalance rises, advice that is a window earlier saves that many steps' rise. */
@@ -81,9 +85,22 @@ static double steps_to_afford(const struct schedule *schedule, double seconds)
     return seconds > 0 ? ceil(seconds / affordable_share(schedule) / schedule->step_time) : 0;
 }
 
+/*
+ * Reports of m steps cost c / m, and make remaps late by about m steps' rise. The sum is least at
+ * m = sqrt(c / rise). The rise is that of whole cycles, since weights keep their first part level.
+ */
+static double best_report_time(const struct schedule *schedule)
+{
+    double height = schedule->cycle.height + schedule->previous_cycle.height;
+    double steps = schedule->cycle.steps + schedule->previous_cycle.steps;
+    return height > 0 ? sqrt(schedule->consult_cost * schedule->step_time * steps / height)
+                      : INFINITY;
+}
+
 double schedule_report_time(const struct schedule *schedule)
 {
-    return lesser(schedule->consult_cost / affordable_share(schedule), LONGEST_REPORT_TIME);
+    double affordable = schedule->consult_cost / affordable_share(schedule);
+    return lesser(lesser(affordable, best_report_time(schedule)), LONGEST_REPORT_TIME);
 }
 
 unsigned schedule_window(const struct schedule *schedule)

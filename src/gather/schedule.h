@@ -4,6 +4,13 @@
 
 #include "advisor/report.h"
 
+/* How far the imbalance has climbed from its lowest in a cycle. */
+struct climb {
+    double lowest;
+    double height;
+    double steps;
+};
+
 /* Times are seconds. Start it at zero. */
 struct schedule {
     double step_time;     /* in the latest window */
@@ -13,9 +20,9 @@ struct schedule {
     double consult_cost;  /* 0 until the first report, which is therefore made at once */
 
     /* The share of the busiest rank's load that the mean rank lacks. */
-    bool has_imbalance; /* since the latest remap */
     double imbalance;
-    double rise; /* in a step */
+    double rise; /* in a step, of late */
+    struct climb cycle, previous_cycle;
 };
 
 void schedule_note_window(struct schedule *schedule, const struct advisor_report *window,
