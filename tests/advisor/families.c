@@ -110,7 +110,8 @@ static bool happens(struct random *random, double probability)
 static void draw_workload(struct traits *traits, struct random *random, double awkward)
 {
     traits->steps = (unsigned)maybe(random, 1, 300, 3000);
-    traits->step_seconds = maybe(random, 1, 1e-5, 100);
+    /* Shorter steps share reports, which saves a cost that these scores charge to no policy. */
+    traits->step_seconds = maybe(random, 1, 1e-2, 100);
     traits->shape = random_below(random, DRIFT_SHAPES);
     traits->drift = maybe(random, 0.95, 1e-4, 0.02);
     traits->uneven_start = maybe(random, 0.3, 0.05, 1);

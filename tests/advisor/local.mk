@@ -7,7 +7,8 @@ tests_advisor_libinvented_la_SOURCES = $(src_advisor_libadvisor_la_SOURCES) \
 	tests/advisor/score.c tests/advisor/score.h \
 	tests/advisor/varied.c tests/advisor/varied.h
 tests_advisor_libinvented_la_CPPFLAGS = $(AM_CPPFLAGS) -DADVISOR_SEARCH
-tests_advisor_libinvented_la_LIBADD = src/forecast/libforecast.la src/qlearn/libqlearn.la -lm
+tests_advisor_libinvented_la_LIBADD = src/gather/libscored.la src/forecast/libforecast.la \
+	src/qlearn/libqlearn.la -lm
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/advisor/test_guarantee tests/advisor/test_scores

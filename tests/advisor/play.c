@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "application.h"
+#include "gather/scored.h"
 
 static const double OUTPUT_STEPS = 3;
 static const double PLANNING_SHARE = 0.25; /* of a remap's cost */
@@ -156,22 +157,7 @@ static struct advisor_report report_of(const struct play *play, double now)
     return report;
 }
 
-/* Plays the steps of one report. */
-static struct advisor_report gather(struct play *play)
-{
-    const struct traits *traits = play->traits;
-    struct advisor_report sum = report_of(play, advance(play));
-    for (sum.steps = 1; sum.steps < traits->gathered && play->step < traits->steps; sum.steps++) {
-        struct advisor_report report = report_of(play, advance(play));
-        sum.time += report.time;
-        sum.max += report.max;
-        sum.mean += report.mean;
-    }
-    sum.delay = traits->gathered > 0;
-    return sum;
-}
-
-static bool ask(const struct play *play, struct advisor_job *job, double mean)
+static bool ask(const struct play *play, struct scored_job *job, double mean)
 {
     const struct traits *traits = play->traits;
     struct advisor_chance chance = {.steps_to_next = traits->chance_period,
@@ -182,20 +168,20 @@ static bool ask(const struct play *play, struct advisor_job *job, double mean)
         chance.mean = mean;
         chance.max = mean * (1 + imbalance(play, &play->mapping, play->step + 1));
     }
-    return advisor_ask(job, &chance).remap;
+    return scored_ask(job, &chance);
 }
 
-static bool accepts_plan(struct play *play, struct advisor_job *job, double mean)
+static bool accepts_plan(struct play *play, struct scored_job *job, double mean)
 {
     const struct traits *traits = play->traits;
     struct advisor_chance chance = {.has_plan = true,
                                     .planned_max = mean * (1 + plan(play)),
                                     .planning_time =
                                         PLANNING_SHARE * traits->cost * traits->step_seconds};
-    return advisor_ask(job, &chance).remap;
+    return scored_ask(job, &chance);
 }
 
-static bool remaps(struct play *play, struct advisor_job *job, const struct advisor_report *report,
+static bool remaps(struct play *play, struct scored_job *job, const struct advisor_report *report,
                    bool advised)
 {
     const struct traits *traits = play->traits;
@@ -204,7 +190,7 @@ static bool remaps(struct play *play, struct advisor_job *job, const struct advi
     if (!(report->cannot_remap ? ask(play, job, report->mean) : advised))
         return false;
     if (traits->aims)
-        advisor_expect_weights(job);
+        advisor_expect_weights(job->advisor);
     return !traits->plans || accepts_plan(play, job, report->mean);
 }
 
@@ -218,22 +204,18 @@ double play_advisor(const struct run *run, struct advisor_profile *profile, bool
                                       .steps = traits->tells_length ? traits->steps : 0,
                                       .seed = run->exploration_seed,
                                       .frozen = frozen};
-    struct advisor_job *job = advisor_job_create(profile, &options);
-    if (!job)
+    struct advisor_job *advisor = advisor_job_create(profile, &options);
+    if (!advisor)
         abort();
+    struct scored_job job;
+    scored_start(&job, advisor, traits->gathered > 0 ? NEIGHBOURS : LOCKSTEP);
     struct play play = {.run = run, .traits = traits};
     while (play.step < traits->steps) {
-        struct advisor_report report = gather(&play);
-        bool advised = advisor_step(job, &report).remap;
-        if (advised && report.delay > 0 && play.step < traits->steps) {
-            report = report_of(&play, advance(&play));
-            report.cannot_remap = true;
-            advisor_step(job, &report);
-            report.cannot_remap = false;
-        }
-        if (can_remap(&play) && remaps(&play, job, &report, advised))
-            advisor_remapped(job, remap(&play) * traits->step_seconds);
+        struct advisor_report report = report_of(&play, advance(&play));
+        bool advised = scored_step(&job, &report);
+        if (can_remap(&play) && remaps(&play, &job, &report, advised))
+            scored_remapped(&job, remap(&play) * traits->step_seconds);
     }
-    advisor_job_destroy(job);
+    scored_close(&job);
     return play.lost;
 }
