@@ -33,6 +33,7 @@ include src/base/local.mk
 include src/qlearn/local.mk
 include src/forecast/local.mk
 include src/advisor/local.mk
+include src/gather/local.mk
 include src/client/local.mk
 include src/lib/local.mk
 include cmake/local.mk

@@ -1,4 +1,3 @@
-include src/gather/local.mk
 include src/lib/link.mk
 
 src_lib_libqremap_la_SOURCES = \
