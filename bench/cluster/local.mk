@@ -1,6 +1,6 @@
-EXTRA_DIST += bench/cluster/jobs.py bench/cluster/main.py bench/cluster/picture.py
+EXTRA_DIST += bench/cluster/jobs.py bench/cluster/cluster.py bench/cluster/bars.py
 
 # It takes an hour, so `make bench` leaves it out.
 .PHONY: bench-cluster
 bench-cluster: all
-	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/cluster/main.py $(CLUSTER_FLAGS)
+	$(PYTHON_WITH_HARNESS) $(srcdir)/bench/cluster/cluster.py $(CLUSTER_FLAGS)

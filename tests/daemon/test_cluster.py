@@ -44,7 +44,7 @@ def programs(make_folder):
     """Copies, because other users may not be able to enter the build folder."""
     folder = make_folder()
     libraries = (BUILD / "src/lib/.libs").glob("*.so.?")
-    for file in BUILD / "qremapctl", BUILD / "examples/.libs/particles", *libraries:
+    for file in BUILD / "qremapctl", BUILD / "examples/pic/.libs/pic", *libraries:
         shutil.copy(file, folder)
     return folder
 
@@ -72,9 +72,9 @@ def test_two_users_warm_their_own_profiles_from_changing_nodes(
         return run(["ip", "netns", "exec", nodes[node], *as_user, *command], env, cwd=programs)
 
     def updates(user):
-        return admin.profile("particles", owner=user)["updates"]
+        return admin.profile("pic", owner=user)["updates"]
 
-    job = mpirun(2, programs / "particles", "qremap", 400, 3000)
+    job = mpirun(2, programs / "pic", "qremap", 400)
     on_node(0, ALICE, job)
     alice_cold = updates(ALICE)
     on_node(1, BOB, job)

@@ -151,7 +151,7 @@ def test_2000_clients_at_once(daemon, client):
 OVERSIZED = {
     "line": (lambda: b" " * (scaled(100, 1000) * MB), "limit"),
     "batch": (lambda: b"[" + b"1," * 1_000_000 + b"1]", "limit"),
-    "parsed size": (lambda: b"[" + b"{}," * 2_500_000 + b"{}]", "limit"),
+    "parsed size": (lambda: b"[" + b"{}," * 2_500_000 + b"{}]", "limit" if SANITIZED else "cap"),
     "array nesting": (lambda: b"[" * 4_000_000, "depth"),
     "object nesting": (lambda: b'{"a":' * 1_000_000, "depth"),
 }
@@ -167,6 +167,12 @@ def test_oversized_message_is_refused_under_a_cap(make_daemon, kind):
     assert cause in client.receive()["error"]["message"]
     assert_serves(client)
     print(f"{cpu_seconds(daemon.pid)} CPU seconds, {resident_bytes(daemon.pid, True) // MB} MB")
+
+
+def test_a_message_that_is_too_large_once_parsed_is_refused_without_a_cap(client):
+    client.send(OVERSIZED["parsed size"][0](), b"\n")
+    assert "limit of 64 MiB once parsed" in client.receive()["error"]["message"]
+    assert_serves(client)
 
 
 def test_memory_does_not_grow_with_reports(daemon):

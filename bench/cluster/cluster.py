@@ -96,7 +96,7 @@ def main() -> None:
     print_table("Lost time, ms", results, "lost")
     print(*(f"\nBest of the sweep, {title}: {rule}" for title, rule in settings.items()))
     if arguments.picture:
-        from picture import draw  # only this needs matplotlib
+        from bars import draw  # only this needs matplotlib
 
         draw(results, arguments.picture)
 
