@@ -52,7 +52,7 @@ def measure(jobs: Jobs, swept: Rule, rounds: int) -> Outcomes:
 
 
 def milliseconds(values: list[float]) -> str:
-    low, middle, high = (1000 * pick(values) for pick in (min, statistics.median, max))
+    low, middle, high = 1000 * min(values), 1000 * statistics.median(values), 1000 * max(values)
     return f"{middle:,.0f} ({low:,.0f}-{high:,.0f})"
 
 

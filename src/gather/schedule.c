@@ -86,15 +86,19 @@ static double steps_to_afford(const struct schedule *schedule, double seconds)
 }
 
 /*
- * Reports of m steps cost c / m, and make remaps late by about m steps' rise. The sum is least at
- * m = sqrt(c / rise). The rise is that of whole cycles, since weights keep their first part level.
+ * Reports of m steps cost c / m in a step. A cycle of n steps that ends m late loses rise * m^2 /
+ * 2n more. The sum is least at m^3 = c n / rise. The rise is that of whole cycles, since weights
+ * keep their first part level.
  */
 static double best_report_time(const struct schedule *schedule)
 {
-    double height = schedule->cycle.height + schedule->previous_cycle.height;
-    double steps = schedule->cycle.steps + schedule->previous_cycle.steps;
-    return height > 0 ? sqrt(schedule->consult_cost * schedule->step_time * steps / height)
-                      : INFINITY;
+    const struct climb *cycle = &schedule->cycle, *previous = &schedule->previous_cycle;
+    double height = cycle->height + previous->height, step = schedule->step_time;
+    if (height == 0)
+        return INFINITY;
+    double rise = height / (cycle->steps + previous->steps);
+    return cbrt(schedule->consult_cost * step * step * greater(cycle->steps, previous->steps) /
+                rise);
 }
 
 double schedule_report_time(const struct schedule *schedule)
