@@ -82,7 +82,7 @@ struct advisor_advice advisor_step(struct advisor_job *job, const struct advisor
     if (report->cannot_remap)
         advise(job, false, "no remap can follow this step");
     else
-        decide(job, &(struct advisor_chance){0});
+        decide(job, &(struct advisor_ask){0});
 
     struct advisor_advice advice = job->advice;
     if (!job->warned && sampler_unit_is_wrong(&job->estimates.sampler)) {
@@ -93,10 +93,10 @@ struct advisor_advice advisor_step(struct advisor_job *job, const struct advisor
     return advice;
 }
 
-struct advisor_advice advisor_ask(struct advisor_job *job, const struct advisor_chance *chance)
+struct advisor_advice advisor_ask(struct advisor_job *job, const struct advisor_ask *ask)
 {
-    job->accounts.totals.remap_time += lesser(chance->planning_time, HUGE_AMOUNT);
-    decide(job, chance);
+    job->accounts.totals.remap_time += lesser(ask->planning_time, HUGE_AMOUNT);
+    decide(job, ask);
     return job->advice;
 }
 

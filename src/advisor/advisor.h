@@ -16,7 +16,7 @@ struct advisor_job *advisor_job_create(struct advisor_profile *profile,
 void advisor_job_destroy(struct advisor_job *job);
 
 struct advisor_advice advisor_step(struct advisor_job *job, const struct advisor_report *report);
-struct advisor_advice advisor_ask(struct advisor_job *job, const struct advisor_chance *chance);
+struct advisor_advice advisor_ask(struct advisor_job *job, const struct advisor_ask *ask);
 
 /* Says that the next remap uses the forecast's weights. */
 void advisor_expect_weights(struct advisor_job *job);

@@ -21,7 +21,7 @@ static void follow_quotes(struct asks *asks, struct terms *terms, double step)
 }
 
 struct terms asks_terms(struct asks *asks, const struct estimates *estimates,
-                        const struct advisor_chance *ask, double step)
+                        const struct advisor_ask *ask, double step)
 {
     struct terms terms = {.cost = estimates_cost(estimates),
                           .steps_to_next = ask->steps_to_next > 0

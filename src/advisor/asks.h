@@ -26,7 +26,7 @@ struct asks {
 };
 
 struct terms asks_terms(struct asks *asks, const struct estimates *estimates,
-                        const struct advisor_chance *ask, double step);
+                        const struct advisor_ask *ask, double step);
 
 void asks_observe(struct asks *asks, const struct estimates *estimates,
                   const struct sample *sample);

@@ -107,7 +107,7 @@ static void decide_timing(struct advisor_job *job, const struct terms *terms)
 }
 
 /* A rule that was due at the step is still due when the application asks again. */
-static void follow_rule(struct advisor_job *job, const struct advisor_chance *ask, bool was_due,
+static void follow_rule(struct advisor_job *job, const struct advisor_ask *ask, bool was_due,
                         double cost)
 {
     double step = job->estimates.sampler.typical_step;
@@ -121,7 +121,7 @@ static void follow_rule(struct advisor_job *job, const struct advisor_chance *as
 }
 
 /* `announced` is the imbalance to go by in place of the latest steps', or 0. */
-static void consider(struct advisor_job *job, const struct advisor_chance *ask, double announced)
+static void consider(struct advisor_job *job, const struct advisor_ask *ask, double announced)
 {
     struct estimates *estimates = &job->estimates;
 
@@ -136,8 +136,7 @@ static void consider(struct advisor_job *job, const struct advisor_chance *ask, 
         follow_rule(job, ask, was_due, terms.cost);
 }
 
-static void consider_plan(struct advisor_job *job, const struct advisor_chance *ask,
-                          double announced)
+static void consider_plan(struct advisor_job *job, const struct advisor_ask *ask, double announced)
 {
     struct estimates *estimates = &job->estimates;
     double step = estimates->sampler.typical_step;
@@ -172,7 +171,7 @@ static void consider_plan(struct advisor_job *job, const struct advisor_chance *
 }
 
 /* With no step to go by, only coming loads that will lose a remap's cost are a reason for one. */
-static void consider_without_steps(struct advisor_job *job, const struct advisor_chance *ask)
+static void consider_without_steps(struct advisor_job *job, const struct advisor_ask *ask)
 {
     double planned = ask->has_plan ? sample_imbalance(ask->planned_max, ask->mean) : 0;
     double gain = ask->has_loads ? sample_imbalance(ask->max, ask->mean) - planned : 0;
@@ -183,7 +182,7 @@ static void consider_without_steps(struct advisor_job *job, const struct advisor
     advise(job, remap, remap ? "the first mapping is uneven" : "no step has used this mapping yet");
 }
 
-void decide(struct advisor_job *job, const struct advisor_chance *ask)
+void decide(struct advisor_job *job, const struct advisor_ask *ask)
 {
     double hidden = job->estimates.has_loads ? greater(job->hidden, 0) : 0;
     double announced =

@@ -42,6 +42,6 @@ static inline void advise(struct advisor_job *job, bool remap, const char *reaso
 }
 
 /* Sets the job's advice. A step that can be followed by a remap is an ask with nothing known. */
-void decide(struct advisor_job *job, const struct advisor_chance *ask);
+void decide(struct advisor_job *job, const struct advisor_ask *ask);
 
 #endif

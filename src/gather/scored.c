@@ -50,7 +50,7 @@ bool scored_step(struct scored_job *job, const struct advisor_report *step)
                           (struct step_call){.cannot_remap = step->cannot_remap});
 }
 
-bool scored_ask(struct scored_job *job, const struct advisor_chance *ask)
+bool scored_ask(struct scored_job *job, const struct advisor_ask *ask)
 {
     gathering_request(&job->gathering, ask->has_plan ? REQUEST_PLAN : REQUEST_ASK,
                       &(struct measurements){0});

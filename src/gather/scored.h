@@ -25,7 +25,7 @@ void scored_start(struct scored_job *job, struct advisor_job *advisor, enum coup
 
 /* `step` is one call's time, loads, steps and `cannot_remap`. */
 bool scored_step(struct scored_job *job, const struct advisor_report *step);
-bool scored_ask(struct scored_job *job, const struct advisor_chance *ask);
+bool scored_ask(struct scored_job *job, const struct advisor_ask *ask);
 void scored_remapped(struct scored_job *job, double cost);
 
 /* Reports the last steps, and destroys the advisor's job. */

@@ -167,23 +167,22 @@ bool advice_step(struct advice *advice, const struct advisor_report *report, boo
     return choose_answer(advice, result, advisor_step(advice->local, report));
 }
 
-static json_t *ask_params(const struct advice *advice, const struct advisor_chance *chance)
+static json_t *ask_params(const struct advice *advice, const struct advisor_ask *ask)
 {
     return json_pack("{s:I, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "job", advice->job, "max",
-                     real_if(chance->has_loads, chance->max), "mean",
-                     real_if(chance->has_loads, chance->mean), "steps_to_next",
-                     integer_if(chance->steps_to_next > 0, chance->steps_to_next), "remap_cost",
-                     real_if(chance->has_cost, chance->remap_cost), "planned_max",
-                     real_if(chance->has_plan, chance->planned_max), "planning_time",
-                     real_if(chance->planning_time > 0, chance->planning_time));
+                     real_if(ask->has_loads, ask->max), "mean", real_if(ask->has_loads, ask->mean),
+                     "steps_to_next", integer_if(ask->steps_to_next > 0, ask->steps_to_next),
+                     "remap_cost", real_if(ask->has_cost, ask->remap_cost), "planned_max",
+                     real_if(ask->has_plan, ask->planned_max), "planning_time",
+                     real_if(ask->planning_time > 0, ask->planning_time));
 }
 
-bool advice_ask(struct advice *advice, const struct advisor_chance *chance)
+bool advice_ask(struct advice *advice, const struct advisor_ask *ask)
 {
     seek_daemon(advice);
     json_t *result =
-        advice->from_daemon ? tell_daemon(advice, "ask", ask_params(advice, chance), true) : NULL;
-    return choose_answer(advice, result, advisor_ask(advice->local, chance));
+        advice->from_daemon ? tell_daemon(advice, "ask", ask_params(advice, ask), true) : NULL;
+    return choose_answer(advice, result, advisor_ask(advice->local, ask));
 }
 
 void advice_remapped(struct advice *advice, double cost, bool waits)

@@ -27,7 +27,7 @@ bool advice_close(struct advice *advice);
 bool advice_step(struct advice *advice, const struct advisor_report *report, bool waits);
 void advice_remapped(struct advice *advice, double cost, bool waits);
 
-bool advice_ask(struct advice *advice, const struct advisor_chance *chance);
+bool advice_ask(struct advice *advice, const struct advisor_ask *ask);
 
 /* Does not wait. */
 void advice_learned(struct advice *advice, const double news[FORECAST_NEWS]);

@@ -10,9 +10,9 @@
 
 struct root {
     struct advice *advice;
-    int every;                    /* as the application set it, or 0 */
-    bool gathers;                 /* several steps into a round trip */
-    struct advisor_chance chance; /* what has been said about it since the latest step */
+    int every;              /* as the application set it, or 0 */
+    bool gathers;           /* several steps into a round trip */
+    struct advisor_ask ask; /* what has been said about it since the latest step */
     bool has_news;
     double news[FORECAST_NEWS];
 };
@@ -62,34 +62,34 @@ struct root *root_open(const char *profile, const struct qremap_options *options
 struct answer root_consult(void *advisor, const struct advisor_report *report, bool waits)
 {
     struct root *root = advisor;
-    root->chance = (struct advisor_chance){0};
+    root->ask = (struct advisor_ask){0};
     if (waits)
         root->gathers = report->steps > 1;
     bool remap = advice_step(root->advice, report, waits);
     return (struct answer){remap, advice_source(root->advice)};
 }
 
-static struct advisor_chance chance_of(const struct root *root, const struct statistic *measured)
+static struct advisor_ask ask_of(const struct root *root, const struct statistic *measured)
 {
     const struct statistic *load = &measured[MEASURED_COMING_LOAD];
     double calls = calls_per_step(root);
-    return (struct advisor_chance){.has_loads = load->ranks > 0,
-                                   .max = load->max * calls,
-                                   .mean = statistic_mean(load) * calls,
-                                   .steps_to_next =
-                                       (uint64_t)ceil(measured[MEASURED_STEPS_TO_NEXT].max / calls),
-                                   .has_cost = measured[MEASURED_COST].ranks > 0,
-                                   .remap_cost = measured[MEASURED_COST].max};
+    return (struct advisor_ask){.has_loads = load->ranks > 0,
+                                .max = load->max * calls,
+                                .mean = statistic_mean(load) * calls,
+                                .steps_to_next =
+                                    (uint64_t)ceil(measured[MEASURED_STEPS_TO_NEXT].max / calls),
+                                .has_cost = measured[MEASURED_COST].ranks > 0,
+                                .remap_cost = measured[MEASURED_COST].max};
 }
 
 /* A plan is judged along with what the application has already said in this step's ask. */
-static struct advisor_chance plan_of(const struct root *root, const struct statistic *measured)
+static struct advisor_ask plan_of(const struct root *root, const struct statistic *measured)
 {
-    struct advisor_chance chance = root->chance;
-    chance.has_plan = measured[MEASURED_COMING_LOAD].ranks > 0;
-    chance.planned_max = measured[MEASURED_COMING_LOAD].max * calls_per_step(root);
-    chance.planning_time = measured[MEASURED_DURATION].max;
-    return chance;
+    struct advisor_ask ask = root->ask;
+    ask.has_plan = measured[MEASURED_COMING_LOAD].ranks > 0;
+    ask.planned_max = measured[MEASURED_COMING_LOAD].max * calls_per_step(root);
+    ask.planning_time = measured[MEASURED_DURATION].max;
+    return ask;
 }
 
 void root_note_news(struct root *root, const struct forecast_job *forecast)
@@ -111,7 +111,7 @@ struct answer root_remapped(void *advisor, double cost)
 {
     struct root *root = advisor;
     tell_news(root);
-    root->chance = (struct advisor_chance){0};
+    root->ask = (struct advisor_ask){0};
     advice_remapped(root->advice, cost, !root->gathers);
     return (struct answer){false, advice_source(root->advice)};
 }
@@ -125,7 +125,7 @@ struct answer root_answer(struct root *root, enum request request,
         free(root);
         return (struct answer){saved, QREMAP_OFF};
     }
-    root->chance = (request == REQUEST_ASK ? chance_of : plan_of)(root, measured->of);
-    bool remap = advice_ask(root->advice, &root->chance);
+    root->ask = (request == REQUEST_ASK ? ask_of : plan_of)(root, measured->of);
+    bool remap = advice_ask(root->advice, &root->ask);
     return (struct answer){remap, advice_source(root->advice)};
 }

@@ -48,7 +48,7 @@ static void draw_drift(struct run *run, struct random *random)
     for (int rank = 0; rank < RANKS; rank++)
         now[rank] = (float)traits->uneven_start * run->speed[(rank + 5) % RANKS];
     for (unsigned step = 0; step <= traits->steps; step++) {
-        bool changes = !traits->regrids || step % traits->chance_period == 1;
+        bool changes = !traits->regrids || step % traits->ask_period == 1;
         for (int rank = 0; rank < RANKS; rank++) {
             now[rank] += step > 0 ? (float)drift_in_step(run, step, rank, now[rank], random) : 0;
             run->drift[step][rank] = changes || step == 0 ? now[rank] : run->drift[step - 1][rank];

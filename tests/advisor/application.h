@@ -70,11 +70,11 @@ struct traits {
     unsigned gathered;         /* steps in a report, whose advice comes a step late */
     double guess;              /* as a multiple of the cost */
     bool tells_length;
-    unsigned chance_period; /* it acts on advice only so often */
-    bool regrids;           /* loads change only then, and it asks with the coming ones */
-    unsigned cheap_period;  /* a remap costs a tenth so often, and it says so */
-    bool plans;             /* it works out each mapping first, and may turn it down */
-    bool plans_unasked;     /* the same at every chance, whatever the advice */
+    unsigned ask_period;   /* it acts on advice only so often */
+    bool regrids;          /* loads change only then, and it asks with the coming ones */
+    unsigned cheap_period; /* a remap costs a tenth so often, and it says so */
+    bool plans;            /* it works out each mapping first, and may turn it down */
+    bool plans_unasked;    /* the same at every ask, whatever the advice */
 };
 
 struct run {

@@ -25,12 +25,12 @@ const struct situation situations_for_tuning[] = {
     {"slow after a remap", {.drift = 0.003, .slow_steps = 10}},
     {"even counts",        {.drift = 0.003, .reports = REPORTS_EVEN_COUNTS}},
     {"short runs",         {.steps = 75, .drift = 0.02, .tells_length = true}},
-    {"regrids",            {.shape = DRIFT_WALK, .drift = 0.004, .chance_period = 10, .regrids = true, .reports = REPORTS_WORK}},
+    {"regrids",            {.shape = DRIFT_WALK, .drift = 0.004, .ask_period = 10, .regrids = true, .reports = REPORTS_WORK}},
     {"cheap at regrids",   {.drift = 0.003, .cheap_period = 20}},
     {"dry runs",           {.drift = 0.002, .mapping_error = 0.08, .plans = true}},
     {"bad timers",         {.drift = 0.003, .bad_timer_period = 100}},
     {"migration",          {.drift = 0.003, .migration = 15}},
-    {"now and then",       {.drift = 0.001, .chance_period = 50}},
+    {"now and then",       {.drift = 0.001, .ask_period = 50}},
     {"weights",            {.shape = DRIFT_WAVES, .drift = 0.004, .noise = 0.01, .aims = true}},
     {"fast drift",         {.steps = 300, .drift = 0.08}},
     {"free at first",       {.drift = 0.002, .free_until = 100}},
@@ -41,9 +41,9 @@ const struct situation situations_for_tuning[] = {
     {"erratic mappings",    {.drift = 0.002, .mapping_error = 0.1, .cost_noise = 0.7}},
     {"tolerance and jumps", {.shape = DRIFT_JUMPS, .drift = 0.002, .noise = 0.01, .tolerance = 0.15}},
     {"half a remap",        {.shape = DRIFT_WALK, .drift = 0.001, .uneven_start = 0.5, .left_share = 0.5}},
-    {"regrids and plans",   {.drift = 0.004, .chance_period = 4, .regrids = true, .mapping_error = 0.03, .plans = true}},
+    {"regrids and plans",   {.drift = 0.004, .ask_period = 4, .regrids = true, .mapping_error = 0.03, .plans = true}},
     {"cheap and noisy",     {.shape = DRIFT_WAVES, .drift = 0.002, .noise = 0.03, .cheap_period = 45}},
-    {"plans by itself",     {.drift = 0.003, .mapping_error = 0.04, .chance_period = 10, .plans_unasked = true}},
+    {"plans by itself",     {.drift = 0.003, .mapping_error = 0.04, .ask_period = 10, .plans_unasked = true}},
     {"slow waves, work",     {.shape = DRIFT_WAVES, .drift = 0.0015, .noise = 0.02, .growth = 1.5, .reports = REPORTS_WORK}},
     {"jumps, times",         {.shape = DRIFT_JUMPS, .drift = 0.003, .timer_noise = 0.01, .reports = REPORTS_TIMES}},
     {"output, times",        {.drift = 0.002, .output_period = 25, .reports = REPORTS_TIMES}},
@@ -53,11 +53,11 @@ const struct situation situations_for_tuning[] = {
     {"diffusion, waves",     {.shape = DRIFT_WAVES, .drift = 0.002, .uneven_start = 0.3, .left_share = 0.6}},
     {"chained, uneven",      {.steps = 120, .drift = 0.006, .uneven_start = 0.3, .tells_length = true}},
     {"growing even counts",  {.shape = DRIFT_SPELLS, .drift = 0.002, .growth = 0.8, .reports = REPORTS_EVEN_COUNTS}},
-    {"rare regrids",         {.drift = 0.002, .chance_period = 40, .regrids = true, .residual = 0.05, .migration = 4}},
+    {"rare regrids",         {.drift = 0.002, .ask_period = 40, .regrids = true, .residual = 0.05, .migration = 4}},
     {"plans and spikes",     {.drift = 0.003, .spike_rate = 0.03, .spike_size = 0.5, .mapping_error = 0.04, .plans = true}},
     {"bad timers, jumps",    {.shape = DRIFT_JUMPS, .drift = 0.004, .bad_timer_period = 150}},
     {"remaps hurt",          {.noise = 0.02, .mapping_bias = 0.15}},
-    {"passing regrids",      {.shape = DRIFT_PASSING, .drift = 0.003, .chance_period = 8, .regrids = true, .reports = REPORTS_WORK}},
+    {"passing regrids",      {.shape = DRIFT_PASSING, .drift = 0.003, .ask_period = 8, .regrids = true, .reports = REPORTS_WORK}},
     {"passing",              {.shape = DRIFT_PASSING, .drift = 0.001}},
     {"steep migration",      {.shape = DRIFT_ACCELERATING, .drift = 0.01, .migration = 80}},
     {"stalls",               {.drift = 0.002, .stall_rate = 0.1}},
@@ -76,7 +76,7 @@ const struct situation situations_held_out[] = {
     {"hidden, with output",  {.drift = 0.002, .output_period = 30, .reports = REPORTS_EVEN_TOTALS}},
     {"uneven, noisy",        {.drift = 0.0005, .uneven_start = 0.4, .noise = 0.05, .residual = 0.1}},
     {"a third of a remap",   {.drift = 0.0015, .uneven_start = 0.6, .noise = 0.01, .left_share = 0.67}},
-    {"regrids, waves",       {.shape = DRIFT_WAVES, .drift = 0.005, .chance_period = 5, .regrids = true, .tells_length = true}},
+    {"regrids, waves",       {.shape = DRIFT_WAVES, .drift = 0.005, .ask_period = 5, .regrids = true, .tells_length = true}},
     {"cheap, walk",          {.shape = DRIFT_WALK, .drift = 0.003, .cheap_period = 12}},
     {"plans, oscillation",   {.drift = 0.002, .swing = 0.05, .mapping_error = 0.05, .plans = true}},
     {"short, times",         {.steps = 150, .drift = 0.01, .tells_length = true, .reports = REPORTS_TIMES}},
@@ -154,12 +154,12 @@ static void draw_calls(struct traits *traits, struct random *random, double awkw
     traits->bad_timer_period = (unsigned)maybe(random, awkward / 2, 50, 300);
     traits->guess = maybe(random, 0.5, 0.3, 3);
     traits->tells_length = happens(random, 0.3);
-    traits->chance_period = (unsigned)maybe(random, 1.5 * awkward, 2, 50);
-    traits->regrids = happens(random, 0.6) && traits->chance_period > 0;
+    traits->ask_period = (unsigned)maybe(random, 1.5 * awkward, 2, 50);
+    traits->regrids = happens(random, 0.6) && traits->ask_period > 0;
     traits->cheap_period = (unsigned)maybe(random, awkward / 2, 5, 60);
     traits->plans = happens(random, awkward) && traits->reports <= REPORTS_WORK;
     traits->stall_rate = maybe(random, awkward, 0.005, 0.3);
-    bool only_steps = !traits->chance_period && !traits->cheap_period && !traits->plans;
+    bool only_steps = !traits->ask_period && !traits->cheap_period && !traits->plans;
     traits->gathered = (unsigned)maybe(random, only_steps * 2 * awkward, 1, 10);
 }
 

@@ -105,7 +105,7 @@ static double advance(struct play *play)
 
 static bool can_remap(const struct play *play)
 {
-    unsigned period = play->traits->chance_period;
+    unsigned period = play->traits->ask_period;
     return play->step < play->traits->steps && (period == 0 || play->step % period == 0);
 }
 
@@ -160,25 +160,25 @@ static struct advisor_report report_of(const struct play *play, double now)
 static bool ask(const struct play *play, struct scored_job *job, double mean)
 {
     const struct traits *traits = play->traits;
-    struct advisor_chance chance = {.steps_to_next = traits->chance_period,
-                                    .has_cost = traits->cheap_period > 0,
-                                    .remap_cost = quoted_cost(play) * traits->step_seconds};
+    struct advisor_ask ask = {.steps_to_next = traits->ask_period,
+                              .has_cost = traits->cheap_period > 0,
+                              .remap_cost = quoted_cost(play) * traits->step_seconds};
     if (traits->regrids && traits->reports <= REPORTS_WORK) {
-        chance.has_loads = true;
-        chance.mean = mean;
-        chance.max = mean * (1 + imbalance(play, &play->mapping, play->step + 1));
+        ask.has_loads = true;
+        ask.mean = mean;
+        ask.max = mean * (1 + imbalance(play, &play->mapping, play->step + 1));
     }
-    return scored_ask(job, &chance);
+    return scored_ask(job, &ask);
 }
 
 static bool accepts_plan(struct play *play, struct scored_job *job, double mean)
 {
     const struct traits *traits = play->traits;
-    struct advisor_chance chance = {.has_plan = true,
-                                    .planned_max = mean * (1 + plan(play)),
-                                    .planning_time =
-                                        PLANNING_SHARE * traits->cost * traits->step_seconds};
-    return scored_ask(job, &chance);
+    struct advisor_ask ask = {.has_plan = true,
+                              .planned_max = mean * (1 + plan(play)),
+                              .planning_time =
+                                  PLANNING_SHARE * traits->cost * traits->step_seconds};
+    return scored_ask(job, &ask);
 }
 
 static bool remaps(struct play *play, struct scored_job *job, const struct advisor_report *report,

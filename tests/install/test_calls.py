@@ -26,13 +26,13 @@ def test_fortran_passes_on_what_the_program_knows(installed, make_folder):
     with impostor(path, None, None, heard):
         installed.output("./program", ranks=2, QREMAP_SOCKET=str(path))
     opened, *calls = (request["params"] for request in heard)
-    chance = {"job": 1, "max": 4, "mean": 3.5, "steps_to_next": 10, "remap_cost": 0.5}
+    ask = {"job": 1, "max": 4, "mean": 3.5, "steps_to_next": 10, "remap_cost": 0.5}
     assert opened["steps"] == 70
     assert calls[:5] == [
         {"job": 1, "time": 2, "max": 2, "mean": 1.5, "steps": 4, "can_remap": False},
         {"job": 1},
-        chance,
-        {**chance, "planned_max": 3.5, "planning_time": 0.25},
+        ask,
+        {**ask, "planned_max": 3.5, "planning_time": 0.25},
         {"job": 1, "time": 3, "max": 2, "mean": 1.5, "steps": 6, "can_remap": False},
     ]
 

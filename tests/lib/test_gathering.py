@@ -69,7 +69,7 @@ def test_advice_stands_until_it_is_followed_or_turned_down(path):
     assert len(calls_heard(path, script, answer, every=0)["step"]) < 60
 
 
-def test_rare_chances_among_steps_that_allow_none_are_advised(path):
+def test_rare_asks_among_steps_that_allow_none_are_advised(path):
     def script(job):
         for _ in range(2):
             short_steps(job, 3000, "step_only")

@@ -167,8 +167,8 @@ def test_a_regrid_is_left_out_and_its_coming_loads_are_reduced(world, path):
         assert world.views[0]["advice"] == "00001000010"
 
     heard = heard_from_whole(world, path, script, lambda request: request["method"] == "ask")
-    chance = {"max": world.size, "mean": (world.size + 1) / 2, "steps_to_next": 5, "remap_cost": 3}
-    assert heard("ask") == [{"job": 1, **chance}] * 2
+    ask = {"max": world.size, "mean": (world.size + 1) / 2, "steps_to_next": 5, "remap_cost": 3}
+    assert heard("ask") == [{"job": 1, **ask}] * 2
     assert all(each["time"] < 1.1 * each.get("steps", 1) for each in heard("step"))
     assert all(each["can_remap"] is False for each in heard("step"))
     assert [each["cost"] for each in heard("remapped")] == pytest.approx([2, 2])

@@ -131,7 +131,7 @@ static struct advisor_job *start_after_even_steps(struct advisor_profile *profil
     return job;
 }
 
-static void coming_loads_are_weighed_until_the_next_chance(void **state)
+static void coming_loads_are_weighed_until_the_next_ask(void **state)
 {
     (void)state;
     const struct {
@@ -143,13 +143,13 @@ static void coming_loads_are_weighed_until_the_next_chance(void **state)
         struct advisor_profile profile = new_profile();
         struct advisor_job *job = start_after_even_steps(
             &profile, (struct advisor_options){.frozen = true}, cases[i].steps);
-        struct advisor_chance chance = {.has_loads = true,
-                                        .max = 1.5,
-                                        .mean = 1,
-                                        .steps_to_next = cases[i].steps_to_next,
-                                        .has_cost = true,
-                                        .remap_cost = 20};
-        assert_int_equal(advisor_ask(job, &chance).remap, cases[i].remap);
+        struct advisor_ask ask = {.has_loads = true,
+                                  .max = 1.5,
+                                  .mean = 1,
+                                  .steps_to_next = cases[i].steps_to_next,
+                                  .has_cost = true,
+                                  .remap_cost = 20};
+        assert_int_equal(advisor_ask(job, &ask).remap, cases[i].remap);
         advisor_job_destroy(job);
         qlearn_destroy(profile.table);
     }
@@ -161,7 +161,7 @@ static void announced_losses_earn_their_remaps(void **state)
     (void)state;
     struct advisor_profile profile = new_profile();
     struct advisor_job *job = start(&profile, false);
-    struct advisor_chance regrid = {.has_loads = true, .max = 1.3, .mean = 1, .steps_to_next = 10};
+    struct advisor_ask regrid = {.has_loads = true, .max = 1.3, .mean = 1, .steps_to_next = 10};
     for (int regrids = 0; regrids < 50; regrids++) {
         for (int steps = 0; steps < 10; steps++)
             step(job, 1, 1);
@@ -179,7 +179,7 @@ static void plans_that_gain_nothing_are_tried_ever_less_often(void **state)
     struct advisor_job *job = start(&profile, false);
     unsigned tries = 0;
     for (int steps = 0; steps < 1000; steps++) {
-        struct advisor_chance plan = {.has_plan = true, .planned_max = 1.3, .planning_time = 0.5};
+        struct advisor_ask plan = {.has_plan = true, .planned_max = 1.3, .planning_time = 0.5};
         if (step(job, 1.3, 1).remap) {
             assert_false(advisor_ask(job, &plan).remap);
             tries++;
@@ -317,16 +317,16 @@ static double wild(struct random *random)
 
 static void ask_wildly(struct advisor_job *job, struct random *random)
 {
-    struct advisor_chance chance = {.steps_to_next =
-                                        random_below(random, 2) * (random_bits(random) >> 20)};
-    chance.has_loads = random_below(random, 2);
-    chance.has_cost = random_below(random, 2);
-    chance.has_plan = random_below(random, 2);
-    double *amounts[] = {&chance.max, &chance.mean, &chance.remap_cost, &chance.planned_max,
-                         &chance.planning_time};
+    struct advisor_ask ask = {.steps_to_next =
+                                  random_below(random, 2) * (random_bits(random) >> 20)};
+    ask.has_loads = random_below(random, 2);
+    ask.has_cost = random_below(random, 2);
+    ask.has_plan = random_below(random, 2);
+    double *amounts[] = {&ask.max, &ask.mean, &ask.remap_cost, &ask.planned_max,
+                         &ask.planning_time};
     for (size_t i = 0; i < sizeof amounts / sizeof *amounts; i++)
         *amounts[i] = wild(random);
-    struct advisor_advice advice = advisor_ask(job, &chance);
+    struct advisor_advice advice = advisor_ask(job, &ask);
     assert_true(isfinite(advice.q[ADVISOR_STAY]) && isfinite(advice.q[ADVISOR_REMAP]));
 }
 
@@ -387,7 +387,7 @@ int main(void)
         cmocka_unit_test(balanced_and_empty_loads_are_never_remapped),
         cmocka_unit_test(a_remap_before_any_step_is_counted_and_teaches_nothing),
         cmocka_unit_test(a_state_is_one_level_on_each_axis),
-        cmocka_unit_test(coming_loads_are_weighed_until_the_next_chance),
+        cmocka_unit_test(coming_loads_are_weighed_until_the_next_ask),
         cmocka_unit_test(announced_losses_earn_their_remaps),
         cmocka_unit_test(plans_that_gain_nothing_are_tried_ever_less_often),
         cmocka_unit_test(the_reason_says_when_a_limit_overrules_the_table),

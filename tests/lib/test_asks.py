@@ -46,7 +46,7 @@ def test_what_is_not_known_is_not_said(path, unknown):
     ]
 
 
-def test_a_plan_is_judged_with_what_was_said_about_its_chance(path):
+def test_a_plan_is_judged_with_what_was_said_about_its_ask(path):
     def script(job):
         job.call("ask", 5, 2, 10, UNKNOWN)
         job.timed(0.5, "ask_plan", 3)
@@ -55,7 +55,7 @@ def test_a_plan_is_judged_with_what_was_said_about_its_chance(path):
     assert planned == {**asked, "planned_max": 3, "planning_time": 0.5}
 
 
-def test_with_every_a_chance_is_scaled_to_the_reported_steps(path):
+def test_with_every_a_ask_is_scaled_to_the_reported_steps(path):
     heard = calls_heard(path, lambda job: job.call("ask", 5, 2, 10, 1), every=4, steps=400)
     assert heard["open"][0]["steps"] == 100
     assert heard["ask"] == [{"job": 1, "max": 20, "mean": 8, "steps_to_next": 3, "remap_cost": 1}]
