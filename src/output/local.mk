@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += src/output/liboutput.la
 src_output_liboutput_la_SOURCES = \
 	src/output/axis.c src/output/axis.h \
 	src/output/chart.c src/output/chart.h \
+	src/output/fatal.c src/output/fatal.h \
 	src/output/progress.c src/output/progress.h \
 	src/output/table.c src/output/table.h \
 	src/output/text.c src/output/text.h

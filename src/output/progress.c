@@ -11,6 +11,8 @@ static const double FIRST_DRAW_SECONDS = 0.3;
 static const double REDRAW_SECONDS = 0.1;
 static const char FULL_BAR[] = "##############################";
 
+static bool drawn;
+
 struct progress progress_start(const char *label)
 {
     return (struct progress){.label = label,
@@ -26,13 +28,13 @@ void progress_update(struct progress *progress, double fraction)
     fraction = fmax(0, fmin(fraction, 1));
     fprintf(stderr, "\r%s [%-*.*s] %3.0f%%", progress->label, width, (int)(fraction * width),
             FULL_BAR, 100 * fraction);
-    progress->drawn = true;
+    drawn = true;
     progress->next_draw = clock_now() + REDRAW_SECONDS;
 }
 
-void progress_finish(struct progress *progress)
+void progress_finish(void)
 {
-    if (progress->drawn)
+    if (drawn)
         fputs("\r\033[K", stderr);
-    progress->drawn = false;
+    drawn = false;
 }

@@ -7,7 +7,6 @@
 struct progress {
     const char *label;
     bool on_terminal;
-    bool drawn;
     double next_draw;
 };
 
@@ -16,7 +15,7 @@ struct progress progress_start(const char *label);
 /* The fraction done, from 0 to 1. Costs one clock reading at most. Accepts NULL. */
 void progress_update(struct progress *progress, double fraction);
 
-/* Wipes the bar. */
-void progress_finish(struct progress *progress);
+/* Wipes the bar, if one is drawn. */
+void progress_finish(void);
 
 #endif

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "output/fatal.h"
+
 /* A list of units, largest first, ends with {0}. */
 struct unit {
     const char *name;
@@ -102,56 +104,57 @@ bool table_aligns_left(const struct table_column *column)
     return column->format == TABLE_TEXT || column->format == TABLE_DATE;
 }
 
-static bool add_row(struct libscols_table *table, const struct table_column *columns,
-                    const json_t *row)
+static void finish(FILE *out, int failure)
 {
-    struct libscols_line *line = scols_table_new_line(table, NULL);
-    struct table_buffer buffer;
-    bool ok = line;
-    for (size_t i = 0; ok && columns[i].key; i++)
-        ok = scols_line_set_data(line, i, table_cell(row, &columns[i], &buffer)) == 0;
-    return ok;
+    if (failure && !ferror(out))
+        fatal("out of memory");
+    fflush(out);
 }
 
 /* Never fitted to the terminal, so that no column is cut or dropped. */
-static bool print_and_free(FILE *out, struct libscols_table *table, bool complete)
+static void print_and_free(FILE *out, struct libscols_table *table, int failure)
 {
-    bool ok = complete && scols_table_set_stream(table, out) == 0 &&
-              scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER) == 0 &&
-              scols_table_set_column_separator(table, "  ") == 0 && scols_print_table(table) == 0;
+    scols_table_set_stream(table, out);
+    scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+    finish(out,
+           failure || scols_table_set_column_separator(table, "  ") || scols_print_table(table));
     scols_unref_table(table);
-    return ok && fflush(out) == 0;
 }
 
-bool table_print(FILE *out, const struct table_column *columns, const json_t *rows)
+void table_print(FILE *out, const struct table_column *columns, const json_t *rows)
 {
-    struct libscols_table *table = scols_new_table();
-    bool ok = table;
-    for (const struct table_column *column = columns; ok && column->key; column++)
-        ok = scols_table_new_column(table, column->title, 0,
-                                    table_aligns_left(column) ? 0 : SCOLS_FL_RIGHT);
-    for (size_t i = 0; ok && i < json_array_size(rows); i++)
-        ok = add_row(table, columns, json_array_get(rows, i));
-    return print_and_free(out, table, ok);
-}
-
-bool table_print_record(FILE *out, const struct table_column *columns, const json_t *record)
-{
-    struct libscols_table *table = scols_new_table();
-    bool ok = table && scols_table_enable_noheadings(table, true) == 0 &&
-              scols_table_new_column(table, "title", 0, 0) &&
-              scols_table_new_column(table, "value", 0, 0);
-    for (const struct table_column *column = columns; ok && column->key; column++) {
-        struct libscols_line *line = scols_table_new_line(table, NULL);
-        struct table_buffer buffer;
-        ok = line && scols_line_set_data(line, 0, column->title) == 0 &&
-             scols_line_set_data(line, 1, table_cell(record, column, &buffer)) == 0;
+    struct libscols_table *table = memory_check(scols_new_table());
+    struct table_buffer buffer;
+    int failure = 0;
+    for (const struct table_column *column = columns; column->key; column++)
+        memory_check(scols_table_new_column(table, column->title, 0,
+                                            table_aligns_left(column) ? 0 : SCOLS_FL_RIGHT));
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        struct libscols_line *line = memory_check(scols_table_new_line(table, NULL));
+        const json_t *row = json_array_get(rows, i);
+        for (size_t c = 0; columns[c].key; c++)
+            failure |= scols_line_set_data(line, c, table_cell(row, &columns[c], &buffer));
     }
-    return print_and_free(out, table, ok);
+    print_and_free(out, table, failure);
 }
 
-bool table_print_json(FILE *out, const json_t *value)
+void table_print_record(FILE *out, const struct table_column *columns, const json_t *record)
 {
-    return json_dumpf(value, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_ENCODE_ANY) == 0 &&
-           fputc('\n', out) != EOF && fflush(out) == 0;
+    struct libscols_table *table = memory_check(scols_new_table());
+    struct table_buffer buffer;
+    int failure = scols_table_enable_noheadings(table, true);
+    memory_check(scols_table_new_column(table, "title", 0, 0));
+    memory_check(scols_table_new_column(table, "value", 0, 0));
+    for (const struct table_column *column = columns; column->key; column++) {
+        struct libscols_line *line = memory_check(scols_table_new_line(table, NULL));
+        failure |= scols_line_set_data(line, 0, column->title);
+        failure |= scols_line_set_data(line, 1, table_cell(record, column, &buffer));
+    }
+    print_and_free(out, table, failure);
+}
+
+void table_print_json(FILE *out, const json_t *value)
+{
+    finish(out, json_dumpf(value, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_ENCODE_ANY) ||
+                    fputc('\n', out) == EOF);
 }

@@ -42,18 +42,16 @@ const json_t *table_value(const json_t *row, const char *key);
 const char *table_cell(const json_t *row, const struct table_column *column,
                        struct table_buffer *buffer);
 
-/*
- * These return false when memory runs out or the stream fails. They escape control characters,
- * and all that is not ASCII unless the program has called setlocale(LC_CTYPE, "").
- */
+/* These escape control characters, and all that is not ASCII unless the program has called
+ * setlocale(LC_CTYPE, ""). Lack of memory is fatal, and ferror tells of a stream that fails. */
 
 /* An array of objects, one a line, under the titles. */
-bool table_print(FILE *out, const struct table_column *columns, const json_t *rows);
+void table_print(FILE *out, const struct table_column *columns, const json_t *rows);
 
 /* One object, as a line of title and value for each column. */
-bool table_print_record(FILE *out, const struct table_column *columns, const json_t *record);
+void table_print_record(FILE *out, const struct table_column *columns, const json_t *record);
 
 /* Any value, indented, with numbers that read back exactly. */
-bool table_print_json(FILE *out, const json_t *value);
+void table_print_json(FILE *out, const json_t *value);
 
 #endif

@@ -18,9 +18,10 @@ void cli_parse(struct option_parser *parser, int argc, char **argv)
 
 void cli_print(const struct table_column *columns, json_t *value)
 {
-    bool printed = columns ? table_print(stdout, columns, value) : table_print_json(stdout, value);
-    if (!printed && !ferror(stdout))
-        fatal("out of memory");
+    if (columns)
+        table_print(stdout, columns, value);
+    else
+        table_print_json(stdout, value);
     json_decref(value);
 }
 

@@ -3,8 +3,8 @@
 #define QREMAP_SIM_CLI_H
 
 #include "options/options.h"
+#include "output/fatal.h"
 #include "output/table.h"
-#include "sim/fatal.h"
 
 void compare_command(int argc, char **argv);
 void replay_command(int argc, char **argv);

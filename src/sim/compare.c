@@ -107,7 +107,7 @@ static void score_models(struct comparison *comparison)
     struct progress progress = progress_start("Comparing");
     for (size_t i = 0; i < comparison->model_count; i++)
         score_model(comparison, i, &progress);
-    progress_finish(&progress);
+    progress_finish();
     results_print(&comparison->study, json_pack("{s:I}", "runs", (json_int_t)comparison->runs));
 }
 

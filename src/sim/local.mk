@@ -1,7 +1,6 @@
 noinst_LTLIBRARIES += src/sim/libsim.la
 src_sim_libsim_la_SOURCES = \
 	src/sim/cli.c src/sim/cli.h \
-	src/sim/fatal.c src/sim/fatal.h \
 	src/sim/mapper.c src/sim/mapper.h \
 	src/sim/memory.h \
 	src/sim/run.h \

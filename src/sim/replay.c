@@ -82,7 +82,7 @@ static void score_trace(struct study *study, const struct run *run, double step_
             evaluation_train(study->evaluations[i], run);
         }
         evaluation_score(study->evaluations[i], run, &progress);
-        progress_finish(&progress);
+        progress_finish();
     }
     study_record(study, "trace", step_seconds, run);
 }

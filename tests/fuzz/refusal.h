@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 #include "fuzz.h"
-#include "sim/fatal.h"
+#include "output/fatal.h"
 
 enum { MAX_BLOCKS = 1 << 20 };
 

@@ -45,7 +45,7 @@ static void a_table_aligns_and_escapes(void **state)
     json_t *rows =
         json_pack("[{s:s, s:{s:i}}, {s:b}]", "name", "\033[2J\n", "a", "b", 7, "name", 1);
     FILE *out = capture();
-    assert_true(table_print(out, columns, rows));
+    table_print(out, columns, rows);
     fclose(out);
     assert_string_equal(written, "name         count\n"
                                  "\\x1b[2J\\x0a      7\n"

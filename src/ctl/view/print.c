@@ -3,25 +3,20 @@
 
 #include <pwd.h>
 
-static void check(struct invocation *invocation, bool printed)
-{
-    if (!printed)
-        invocation_fail(invocation, CTL_FAILED, "out of memory");
-}
-
 bool print_as_json(struct invocation *invocation, const json_t *value)
 {
     if (!invocation_flag(invocation, "json"))
         return false;
-    check(invocation, table_print_json(invocation->out, value));
+    table_print_json(invocation->out, value);
     return true;
 }
 
 void print_json_item(struct invocation *invocation, const json_t *value)
 {
     /* A stream that fails is reported once, when the command ends. */
-    check(invocation, json_dumpf(value, invocation->out, JSON_COMPACT | JSON_ENSURE_ASCII) == 0 ||
-                          ferror(invocation->out));
+    if (json_dumpf(value, invocation->out, JSON_COMPACT | JSON_ENSURE_ASCII) != 0 &&
+        !ferror(invocation->out))
+        invocation_fail(invocation, CTL_FAILED, "out of memory");
 }
 
 void print_table(struct invocation *invocation, const struct table_column *columns,
@@ -30,13 +25,13 @@ void print_table(struct invocation *invocation, const struct table_column *colum
     if (json_array_size(rows) == 0)
         fprintf(invocation->out, "%s\n", if_empty);
     else
-        check(invocation, table_print(invocation->out, columns, rows));
+        table_print(invocation->out, columns, rows);
 }
 
 void print_record(struct invocation *invocation, const struct table_column *columns,
                   const json_t *record)
 {
-    check(invocation, table_print_record(invocation->out, columns, record));
+    table_print_record(invocation->out, columns, record);
 }
 
 /* A look-up may go to a directory server, and a long list has few owners: ask once for each. */

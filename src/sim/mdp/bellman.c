@@ -172,7 +172,7 @@ double *bellman_solve(const struct mdp *mdp)
     }
     struct progress progress = progress_start("Solving");
     iterate(&solver, BELLMAN_MAX_WORK / sweep_work, &progress);
-    progress_finish(&progress);
+    progress_finish();
     free(solver.next_q);
     free(solver.values);
     free(solver.leaves);

@@ -68,7 +68,7 @@ json_t *curve_record(struct experiment *experiment, const double *q_star, uint64
         }
         json_array_append_new(rows, make_checkpoint(experiment, q_star));
     }
-    progress_finish(&progress);
+    progress_finish();
     return json_pack("{s:s, s:o, s:o}", "label", label, "checkpoints", rows, "entries",
                      list_entries(experiment, q_star));
 }

@@ -172,7 +172,7 @@ struct input *input_create(FILE *in, const char *name, size_t max_lines)
 
 void input_destroy(struct input *input)
 {
-    progress_finish(&input->progress);
+    progress_finish();
     BrotliDecoderDestroyInstance(input->brotli);
     free(input->line);
     free(input);

@@ -1,7 +1,7 @@
-#include "sim/fatal.h"
+/* Ends the program with a message. */
+#include "output/fatal.h"
 
 #include <stdarg.h>
-#include <unistd.h>
 
 #include "output/progress.h"
 #include "output/text.h"
@@ -14,7 +14,7 @@ void fatal_with(int status, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     fflush(stdout);
-    progress_finish(&(struct progress){.drawn = status == EXIT_FAILURE && isatty(STDERR_FILENO)});
+    progress_finish();
     text_error("%s", message);
-    _Exit(status); /* what is still allocated is no leak */
+    quick_exit(status); /* what is still allocated is no leak */
 }
