@@ -1,6 +1,7 @@
 /* Finds the command and its arguments, and prints --help, which the bash completion reads too. */
 #include "ctl/command_line.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 extern const struct command run_command, status_command, profiles_command, show_command,
@@ -30,22 +31,22 @@ static const struct command *const commands[] = {
     NULL,
 };
 
-/* clang-format off */
-#define HELP_OPTION {"help", VALUE_FLAG, NULL, "print this help", 'h'}
-/* clang-format on */
+static bool help, version;
 
 static const struct option_spec common_options[] = {
-    {"socket", VALUE_PATH, NULL, "the daemon's socket, or tcp://HOST:PORT"},
-    {"user", VALUE_FLAG, NULL, "your own database, which `run` keeps, in place of a daemon"},
-    {"database", VALUE_PATH, NULL, "another database that no daemon is serving"},
-    {"timeout", VALUE_SECONDS, NULL, "how long to wait for an answer (default 30)"},
-    {"json", VALUE_FLAG, NULL, "print JSON"},
-    HELP_OPTION,
-    {"version", VALUE_FLAG, NULL, "print the version"},
+    OPTION_TEXT("socket", "PATH", &arguments.socket, "the daemon's socket, or tcp://HOST:PORT"),
+    OPTION_FLAG("user", &arguments.user,
+                "your own database, which `run` keeps, in place of a daemon"),
+    OPTION_TEXT("database", "PATH", &arguments.database,
+                "another database that no daemon is serving"),
+    SECONDS_OPTION("timeout", &arguments.timeout, "how long to wait for an answer (default 30)"),
+    OPTION_FLAG("json", &arguments.json, "print JSON"),
+    OPTION_HELP(&help),
+    OPTION_FLAG("version", &version, "print the version"),
     {0},
 };
 
-static const struct option_spec only_help[] = {HELP_OPTION, {0}};
+static const struct option_spec only_help[] = {OPTION_HELP(&help), {0}};
 
 static const char overview[] =
     "Without --socket, --user or --database, qremapctl asks the daemon in QREMAP_SOCKET,\n"
@@ -72,8 +73,9 @@ static struct option_parser parser_of(const struct command *command)
 static void print_help(const struct command *command)
 {
     if (command) {
-        printf("Usage: qremapctl %s [OPTION...] %s\n%s.\n\n%s", command->name,
-               command->operands ? command->operands : "", command->summary, command->help);
+        printf("Usage: qremapctl %s [OPTION...] %s%s\n%s.\n\n%s", command->name,
+               command->wraps_command ? "[--] " : "", command->operands ? command->operands : "",
+               command->summary, command->help);
     } else {
         puts("Usage: qremapctl [OPTION...] COMMAND [ARGUMENT...]\n"
              "Shows and manages what qremapd has learned about when to remap.\n\nCommands:");
@@ -87,76 +89,74 @@ static void print_help(const struct command *command)
         printf("\n%s", overview);
 }
 
-static int count_operands(const struct invocation *invocation)
+__attribute__((format(printf, 2, 3))) static _Noreturn void mistake(const struct command *command,
+                                                                    const char *format, ...)
 {
-    int count = 0;
-    while (invocation->operands[count])
-        count++;
-    return count;
+    char text[1024];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    fatal_usage("%s; see 'qremapctl %s%s--help'", text, command ? command->name : "",
+                command ? " " : "");
 }
 
-/* Reads the options that follow argv[0], and leaves the rest in invocation->operands. */
-static bool read_options(struct invocation *invocation, const struct command *command, int argc,
-                         char **argv)
+/* Reads the options that follow argv[0]. Leaves the rest in arguments.operands, and counts them. */
+static int read_options(const struct command *command, int argc, char **argv)
 {
     struct option_parser parser = parser_of(command);
-    parser.context = invocation;
     if (!options_parse(&parser, argc, argv))
-        return invocation_fail(invocation, CTL_USAGE, "%s", parser.fault);
-    invocation->operands = parser.operands;
-    return true;
+        mistake(command, "%s", parser.fault);
+    arguments.operands = parser.operands;
+    return parser.operand_count;
 }
 
-/* Takes the command's name, or `help` and a name, from the operands, and reads its options. */
-static bool read_command(struct invocation *invocation, const struct command **command)
+static const struct command *find_command(const char *name)
 {
-    if (*invocation->operands && strcmp(*invocation->operands, "help") == 0) {
-        json_object_set_new(invocation->options, "help", json_true());
-        invocation->operands++;
+    for (size_t i = 0; commands[i]; i++)
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    mistake(NULL, "there is no command '%s'", name);
+}
+
+static void read_operands(const struct command *command, int count)
+{
+    const char *form = command->operands;
+    if (form && *form != '[' && count == 0)
+        mistake(command, "%s needs %s", command->name, form);
+    if (form && strstr(form, "..."))
+        return;
+    int most = form ? 1 : 0;
+    if (count > most)
+        mistake(command, "unexpected argument '%s'", arguments.operands[most]);
+    if (form && count == 1 && strstr(form, "PROFILE"))
+        json_object_set_new(arguments.params, "profile",
+                            json_string(arguments_profile_name(*arguments.operands)));
+}
+
+const struct command *command_line_parse(int argc, char **argv)
+{
+    arguments.params = json_object();
+    int count = read_options(NULL, argc, argv);
+    if (count > 0 && strcmp(*arguments.operands, "help") == 0) {
+        help = true;
+        arguments.operands++;
+        count--;
     }
-    if (!*invocation->operands)
-        return true;
-    for (size_t i = 0; (*command = commands[i]); i++)
-        if (strcmp((*command)->name, *invocation->operands) == 0)
-            return read_options(invocation, *command, count_operands(invocation),
-                                invocation->operands);
-    return invocation_fail(invocation, CTL_USAGE, "there is no command '%s'",
-                           *invocation->operands);
-}
+    const struct command *command = count > 0 ? find_command(*arguments.operands) : NULL;
+    if (command)
+        count = read_options(command, count, arguments.operands);
 
-static bool check_arguments(struct invocation *invocation, const struct command *command)
-{
-    if (!command)
-        return invocation_fail(invocation, CTL_USAGE, "a command is missing");
-    int count = count_operands(invocation);
-    if (count < command->least)
-        return invocation_fail(invocation, CTL_USAGE, "%s needs %s", command->name,
-                               command->operands);
-    if (count > command->most)
-        return invocation_fail(invocation, CTL_USAGE, "unexpected argument '%s'",
-                               invocation->operands[command->most]);
-    if (invocation_text(invocation, "socket") &&
-        (invocation_text(invocation, "database") || invocation_flag(invocation, "user")))
-        return invocation_fail(invocation, CTL_USAGE, "--socket excludes --user and --database");
-    return !command->names_profile || count == 0 ||
-           json_object_set_new(invocation->params, "profile",
-                               invocation_profile_name(invocation, *invocation->operands)) == 0;
-}
-
-const struct command *command_line_parse(struct invocation *invocation, int argc, char **argv)
-{
-    const struct command *command = NULL;
-    bool parsed = read_options(invocation, NULL, argc, argv) && read_command(invocation, &command);
-    if (parsed && invocation_flag(invocation, "help")) {
+    if (help)
         print_help(command);
-    } else if (parsed && invocation_flag(invocation, "version")) {
+    else if (version)
         puts("qremapctl " PACKAGE_VERSION);
-    } else if (parsed && check_arguments(invocation, command)) {
-        return command;
-    } else {
-        invocation->status = CTL_USAGE;
-        fprintf(stderr, "See 'qremapctl %s%s--help'.\n", command ? command->name : "",
-                command ? " " : "");
-    }
-    return NULL;
+    if (help || version)
+        exit(CTL_OK);
+    if (!command)
+        mistake(NULL, "a command is missing");
+    read_operands(command, count);
+    if (arguments.socket && (arguments.database || arguments.user))
+        mistake(command, "--socket excludes --user and --database");
+    return command;
 }

@@ -4,8 +4,7 @@
 
 #include "ctl/command.h"
 
-/* Fills in the invocation. NULL if there is nothing to run: after a mistake, --help or --version.
- */
-const struct command *command_line_parse(struct invocation *invocation, int argc, char **argv);
+/* Fills in `arguments`. Does not return after a mistake, --help or --version. */
+const struct command *command_line_parse(int argc, char **argv);
 
 #endif

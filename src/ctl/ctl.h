@@ -2,12 +2,14 @@
 #ifndef QREMAP_CTL_CTL_H
 #define QREMAP_CTL_CTL_H
 
+#include "output/fatal.h"
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum ctl_status {
     CTL_OK,
-    CTL_FAILED,
-    CTL_USAGE,
+    CTL_FAILED = EXIT_FAILURE,
+    CTL_USAGE = EXIT_USAGE,
     CTL_UNREACHABLE,
     CTL_NOT_FOUND,
     CTL_DENIED,
@@ -24,7 +26,7 @@ enum {
     CTL_IMPORT_PAGE = 4 << 20, /* bytes in one page of an export; ours are far smaller */
     CTL_JOBS_SHOWN = 20,       /* by `jobs` and `watch`, unless --limit is given */
     CTL_STATES_SHOWN = 10,     /* by `show`, unless --all is given */
-    CTL_CHART_POINTS = 256,    /* steps or runs in a chart of `report`; the daemon keeps no more */
+    CTL_CHART_POINTS = 256,    /* steps or jobs in a chart of `report`; the daemon keeps no more */
 };
 
 #endif

@@ -4,24 +4,29 @@
 #include <errno.h>
 #include <math.h>
 #include <pwd.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/address.h"
 #include "client/private.h"
+#include "ctl/arguments.h"
+#include "output/text.h"
 #include "store/runs/version.h"
 
 enum { LIVE_ANSWER_SECONDS = 1 }; /* for the daemon of a job to list it */
 
-struct daemon_link {
-    struct client *client;
-    struct private_daemon daemon; /* one that serves `database`, if it has an address */
-    struct path database;
-};
+static struct client *client;
+static bool awaits_reply;
+
+static struct private_daemon own_daemon; /* serves `database`, if it has an address */
+static struct path database;
+static bool may_create_database;
+
+static const char *blamed_path;
+static unsigned long blamed_line;
 
 /* By the `data.kind` of the daemon's error. */
-static const struct {
+static const struct refusal {
     const char *cause;
     enum ctl_status status;
     const char *advice;
@@ -34,61 +39,69 @@ static const struct {
     {"limit", CTL_DENIED, "; 'qremapctl status' shows your limits, and qremapd.conf sets them"},
     {"store", CTL_UNHEALTHY, "; see 'qremapctl status' and the daemon's log"},
     {"unsaved", CTL_UNHEALTHY, "; see 'qremapctl status' and the daemon's log"},
+    {NULL, CTL_FAILED, ""},
 };
 
-static double deadline(const struct invocation *invocation)
+static double deadline(void)
 {
-    return clock_now() + invocation_number(invocation, "timeout", CTL_ANSWER_SECONDS);
+    return clock_now() + arguments.timeout;
 }
 
-static bool report_refusal(struct invocation *invocation, const struct client_error *error)
+bool link_is_database(void)
 {
-    for (size_t i = 0; i < COUNT(refusals); i++)
-        if (strcmp(error->cause, refusals[i].cause) == 0)
-            return invocation_fail(invocation, refusals[i].status, "%s%s", error->message,
-                                   refusals[i].advice);
-    return invocation_fail(invocation, CTL_FAILED, "%s", error->message);
+    return *own_daemon.address;
 }
 
-bool link_is_database(const struct invocation *invocation)
+static const char *address(void)
 {
-    return invocation->link && *invocation->link->daemon.address;
+    return link_is_database() ? own_daemon.address : client_address(arguments.socket);
 }
 
-static const char *address_of(const struct invocation *invocation)
+static enum ctl_status report(const struct client_error *error)
 {
-    return link_is_database(invocation) ? invocation->link->daemon.address
-                                        : client_address(invocation_text(invocation, "socket"));
-}
-
-static bool report(struct invocation *invocation, const struct client_error *error)
-{
-    const char *address = address_of(invocation);
-    if (error->kind == CLIENT_REFUSED)
-        return report_refusal(invocation, error);
+    if (error->kind == CLIENT_REFUSED) {
+        const struct refusal *refusal = refusals;
+        while (refusal->cause && strcmp(error->cause, refusal->cause) != 0)
+            refusal++;
+        text_error("%s%s", error->message, refusal->advice);
+        return refusal->status;
+    }
     if (error->kind == CLIENT_DENIED)
-        return invocation_fail(invocation, CTL_DENIED,
-                               "%s: %s; check that munged runs here, with the daemon's key",
-                               address, error->message);
-    if (error->kind == CLIENT_TIMEOUT)
-        return invocation_fail(invocation, CTL_UNREACHABLE,
-                               "no answer from %s: %s; see the daemon's log, or raise --timeout",
-                               address, error->message);
-    if (strchr(address, ':') && !strchr(address, '/'))
-        return invocation_fail(invocation, CTL_UNREACHABLE,
-                               "no daemon at the path %s: %s; for a host, write tcp://%s", address,
-                               error->message, address);
-    return invocation_fail(invocation, CTL_UNREACHABLE,
-                           "no daemon at %s: %s; start qremapd, name another with --socket, or add "
-                           "--user for what 'qremapctl run' has learned",
-                           address, error->message);
+        text_error("%s: %s; check that munged runs here, with the daemon's key", address(),
+                   error->message);
+    else if (error->kind == CLIENT_TIMEOUT)
+        text_error("no answer from %s: %s; see the daemon's log, or raise --timeout", address(),
+                   error->message);
+    else if (strchr(address(), ':') && !strchr(address(), '/'))
+        text_error("no daemon at the path %s: %s; for a host, write tcp://%s", address(),
+                   error->message, address());
+    else
+        text_error("no daemon at %s: %s; start qremapd, name another with --socket, or add "
+                   "--user for what 'qremapctl run' has learned",
+                   address(), error->message);
+    return error->kind == CLIENT_DENIED ? CTL_DENIED : CTL_UNREACHABLE;
+}
+
+void link_blame(const char *path, unsigned long line)
+{
+    blamed_path = path;
+    blamed_line = line;
+}
+
+static _Noreturn void fail(const struct client_error *error)
+{
+    enum ctl_status status = report(error);
+    if (blamed_line > 0)
+        text_error("%s:%lu: stopped here; nothing was imported", blamed_path, blamed_line);
+    /* A bad parameter is then the file's fault, not the command line's. */
+    quick_exit(blamed_path && status == CTL_USAGE ? CTL_FAILED : status);
 }
 
 /* The XDG specification has relative paths ignored. */
-struct path link_database(const struct invocation *invocation)
+struct path link_database(void)
 {
-    const char *named = invocation_text(invocation, "database");
-    if (named || (!invocation_flag(invocation, "user") && (named = private_daemon_database())))
+    const char *named = arguments.database;
+    if (named || (!arguments.user && (named = private_daemon_database())))
         return path_absolute(named);
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     if (state && *state == '/')
@@ -99,116 +112,94 @@ struct path link_database(const struct invocation *invocation)
 }
 
 /* As for the libraries, QREMAP_DATABASE stands in for a socket that is not on this host. */
-static bool means_database(const struct invocation *invocation)
+static bool means_database(void)
 {
-    if (invocation_flag(invocation, "user") || invocation_text(invocation, "database"))
+    if (arguments.user || arguments.database)
         return true;
-    const char *address = client_address(NULL), *named = getenv("QREMAP_SOCKET");
-    if (invocation_text(invocation, "socket") || address_tcp_endpoint(address) ||
-        access(address, F_OK) == 0 || errno != ENOENT)
+    if (arguments.socket || address_tcp_endpoint(address()) || access(address(), F_OK) == 0 ||
+        errno != ENOENT)
         return false;
+    const char *named = getenv("QREMAP_SOCKET");
     return private_daemon_database() ||
-           (!(named && *named) &&
-            version_exists(path_resolve(link_database(invocation).text).text));
+           (!(named && *named) && version_exists(path_resolve(link_database().text).text));
 }
 
-static bool serve_database(struct invocation *invocation)
+void link_allow_new_database(void)
 {
-    struct daemon_link *link = invocation->link;
-    link->database = path_resolve(link_database(invocation).text);
-    const char *database = link->database.text;
-    if (!invocation->creates_database && !version_exists(database))
-        return invocation_fail(invocation, CTL_UNREACHABLE,
-                               "there is no database %s; 'qremapctl run -- COMMAND' makes one",
-                               database);
-    struct client_error error;
-    if (private_daemon_start(&link->daemon, database, "command", deadline(invocation), &error))
-        return true;
-    private_daemon_stop(&link->daemon, 0);
-    return invocation_fail(invocation, CTL_UNREACHABLE, "%s: %s", database, error.message);
+    may_create_database = true;
 }
 
-static bool connect_link(struct invocation *invocation)
+static void serve_database(void)
 {
-    if (!(invocation->link = calloc(1, sizeof *invocation->link)))
-        return invocation_fail(invocation, CTL_FAILED, "out of memory");
-    if (means_database(invocation) && !serve_database(invocation))
-        return false;
+    database = path_resolve(link_database().text);
+    if (!may_create_database && !version_exists(database.text))
+        fatal_with(CTL_UNREACHABLE, "there is no database %s; 'qremapctl run -- COMMAND' makes one",
+                   database.text);
     struct client_error error;
-    invocation->link->client = client_connect(address_of(invocation), deadline(invocation), &error);
-    return invocation->link->client || report(invocation, &error);
+    if (!private_daemon_start(&own_daemon, database.text, "command", deadline(), &error)) {
+        private_daemon_stop(&own_daemon, 0);
+        fatal_with(CTL_UNREACHABLE, "%s: %s", database.text, error.message);
+    }
 }
 
-bool link_send(struct invocation *invocation, const char *method, json_t *params)
+void link_send(const char *method, json_t *params)
 {
-    if (invocation->status != CTL_OK || (!invocation->link && !connect_link(invocation)))
-        return false;
     struct client_error error;
-    return client_send(invocation->link->client, method, json_incref(params), deadline(invocation),
-                       &error) ||
-           report(invocation, &error);
+    if (!client && means_database())
+        serve_database();
+    if (!client)
+        client = client_connect(address(), deadline(), &error);
+    if (!client || !client_send(client, method, json_incref(params), deadline(), &error))
+        fail(&error);
+    awaits_reply = true;
 }
 
-json_t *link_receive(struct invocation *invocation)
+json_t *link_receive(void)
 {
-    if (invocation->status != CTL_OK)
-        return NULL;
     struct client_error error;
-    json_t *result = client_receive(invocation->link->client, deadline(invocation), &error);
+    json_t *result = client_receive(client, deadline(), &error);
     if (!result)
-        report(invocation, &error);
+        fail(&error);
+    awaits_reply = false;
     return result;
 }
 
-json_t *link_call(struct invocation *invocation, const char *method, json_t *params)
+json_t *link_call(const char *method, json_t *params)
 {
-    return link_send(invocation, method, params) ? link_receive(invocation) : NULL;
+    link_send(method, params);
+    return link_receive();
 }
 
-bool link_pages(struct invocation *invocation, const char *method, json_t *params,
-                bool (*take)(json_t *page, void *context), void *context)
+bool link_next_page(json_t **page, const char *method, json_t *params)
 {
-    json_auto_t *request = params ? json_copy(params) : json_object();
-    bool wanted = true;
-    for (bool asked = link_send(invocation, method, request); asked;) {
-        json_auto_t *page = link_receive(invocation);
-        /* The daemon makes the next page while this one is taken. */
-        asked = wanted &&
-                json_object_set(request, "cursor", json_object_get(page, "cursor")) == 0 &&
-                link_send(invocation, method, request);
-        json_object_del(page, "cursor");
-        wanted = wanted && page && take(page, context);
+    if (!*page)
+        link_send(method, params);
+    json_decref(*page);
+    *page = awaits_reply ? link_receive() : NULL;
+    /* The daemon makes the next page while the caller works on this one. */
+    json_auto_t *request = json_copy(params);
+    if (json_object_set(request, "cursor", json_object_get(*page, "cursor")) == 0)
+        link_send(method, request);
+    json_object_del(*page, "cursor");
+    return *page;
+}
+
+json_t *link_list(const char *method, json_t *params, const char *key, size_t enough)
+{
+    json_t *list = json_array();
+    json_auto_t *page = NULL;
+    while (json_array_size(list) <= enough && link_next_page(&page, method, params)) {
+        json_t *items = json_object_get(page, key);
+        /* These are most of a profile's size, and only --json shows them. */
+        for (size_t i = 0; !arguments.json && i < json_array_size(items); i++) {
+            json_object_del(json_array_get(items, i), "memory");
+            json_object_del(json_array_get(items, i), "parameters");
+        }
+        json_array_extend(list, items);
     }
-    return invocation->status == CTL_OK;
-}
-
-struct list {
-    json_t *items;
-    const char *key;
-    size_t enough;
-    bool whole; /* with a profile's memory and parameters: most of its size, and only for --json */
-};
-
-static bool extend_list(json_t *page, void *context)
-{
-    struct list *list = context;
-    json_t *items = json_object_get(page, list->key);
-    for (size_t i = 0; !list->whole && i < json_array_size(items); i++) {
-        json_object_del(json_array_get(items, i), "memory");
-        json_object_del(json_array_get(items, i), "parameters");
-    }
-    json_array_extend(list->items, items);
-    return json_array_size(list->items) <= list->enough;
-}
-
-json_t *link_list(struct invocation *invocation, const char *method, json_t *params,
-                  const char *key, size_t enough)
-{
-    struct list list = {json_array(), key, enough, invocation_flag(invocation, "json")};
-    if (link_pages(invocation, method, params, extend_list, &list))
-        return list.items;
-    json_decref(list.items);
-    return NULL;
+    if (awaits_reply)
+        json_decref(link_receive());
+    return list;
 }
 
 /* The daemon may have ended or be on another host, so a failure means only that it shows none. */
@@ -222,41 +213,48 @@ static void add_live_jobs(json_t *jobs, const char *note_path, json_t *params)
     }
     struct client_error error;
     double limit = clock_now() + LIVE_ANSWER_SECONDS;
-    struct client *client = client_connect(socket, limit, &error);
+    struct client *other = client_connect(socket, limit, &error);
     json_auto_t *page =
-        client ? client_call(client, "job.list", json_incref(params), limit, &error) : NULL;
+        other ? client_call(other, "job.list", json_incref(params), limit, &error) : NULL;
     json_array_extend(jobs, json_object_get(page, "jobs"));
-    client_destroy(client);
+    client_destroy(other);
 }
 
-json_t *link_jobs(struct invocation *invocation, json_t *params, size_t enough)
+json_t *link_jobs(json_t *params, size_t enough)
 {
-    json_t *stored = link_list(invocation, "job.list", params, "jobs", enough);
-    if (!stored || !link_is_database(invocation))
+    json_t *stored = link_list("job.list", params, "jobs", enough);
+    if (!link_is_database())
         return stored;
     json_t *jobs = json_array();
     json_auto_t *live = json_copy(params);
     json_object_set_new(live, "live", json_true());
-    const char *database = invocation->link->database.text;
     struct listing notes;
-    listing_open(&notes, runs_folder(database), "*.socket");
+    listing_open(&notes, runs_folder(database.text), "*.socket");
     for (int i = notes.count; i-- > 0;)
-        add_live_jobs(jobs, runs_file(database, notes.entries[i]->d_name, ""), live);
+        add_live_jobs(jobs, runs_file(database.text, notes.entries[i]->d_name, ""), live);
     listing_close(&notes);
     json_array_extend(jobs, stored);
     json_decref(stored);
     return jobs;
 }
 
-void link_close(struct invocation *invocation)
+static bool disconnect(void)
 {
-    struct daemon_link *link = invocation->link;
-    if (!link)
-        return;
-    client_destroy(link->client);
-    if (!private_daemon_stop(&link->daemon, INFINITY))
-        invocation_fail(invocation, CTL_UNHEALTHY, "%s may lack the latest changes",
-                        link->database.text);
-    free(link);
-    invocation->link = NULL;
+    client_destroy(client);
+    client = NULL;
+    if (private_daemon_stop(&own_daemon, INFINITY))
+        return true;
+    text_error("%s may lack the latest changes", database.text);
+    return false;
+}
+
+void link_close(void)
+{
+    if (!disconnect())
+        quick_exit(CTL_UNHEALTHY);
+}
+
+void link_abandon(void)
+{
+    disconnect();
 }

@@ -2,38 +2,40 @@
 #ifndef QREMAP_CTL_LINK_H
 #define QREMAP_CTL_LINK_H
 
-#include "ctl/invocation.h"
+#include "ctl/ctl.h"
+#include "ctl/member.h"
 #include "store/runs/files.h"
 
 /* --database, else QREMAP_DATABASE unless --user is given, else the user's own. Touches no file. */
-struct path link_database(const struct invocation *invocation);
+struct path link_database(void);
 
-/* These connect when first needed and leave `params` to the caller. Every failure is reported and
- * sets the invocation's status; from then on they do nothing. */
+/* Before the first call: a database that is missing may be made. */
+void link_allow_new_database(void);
 
-/* The result, or NULL. */
-json_t *link_call(struct invocation *invocation, const char *method, json_t *params);
+/* These connect when first needed, and leave `params` to the caller. Every failure is fatal. */
+json_t *link_call(const char *method, json_t *params);
 
 /* Its halves, so that the caller can work while the daemon does. */
-bool link_send(struct invocation *invocation, const char *method, json_t *params);
-json_t *link_receive(struct invocation *invocation);
+void link_send(const char *method, json_t *params);
+json_t *link_receive(void);
 
-/* Hands over each page of a long result, until `take`, which must make no call, returns false.
- * False if a call failed. */
-bool link_pages(struct invocation *invocation, const char *method, json_t *params,
-                bool (*take)(json_t *page, void *context), void *context);
+/* What is sent from now on comes from this line of a file, or with 0 from all of it. */
+void link_blame(const char *path, unsigned long line);
 
-/* The array `key` of all pages as one, or of as many as make more than `enough` items. Or NULL. */
-json_t *link_list(struct invocation *invocation, const char *method, json_t *params,
-                  const char *key, size_t enough);
+/* Replaces *page, which starts as NULL, by the next of a long result. Call until it is false. */
+bool link_next_page(json_t **page, const char *method, json_t *params);
+
+/* The array `key` of all pages as one, or of as many as make more than `enough` items. */
+json_t *link_list(const char *method, json_t *params, const char *key, size_t enough);
 
 /* link_list for job.list. With a database, the live jobs on this host come first. */
-json_t *link_jobs(struct invocation *invocation, json_t *params, size_t enough);
+json_t *link_jobs(json_t *params, size_t enough);
 
 /* Whether the calls so far went to a private daemon. */
-bool link_is_database(const struct invocation *invocation);
+bool link_is_database(void);
 
-/* The next call connects again. */
-void link_close(struct invocation *invocation);
+/* Both wait for a private daemon to end. Only the first requires that it has saved everything. */
+void link_close(void);
+void link_abandon(void);
 
 #endif

@@ -9,7 +9,8 @@ qremapctl_SOURCES = \
 	src/ctl/analysis/diagnosis.c src/ctl/analysis/diagnosis.h \
 	src/ctl/analysis/job.c src/ctl/analysis/job.h \
 	src/ctl/analysis/statistics.c src/ctl/analysis/statistics.h \
-	src/ctl/command.c src/ctl/command.h \
+	src/ctl/arguments.c src/ctl/arguments.h \
+	src/ctl/command.h \
 	src/ctl/command_line.c src/ctl/command_line.h \
 	src/ctl/commands/backup.c \
 	src/ctl/commands/compare.c \
@@ -23,11 +24,10 @@ qremapctl_SOURCES = \
 	src/ctl/commands/status.c \
 	src/ctl/commands/transfer.c \
 	src/ctl/ctl.h \
-	src/ctl/invocation.c src/ctl/invocation.h \
 	src/ctl/link.c src/ctl/link.h \
 	src/ctl/main.c \
 	src/ctl/member.c src/ctl/member.h \
-	src/ctl/output_file.c src/ctl/output_file.h \
+	src/ctl/output.c src/ctl/output.h \
 	src/ctl/page/charts.c src/ctl/page/charts.h \
 	src/ctl/page/html.c src/ctl/page/html.h \
 	src/ctl/page/page.c src/ctl/page/page.h \

@@ -3,25 +3,27 @@
 
 #include <math.h>
 
+#include "output/table.h"
+
 const char *member_text(const json_t *object, const char *key)
 {
-    const char *text = json_string_value(json_object_get(object, key));
+    const char *text = json_string_value(table_value(object, key));
     return text ? text : "";
 }
 
 double member_number(const json_t *object, const char *key)
 {
-    return json_number_value(json_object_get(object, key));
+    return json_number_value(table_value(object, key));
 }
 
 bool member_flag(const json_t *object, const char *key)
 {
-    return json_is_true(json_object_get(object, key));
+    return json_is_true(table_value(object, key));
 }
 
 bool member_known(const json_t *object, const char *key)
 {
-    const json_t *value = json_object_get(object, key);
+    const json_t *value = table_value(object, key);
     return value && !json_is_null(value);
 }
 

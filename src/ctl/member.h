@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* One that is missing or null reads as "", 0 or false. */
+/* A key such as "store.path" reaches inside. What is missing or null reads as "", 0 or false. */
 const char *member_text(const json_t *object, const char *key);
 double member_number(const json_t *object, const char *key);
 bool member_flag(const json_t *object, const char *key);

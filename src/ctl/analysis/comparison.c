@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <sys/param.h>
 
+#include "output/fatal.h"
+
 /* Shares of the run time. */
 static const double NEGLIGIBLE = 0.0005; /* would be printed as 0.0% */
 static const double SLIGHT = 0.01;
@@ -121,44 +123,28 @@ static void judge_rivals(struct comparison *comparison)
         ours->jobs_wanted = jobs_missing(NO_VERDICT, ours->group.count);
 }
 
-bool comparison_make(struct comparison *comparison, const struct job_list *list,
-                     const struct job *model)
+struct comparison comparison_make(const struct job_list *list, const struct job *model)
 {
-    struct comparison_row *rows = calloc(list->count + 1, sizeof *rows);
-    *comparison = (struct comparison){.list = list, .rows = rows};
-    if (!rows)
-        return false;
+    struct comparison_row *rows = memory_array(list->count, sizeof *rows);
+    struct comparison comparison = {.list = list, .rows = rows};
     model = model ? model : choose_model(list);
     if (model)
-        comparison->model = *model;
-    comparison->model.state = JOB_CLOSED;
+        comparison.model = *model;
+    comparison.model.state = JOB_CLOSED;
 
-    const struct job *advised = job_find_advised(list, &comparison->model);
-    comparison->advised = advised;
+    const struct job *advised = job_find_advised(list, &comparison.model);
+    comparison.advised = advised;
     if (advised)
-        add_row(comparison, advised);
+        add_row(&comparison, advised);
     for (const struct job *job = list->jobs; job < list->jobs + list->count; job++)
-        if (job_is_like(job, &comparison->model))
-            add_row(comparison, job);
+        if (job_is_like(job, &comparison.model))
+            add_row(&comparison, job);
 
-    comparison->by_wall_clock = needs_wall_clock(comparison);
-    for (size_t i = 0; i < comparison->row_count; i++)
-        rows[i].time = comparison->by_wall_clock ? rows[i].group.wall_time : rows[i].group.run_time;
-    qsort(rows + comparison->advised, comparison->row_count - comparison->advised, sizeof *rows,
+    comparison.by_wall_clock = needs_wall_clock(&comparison);
+    for (size_t i = 0; i < comparison.row_count; i++)
+        rows[i].time = comparison.by_wall_clock ? rows[i].group.wall_time : rows[i].group.run_time;
+    qsort(rows + comparison.advised, comparison.row_count - comparison.advised, sizeof *rows,
           fastest_first);
-    judge_rivals(comparison);
-    return true;
-}
-
-size_t comparison_place(const struct comparison *comparison, const struct job *job)
-{
-    size_t place = 0;
-    for (; job < comparison->list->jobs + comparison->list->count; job++)
-        place += job_is_like(job, &comparison->model);
-    return place;
-}
-
-double comparison_time(const struct comparison *comparison, const struct job *job)
-{
-    return comparison->by_wall_clock ? job->figures.wall_time : job->figures.run_time;
+    judge_rivals(&comparison);
+    return comparison;
 }

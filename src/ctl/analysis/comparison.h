@@ -32,15 +32,8 @@ struct comparison {
     size_t row_count;
 };
 
-/*
- * Of the closed jobs of the model's size. With no model, of the latest size that ran by several
- * methods. False if memory runs out. The caller frees `rows`.
- */
-bool comparison_make(struct comparison *comparison, const struct job_list *list,
-                     const struct job *model);
-
-/* A compared job's place among them, from 1 for the oldest, and its time by their clock. */
-size_t comparison_place(const struct comparison *comparison, const struct job *job);
-double comparison_time(const struct comparison *comparison, const struct job *job);
+/* Of the closed jobs of the model's size. With no model, of the latest size that ran by several
+ * methods. The caller frees `rows`. */
+struct comparison comparison_make(const struct job_list *list, const struct job *model);
 
 #endif

@@ -34,8 +34,7 @@ static const struct job *choose_latest(const struct job_list *list)
 static double saving_by_never(const struct job_list *list, const struct job_group *ours)
 {
     double share = NAN;
-    struct comparison comparison;
-    comparison_make(&comparison, list, ours->newest);
+    struct comparison comparison = comparison_make(list, ours->newest);
     for (size_t i = 0; i < comparison.row_count && ours->mean.remaps > 0; i++) {
         const struct comparison_row *row = &comparison.rows[i];
         const struct job *rival = row->group.newest;

@@ -164,24 +164,22 @@ static void infer_weights(struct job *job, json_t *latest)
     if (job->figures.remaps > 0)
         json_object_set_new(latest, json_string_value(key), json_boolean(job->weights));
     else
-        job->weights = member_flag(latest, json_string_value(key));
+        job->weights = json_is_true(json_object_get(latest, json_string_value(key)));
 }
 
-bool job_list_read(struct job_list *list, json_t *records)
+struct job_list job_list_read(json_t *records)
 {
     size_t count = json_array_size(records);
-    *list = (struct job_list){calloc(count + 1, sizeof *list->jobs), 0, records};
-    if (!list->jobs || !records)
-        return false;
+    struct job_list list = {memory_array(count, sizeof *list.jobs), count, records};
     json_auto_t *latest = json_object();
-    for (size_t i = list->count = count; i-- > 0;) {
-        struct job *job = &list->jobs[i];
+    for (size_t i = count; i-- > 0;) {
+        struct job *job = &list.jobs[i];
         *job = read_job(json_array_get(records, i));
         if (job->advised)
             infer_weights(job, latest);
         name_method(job);
     }
-    return true;
+    return list;
 }
 
 void job_list_free(struct job_list *list)

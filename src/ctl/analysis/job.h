@@ -64,12 +64,9 @@ struct job_list {
     json_t *records;
 };
 
-/*
- * Takes over an array of the daemon's records, and completes each: `method`, `run_time`,
- * `wall_time` and `lost_share` are added, and impossible figures become null. False if `records` is
- * NULL or memory runs out. Call job_list_free either way.
- */
-bool job_list_read(struct job_list *list, json_t *records);
+/* Takes over an array of the daemon's records, and completes each: `method`, `run_time`,
+ * `wall_time` and `lost_share` are added, and impossible figures become null. */
+struct job_list job_list_read(json_t *records);
 void job_list_free(struct job_list *list);
 
 /* Whether waiting for the busiest rank can take that long, in steps of that time. */

@@ -3,46 +3,30 @@
 
 #include "ctl/command.h"
 #include "ctl/link.h"
-
-struct download {
-    FILE *out;
-    double size;
-    double received;
-};
+#include "ctl/output.h"
 
 static int digit_value(char digit)
 {
     return isdigit((unsigned char)digit) ? digit - '0' : tolower((unsigned char)digit) - 'a' + 10;
 }
 
-static bool write_part(json_t *page, void *context)
+static void run_backup(void)
 {
-    struct download *download = context;
-    download->size = member_number(page, "size");
-    for (const char *hex = member_text(page, "data"); hex[0] && hex[1]; hex += 2) {
-        putc_unlocked(16 * digit_value(hex[0]) + digit_value(hex[1]), download->out);
-        download->received++;
+    arguments.output = *arguments.operands;
+    output_keep_private();
+    double size = 0, received = 0;
+    for (json_t *page = NULL; link_next_page(&page, "backup", arguments.params);) {
+        size = member_number(page, "size");
+        for (const char *hex = member_text(page, "data"); hex[0] && hex[1]; hex += 2, received++)
+            putchar_unlocked(16 * digit_value(hex[0]) + digit_value(hex[1]));
     }
-    return true;
-}
-
-static void run_backup(struct invocation *invocation)
-{
-    struct download download = {.out = invocation->out};
-    invocation->out_path = *invocation->operands;
-    invocation->out_owner_only = true;
-    if (link_pages(invocation, "backup", NULL, write_part, &download) &&
-        (download.received != download.size || download.size == 0))
-        invocation_fail(invocation, CTL_FAILED,
-                        "the daemon sent %.0f of %.0f bytes; nothing was written",
-                        download.received, download.size);
+    if (received != size || size == 0)
+        fatal("the daemon sent %.0f of %.0f bytes; nothing was written", received, size);
 }
 
 const struct command backup_command = {
     .name = "backup",
     .operands = "FILE",
-    .least = 1,
-    .most = 1,
     .summary = "Copy the database while the daemon serves it",
     .help =
         "The copy is consistent, and only you can read it. An admin's holds everything; anyone\n"

@@ -6,60 +6,41 @@
 #include "ctl/view/jobs.h"
 #include "ctl/view/print.h"
 #include "ctl/view/savings.h"
-#include "output/text.h"
 
-static void fetch_jobs(struct invocation *invocation, struct job_list *jobs)
+static struct job_list fetch_jobs(void)
 {
-    json_auto_t *params = json_copy(invocation->params);
+    json_auto_t *params = json_copy(arguments.params);
     json_object_set_new(params, "limit", json_integer(1));
-    json_auto_t *description = link_call(invocation, "profile.get", params);
-    if (description && strcmp(member_text(description, "kind"), "remap") != 0)
-        invocation_fail(invocation, CTL_FAILED,
-                        "a custom profile has no jobs to compare; try 'qremapctl show'");
-    jobs_of_profile(invocation, description, jobs);
+    json_auto_t *description = link_call("profile.get", params);
+    if (strcmp(member_text(description, "kind"), "remap") != 0)
+        fatal("a custom profile has no jobs to compare; try 'qremapctl show'");
+    return jobs_of_profile(description);
 }
 
-static void print_sentences(FILE *out, const json_t *sentences)
+static void print_savings(const json_t *savings)
 {
-    for (size_t i = 0; i < json_array_size(sentences); i++)
-        text_print_paragraph(out, json_string_value(json_array_get(sentences, i)));
-}
-
-static void print_savings(struct invocation *invocation, const struct savings *savings)
-{
-    FILE *out = invocation->out;
-    print_sentences(out, savings->findings);
-    if (json_array_size(savings->rows) > 0) {
-        fputc('\n', out);
-        print_table(invocation, savings_columns, savings->rows, "");
+    const json_t *rows = json_object_get(savings, "methods");
+    print_paragraphs(json_object_get(savings, "findings"), "", "");
+    if (json_array_size(rows) > 0) {
+        putchar('\n');
+        table_print(stdout, savings_columns, rows);
     }
-    if (json_array_size(savings->notes) > 0)
-        fputc('\n', out);
-    print_sentences(out, savings->notes);
-    for (size_t i = 0; i < json_array_size(savings->next); i++) {
-        fputs(i == 0 ? "\n" : "  ", out);
-        text_print_paragraph(out, json_string_value(json_array_get(savings->next, i)));
-    }
+    print_paragraphs(json_object_get(savings, "notes"), "\n", "");
+    print_paragraphs(json_object_get(savings, "next"), "\n", "  ");
 }
 
-static void run_compare(struct invocation *invocation)
+static void run_compare(void)
 {
-    struct job_list jobs;
-    fetch_jobs(invocation, &jobs);
-    struct comparison comparison;
-    if (!comparison_make(&comparison, &jobs, jobs_find_named(invocation, &jobs)))
-        invocation_fail(invocation, CTL_FAILED, "out of memory");
-    struct savings savings = savings_describe(&comparison);
-    if (invocation->status == CTL_OK && !print_as_json(invocation, savings.json))
-        print_savings(invocation, &savings);
-    json_decref(savings.json);
-    free(comparison.rows);
+    struct job_list jobs = fetch_jobs();
+    json_auto_t *savings = savings_create(&jobs, jobs_find_named(&jobs));
+    if (!print_as_json(savings))
+        print_savings(savings);
     job_list_free(&jobs);
 }
 
 const struct command compare_command = {
     .name = "compare",
-    ONE_PROFILE,
+    .operands = "PROFILE",
     .summary = "Measure what qremap saves against other rules",
     .help =
         "Run one input a few times as it is, and a few times with QREMAP_RULE set to own, never,\n"
@@ -73,7 +54,7 @@ const struct command compare_command = {
         "  qremapctl compare --user solver\n",
     .options =
         (const struct option_spec[]){
-            {"job", VALUE_COUNT, NULL, "compare the jobs that have this job's ranks and steps"},
+            JOB_OPTION("compare the jobs that have this job's ranks and steps"),
             OWNER_OPTION,
             {0},
         },

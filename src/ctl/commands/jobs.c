@@ -1,106 +1,99 @@
 /* The commands `jobs` and `watch`. */
 #include <errno.h>
 #include <poll.h>
-#include <stdint.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "ctl/command.h"
-#include "ctl/link.h"
+#include "ctl/output.h"
+#include "ctl/run/supervise.h"
 #include "ctl/view/jobs.h"
 #include "ctl/view/print.h"
 
-static void print_jobs(struct invocation *invocation, const struct job_list *list, bool more)
-{
-    const char *if_empty = json_object_get(invocation->params, "profile")
-                               ? "No jobs on a profile of that name."
-                               : "No jobs.";
-    jobs_prepare_table(list);
-    print_table(invocation, jobs_columns, list->records, if_empty);
-    if (more)
-        fputs("There are older jobs: --limit 0 shows them all.\n", invocation->out);
-}
+static bool live;
+static uint64_t limit = NOT_GIVEN, frames;
+static double interval = 2;
 
-/* What --json prints, or NULL. Call job_list_free either way. */
-static json_t *fetch(struct invocation *invocation, double usual_limit, struct job_list *list)
+static void list_jobs(uint64_t usual_limit, bool on_one_line)
 {
-    double wanted = invocation_number(invocation, "limit", usual_limit);
-    size_t limit = wanted > 0 ? (size_t)wanted : SIZE_MAX;
-    if (!jobs_fetch(invocation, limit, list))
-        return NULL;
-    bool more = list->count > limit;
-    while (list->count > limit)
-        json_array_remove(list->records, --list->count);
-    return json_pack("{s:O, s:b}", "jobs", list->records, "more", more);
-}
+    uint64_t wanted = limit == NOT_GIVEN ? usual_limit : limit;
+    size_t most = wanted > 0 ? (size_t)wanted : SIZE_MAX;
+    struct job_list list = jobs_fetch(live, most);
+    bool more = list.count > most;
+    while (list.count > most)
+        json_array_remove(list.records, --list.count);
 
-static void run_jobs(struct invocation *invocation)
-{
-    struct job_list list;
-    json_auto_t *result = fetch(invocation, CTL_JOBS_SHOWN, &list);
-    if (result && !print_as_json(invocation, result))
-        print_jobs(invocation, &list, member_flag(result, "more"));
+    json_auto_t *result = json_pack("{s:O, s:b}", "jobs", list.records, "more", more);
+    if (arguments.json && on_one_line)
+        print_json_item(result, "\n");
+    else if (arguments.json)
+        table_print_json(stdout, result);
+    else if (list.count == 0)
+        puts(*arguments.operands ? "No jobs on a profile of that name." : "No jobs.");
+    else
+        table_print(stdout, jobs_columns, jobs_rows(&list));
+    if (more && !arguments.json)
+        puts("There are older jobs: --limit 0 shows them all.");
     job_list_free(&list);
 }
 
+static void run_jobs(void)
+{
+    list_jobs(CTL_JOBS_SHOWN, false);
+}
+
 /* Fills the terminal, but for the heading, the titles, the last note and the cursor. */
-static double rows_that_fit(void)
+static uint64_t rows_that_fit(void)
 {
     struct winsize size = {0};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-    return size.ws_row > 5 ? size.ws_row - 4 : CTL_JOBS_SHOWN;
+    return size.ws_row > 5 ? size.ws_row - 4U : CTL_JOBS_SHOWN;
 }
 
-static void print_frame(struct invocation *invocation, const struct job_list *list,
-                        const json_t *result)
+static _Noreturn void print_frame(void)
 {
-    if (invocation_flag(invocation, "json")) {
-        print_json_item(invocation, result);
-        fputc('\n', invocation->out);
-        return;
-    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     char clock[16] = "";
     strftime(clock, sizeof clock, "%T", localtime(&(time_t){time(NULL)}));
-    fprintf(invocation->out, "%sJobs at %s\n", isatty(STDOUT_FILENO) ? "\033[H\033[J" : "", clock);
-    print_jobs(invocation, list, member_flag(result, "more"));
+    if (!arguments.json)
+        printf("%sJobs at %s\n", isatty(STDOUT_FILENO) ? "\033[H\033[J" : "", clock);
+    list_jobs(rows_that_fit(), true);
+    output_release();
+    _Exit(CTL_OK);
 }
 
-/* Connects anew for each frame, so that it outlasts a restart and sees what runs have saved. */
-static void run_watch(struct invocation *invocation)
+/* Each frame is a process that connects anew, so that watching outlasts a restart of the daemon,
+ * and sees what other jobs have saved to a database. */
+static void run_watch(void)
 {
-    FILE *held_back = invocation->out;
-    invocation->out = stdout;
-    uint64_t frames = (uint64_t)invocation_number(invocation, "count", 0);
     for (uint64_t frame = 1;; frame++) {
-        struct job_list list;
-        json_auto_t *result = fetch(invocation, rows_that_fit(), &list);
-        link_close(invocation);
-        if (result)
-            print_frame(invocation, &list, result);
-        job_list_free(&list);
-        if (fflush(stdout) != 0)
-            invocation_fail(invocation, CTL_FAILED, "cannot write the output: %s", strerror(errno));
-        bool hopeless =
-            invocation->status != CTL_OK && (frame == 1 || invocation->status != CTL_UNREACHABLE);
-        if (hopeless || frame == frames)
-            break;
-        invocation->status = CTL_OK;
-        poll(NULL, 0, (int)(1000 * invocation_number(invocation, "interval", 2)));
+        int status;
+        pid_t child = fork();
+        if (child == 0)
+            print_frame();
+        if (child < 0 || waitpid(child, &status, 0) < 0)
+            fatal("cannot start a process: %s", strerror(errno));
+        bool may_recover = frame > 1 && status == W_EXITCODE(CTL_UNREACHABLE, 0);
+        if ((status != 0 && !may_recover) || frame == frames)
+            supervise_exit_like(status);
+        poll(NULL, 0, (int)(1000 * interval));
     }
-    invocation->out = held_back;
 }
 
-#define JOB_OPTIONS                                                                                \
-    {"live", VALUE_FLAG, "live", "only the jobs that are running"},                                \
-        {"limit", VALUE_COUNT, NULL, "at most this many jobs; 0 for all"}, OWNER_OPTION
+#define LIST_OPTIONS                                                                               \
+    OPTION_FLAG("live", &live, "only the jobs that are running"),                                  \
+        OPTION_COUNT("limit", "N", &limit, 0, QLEARN_MAX_INTEGER,                                  \
+                     "at most this many jobs; 0 for all"),                                         \
+        OWNER_OPTION
 
 const struct command jobs_command = {
     .name = "jobs",
     .operands = "[PROFILE]",
-    .most = 1,
-    .names_profile = true,
     .summary = "List live and recent jobs, and the time they lost",
     .help = "The live jobs come first, then the newest. IMBALANCE is the time spent waiting for\n"
             "the busiest rank; ~ marks a job whose loads may have missed some of it.\n"
@@ -109,15 +102,13 @@ const struct command jobs_command = {
             "Examples:\n"
             "  qremapctl jobs\n"
             "  qremapctl jobs solver --limit 0 --json\n",
-    .options = (const struct option_spec[]){JOB_OPTIONS, {0}},
+    .options = (const struct option_spec[]){LIST_OPTIONS, {0}},
     .run = run_jobs,
 };
 
 const struct command watch_command = {
     .name = "watch",
     .operands = "[PROFILE]",
-    .most = 1,
-    .names_profile = true,
     .summary = "Follow the jobs live",
     .help = "Redraws the table of `jobs` until you press Ctrl-C. With --json it prints one line\n"
             "each time.\n"
@@ -127,9 +118,10 @@ const struct command watch_command = {
             "  qremapctl watch solver --json --interval 60 >>solver.log\n",
     .options =
         (const struct option_spec[]){
-            {"interval", VALUE_SECONDS, NULL, "between updates (default 2)"},
-            {"count", VALUE_COUNT, NULL, "stop after this many updates"},
-            JOB_OPTIONS,
+            SECONDS_OPTION("interval", &interval, "between updates (default 2)"),
+            OPTION_COUNT("count", "N", &frames, 0, QLEARN_MAX_INTEGER,
+                         "stop after this many updates"),
+            LIST_OPTIONS,
             {0},
         },
     .run = run_watch,

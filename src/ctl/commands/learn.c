@@ -10,27 +10,26 @@ static const struct table_column learned[] = {
     {0},
 };
 
-static void run_learn(struct invocation *invocation)
+static void run_learn(void)
 {
-    json_auto_t *result = link_call(invocation, "learn", invocation->params);
-    if (result && !print_as_json(invocation, result)) {
-        print_record(invocation, learned, result);
+    json_auto_t *result = link_call("learn", arguments.params);
+    if (!print_as_json(result)) {
+        table_print_record(stdout, learned, result);
         if (member_flag(result, "truncated"))
-            fputs("\nThe whole table went back to its start. 'qremapctl restore' undoes that.\n",
-                  invocation->out);
+            puts("\nThe whole table went back to its start. 'qremapctl restore' undoes that.");
     }
 }
 
-static void run_choose(struct invocation *invocation)
+static void run_choose(void)
 {
-    json_auto_t *result = link_call(invocation, "choose", invocation->params);
-    if (result && !print_as_json(invocation, result))
-        fprintf(invocation->out, "%.0f\n", member_number(result, "action"));
+    json_auto_t *result = link_call("choose", arguments.params);
+    if (!print_as_json(result))
+        printf("%.0f\n", member_number(result, "action"));
 }
 
 const struct command learn_command = {
     .name = "learn",
-    ONE_PROFILE,
+    .operands = "PROFILE",
     .summary = "Teach a custom profile one transition",
     .help = "All of --state, --action, --cost and --next are needed. Actions count from 0.\n"
             "\n"
@@ -39,11 +38,11 @@ const struct command learn_command = {
             "  qremapctl learn regrid --state 8 --action 2 --cost 4 --next none\n",
     .options =
         (const struct option_spec[]){
-            {"state", VALUE_COUNT, "state", "where the action was taken"},
-            {"action", VALUE_COUNT, "action", "the action"},
-            {"cost", VALUE_NUMBER, "cost", "what it cost"},
-            {"next", VALUE_STATE, "next", "where it led; `none` if nothing more follows"},
-            {"allowed", VALUE_LIST, "allowed", "the actions of the next state (default all)"},
+            {"state", PARAM_COUNT, "state", "where the action was taken"},
+            {"action", PARAM_COUNT, "action", "the action"},
+            {"cost", PARAM_NUMBER, "cost", "what it cost"},
+            {"next", PARAM_STATE, "next", "where it led; `none` if nothing more follows"},
+            {"allowed", PARAM_LIST, "allowed", "the actions of the next state (default all)"},
             {0},
         },
     .run = run_learn,
@@ -51,7 +50,7 @@ const struct command learn_command = {
 
 const struct command choose_command = {
     .name = "choose",
-    ONE_PROFILE,
+    .operands = "PROFILE",
     .summary = "Ask a custom profile for the cheapest action",
     .help = "Prints the action's number alone.\n"
             "\n"
@@ -59,9 +58,9 @@ const struct command choose_command = {
             "  action=$(qremapctl choose regrid --state 7 --explore 0.1)\n",
     .options =
         (const struct option_spec[]){
-            {"state", VALUE_COUNT, "state", "the present state"},
-            {"allowed", VALUE_LIST, "allowed", "its actions (default all)"},
-            {"explore", VALUE_NUMBER, "explore", "the chance of a random one (default 0)"},
+            {"state", PARAM_COUNT, "state", "the present state"},
+            {"allowed", PARAM_LIST, "allowed", "its actions (default all)"},
+            {"explore", PARAM_NUMBER, "explore", "the probability of a random one (default 0)"},
             {0},
         },
     .run = run_choose,

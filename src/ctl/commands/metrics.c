@@ -1,5 +1,4 @@
 /* The command `metrics`: Prometheus's text format, version 0.0.4. */
-#include <stdint.h>
 #include <string.h>
 
 #include "ctl/command.h"
@@ -54,50 +53,50 @@ static const struct metric profile_metrics[] = {
     {"profile_live_remap_seconds", "live.remap_time", "Time its live jobs have spent remapping."},
 };
 
-static void print_heading(FILE *out, const struct metric *metric)
+static void print_heading(const struct metric *metric)
 {
-    fprintf(out, "# HELP qremap_%s %s\n# TYPE qremap_%s %s\n", metric->name, metric->help,
-            metric->name, strstr(metric->name, "_total") ? "counter" : "gauge");
+    printf("# HELP qremap_%s %s\n# TYPE qremap_%s %s\n", metric->name, metric->help, metric->name,
+           strstr(metric->name, "_total") ? "counter" : "gauge");
 }
 
-static void print_label(FILE *out, const char *name, const char *value)
+static void print_label(const char *name, const char *value)
 {
-    fprintf(out, "%s=\"", name);
+    printf("%s=\"", name);
     for (; *value; value++) {
         if (strchr("\\\"\n", *value))
-            fputc('\\', out);
-        fputc(*value == '\n' ? 'n' : *value, out);
+            putchar('\\');
+        putchar(*value == '\n' ? 'n' : *value);
     }
-    fputc('"', out);
+    putchar('"');
 }
 
 /* A profile's samples are labelled with its name and owner. A value not yet known is left out. */
-static void print_sample(FILE *out, const struct metric *metric, const json_t *source)
+static void print_sample(const struct metric *metric, const json_t *source)
 {
     const json_t *value = table_value(source, metric->key);
     if (!json_is_number(value) && !json_is_boolean(value))
         return;
-    fprintf(out, "qremap_%s", metric->name);
+    printf("qremap_%s", metric->name);
     if (json_object_get(source, "profile")) {
-        print_label(out, "{profile", member_text(source, "profile"));
-        fprintf(out, ",uid=\"%.0f\"}", member_number(source, "owner"));
+        print_label("{profile", member_text(source, "profile"));
+        printf(",uid=\"%.0f\"}", member_number(source, "owner"));
     }
-    fprintf(out, " %.15g\n", json_is_true(value) ? 1 : json_number_value(value));
+    printf(" %.15g\n", json_is_true(value) ? 1 : json_number_value(value));
 }
 
-static void print_metrics(FILE *out, const json_t *status, const json_t *profiles)
+static void print_metrics(const json_t *status, const json_t *profiles)
 {
-    fputs("# HELP qremap_build_info The daemon's version.\n# TYPE qremap_build_info gauge\n", out);
-    print_label(out, "qremap_build_info{version", member_text(status, "version"));
-    fputs("} 1\n", out);
+    puts("# HELP qremap_build_info The daemon's version.\n# TYPE qremap_build_info gauge");
+    print_label("qremap_build_info{version", member_text(status, "version"));
+    puts("} 1");
     for (size_t m = 0; m < COUNT(daemon_metrics); m++) {
-        print_heading(out, &daemon_metrics[m]);
-        print_sample(out, &daemon_metrics[m], status);
+        print_heading(&daemon_metrics[m]);
+        print_sample(&daemon_metrics[m], status);
     }
     for (size_t m = 0; m < COUNT(profile_metrics); m++) {
-        print_heading(out, &profile_metrics[m]);
+        print_heading(&profile_metrics[m]);
         for (size_t i = 0; i < json_array_size(profiles); i++)
-            print_sample(out, &profile_metrics[m], json_array_get(profiles, i));
+            print_sample(&profile_metrics[m], json_array_get(profiles, i));
     }
 }
 
@@ -134,18 +133,15 @@ static void add_live_times(json_t *profiles, const struct job_list *list)
     }
 }
 
-static void run_metrics(struct invocation *invocation)
+static void run_metrics(void)
 {
-    json_auto_t *status = link_call(invocation, "status", NULL);
-    json_auto_t *profiles =
-        link_list(invocation, "profile.list", invocation->params, "profiles", SIZE_MAX);
-    json_object_set_new(invocation->params, "live", json_true());
-    struct job_list jobs;
-    bool fetched = jobs_fetch(invocation, SIZE_MAX, &jobs);
+    json_auto_t *status = link_call("status", NULL);
+    json_auto_t *profiles = link_list("profile.list", arguments.params, "profiles", SIZE_MAX);
+    struct job_list jobs = jobs_fetch(true, SIZE_MAX);
     add_live_times(profiles, &jobs);
-    json_auto_t *result = json_pack("{s:O?, s:O?}", "status", status, "profiles", profiles);
-    if (fetched && !print_as_json(invocation, result))
-        print_metrics(invocation->out, status, profiles);
+    json_auto_t *result = json_pack("{s:O, s:O}", "status", status, "profiles", profiles);
+    if (!print_as_json(result))
+        print_metrics(status, profiles);
     job_list_free(&jobs);
 }
 

@@ -21,73 +21,52 @@ static const struct job *recent_job(const struct job_list *list)
     return live;
 }
 
-/* NULL if it is no longer kept, or if only the private daemon of a job under way has it. */
-static json_t *fetch_series(struct invocation *invocation, const struct job *job)
+/* Null if it is no longer kept, or if only the private daemon of a job under way has it. */
+static json_t *fetch_series(const struct job *job)
 {
-    if (!job || (link_is_database(invocation) && job->state == JOB_LIVE))
-        return NULL;
+    if (link_is_database() && job->state == JOB_LIVE)
+        return json_null();
     json_auto_t *params = json_pack("{s:I}", "job", job->number);
-    json_auto_t *record = link_call(invocation, "job.get", params);
-    json_t *series = member_known(record, "series") ? json_object_get(record, "series") : NULL;
+    json_auto_t *record = link_call("job.get", params);
+    json_t *series = json_object_get(record, "series");
     json_t *times = json_object_get(series, "time"), *losses = json_object_get(series, "imbalance");
     for (size_t i = 0; i < json_array_size(losses); i++)
         if (!job_can_lose(job, json_number_value(json_array_get(losses, i)),
                           json_number_value(json_array_get(times, i))))
             json_array_set_new(losses, i, json_null());
-    return json_incref(series);
+    return series ? json_incref(series) : json_null();
 }
 
-static void print_report(struct invocation *invocation, const struct report *report)
+static void run_report(void)
 {
-    json_t *job = report->job ? json_copy(report->job->record) : NULL;
-    json_object_set(job, "series", report->series ? report->series : json_null());
+    struct decision_table table = decision_table_fetch();
+    if (!table.mapped)
+        fatal("a report needs a remap profile of this version; try 'qremapctl show'");
+    struct job_list jobs = jobs_of_profile(table.description);
+    const struct job *named = jobs_find_named(&jobs), *drawn = named ? named : recent_job(&jobs);
+    json_t *record = NULL;
+    if (drawn) {
+        record = json_copy(drawn->record);
+        json_object_set_new(record, "series", fetch_series(drawn));
+    }
     /* clang-format off */
-    json_auto_t *data = json_pack("{s:O, s:O, s:O, s:o, s:O, s:o?}",
-                                  "profile", report->table->description,
-                                  "summary", report->summary,
-                                  "comparison", report->savings.json,
-                                  "map", describe_map(report->table),
-                                  "jobs", report->jobs.records,
-                                  "job", job);
+    json_auto_t *report = json_pack("{s:O, s:o, s:o, s:o, s:O, s:o?}",
+                                    "profile", table.description,
+                                    "summary", summary_create(&jobs, table.description),
+                                    "comparison", savings_create(&jobs, named),
+                                    "map", describe_map(&table),
+                                    "jobs", jobs.records,
+                                    "job", record);
     /* clang-format on */
-    if (!print_as_json(invocation, data))
-        page_write(invocation->out, report);
-}
-
-static void report(struct invocation *invocation, const struct decision_table *table)
-{
-    struct report report = {.table = table};
-    jobs_of_profile(invocation, table->description, &report.jobs);
-    const struct job *named = jobs_find_named(invocation, &report.jobs);
-    if (!comparison_make(&report.comparison, &report.jobs, named))
-        invocation_fail(invocation, CTL_FAILED, "out of memory");
-    report.savings = savings_describe(&report.comparison);
-    report.summary = summary_create(&report.jobs, table->description);
-    report.job = named ? named : recent_job(&report.jobs);
-    report.series = fetch_series(invocation, report.job);
-    if (invocation->status == CTL_OK)
-        print_report(invocation, &report);
-    json_decref(report.series);
-    json_decref(report.summary);
-    json_decref(report.savings.json);
-    free(report.comparison.rows);
-    job_list_free(&report.jobs);
-}
-
-static void run_report(struct invocation *invocation)
-{
-    struct decision_table table;
-    if (decision_table_fetch(invocation, &table) && table.mapped)
-        report(invocation, &table);
-    else if (invocation->status == CTL_OK)
-        invocation_fail(invocation, CTL_FAILED,
-                        "a report needs a remap profile of this version; try 'qremapctl show'");
+    if (!print_as_json(report))
+        page_write(report, &table, &jobs, drawn);
+    job_list_free(&jobs);
     decision_table_free(&table);
 }
 
 const struct command report_command = {
     .name = "report",
-    ONE_PROFILE,
+    .operands = "PROFILE",
     .summary = "Write a self-contained HTML page about a profile",
     .help =
         "The page begins with what `show` and `compare` say. It goes on to a recent job's step\n"
@@ -98,7 +77,7 @@ const struct command report_command = {
     .options =
         (const struct option_spec[]){
             OUTPUT_OPTION,
-            {"job", VALUE_COUNT, NULL, "draw this job, and compare the jobs of its size"},
+            JOB_OPTION("draw this job, and compare the jobs of its size"),
             OWNER_OPTION,
             {0},
         },

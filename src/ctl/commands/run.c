@@ -1,5 +1,4 @@
 /* The command `run`: tells the user's command where its private daemon is, and runs it. */
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -41,14 +40,11 @@ static void export_through_srun(const char *setting)
     free(list);
 }
 
-static void run_run(struct invocation *invocation)
+static void run_run(void)
 {
-    if (invocation_text(invocation, "socket")) {
-        invocation_fail(invocation, CTL_USAGE,
-                        "run makes its own socket; to use a running daemon, set QREMAP_SOCKET");
-        return;
-    }
-    struct path database = link_database(invocation);
+    if (arguments.socket)
+        fatal_usage("run makes its own socket; to use a running daemon, set QREMAP_SOCKET");
+    struct path database = link_database();
     struct private_daemon daemon = {0};
     struct client_error error;
     if (!private_daemon_start(&daemon, database.text, "job", clock_now() + PRIVATE_START_SECONDS,
@@ -61,7 +57,7 @@ static void run_run(struct invocation *invocation)
     export_through_srun("SLURM_EXPORT_ENV");
     export_through_srun("SRUN_EXPORT_ENV");
 
-    int status = supervise_command(invocation->operands);
+    int status = supervise_command(arguments.operands);
     if (!private_daemon_stop(&daemon, clock_now() + SAVE_SECONDS))
         text_error("the private qremapd died, failed or is still saving; the end of what the "
                    "command learned may be missing");
@@ -70,9 +66,7 @@ static void run_run(struct invocation *invocation)
 
 const struct command run_command = {
     .name = "run",
-    .operands = "[--] COMMAND [ARGUMENT...]",
-    .least = 1,
-    .most = INT_MAX,
+    .operands = "COMMAND [ARGUMENT...]",
     .wraps_command = true,
     .summary = "Run a command with a private daemon and your own database",
     .help = "Needs no root. Passes on signals and the exit status, and saves before it returns.\n"
@@ -84,8 +78,9 @@ const struct command run_command = {
             "  qremapctl run --database ~/project/qremap.db -- srun ./solver\n",
     .options =
         (const struct option_spec[]){
-            {"database", VALUE_PATH, NULL, "in place of QREMAP_DATABASE or your own"},
-            {"user", VALUE_FLAG, NULL, "your own, ~/.local/state/qremap/qremap.db"},
+            OPTION_TEXT("database", "PATH", &arguments.database,
+                        "in place of QREMAP_DATABASE or your own"),
+            OPTION_FLAG("user", &arguments.user, "your own, ~/.local/state/qremap/qremap.db"),
             {0},
         },
     .run = run_run,

@@ -5,7 +5,8 @@
 #include "ctl/view/map.h"
 #include "ctl/view/print.h"
 #include "ctl/view/summary.h"
-#include "output/text.h"
+
+static bool details, all_states;
 
 static const struct table_column parameter_fields[] = {
     {"parameters.actions", "Actions", TABLE_COUNT},
@@ -59,100 +60,85 @@ static void add_custom_rows(json_t *rows, const struct decision *decision)
     }
 }
 
-static void print_values(struct invocation *invocation, const struct decision_table *table)
+static void print_values(const struct decision_table *table)
 {
-    bool all = invocation_flag(invocation, "all") || table->decision_count <= CTL_STATES_SHOWN;
+    bool all = all_states || table->decision_count <= CTL_STATES_SHOWN;
     json_auto_t *rows = json_array();
     for (size_t i = 0; i < (all ? table->decision_count : CTL_STATES_SHOWN); i++)
         (table->mapped ? add_remap_row : add_custom_rows)(rows, &table->decisions[i]);
-    fprintf(invocation->out, "\n%s. Q is the cost to expect.\n",
-            all ? "Every state met so far" : "The commonest states (--all shows the rest)");
-    print_table(invocation, table->mapped ? remap_columns : custom_columns, rows, "");
+    printf("\n%s. Q is the cost to expect.\n",
+           all ? "Every state met so far" : "The commonest states (--all shows the rest)");
+    table_print(stdout, table->mapped ? remap_columns : custom_columns, rows);
 }
 
-static void print_details(struct invocation *invocation, const struct decision_table *table)
+static void print_details(const struct decision_table *table)
 {
-    FILE *out = invocation->out;
-    print_record(invocation, describe_fields, table->description);
+    table_print_record(stdout, describe_fields, table->description);
     if (!table->mapped)
-        print_record(invocation, parameter_fields, table->description);
+        table_print_record(stdout, parameter_fields, table->description);
     if (member_flag(table->description, "restorable"))
-        fputs(
-            "\n'qremapctl restore' can bring back the values from before the latest truncation.\n",
-            out);
+        puts("\n'qremapctl restore' can bring back the values from before the latest truncation.");
     if (table->decision_count == 0) {
-        fputs("\nNothing has been learned yet.\n", out);
+        puts("\nNothing has been learned yet.");
         return;
     }
     if (table->mapped) {
-        fputs("\nWhen to remap:\n", out);
-        map_print(out, table);
+        puts("\nWhen to remap:");
+        map_print(table);
     }
-    fputc('\n', out);
-    describe_settled(out, table);
-    print_values(invocation, table);
+    putchar('\n');
+    describe_settled(table);
+    print_values(table);
 }
 
-static void print_profile(struct invocation *invocation, const struct decision_table *table)
+static void print_profile(const struct decision_table *table)
 {
-    FILE *out = invocation->out;
-    const json_t *sentences = table_value(table->description, "summary.sentences");
-    for (size_t i = 0; i < json_array_size(sentences); i++) {
-        text_print_paragraph(out, json_string_value(json_array_get(sentences, i)));
-        fputc('\n', out);
+    if (table->mapped) {
+        print_paragraphs(table_value(table->description, "summary.sentences"), "", "\n");
+        putchar('\n');
     }
-    if (!table->mapped || invocation_flag(invocation, "details") ||
-        invocation_flag(invocation, "all"))
-        print_details(invocation, table);
+    if (!table->mapped || details || all_states)
+        print_details(table);
     else
-        fputs("'qremapctl compare' measures what qremap saves against other rules.\n"
-              "--details adds what the advisor has learned.\n",
-              out);
+        puts("'qremapctl compare' measures what qremap saves against other rules.\n"
+             "--details adds what the advisor has learned.");
 }
 
 /* Entry by entry: a million of them would take a gigabyte as one JSON value. */
-static void print_json(struct invocation *invocation, const struct decision_table *table)
+static void print_json(const struct decision_table *table)
 {
-    FILE *out = invocation->out;
     if (table->mapped)
         json_object_set_new(table->description, "map", describe_map(table));
-    fputc('{', out);
-    json_dumpf(table->description, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_EMBED);
-    fseek(out, -1, SEEK_CUR); /* the line end */
-    fputs(",\n  \"entries\": [", out);
+    putchar('{');
+    json_dumpf(table->description, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_EMBED);
+    fseek(stdout, -1, SEEK_CUR); /* the line end */
+    puts(",\n  \"entries\": [");
     for (size_t i = 0; i < table->entry_count; i++) {
         json_auto_t *entry = describe_entry(&table->entries[i]);
-        fputs(i ? ",\n    " : "\n    ", out);
-        print_json_item(invocation, entry);
+        fputs("    ", stdout);
+        print_json_item(entry, i + 1 < table->entry_count ? ",\n" : "\n");
     }
-    fputs("\n  ]\n}\n", out);
+    puts("  ]\n}");
 }
 
-static bool add_summary(struct invocation *invocation, json_t *description)
+static void run_show(void)
 {
-    struct job_list jobs;
-    jobs_of_profile(invocation, description, &jobs);
-    json_object_set_new(description, "summary", summary_create(&jobs, description));
-    job_list_free(&jobs);
-    return invocation->status == CTL_OK;
-}
-
-static void run_show(struct invocation *invocation)
-{
-    struct decision_table table;
-    if (decision_table_fetch(invocation, &table) &&
-        (!table.mapped || add_summary(invocation, table.description))) {
-        if (invocation_flag(invocation, "json"))
-            print_json(invocation, &table);
-        else
-            print_profile(invocation, &table);
+    struct decision_table table = decision_table_fetch();
+    if (table.mapped) {
+        struct job_list jobs = jobs_of_profile(table.description);
+        json_object_set_new(table.description, "summary", summary_create(&jobs, table.description));
+        job_list_free(&jobs);
     }
+    if (arguments.json)
+        print_json(&table);
+    else
+        print_profile(&table);
     decision_table_free(&table);
 }
 
 const struct command show_command = {
     .name = "show",
-    ONE_PROFILE,
+    .operands = "PROFILE",
     .summary = "Say where a program loses time, and what would help",
     .help = "The figures are those of its latest jobs. The details, which are all that a custom\n"
             "profile has, are a map of when to remap and Q-values with their 95% error bars.\n"
@@ -163,8 +149,8 @@ const struct command show_command = {
             "  qremapctl show solver --json | jq .summary\n",
     .options =
         (const struct option_spec[]){
-            {"details", VALUE_FLAG, NULL, "add what the advisor has learned"},
-            {"all", VALUE_FLAG, NULL, "the same, with every state in place of the commonest"},
+            OPTION_FLAG("details", &details, "add what the advisor has learned"),
+            OPTION_FLAG("all", &all_states, "the same, with every state in place of the commonest"),
             OWNER_OPTION,
             {0},
         },

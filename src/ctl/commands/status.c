@@ -1,6 +1,7 @@
 /* The command `status`. */
 #include "ctl/command.h"
 #include "ctl/link.h"
+#include "ctl/output.h"
 #include "ctl/view/print.h"
 
 static const struct table_column fields[] = {
@@ -35,42 +36,40 @@ static const struct table_column database_fields[] = {
     {0},
 };
 
-static void print_status(struct invocation *invocation, const json_t *status)
+static void print_status(const json_t *status)
 {
-    if (link_is_database(invocation)) {
-        print_record(invocation, database_fields, status);
-        fputs("\nNo daemon serves this database. 'qremapctl run' starts one for each job.\n",
-              invocation->out);
+    if (link_is_database()) {
+        table_print_record(stdout, database_fields, status);
+        puts("\nNo daemon serves this database. 'qremapctl run' starts one for each job.");
         return;
     }
     const json_t *limits = json_object_get(status, "limits");
-    print_record(invocation, fields, status);
-    fprintf(invocation->out,
-            "\nEach user may have %.0f connections, %.0f jobs, %.0f profiles and %.0f Q-values.\n",
-            member_number(limits, "connections"), member_number(limits, "jobs"),
-            member_number(limits, "profiles"), member_number(limits, "pairs"));
+    table_print_record(stdout, fields, status);
+    printf("\nEach user may have %.0f connections, %.0f jobs, %.0f profiles and %.0f Q-values.\n",
+           member_number(limits, "connections"), member_number(limits, "jobs"),
+           member_number(limits, "profiles"), member_number(limits, "pairs"));
 }
 
-static void run_status(struct invocation *invocation)
+static void run_status(void)
 {
-    json_auto_t *status = link_call(invocation, "status", NULL);
-    if (status && !print_as_json(invocation, status))
-        print_status(invocation, status);
-    const json_t *store = json_object_get(status, "store");
-    if (json_is_false(json_object_get(store, "healthy")))
-        invocation_fail(
-            invocation, CTL_UNHEALTHY,
-            "the daemon cannot save: %s; advice goes on, and all is saved once the fault "
-            "clears",
-            member_text(store, "error"));
-    else if (json_is_false(json_object_get(status, "healthy")))
-        invocation_fail(invocation, CTL_UNHEALTHY, "%s; it refuses new work, and live jobs go on",
-                        member_text(status, "error"));
+    json_auto_t *status = link_call("status", NULL);
+    if (!print_as_json(status))
+        print_status(status);
+    bool cannot_save = json_is_false(table_value(status, "store.healthy"));
+    if (!cannot_save && !json_is_false(json_object_get(status, "healthy")))
+        return;
+    output_release();
+    if (cannot_save)
+        fatal_with(
+            CTL_UNHEALTHY,
+            "the daemon cannot save: %s; advice goes on, and all is saved once the fault clears",
+            member_text(status, "store.error"));
+    fatal_with(CTL_UNHEALTHY, "%s; it refuses new work, and live jobs go on",
+               member_text(status, "error"));
 }
 
 const struct command status_command = {
     .name = "status",
-    .prints_on_failure = true,
     .summary = "Say whether the daemon runs and is healthy",
     .help =
         "Exits with 3 if no daemon answers, and with 6 if it cannot save or is short of memory.\n"

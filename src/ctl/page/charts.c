@@ -8,21 +8,26 @@
 #include "ctl/member.h"
 #include "output/chart.h"
 
-static void write_chart(FILE *out, const char *x_title, const char *y_title,
-                        const struct chart_series *series, size_t count)
+static void write_chart(const char *x_title, const char *y_title, const struct chart_series *series,
+                        size_t count)
 {
     struct chart_panel panel = {.y_title = y_title, .series = series, .series_count = count};
-    chart_write(out, &(struct chart){
-                         .x_title = x_title, .whole_x = true, .panels = &panel, .panel_count = 1});
+    chart_write(
+        stdout,
+        &(struct chart){.x_title = x_title, .whole_x = true, .panels = &panel, .panel_count = 1});
+}
+
+static double number_or_nan(const json_t *value)
+{
+    return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
 static double series_value(const json_t *series, const char *key, size_t index)
 {
-    const json_t *value = json_array_get(json_object_get(series, key), index);
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    return number_or_nan(json_array_get(json_object_get(series, key), index));
 }
 
-void charts_write_steps(FILE *out, const struct job *job, const json_t *steps)
+void charts_write_steps(const struct job *job, const json_t *steps)
 {
     double step[CTL_CHART_POINTS], time[CTL_CHART_POINTS], balanced[CTL_CHART_POINTS];
     double remap[CTL_CHART_POINTS];
@@ -40,32 +45,31 @@ void charts_write_steps(FILE *out, const struct job *job, const json_t *steps)
         {"if it were balanced", CHART_LINE, CHART_GREY, step, balanced, count},
         {"remap", CHART_EVENTS, CHART_ORANGE, remap, NULL, remaps},
     };
-    write_chart(out, "step", "seconds", series, COUNT(series));
+    write_chart("step", "seconds", series, COUNT(series));
 }
 
-void charts_write_run_times(FILE *out, const struct comparison *comparison)
+void charts_write_run_times(const json_t *methods)
 {
     enum { ROWS = CHART_GREY }; /* one for each colour */
     double place[ROWS][CTL_CHART_POINTS], time[ROWS][CTL_CHART_POINTS];
     struct chart_series series[ROWS];
-    size_t rows = MIN(comparison->row_count, ROWS);
+    size_t rows = MIN(json_array_size(methods), ROWS);
     for (size_t row = 0; row < rows; row++) {
-        const struct job *newest = comparison->rows[row].group.newest;
-        size_t count = 0;
-        for (size_t i = comparison->list->count; i-- > 0 && count < CTL_CHART_POINTS;) {
-            const struct job *job = &comparison->list->jobs[i];
-            if (job_is_like(job, &comparison->model) && job_same_method(job, newest)) {
-                place[row][count] = (double)comparison_place(comparison, job);
-                time[row][count++] = comparison_time(comparison, job);
-            }
+        const json_t *method = json_array_get(methods, row),
+                     *jobs = json_object_get(method, "jobs");
+        size_t count = MIN(json_array_size(jobs), CTL_CHART_POINTS);
+        for (size_t i = 0; i < count; i++) {
+            const json_t *job = json_array_get(jobs, count - 1 - i);
+            place[row][i] = member_number(job, "place");
+            time[row][i] = number_or_nan(json_object_get(job, "run_time"));
         }
-        series[row] = (struct chart_series){newest->method, CHART_DOTS, CHART_AUTO,
-                                            place[row],     time[row],  count};
+        series[row] = (struct chart_series){
+            member_text(method, "method"), CHART_DOTS, CHART_AUTO, place[row], time[row], count};
     }
-    write_chart(out, "job, oldest first", "run time in seconds", series, rows);
+    write_chart("job, oldest first", "run time in seconds", series, rows);
 }
 
-void charts_write_losses(FILE *out, const struct job_list *list)
+void charts_write_losses(const struct job_list *list)
 {
     double imbalance[CTL_CHART_POINTS], remapping[CTL_CHART_POINTS];
     size_t count = MIN(list->count, CTL_CHART_POINTS);
@@ -78,5 +82,5 @@ void charts_write_losses(FILE *out, const struct job_list *list)
         {"imbalance", CHART_BARS, CHART_BLUE, NULL, imbalance, count},
         {"remapping", CHART_BARS, CHART_ORANGE, NULL, remapping, count},
     };
-    write_chart(out, "job, oldest first", "% of the run time", series, COUNT(series));
+    write_chart("job, oldest first", "% of the run time", series, COUNT(series));
 }

@@ -3,53 +3,53 @@
 
 #include "output/text.h"
 
-void html_element(FILE *out, const char *tag, const char *text)
+void html_element(const char *tag, const char *text)
 {
-    fprintf(out, "<%s>", tag);
-    text_print_markup(out, text);
-    fprintf(out, "</%s>", tag);
+    printf("<%s>", tag);
+    text_print_markup(stdout, text);
+    printf("</%s>", tag);
 }
 
-void html_elements(FILE *out, const char *tag, const json_t *texts, size_t first)
+void html_elements(const char *tag, const json_t *texts, size_t first)
 {
     for (size_t i = first; i < json_array_size(texts); i++) {
-        html_element(out, tag, json_string_value(json_array_get(texts, i)));
-        fputc('\n', out);
+        html_element(tag, json_string_value(json_array_get(texts, i)));
+        putchar('\n');
     }
 }
 
-void html_record(FILE *out, const struct table_column *fields, const json_t *record)
+void html_record(const struct table_column *fields, const json_t *record)
 {
     struct table_buffer buffer;
-    fputs("<dl>\n", out);
+    puts("<dl>");
     for (; fields->key; fields++) {
-        fputs("<div>", out);
-        html_element(out, "dt", fields->title);
-        html_element(out, "dd", table_cell(record, fields, &buffer));
-        fputs("</div>\n", out);
+        fputs("<div>", stdout);
+        html_element("dt", fields->title);
+        html_element("dd", table_cell(record, fields, &buffer));
+        puts("</div>");
     }
-    fputs("</dl>\n", out);
+    puts("</dl>");
 }
 
 /* With no row, the titles. */
-static void write_row(FILE *out, const struct table_column *columns, const json_t *row)
+static void write_row(const struct table_column *columns, const json_t *row)
 {
     struct table_buffer buffer;
     const char *tag = row ? "td" : "th";
-    fputs("<tr>", out);
+    fputs("<tr>", stdout);
     for (; columns->key; columns++) {
-        fprintf(out, "<%s%s>", tag, table_aligns_left(columns) ? "" : " class=\"number\"");
-        text_print_markup(out, row ? table_cell(row, columns, &buffer) : columns->title);
-        fprintf(out, "</%s>", tag);
+        printf("<%s%s>", tag, table_aligns_left(columns) ? "" : " class=\"number\"");
+        text_print_markup(stdout, row ? table_cell(row, columns, &buffer) : columns->title);
+        printf("</%s>", tag);
     }
-    fputs("</tr>\n", out);
+    puts("</tr>");
 }
 
-void html_table(FILE *out, const struct table_column *columns, const json_t *rows)
+void html_table(const struct table_column *columns, const json_t *rows)
 {
-    fputs("<div class=\"table\"><table>\n", out);
-    write_row(out, columns, NULL);
+    puts("<div class=\"table\"><table>");
+    write_row(columns, NULL);
     for (size_t i = 0; i < json_array_size(rows); i++)
-        write_row(out, columns, json_array_get(rows, i));
-    fputs("</table></div>\n", out);
+        write_row(columns, json_array_get(rows, i));
+    puts("</table></div>");
 }

@@ -10,6 +10,7 @@
 #include "ctl/view/describe.h"
 #include "ctl/view/jobs.h"
 #include "ctl/view/map.h"
+#include "ctl/view/savings.h"
 #include "output/text.h"
 
 static const char head[] =
@@ -47,29 +48,30 @@ static const char head[] =
     "summary { font-size: 17px; font-weight: bold; cursor: pointer; }\n"
     "</style>\n";
 
-static void write_sentences(FILE *out, const char *style, const json_t *sentences)
+static void write_sentences(const char *style, const json_t *sentences)
 {
-    fprintf(out, "<div class=\"%s\">\n", style);
-    html_elements(out, "p", sentences, 0);
-    fputs("</div>\n", out);
+    printf("<div class=\"%s\">\n", style);
+    html_elements("p", sentences, 0);
+    puts("</div>");
 }
 
-static void write_comparison(FILE *out, const struct comparison *comparison,
-                             const struct savings *savings)
+static void write_comparison(const json_t *savings)
 {
-    fputs("<h2>What qremap saves</h2>\n", out);
-    write_sentences(out, "lead", savings->findings);
-    if (comparison->row_count > 0)
-        html_table(out, savings_columns, savings->rows);
-    write_sentences(out, "notes", savings->notes);
-    if (json_array_size(savings->next) > 0) {
-        html_element(out, "p", json_string_value(json_array_get(savings->next, 0)));
-        fputs("<ul>\n", out);
-        html_elements(out, "li", savings->next, 1);
-        fputs("</ul>\n", out);
+    const json_t *rows = json_object_get(savings, "methods");
+    const json_t *next = json_object_get(savings, "next");
+    puts("<h2>What qremap saves</h2>");
+    write_sentences("lead", json_object_get(savings, "findings"));
+    if (json_array_size(rows) > 0)
+        html_table(savings_columns, rows);
+    write_sentences("notes", json_object_get(savings, "notes"));
+    if (json_array_size(next) > 0) {
+        html_element("p", json_string_value(json_array_get(next, 0)));
+        puts("<ul>");
+        html_elements("li", next, 1);
+        puts("</ul>");
     }
-    if (comparison->row_count > 1)
-        charts_write_run_times(out, comparison);
+    if (json_array_size(rows) > 1)
+        charts_write_run_times(rows);
 }
 
 static const struct table_column job_fields[] = {
@@ -84,113 +86,109 @@ static const struct table_column job_fields[] = {
     {0},
 };
 
-static void write_job(FILE *out, const struct job *job, const json_t *series)
+static void write_job(const struct job *job, const json_t *series)
 {
-    fputs("<h2>One job, step by step</h2>\n", out);
-    html_record(out, job_fields, job->record);
-    if (series)
-        charts_write_steps(out, job, series);
+    puts("<h2>One job, step by step</h2>");
+    html_record(job_fields, job->record);
+    if (json_is_object(series))
+        charts_write_steps(job, series);
     else if (job->state != JOB_LIVE)
-        fputs("<p>The step times of this job are no longer kept.</p>\n", out);
+        puts("<p>The step times of this job are no longer kept.</p>");
     else
-        fputs("<p>The step times of this job will be drawn once it has ended.</p>\n", out);
+        puts("<p>The step times of this job will be drawn once it has ended.</p>");
     double stride = member_number(series, "stride");
     if (stride > 1)
-        fprintf(out,
-                "<p class=\"notes\">Each point is the mean of %.0f steps, and a tick marks one or "
-                "more remaps among them.</p>\n",
-                stride);
+        printf("<p class=\"notes\">Each point is the mean of %.0f steps, and a tick marks one or "
+               "more remaps among them.</p>\n",
+               stride);
     if (job->estimated || job_time_is_unexplained(&job->figures))
-        fputs("<p class=\"notes\">This job's loads may have missed some of its imbalance.</p>\n",
-              out);
+        puts("<p class=\"notes\">This job's loads may have missed some of its imbalance.</p>");
 }
 
-static void write_jobs(FILE *out, const struct job_list *jobs)
+static void write_jobs(const struct job_list *jobs)
 {
-    fputs("<h2>Time lost, job by job</h2>\n", out);
-    charts_write_losses(out, jobs);
-    fputs("<p class=\"notes\">These are all jobs on record, whatever their rule, input and size."
-          "</p>\n<details>\n<summary>Every job</summary>\n",
-          out);
-    jobs_prepare_table(jobs);
-    html_table(out, jobs_columns, jobs->records);
-    fputs("</details>\n", out);
+    puts("<h2>Time lost, job by job</h2>");
+    charts_write_losses(jobs);
+    puts("<p class=\"notes\">These are all jobs on record, whatever their rule, input and size."
+         "</p>\n<details>\n<summary>Every job</summary>");
+    html_table(jobs_columns, jobs_rows(jobs));
+    puts("</details>");
 }
 
-static void write_value(FILE *out, const char *name, struct qlearn_entry entry)
+static void write_value(const char *name, struct qlearn_entry entry)
 {
-    fprintf(out, "&#10;Q(%s) = %.3f", name, entry.q);
+    printf("&#10;Q(%s) = %.3f", name, entry.q);
     if (isfinite(entry.error))
-        fprintf(out, " &#177; %.3f", entry.error);
+        printf(" &#177; %.3f", entry.error);
 }
 
-static void write_cell(FILE *out, struct decision cell)
+static void write_cell(struct decision cell)
 {
     const struct map_mark *mark = map_mark(cell);
-    fprintf(out, "<td class=\"%s\" title=\"%s; visits: %.0f", mark->style, mark->meaning,
-            (double)cell.visits);
-    write_value(out, "stay", decision_entry(&cell, ADVISOR_STAY));
-    write_value(out, "remap", decision_entry(&cell, ADVISOR_REMAP));
-    fprintf(out, "\">%c</td>", mark->symbol);
+    printf("<td class=\"%s\" title=\"%s; visits: %.0f", mark->style, mark->meaning,
+           (double)cell.visits);
+    write_value("stay", decision_entry(&cell, ADVISOR_STAY));
+    write_value("remap", decision_entry(&cell, ADVISOR_REMAP));
+    printf("\">%c</td>", mark->symbol);
 }
 
-static void write_panel(FILE *out, const struct decision_table *table, unsigned panel)
+static void write_panel(const struct decision_table *table, unsigned panel)
 {
-    fputs("<table>", out);
-    html_element(out, "caption", advisor_axes[MAP_PANELS].labels[panel]);
-    fputs("<tr><td></td>", out);
+    fputs("<table>", stdout);
+    html_element("caption", advisor_axes[MAP_PANELS].labels[panel]);
+    fputs("<tr><td></td>", stdout);
     for (unsigned column = 0; column < advisor_axes[MAP_ACROSS].levels; column++)
-        html_element(out, "th", advisor_axes[MAP_ACROSS].labels[column]);
+        html_element("th", advisor_axes[MAP_ACROSS].labels[column]);
     for (unsigned row = 0; row < advisor_axes[MAP_DOWN].levels; row++) {
         if (!map_row_visited(table, panel, row))
             continue;
-        fputs("</tr>\n<tr>", out);
-        html_element(out, "th", advisor_axes[MAP_DOWN].labels[row]);
+        fputs("</tr>\n<tr>", stdout);
+        html_element("th", advisor_axes[MAP_DOWN].labels[row]);
         for (unsigned column = 0; column < advisor_axes[MAP_ACROSS].levels; column++)
-            write_cell(out, map_cell(table, panel, row, column));
+            write_cell(map_cell(table, panel, row, column));
     }
-    fputs("</tr></table>\n", out);
+    puts("</tr></table>");
 }
 
-static void write_map(FILE *out, const struct decision_table *table)
+static void write_map(const struct decision_table *table)
 {
-    fputs("<p>", out);
+    fputs("<p>", stdout);
     for (unsigned axis = 0; axis < ADVISOR_AXES; axis++) {
-        fprintf(out, "<b>%s:</b> ", map_directions[axis]);
-        text_print_markup(out, advisor_axes[axis].title);
-        fputs("<br>\n", out);
+        printf("<b>%s:</b> ", map_directions[axis]);
+        text_print_markup(stdout, advisor_axes[axis].title);
+        puts("<br>");
     }
-    fputs("</p>\n<div class=\"panels\">\n", out);
+    puts("</p>\n<div class=\"panels\">");
     for (unsigned panel = 0; panel < advisor_axes[MAP_PANELS].levels; panel++)
         if (map_panel_visited(table, panel))
-            write_panel(out, table, panel);
-    fputs("</div>\n<p class=\"key\">", out);
+            write_panel(table, panel);
+    fputs("</div>\n<p class=\"key\">", stdout);
     for (const struct map_mark *mark = map_marks; mark < map_marks + MAP_MARKS; mark++)
-        fprintf(out, "<b><span class=\"%s\">%c</span> %s</b>\n", mark->style, mark->symbol,
-                mark->meaning);
-    fputs("</p>\n<p>", out);
-    describe_settled(out, table);
-    fputs("Point at a cell to see its values.</p>\n", out);
+        printf("<b><span class=\"%s\">%c</span> %s</b>\n", mark->style, mark->symbol,
+               mark->meaning);
+    fputs("</p>\n<p>", stdout);
+    describe_settled(table);
+    puts("Point at a cell to see its values.</p>");
 }
 
-void page_write(FILE *out, const struct report *report)
+void page_write(const json_t *report, const struct decision_table *table,
+                const struct job_list *jobs, const struct job *drawn)
 {
-    const struct decision_table *table = report->table;
     const char *name = member_text(table->description, "profile");
-    fputs(head, out);
-    html_element(out, "title", name);
-    fputs("\n</head>\n<body>\n<h1>Load balance of ", out);
-    text_print_markup(out, name);
-    fputs("</h1>\n", out);
-    write_sentences(out, "lead", json_object_get(report->summary, "sentences"));
-    if (report->job) {
-        write_comparison(out, &report->comparison, &report->savings);
-        write_job(out, report->job, report->series);
-        write_jobs(out, &report->jobs);
+    fputs(head, stdout);
+    html_element("title", name);
+    fputs("\n</head>\n<body>\n<h1>Load balance of ", stdout);
+    text_print_markup(stdout, name);
+    puts("</h1>");
+    write_sentences("lead", table_value(report, "summary.sentences"));
+    if (drawn) {
+        write_comparison(json_object_get(report, "comparison"));
+        write_job(drawn, table_value(report, "job.series"));
+        write_jobs(jobs);
     }
-    fputs("<details>\n<summary>What the advisor has learned</summary>\n", out);
-    html_record(out, describe_fields, table->description);
+    puts("<details>\n<summary>What the advisor has learned</summary>");
+    html_record(describe_fields, table->description);
     if (table->decision_count > 0)
-        write_map(out, table);
-    fputs("</details>\n</body>\n</html>\n", out);
+        write_map(table);
+    puts("</details>\n</body>\n</html>");
 }

@@ -2,19 +2,11 @@
 #ifndef QREMAP_CTL_PAGE_H
 #define QREMAP_CTL_PAGE_H
 
+#include "ctl/analysis/job.h"
 #include "ctl/view/decisions.h"
-#include "ctl/view/savings.h"
 
-struct report {
-    const struct decision_table *table;
-    struct job_list jobs;
-    json_t *summary;
-    struct comparison comparison;
-    struct savings savings;
-    const struct job *job; /* the one to draw, or NULL */
-    json_t *series;        /* its steps, or NULL */
-};
-
-void page_write(FILE *out, const struct report *report);
+/* `report` is what --json prints, which was made from the other three. `drawn` may be NULL. */
+void page_write(const json_t *report, const struct decision_table *table,
+                const struct job_list *jobs, const struct job *drawn);
 
 #endif

@@ -3,18 +3,13 @@
 
 #include <assert.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "advisor/advisor.h"
 #include "advisor/state.h"
+#include "ctl/arguments.h"
 #include "ctl/link.h"
 #include "ctl/view/print.h"
-
-struct fetch {
-    struct invocation *invocation;
-    struct decision_table *table;
-};
 
 static struct qlearn_entry read_entry(const json_t *entry)
 {
@@ -28,22 +23,16 @@ static struct qlearn_entry read_entry(const json_t *entry)
     };
 }
 
-static bool take_page(json_t *page, void *context)
+static void take_page(struct decision_table *table, json_t *page)
 {
-    struct fetch *fetch = context;
-    struct decision_table *table = fetch->table;
     const json_t *entries = json_object_get(page, "entries");
     size_t needed = table->entry_count + json_array_size(entries);
-    void *grown = reallocarray(table->entries, needed + 1, sizeof *table->entries);
-    if (!grown)
-        return invocation_fail(fetch->invocation, CTL_FAILED, "out of memory");
-    table->entries = grown;
+    table->entries = memory_check(reallocarray(table->entries, needed + 1, sizeof *table->entries));
     for (size_t i = 0; i < json_array_size(entries); i++)
         table->entries[table->entry_count++] = read_entry(json_array_get(entries, i));
     json_object_del(page, "entries");
     json_decref(table->description);
     table->description = json_incref(page);
-    return true;
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -122,6 +111,7 @@ static double find_cheapest_remap(const struct decision_table *table)
 
 static void find_decisions(struct decision_table *table)
 {
+    table->decisions = memory_array(table->entry_count, sizeof *table->decisions);
     qsort(table->entries, table->entry_count, sizeof *table->entries, by_state_and_action);
     const struct qlearn_entry *entry = table->entries, *end = entry + table->entry_count;
     while (entry < end) {
@@ -151,22 +141,18 @@ static json_t *count_settled(const struct decision_table *table)
                      "share_of_visits", visits > 0 ? settled_visits / visits : 0);
 }
 
-bool decision_table_fetch(struct invocation *invocation, struct decision_table *table)
+struct decision_table decision_table_fetch(void)
 {
-    *table = (struct decision_table){0};
-    struct fetch fetch = {invocation, table};
-    if (!link_pages(invocation, "profile.get", invocation->params, take_page, &fetch))
-        return false;
-    table->decisions = calloc(table->entry_count + 1, sizeof *table->decisions);
-    if (!table->decisions)
-        return invocation_fail(invocation, CTL_FAILED, "out of memory");
-    table->mapped = strcmp(member_text(table->description, "kind"), "remap") == 0 &&
-                    member_number(table->description, "encoding") == ADVISOR_ENCODING;
-    table->cheapest_remap = find_cheapest_remap(table);
-    find_decisions(table);
-    print_name_owner(table->description);
-    json_object_set_new(table->description, "settled", count_settled(table));
-    return true;
+    struct decision_table table = {0};
+    for (json_t *page = NULL; link_next_page(&page, "profile.get", arguments.params);)
+        take_page(&table, page);
+    table.mapped = strcmp(member_text(table.description, "kind"), "remap") == 0 &&
+                   member_number(table.description, "encoding") == ADVISOR_ENCODING;
+    table.cheapest_remap = find_cheapest_remap(&table);
+    find_decisions(&table);
+    print_name_owner(table.description);
+    json_object_set_new(table.description, "settled", count_settled(&table));
+    return table;
 }
 
 void decision_table_free(struct decision_table *table)

@@ -2,7 +2,7 @@
 #ifndef QREMAP_CTL_DECISIONS_H
 #define QREMAP_CTL_DECISIONS_H
 
-#include "ctl/invocation.h"
+#include "ctl/member.h"
 #include "qlearn/qlearn.h"
 
 struct decision {
@@ -24,9 +24,8 @@ struct decision_table {
     double cheapest_remap; /* the lowest end of any remap's error bar, or INFINITY */
 };
 
-/* Of the profile that the invocation's parameters name. Call decision_table_free even after a
- * failure. */
-bool decision_table_fetch(struct invocation *invocation, struct decision_table *table);
+/* Of the profile that the command line names. */
+struct decision_table decision_table_fetch(void);
 void decision_table_free(struct decision_table *table);
 
 /* For a mapped table. What was never visited has the advisor's starting value and no error bar. */

@@ -9,7 +9,7 @@ const struct table_column describe_fields[] = {
     {"user", "User", TABLE_TEXT},
     {"kind", "Kind", TABLE_TEXT},
     {"used", "Last used", TABLE_DATE},
-    {"runs", "Runs", TABLE_COUNT},
+    {"runs", "Jobs", TABLE_COUNT},
     {"updates", "Updates", TABLE_COUNT},
     {"pairs", "Q-values", TABLE_COUNT},
     {"sigma", "Truncations (sigma)", TABLE_COUNT},
@@ -17,15 +17,15 @@ const struct table_column describe_fields[] = {
     {0},
 };
 
-void describe_settled(FILE *out, const struct decision_table *table)
+void describe_settled(const struct decision_table *table)
 {
     const json_t *settled = json_object_get(table->description, "settled");
-    fprintf(out, "Settled: %.0f of the %.0f decisions met so far, with %.0f%% of all visits.\n",
-            member_number(settled, "states"), member_number(settled, "of"),
-            100 * member_number(settled, "share_of_visits"));
-    fputs("A decision is settled once the 95% error bars of its actions are apart.\n", out);
+    printf("Settled: %.0f of the %.0f decisions met so far, with %.0f%% of all visits.\n",
+           member_number(settled, "states"), member_number(settled, "of"),
+           100 * member_number(settled, "share_of_visits"));
+    puts("A decision is settled once the 95% error bars of its actions are apart.");
     if (table->mapped)
-        fputs("Where a remap has no bar yet, staying must also beat the best remap known.\n", out);
+        puts("Where a remap has no bar yet, staying must also beat the best remap known.");
 }
 
 json_t *describe_entry(const struct qlearn_entry *entry)

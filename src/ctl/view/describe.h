@@ -9,7 +9,7 @@
 extern const struct table_column describe_fields[];
 
 /* How many decisions are settled, and what that means: lines without markup characters. */
-void describe_settled(FILE *out, const struct decision_table *table);
+void describe_settled(const struct decision_table *table);
 
 /* {state, action, q, visits, error}, as the daemon has it. */
 json_t *describe_entry(const struct qlearn_entry *entry);

@@ -2,8 +2,8 @@
 #include "ctl/view/jobs.h"
 
 #include <math.h>
-#include <stdint.h>
 
+#include "ctl/arguments.h"
 #include "ctl/link.h"
 #include "ctl/view/print.h"
 #include "ctl/view/sentence.h"
@@ -25,33 +25,32 @@ const struct table_column jobs_columns[] = {
     {0},
 };
 
-bool jobs_fetch(struct invocation *invocation, size_t enough, struct job_list *list)
+struct job_list jobs_fetch(bool only_live, size_t enough)
 {
-    if (!job_list_read(list, link_jobs(invocation, invocation->params, enough)) && list->records)
-        invocation_fail(invocation, CTL_FAILED, "out of memory");
-    for (size_t i = 0; i < list->count; i++)
-        print_name_owner(list->jobs[i].record);
-    return invocation->status == CTL_OK;
+    if (only_live)
+        json_object_set_new(arguments.params, "live", json_true());
+    struct job_list list = job_list_read(link_jobs(arguments.params, enough));
+    for (size_t i = 0; i < list.count; i++)
+        print_name_owner(list.jobs[i].record);
+    return list;
 }
 
-bool jobs_of_profile(struct invocation *invocation, const json_t *description,
-                     struct job_list *list)
+struct job_list jobs_of_profile(const json_t *description)
 {
     /* Without an owner, an admin would get every user's jobs on profiles of this name. */
-    json_object_set(invocation->params, "owner", json_object_get(description, "owner"));
-    return jobs_fetch(invocation, SIZE_MAX, list);
+    json_object_set(arguments.params, "owner", json_object_get(description, "owner"));
+    return jobs_fetch(false, SIZE_MAX);
 }
 
-const struct job *jobs_find_named(struct invocation *invocation, const struct job_list *list)
+const struct job *jobs_find_named(const struct job_list *list)
 {
-    double number = invocation_number(invocation, "job", -1);
+    if (arguments.job == NOT_GIVEN)
+        return NULL;
     for (size_t i = 0; i < list->count; i++)
-        if ((double)list->jobs[i].number == number)
+        if ((uint64_t)list->jobs[i].number == arguments.job)
             return &list->jobs[i];
-    if (list->records && number >= 0)
-        invocation_fail(invocation, CTL_NOT_FOUND,
-                        "the profile has no job %.0f; 'qremapctl jobs' lists its jobs", number);
-    return NULL;
+    fatal_with(CTL_NOT_FOUND, "the profile has no job %.0f; 'qremapctl jobs' lists its jobs",
+               (double)arguments.job);
 }
 
 json_t *jobs_loss_text(double seconds, bool estimated, const struct job_figures *figures)
@@ -60,10 +59,11 @@ json_t *jobs_loss_text(double seconds, bool estimated, const struct job_figures 
     return isnan(seconds) ? json_null() : json_sprintf("%s%s", mark, SECONDS(seconds));
 }
 
-void jobs_prepare_table(const struct job_list *list)
+const json_t *jobs_rows(const struct job_list *list)
 {
     for (const struct job *job = list->jobs; job < list->jobs + list->count; job++)
         json_object_set_new(
             job->record, "imbalance_text",
             jobs_loss_text(job->figures.imbalance_time, job->estimated, &job->figures));
+    return list->records;
 }

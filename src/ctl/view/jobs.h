@@ -3,22 +3,20 @@
 #define QREMAP_CTL_JOBS_H
 
 #include "ctl/analysis/job.h"
-#include "ctl/invocation.h"
 #include "output/table.h"
 
-/* Those that the invocation's parameters select, as link_jobs. Call job_list_free either way. */
-bool jobs_fetch(struct invocation *invocation, size_t enough, struct job_list *list);
+/* Those that the command line's parameters select, as link_jobs. */
+struct job_list jobs_fetch(bool only_live, size_t enough);
 
 /* All of the profile that `description` is of. */
-bool jobs_of_profile(struct invocation *invocation, const json_t *description,
-                     struct job_list *list);
+struct job_list jobs_of_profile(const json_t *description);
 
-/* The one that --job names. NULL if that is not given, and after saying that there is none. */
-const struct job *jobs_find_named(struct invocation *invocation, const struct job_list *list);
+/* The one that --job names, or NULL if that is not given. */
+const struct job *jobs_find_named(const struct job_list *list);
 
-/* For the records, after jobs_prepare_table. */
+/* The records, with what the columns need besides. */
+const json_t *jobs_rows(const struct job_list *list);
 extern const struct table_column jobs_columns[];
-void jobs_prepare_table(const struct job_list *list);
 
 /* Marked with ~ if the loads may have missed some of the loss. */
 json_t *jobs_loss_text(double seconds, bool estimated, const struct job_figures *figures);

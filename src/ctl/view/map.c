@@ -84,56 +84,55 @@ static struct band empty_band(void)
     return band;
 }
 
-static void print_titles(FILE *out, const struct band *band)
+static void print_titles(const struct band *band)
 {
     int column = 0;
     for (unsigned i = 0; i < band->count; i++) {
         int start = band->margin + (int)i * band->panel_width + PANEL_GAP + 1;
-        column += fprintf(out, "%*s[%s]", start - column, "",
-                          advisor_axes[MAP_PANELS].labels[band->panels[i]]);
+        column +=
+            printf("%*s[%s]", start - column, "", advisor_axes[MAP_PANELS].labels[band->panels[i]]);
     }
-    fputc('\n', out);
+    putchar('\n');
 }
 
 /* With no table, the labels of the columns. */
-static void print_row(FILE *out, const struct decision_table *table, const struct band *band,
-                      unsigned row)
+static void print_row(const struct decision_table *table, const struct band *band, unsigned row)
 {
-    fprintf(out, "%*s", band->margin, table ? advisor_axes[MAP_DOWN].labels[row] : "");
+    printf("%*s", band->margin, table ? advisor_axes[MAP_DOWN].labels[row] : "");
     for (unsigned i = 0; i < band->count; i++) {
-        fprintf(out, "%*s", PANEL_GAP, "|");
+        printf("%*s", PANEL_GAP, "|");
         for (unsigned column = 0; column < advisor_axes[MAP_ACROSS].levels; column++) {
             int width = label_width(MAP_ACROSS, column);
             if (table)
-                fprintf(out, "%*c", width,
-                        map_mark(map_cell(table, band->panels[i], row, column))->symbol);
+                printf("%*c", width,
+                       map_mark(map_cell(table, band->panels[i], row, column))->symbol);
             else
-                fprintf(out, "%*s", width, advisor_axes[MAP_ACROSS].labels[column]);
+                printf("%*s", width, advisor_axes[MAP_ACROSS].labels[column]);
         }
     }
-    fputc('\n', out);
+    putchar('\n');
 }
 
-static void print_band(FILE *out, const struct decision_table *table, const struct band *band)
+static void print_band(const struct decision_table *table, const struct band *band)
 {
-    fputc('\n', out);
-    print_titles(out, band);
-    print_row(out, NULL, band, 0);
+    putchar('\n');
+    print_titles(band);
+    print_row(NULL, band, 0);
     for (unsigned row = 0; row < advisor_axes[MAP_DOWN].levels; row++) {
         bool visited = false;
         for (unsigned i = 0; i < band->count; i++)
             visited = visited || map_row_visited(table, band->panels[i], row);
         if (visited)
-            print_row(out, table, band, row);
+            print_row(table, band, row);
     }
 }
 
-void map_print(FILE *out, const struct decision_table *table)
+void map_print(const struct decision_table *table)
 {
     for (unsigned axis = 0; axis < ADVISOR_AXES; axis++) {
         char line[512];
         snprintf(line, sizeof line, "%s: %s", map_directions[axis], advisor_axes[axis].title);
-        text_print_paragraph(out, line);
+        text_print_paragraph(stdout, line);
     }
     struct band band = empty_band();
     for (unsigned panel = 0; panel < advisor_axes[MAP_PANELS].levels; panel++) {
@@ -141,12 +140,12 @@ void map_print(FILE *out, const struct decision_table *table)
             band.panels[band.count++] = panel;
         bool full = band.margin + (int)(band.count + 1) * band.panel_width > TEXT_WIDTH;
         if (band.count > 0 && (full || panel + 1 == advisor_axes[MAP_PANELS].levels)) {
-            print_band(out, table, &band);
+            print_band(table, &band);
             band.count = 0;
         }
     }
     for (unsigned i = 0; i < MAP_MARKS; i++)
-        fprintf(out, "%s  %c %s", i == 0 || i == 2 ? "\n" : " ", map_marks[i].symbol,
-                map_marks[i].meaning);
-    fputc('\n', out);
+        printf("%s  %c %s", i == 0 || i == 2 ? "\n" : " ", map_marks[i].symbol,
+               map_marks[i].meaning);
+    putchar('\n');
 }

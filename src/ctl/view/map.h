@@ -26,7 +26,7 @@ bool map_panel_visited(const struct decision_table *table, unsigned panel);
 /* The state's labels, as "0.9 / 0.5 / 2-3". */
 json_t *map_place(uint64_t state);
 
-/* For a terminal. Panels and rows that no run has visited are left out. */
-void map_print(FILE *out, const struct decision_table *table);
+/* For a terminal. Panels and rows that no job has visited are left out. */
+void map_print(const struct decision_table *table);
 
 #endif

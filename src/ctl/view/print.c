@@ -1,37 +1,31 @@
-/* The invocation's side of src/output. */
+/* Prints values and texts to stdout, whose failure is reported when the command ends. */
 #include "ctl/view/print.h"
 
 #include <pwd.h>
 
-bool print_as_json(struct invocation *invocation, const json_t *value)
+#include "ctl/arguments.h"
+#include "ctl/member.h"
+#include "output/text.h"
+
+bool print_as_json(const json_t *value)
 {
-    if (!invocation_flag(invocation, "json"))
-        return false;
-    table_print_json(invocation->out, value);
-    return true;
+    if (arguments.json)
+        table_print_json(stdout, value);
+    return arguments.json;
 }
 
-void print_json_item(struct invocation *invocation, const json_t *value)
+void print_json_item(const json_t *value, const char *after)
 {
-    /* A stream that fails is reported once, when the command ends. */
-    if (json_dumpf(value, invocation->out, JSON_COMPACT | JSON_ENSURE_ASCII) != 0 &&
-        !ferror(invocation->out))
-        invocation_fail(invocation, CTL_FAILED, "out of memory");
+    json_dumpf(value, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
+    fputs(after, stdout);
 }
 
-void print_table(struct invocation *invocation, const struct table_column *columns,
-                 const json_t *rows, const char *if_empty)
+void print_paragraphs(const json_t *texts, const char *first_prefix, const char *later_prefix)
 {
-    if (json_array_size(rows) == 0)
-        fprintf(invocation->out, "%s\n", if_empty);
-    else
-        table_print(invocation->out, columns, rows);
-}
-
-void print_record(struct invocation *invocation, const struct table_column *columns,
-                  const json_t *record)
-{
-    table_print_record(invocation->out, columns, record);
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        fputs(i == 0 ? first_prefix : later_prefix, stdout);
+        text_print_paragraph(stdout, json_string_value(json_array_get(texts, i)));
+    }
 }
 
 /* A look-up may go to a directory server, and a long list has few owners: ask once for each. */

@@ -1,21 +1,17 @@
-/* Prints a command's result to its invocation's output: as JSON with --json, else for people. */
+/* Prints a command's result: as JSON with --json, else for people. */
 #ifndef QREMAP_CTL_PRINT_H
 #define QREMAP_CTL_PRINT_H
 
-#include "ctl/invocation.h"
 #include "output/table.h"
 
 /* True if --json was given, and the value has been printed. */
-bool print_as_json(struct invocation *invocation, const json_t *value);
+bool print_as_json(const json_t *value);
 
-/* On one line, without a line end: for output that is written a value at a time. */
-void print_json_item(struct invocation *invocation, const json_t *value);
+/* On one line: for output that is written a value at a time. */
+void print_json_item(const json_t *value, const char *after);
 
-/* Prints `if_empty` in place of a table without rows. */
-void print_table(struct invocation *invocation, const struct table_column *columns,
-                 const json_t *rows, const char *if_empty);
-void print_record(struct invocation *invocation, const struct table_column *columns,
-                  const json_t *record);
+/* An array of texts, each after its prefix. */
+void print_paragraphs(const json_t *texts, const char *first_prefix, const char *later_prefix);
 
 /* Adds the name of a row's `owner` as `user`. */
 void print_name_owner(json_t *row);

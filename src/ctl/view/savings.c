@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "ctl/analysis/comparison.h"
 #include "ctl/member.h"
 #include "ctl/view/jobs.h"
 #include "ctl/view/sentence.h"
@@ -39,17 +40,28 @@ static json_t *describe_saving(const struct saving *saving, double time)
                      member_real(saving->work_difference), "text", text);
 }
 
+/* The newest first, each with its place among all the compared jobs, from 1 for the oldest. */
+static json_t *list_jobs(const struct comparison *comparison, const struct job *method)
+{
+    json_t *jobs = json_array();
+    json_int_t place = 0;
+    for (size_t i = comparison->list->count; i-- > 0;) {
+        const struct job *job = &comparison->list->jobs[i];
+        if (!job_is_like(job, &comparison->model))
+            continue;
+        place++;
+        double time = comparison->by_wall_clock ? job->figures.wall_time : job->figures.run_time;
+        if (job_same_method(job, method))
+            json_array_insert_new(jobs, 0,
+                                  json_pack("{sI sI so}", "job", job->number, "place", place,
+                                            "run_time", member_real(time)));
+    }
+    return jobs;
+}
+
 static json_t *describe_row(const struct comparison *comparison, const struct comparison_row *row)
 {
-    const struct job_list *list = comparison->list;
     const struct job_group *group = &row->group;
-    json_t *jobs = json_array();
-    for (const struct job *job = list->jobs; job < list->jobs + list->count; job++)
-        if (job_is_like(job, &comparison->model) && job_same_method(job, group->newest))
-            json_array_append_new(jobs, json_pack("{sI sI so}", "job", job->number, "place",
-                                                  (json_int_t)comparison_place(comparison, job),
-                                                  "run_time",
-                                                  member_real(comparison_time(comparison, job))));
     double lost = group->mean.imbalance_time + group->mean.remap_time;
     /* clang-format off */
     return json_pack("{ss ss ss sI so so so so so sb so so so}",
@@ -64,7 +76,7 @@ static json_t *describe_row(const struct comparison *comparison, const struct co
                      "lost_text", jobs_loss_text(lost, group->estimated, &group->mean),
                      "estimated", group->estimated,
                      "remaps", member_real(group->mean.remaps),
-                     "jobs", jobs,
+                     "jobs", list_jobs(comparison, group->newest),
                      "saving", describe_saving(&row->saving, row->time.mean));
     /* clang-format on */
 }
@@ -218,24 +230,27 @@ static json_t *list_jobs_to_run(json_t *next, const struct comparison *compariso
     return to_run;
 }
 
-struct savings savings_describe(const struct comparison *comparison)
+json_t *savings_create(const struct job_list *list, const struct job *model)
 {
-    struct savings savings = {json_array(), json_array(), json_array(), json_array(), NULL};
-    for (size_t i = 0; i < comparison->row_count; i++)
-        json_array_append_new(savings.rows, describe_row(comparison, &comparison->rows[i]));
-    say_findings(savings.findings, comparison);
-    say_notes(savings.notes, comparison);
+    struct comparison comparison = comparison_make(list, model);
+    json_t *rows = json_array(), *findings = json_array(), *notes = json_array(),
+           *next = json_array();
+    for (size_t i = 0; i < comparison.row_count; i++)
+        json_array_append_new(rows, describe_row(&comparison, &comparison.rows[i]));
+    say_findings(findings, &comparison);
+    say_notes(notes, &comparison);
     /* clang-format off */
-    savings.json = json_pack("{sO? sO? ss so so so so so so}",
-                             "steps", json_object_get(comparison->model.record, "steps"),
-                             "ranks", json_object_get(comparison->model.record, "ranks"),
-                             "clock", comparison->by_wall_clock ? "wall" : "reported",
-                             "methods", savings.rows,
-                             "left_out", list_left_out(savings.notes, comparison),
-                             "to_run", list_jobs_to_run(savings.next, comparison),
-                             "findings", savings.findings,
-                             "notes", savings.notes,
-                             "next", savings.next);
+    json_t *savings = json_pack("{sO? sO? ss so so so so so so}",
+                                "steps", json_object_get(comparison.model.record, "steps"),
+                                "ranks", json_object_get(comparison.model.record, "ranks"),
+                                "clock", comparison.by_wall_clock ? "wall" : "reported",
+                                "methods", rows,
+                                "left_out", list_left_out(notes, &comparison),
+                                "to_run", list_jobs_to_run(next, &comparison),
+                                "findings", findings,
+                                "notes", notes,
+                                "next", next);
     /* clang-format on */
+    free(comparison.rows);
     return savings;
 }
