@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "output/progress.h"
+
 void cli_finish(void)
 {
     if (fflush(stdout) != 0 || ferror(stdout))
@@ -32,4 +34,12 @@ bool cli_read_plot(struct option_parser *parser, const char *text)
     if (!suffix || strcasecmp(suffix, ".svg") != 0)
         return options_fail(parser, "needs a file name that ends in .svg, not '%s'", text);
     return options_set_text(parser, text);
+}
+
+void cli_plot(const char *path, const struct chart *chart)
+{
+    progress_finish();
+    fflush(stdout);
+    if (!chart_save(path, chart))
+        _Exit(EXIT_FAILURE); /* it has said why */
 }

@@ -3,6 +3,7 @@
 #define QREMAP_SIM_CLI_H
 
 #include "options/options.h"
+#include "output/chart.h"
 #include "output/fatal.h"
 #include "output/table.h"
 
@@ -19,6 +20,7 @@ void cli_parse(struct option_parser *parser, int argc, char **argv);
 
 /* Sets the option's target to the name of an SVG file. */
 option_reader cli_read_plot;
+void cli_plot(const char *path, const struct chart *chart);
 
 /* Prints rows under their columns, or any value as JSON if there are no columns, and frees it. */
 void cli_print(const struct table_column *columns, json_t *value);

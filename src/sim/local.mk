@@ -3,7 +3,7 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/cli.c src/sim/cli.h \
 	src/sim/mapper.c src/sim/mapper.h \
 	src/sim/memory.h \
-	src/sim/run.h \
+	src/sim/job.h src/sim/run.h \
 	src/sim/models/model.c src/sim/models/model.h \
 	src/sim/models/scene.c src/sim/models/scene.h \
 	src/sim/models/models_for_tuning.c \
@@ -11,7 +11,7 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/score/advised.c src/sim/score/advised.h \
 	src/sim/score/evaluation.c src/sim/score/evaluation.h \
 	src/sim/score/hindsight.c src/sim/score/hindsight.h \
-	src/sim/score/policy.c src/sim/score/policy.h \
+	src/sim/score/play.c src/sim/score/play.h \
 	src/sim/trace/builder.c src/sim/trace/builder.h \
 	src/sim/trace/fields.c src/sim/trace/fields.h \
 	src/sim/trace/header.c src/sim/trace/header.h \
@@ -48,6 +48,7 @@ tests_unit_test_hindsight_LDADD = $(SIM_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_situations_SOURCES = tests/unit/test_situations.c \
 	tests/unit/trial.c tests/unit/trial.h
 tests_unit_test_situations_LDADD = $(SIM_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_situations_LDFLAGS = -Wl,--wrap=scored_step,--wrap=scored_remapped
 endif
 
 EXTRA_DIST += tests/fuzz/refusal.h

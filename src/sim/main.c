@@ -2,8 +2,8 @@
 #include <locale.h>
 #include <string.h>
 
+#include "output/fatal.h"
 #include "sim/cli.h"
-#include "sim/memory.h"
 
 static const struct sim_command {
     const char *name;

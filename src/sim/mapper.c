@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
 
 static double sum(const double *values, size_t count)
 {

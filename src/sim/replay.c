@@ -50,7 +50,7 @@ static struct trace *read_trace(struct trace_options options, char **paths)
     return trace;
 }
 
-static void print_imbalance(const struct trace *trace, const struct run *run, bool json)
+static void print_imbalance(const struct trace *trace, const struct job *job, bool json)
 {
     static const struct table_column columns[] = {
         {"step", "step", TABLE_COUNT},
@@ -60,31 +60,14 @@ static void print_imbalance(const struct trace *trace, const struct run *run, bo
         {0},
     };
     json_t *rows = json_array();
-    for (size_t step = 0; step < run->steps; step++) {
-        struct load load = run->busy(run, 0, step);
+    for (size_t step = 0; step < job->steps; step++) {
+        struct load load = job->busy(job, 0, step);
         json_array_append_new(rows, json_pack("{s:I, s:f, s:f, s:o?}", "step",
                                               (json_int_t)trace->step_numbers[step], "max",
                                               load.max, "mean", load.mean, "imbalance",
                                               json_real(load_imbalance(load) - 1)));
     }
     cli_print(json ? NULL : columns, rows);
-}
-
-static void score_trace(struct study *study, const struct run *run, double step_seconds)
-{
-    study_begin(study, step_seconds, run->steps);
-    for (size_t i = 0; i < study->cost_count; i++) {
-        char label[64];
-        snprintf(label, sizeof label, "Remap cost %zu of %zu", i + 1, study->cost_count);
-        struct progress progress = progress_start(label);
-        for (uint64_t number = 0; number < study->training_runs; number++) {
-            progress_update(&progress, 0);
-            evaluation_train(study->evaluations[i], run);
-        }
-        evaluation_score(study->evaluations[i], run, &progress);
-        progress_finish();
-    }
-    study_record(study, "trace", step_seconds, run);
 }
 
 /* What was read, and what a reader of the scores should know about it. */
@@ -108,11 +91,16 @@ static void describe(const struct replay_options *replay, const struct trace *tr
 }
 
 static void print_scores(struct replay_options *replay, const struct trace *trace,
-                         const struct run *run)
+                         const struct job *job)
 {
     struct study *study = &replay->study;
-    double step_seconds = run_total(run, run->balanced) / (double)run->steps;
-    score_trace(study, run, step_seconds);
+    double step_seconds = job_balanced_time(job) / (double)job->steps;
+    struct progress progress = progress_start("Training");
+    for (uint64_t number = 0; number <= study->training_jobs; number++) {
+        progress_update(&progress, (double)number / (double)study->training_jobs);
+        study_play(study, "trace", step_seconds, job, number);
+    }
+    progress_finish();
     if (!study->json)
         describe(replay, trace, step_seconds);
     json_t *document = json_pack(
@@ -143,11 +131,9 @@ static void parse(struct replay_options *replay, int argc, char **argv)
                     "only print each step's loads under the first mapping"),
         {0},
     };
-    struct option_parser parser = {.options = options};
-    study_parse(&replay->study, &parser, argc, argv, USAGE, EXAMPLES);
+    replay->paths = study_parse(&replay->study, options, argc, argv, USAGE, EXAMPLES);
     trace->has_warpx_interval = interval != NO_INTERVAL;
     trace->warpx_interval = trace->has_warpx_interval ? interval : 0;
-    replay->paths = parser.operands;
     if (!*replay->paths || (replay->imbalance && replay->study.plot))
         fatal_usage("%s; see qremap-sim replay --help",
                     *replay->paths ? "--imbalance draws no --plot" : "replay needs a trace file");
@@ -155,15 +141,16 @@ static void parse(struct replay_options *replay, int argc, char **argv)
 
 void replay_command(int argc, char **argv)
 {
-    struct replay_options replay = {.trace_options.max_rows = TRACE_MAX_ROWS, .remap_period = 1};
+    struct replay_options replay = {
+        .study.scored_jobs = 1, .trace_options.max_rows = TRACE_MAX_ROWS, .remap_period = 1};
     parse(&replay, argc, argv);
     struct trace *trace = read_trace(replay.trace_options, replay.paths);
-    struct run *run = trace_run_create(trace, replay.mapper);
-    run->remap_period = replay.remap_period;
+    struct job *job = trace_run_create(trace, replay.mapper);
+    job->remap_period = replay.remap_period;
     if (replay.imbalance)
-        print_imbalance(trace, run, replay.study.json);
+        print_imbalance(trace, job, replay.study.json);
     else
-        print_scores(&replay, trace, run);
-    trace_run_destroy(run);
+        print_scores(&replay, trace, job);
+    trace_run_destroy(job);
     trace_destroy(trace);
 }

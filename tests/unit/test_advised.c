@@ -37,12 +37,11 @@ struct advisor_advice __wrap_advisor_step(struct advisor_job *job,
     return __real_advisor_step(job, report);
 }
 
-struct advisor_advice __wrap_advisor_ask(struct advisor_job *job,
-                                         const struct advisor_chance *chance)
+struct advisor_advice __wrap_advisor_ask(struct advisor_job *job, const struct advisor_ask *ask)
 {
     calls.asks++;
-    calls.steps_to_next = chance->steps_to_next;
-    return __real_advisor_ask(job, chance);
+    calls.steps_to_next = ask->steps_to_next;
+    return __real_advisor_ask(job, ask);
 }
 
 void __wrap_advisor_expect_weights(struct advisor_job *job)
@@ -66,13 +65,11 @@ static size_t play(size_t remap_period, struct advised_options options)
                                    .side = 16,
                                    .step_seconds = 1,
                                    .remap_period = remap_period};
-    struct run *run = model_run_create(&model, 1);
-    struct advisor_profile profile = advised_new_profile();
-    struct advised advised = advised_open(&profile, options, run);
-    size_t remaps = policy_play(&advised.policy, run, 1, NULL).remaps;
-    advised_close(&advised);
+    struct job *job = model_job_create(&model, 1);
+    struct advisor_profile profile = {0};
+    size_t remaps = play_advised(&(struct play){job, .remap_cost = 1}, &profile, options).remaps;
     qlearn_destroy(profile.table);
-    model_run_destroy(run);
+    model_job_destroy(job);
     assert_true(remaps > 0);
     return remaps;
 }
@@ -84,7 +81,7 @@ static void a_plain_loop_tells_only_its_length(void **state)
     assert_memory_equal(&calls, &(struct call_counts){.planned_steps = STEPS}, sizeof calls);
 }
 
-static void each_chance_but_the_end_is_asked_about(void **state)
+static void each_possible_remap_is_asked_about(void **state)
 {
     (void)state;
     play(PERIOD, (struct advised_options){0});
@@ -110,7 +107,7 @@ static void each_weighted_remap_is_announced(void **state)
 static void ranks_that_wait_only_for_neighbours_get_their_advice_late(void **state)
 {
     (void)state;
-    size_t remaps = play(1, (struct advised_options){.coupling = NEIGHBOURS});
+    size_t remaps = play(1, (struct advised_options){.neighbours = true});
     assert_true(calls.late_reports > STEPS / 4);
     assert_true(calls.steps_without_remap >= remaps);
 }
@@ -119,7 +116,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plain_loop_tells_only_its_length),
-        cmocka_unit_test(each_chance_but_the_end_is_asked_about),
+        cmocka_unit_test(each_possible_remap_is_asked_about),
         cmocka_unit_test(basic_calls_tell_neither),
         cmocka_unit_test(each_weighted_remap_is_announced),
         cmocka_unit_test(ranks_that_wait_only_for_neighbours_get_their_advice_late),

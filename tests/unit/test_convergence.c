@@ -93,7 +93,7 @@ static void the_bellman_operator_contracts_towards_q_star(void **unused)
         /* At discount 1 single steps need not contract, but the fixed point attracts. */
         for (unsigned sweep = 0; sweep < 1000; sweep++)
             apply(mdp, q[sweep % 2], q[1 - sweep % 2]);
-        assert_true(distance(mdp, q[0], known.q_star) < 1e-9);
+        assert_true(distance(mdp, q[0], known.mdp->q_star) < 1e-9);
         known_free(known);
     }
 }
@@ -132,7 +132,7 @@ static double gap_to_ode(struct known known, enum experiment_form form,
             time += qlearn_step_size(&step_size, stage * TICKS + tick);
         for (unsigned run = 0; run < RUNS; run++) {
             for (unsigned tick = 0; tick < TICKS; tick++)
-                assert_true(experiment_tick(runs[run]));
+                experiment_tick(runs[run]);
             for (size_t i = 0; i < known.mdp->pair_count; i++)
                 mean[i] += experiment_entry(runs[run], i).q / RUNS;
         }

@@ -44,8 +44,9 @@ static struct diffusion predict_diffusion(struct known known, const struct exper
         double variance = pair->noise * pair->noise;
         for (size_t j = 0; j < pair->outcome_count; j++) {
             const struct mdp_outcome *outcome = &pair->outcomes[j];
-            size_t best = bellman_best(mdp, known.q_star, outcome->next);
-            double surprise = pair->cost + mdp->discount * known.q_star[best] - known.q_star[i];
+            size_t best = bellman_best(mdp, known.mdp->q_star, outcome->next);
+            double surprise =
+                pair->cost + mdp->discount * known.mdp->q_star[best] - known.mdp->q_star[i];
             variance += outcome->probability * surprise * surprise;
             diffusion.drift.at[i][best] += rate * mdp->discount * outcome->probability;
         }
@@ -83,11 +84,11 @@ static struct matrix sample_covariance(struct known known, struct experiment_opt
     struct matrix covariance = {0};
     for (options.seed = 0; options.seed < RUNS; options.seed++) {
         struct experiment *experiment = experiment_create(known.mdp, &options);
-        while (experiment->ticks < ticks && experiment_tick(experiment))
-            continue;
+        while (experiment->ticks < ticks)
+            experiment_tick(experiment);
         double error[PAIRS];
         for (size_t i = 0; i < PAIRS; i++)
-            error[i] = experiment_entry(experiment, i).q - known.q_star[i];
+            error[i] = experiment_entry(experiment, i).q - known.mdp->q_star[i];
         for (size_t i = 0; i < PAIRS; i++)
             for (size_t j = 0; j < PAIRS; j++)
                 covariance.at[i][j] += error[i] * error[j] / step / RUNS;
@@ -154,6 +155,17 @@ struct tally {
     double pairs, bars, covered, bar_sum, error_sum;
 };
 
+/* The sum of the true errors of the pairs whose bar is known. */
+static double error_under_bars(const struct experiment *experiment)
+{
+    double sum = 0;
+    for (size_t pair = 0; pair < experiment->mdp->pair_count; pair++) {
+        struct qlearn_entry entry = experiment_entry(experiment, pair);
+        sum += isinf(entry.error) ? 0 : fabs(entry.q - experiment->mdp->q_star[pair]);
+    }
+    return sum;
+}
+
 static void tally_model(struct model model, struct qlearn_step_size step_size,
                         struct tally tallies[STAGES])
 {
@@ -170,7 +182,7 @@ static void tally_model(struct model model, struct qlearn_step_size step_size,
             tallies[stage].bars += (double)score.bars;
             tallies[stage].covered += (double)score.covered;
             tallies[stage].bar_sum += score.bar_sum / known.size;
-            tallies[stage].error_sum += score.bar_error_sum / known.size;
+            tallies[stage].error_sum += error_under_bars(experiment) / known.size;
         }
         experiment_destroy(experiment);
         known_free(known);

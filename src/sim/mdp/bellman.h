@@ -4,9 +4,6 @@
 
 #include "sim/mdp/mdp.h"
 
-/* Value iteration gives up after looking at this many outcomes, which takes a minute or so. */
-#define BELLMAN_MAX_WORK 2e10
-
 /* The pair of least Q in a state that is not absorbing; the first among equals. */
 size_t bellman_best(const struct mdp *mdp, const double *q, uint32_t state);
 
@@ -16,7 +13,7 @@ double bellman_value(const struct mdp *mdp, const double *q, uint32_t state);
 /* Sets next_q to T(q), and values[0 .. state_count] to the J of q. */
 void bellman_apply(const struct mdp *mdp, const double *q, double *values, double *next_q);
 
-/* Q*, to be freed. Fatal if the MDP has none. */
-double *bellman_solve(const struct mdp *mdp);
+/* Sets q_star. Fatal if the MDP has none. */
+void bellman_solve(struct mdp *mdp);
 
 #endif

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "output/fatal.h"
 #include "sim/mdp/mdp.h"
 
 struct name {
@@ -110,7 +111,14 @@ static json_t *random_state(const struct builtin_options *options, uint32_t stat
     return actions;
 }
 
-const struct builtin builtins[] = {
+static const struct builtin {
+    const char *name;
+    const char *description;
+    double discount;
+    uint32_t states;
+    uint32_t actions;
+    json_t *(*make_state)(const struct builtin_options *options, uint32_t state);
+} BUILTINS[] = {
     {"chain", "birth-death imbalance: stay, or remap to the balanced state", 1, 8, 2, chain_state},
     {"forest", "forest management: wait and risk a fire, or cut", 0.9, 3, 2, forest_state},
     {"path", "stochastic shortest path on a slippery grid with tolls", 1, 16, 4, path_state},
@@ -118,23 +126,26 @@ const struct builtin builtins[] = {
     {0},
 };
 
-const struct builtin *builtin_find(const char *name)
+json_t *builtin_make(const char *name, struct builtin_options options)
 {
-    for (const struct builtin *model = builtins; model->name; model++)
-        if (strcmp(model->name, name) == 0)
-            return model;
-    return NULL;
-}
-
-json_t *builtin_make(const struct builtin *model, struct builtin_options options)
-{
+    const struct builtin *model = BUILTINS;
+    while (model->name && strcmp(model->name, name) != 0)
+        model++;
+    if (!model->name)
+        return NULL;
     options.states = options.states ? options.states : model->states;
     options.actions = options.actions ? options.actions : model->actions;
     if ((uint64_t)options.states * options.actions > MDP_MAX_PAIRS)
-        return NULL;
+        fatal_usage("states times actions must be at most %d", MDP_MAX_PAIRS);
     json_t *states = json_object();
     for (uint32_t state = 0; state < options.states; state++)
         json_object_set_new(states, name_of(state).text, model->make_state(&options, state));
     return json_pack("{s:s, s:f, s:o}", "description", model->description, "discount",
                      model->discount, "states", states);
+}
+
+void builtin_print_list(void)
+{
+    for (const struct builtin *model = BUILTINS; model->name; model++)
+        printf("  %-8s%s\n", model->name, model->description);
 }

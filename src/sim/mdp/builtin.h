@@ -11,22 +11,10 @@ struct builtin_options {
     uint64_t seed;    /* of a random MDP */
 };
 
-struct builtin {
-    const char *name;
-    const char *description;
-    double discount;
-    uint32_t states;
-    uint32_t actions;
-    json_t *(*make_state)(const struct builtin_options *options, uint32_t state);
-};
-
-/* Ends with {0}. */
-extern const struct builtin builtins[];
-
 /* NULL for an unknown name. */
-const struct builtin *builtin_find(const char *name);
+json_t *builtin_make(const char *name, struct builtin_options options);
 
-/* NULL if it could have more than MDP_MAX_PAIRS. */
-json_t *builtin_make(const struct builtin *model, struct builtin_options options);
+/* A line for each. */
+void builtin_print_list(void);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "output/chart.h"
 #include "output/progress.h"
 #include "sim/cli.h"
 
@@ -15,9 +14,9 @@ enum {
 };
 
 /* json_real makes NULL of what is not finite, and "o?" makes null of that. */
-static json_t *make_checkpoint(const struct experiment *experiment, const double *q_star)
+static json_t *make_checkpoint(const struct experiment *experiment)
 {
-    struct experiment_score score = experiment_score(experiment, q_star);
+    struct experiment_score score = experiment_score(experiment);
     struct qlearn_header header = qlearn_header(experiment->table);
     double bars = (double)score.bars;
     // clang-format off
@@ -34,7 +33,7 @@ static json_t *make_checkpoint(const struct experiment *experiment, const double
     // clang-format on
 }
 
-static json_t *list_entries(const struct experiment *experiment, const double *q_star)
+static json_t *list_entries(const struct experiment *experiment)
 {
     const struct mdp *mdp = experiment->mdp;
     json_t *rows = json_array();
@@ -44,33 +43,34 @@ static json_t *list_entries(const struct experiment *experiment, const double *q
             rows, json_pack("{s:s, s:s, s:f, s:o?, s:f, s:I}", "state",
                             mdp->states[entry.state].name, "action", mdp->pairs[i].name, "q",
                             mdp_shown(mdp, entry.q), "error", json_real(entry.error), "q_star",
-                            mdp_shown(mdp, q_star[i]), "visits", (json_int_t)entry.visits));
+                            mdp_shown(mdp, mdp->q_star[i]), "visits", (json_int_t)entry.visits));
     }
     return rows;
 }
 
-json_t *curve_record(struct experiment *experiment, const double *q_star, uint64_t updates,
-                     const char *label)
+json_t *curve_record(const struct mdp *mdp, const struct experiment_options *options,
+                     uint64_t updates, const char *label)
 {
+    struct experiment *experiment = experiment_create(mdp, options);
     struct progress progress = progress_start(label);
     json_t *rows = json_array();
-    uint64_t done = 0;
+    uint64_t done = 0, shown = 0;
     for (int step = CHECKPOINTS_PER_DECADE; done < updates; step++) {
         double goal = fmin(round(pow(10, (double)step / CHECKPOINTS_PER_DECADE)), (double)updates);
         if ((double)done >= goal)
             continue;
-        while ((double)done < goal) {
-            uint64_t until = (uint64_t)fmin(goal, (double)done + UPDATES_PER_PROGRESS);
-            if (!experiment_run(experiment, until))
-                fatal("out of memory");
-            done = qlearn_header(experiment->table).updates;
-            progress_update(&progress, (double)done / (double)updates);
+        for (; (double)done < goal; done = qlearn_header(experiment->table).updates) {
+            experiment_tick(experiment);
+            if (done - shown >= UPDATES_PER_PROGRESS)
+                progress_update(&progress, (double)(shown = done) / (double)updates);
         }
-        json_array_append_new(rows, make_checkpoint(experiment, q_star));
+        json_array_append_new(rows, make_checkpoint(experiment));
     }
     progress_finish();
-    return json_pack("{s:s, s:o, s:o}", "label", label, "checkpoints", rows, "entries",
-                     list_entries(experiment, q_star));
+    json_t *curve = json_pack("{s:s, s:o, s:o}", "label", label, "checkpoints", rows, "entries",
+                              list_entries(experiment));
+    experiment_destroy(experiment);
+    return curve;
 }
 
 static double number_in(const json_t *row, const char *key)
@@ -79,29 +79,8 @@ static double number_in(const json_t *row, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-static const char *label_of(const json_t *run)
-{
-    return json_string_value(json_object_get(run, "label"));
-}
-
-/* The first checkpoint of each decade from 100 on, and the last one. */
-static json_t *thin_out(const json_t *checkpoints)
-{
-    json_t *rows = json_array();
-    double decade = 100;
-    size_t i;
-    json_t *row;
-    json_array_foreach (checkpoints, i, row) {
-        double updates = number_in(row, "updates");
-        if (updates >= decade || i + 1 == json_array_size(checkpoints))
-            json_array_append_new(rows, json_incref(row));
-        while (decade <= updates)
-            decade *= 10;
-    }
-    return rows;
-}
-
-static void print_run(const json_t *run)
+/* Shows the first checkpoint of each decade from 100 on, and the last one. */
+static void print_curve(const json_t *curve)
 {
     static const struct table_column columns[] = {
         {"updates", "Updates", TABLE_COUNT},
@@ -114,9 +93,18 @@ static void print_run(const json_t *run)
         {"covered", "Covered", TABLE_PERCENT},
         {0},
     };
-    json_t *rows = thin_out(json_object_get(run, "checkpoints"));
-    double unvisited = number_in(json_array_get(rows, json_array_size(rows) - 1), "unvisited");
-    puts(label_of(run));
+    const json_t *checkpoints = json_object_get(curve, "checkpoints");
+    json_t *rows = json_array(), *row;
+    double decade = 100, unvisited = 0;
+    size_t i;
+    json_array_foreach (checkpoints, i, row) {
+        if (number_in(row, "updates") >= decade || i + 1 == json_array_size(checkpoints))
+            json_array_append(rows, row);
+        while (decade <= number_in(row, "updates"))
+            decade *= 10;
+        unvisited = number_in(row, "unvisited");
+    }
+    puts(json_string_value(json_object_get(curve, "label")));
     cli_print(columns, rows);
     if (unvisited > 0)
         printf("Pairs never visited: %.0f. Raise --updates or --explore, or restart with "
@@ -124,7 +112,7 @@ static void print_run(const json_t *run)
                unvisited);
 }
 
-void curve_print(const json_t *runs)
+void curves_print(const json_t *curves)
 {
     static const struct table_column columns[] = {
         {"state", "State", TABLE_TEXT},
@@ -135,64 +123,45 @@ void curve_print(const json_t *runs)
         {"visits", "Visits", TABLE_COUNT},
         {0},
     };
-    for (size_t i = 0; i < json_array_size(runs); i++) {
+    for (size_t i = 0; i < json_array_size(curves); i++) {
         fputs(i > 0 ? "\n" : "", stdout);
-        print_run(json_array_get(runs, i));
+        print_curve(json_array_get(curves, i));
     }
-    json_t *entries = json_object_get(json_array_get(runs, 0), "entries");
-    if (json_array_size(runs) == 1 && json_array_size(entries) <= MAX_PRINTED_ENTRIES) {
+    json_t *entries = json_object_get(json_array_get(curves, 0), "entries");
+    if (json_array_size(curves) == 1 && json_array_size(entries) <= MAX_PRINTED_ENTRIES) {
         puts("");
         cli_print(columns, json_incref(entries));
     }
 }
 
-struct points {
-    double x[MAX_CHECKPOINTS];
-    double y[MAX_CHECKPOINTS];
-};
-
-static struct chart_series make_series(const json_t *run, const char *key, struct points *points)
-{
-    const json_t *checkpoints = json_object_get(run, "checkpoints");
-    size_t i;
-    json_t *row;
-    json_array_foreach (checkpoints, i, row) {
-        points->x[i] = number_in(row, "updates");
-        points->y[i] = number_in(row, key);
-    }
-    return (struct chart_series){.x = points->x, .y = points->y, .count = i};
-}
-
-bool curve_plot(const json_t *runs, const char *title, const char *path)
+void curves_plot(const json_t *curves, const struct mdp *mdp, const char *path)
 {
     enum { MAX_ERROR, MEAN_ERROR, MEAN_BAR, KINDS };
     static const char *const keys[KINDS] = {"max_error", "mean_error", "mean_bar"};
-    struct points points[KINDS * CURVE_MAX_RUNS];
-    struct chart_series series[KINDS * CURVE_MAX_RUNS];
-    size_t count = json_array_size(runs);
+    double x[KINDS * MAX_CURVES][MAX_CHECKPOINTS], y[KINDS * MAX_CURVES][MAX_CHECKPOINTS];
+    struct chart_series series[KINDS * MAX_CURVES];
+    size_t count = json_array_size(curves);
     for (size_t i = 0; i < KINDS * count; i++) {
-        size_t kind = i / count;
-        const json_t *run = json_array_get(runs, i % count);
-        series[i] = make_series(run, keys[kind], &points[i]);
-        series[i].label = kind == MAX_ERROR ? label_of(run) : NULL;
-        series[i].style = kind == MEAN_BAR ? CHART_DASHED : CHART_LINE;
-        series[i].color = CHART_BLUE + i % count % CHART_GREY;
+        size_t kind = i / count, point;
+        json_t *curve = json_array_get(curves, i % count), *row;
+        json_array_foreach (json_object_get(curve, "checkpoints"), point, row) {
+            x[i][point] = number_in(row, "updates");
+            y[i][point] = number_in(row, keys[kind]);
+        }
+        series[i] = (struct chart_series){
+            .label = kind == MAX_ERROR ? json_string_value(json_object_get(curve, "label")) : NULL,
+            .style = kind == MEAN_BAR ? CHART_DASHED : CHART_LINE,
+            .color = CHART_BLUE + i % count % CHART_GREY,
+            x[i],
+            y[i],
+            point};
     }
     const struct chart_panel panels[] = {
-        {.title = "Largest error",
-         .y_title = "|Q - Q*|",
-         .log_y = true,
-         .series = series,
-         .series_count = count},
-        {.title = "Mean error, and mean 95% error bar (dashed)",
-         .y_title = "|Q - Q*|",
-         .log_y = true,
-         .series = &series[count],
-         .series_count = 2 * count},
+        {"Largest error", "|Q - Q*|", .log_y = true, series, count},
+        {"Mean error, and mean 95% error bar (dashed)", "|Q - Q*|", .log_y = true, &series[count],
+         2 * count},
     };
-    return chart_save(path, &(struct chart){.title = title,
-                                            .x_title = "Updates",
-                                            .log_x = true,
-                                            .panels = panels,
-                                            .panel_count = 2});
+    char title[256];
+    snprintf(title, sizeof title, "Q-learning on %.200s, discount %g", mdp->name, mdp->discount);
+    cli_plot(path, &(struct chart){title, "Updates", .log_x = true, .panels = panels, 2});
 }

@@ -4,19 +4,14 @@
 
 #include "sim/mdp/experiment.h"
 
-enum { CURVE_MAX_RUNS = 9 };
+enum { MAX_CURVES = 9 };
 
-/*
- * Runs the experiment for so many updates, and returns an object with its "checkpoints" and its
- * final "entries".
- */
-json_t *curve_record(struct experiment *experiment, const double *q_star, uint64_t updates,
-                     const char *label);
+/* Learns for so many updates, and returns an object with the "checkpoints" and final "entries". */
+json_t *curve_record(const struct mdp *mdp, const struct experiment_options *options,
+                     uint64_t updates, const char *label);
 
-/* `runs` is an array of those objects. The table shows only some of the checkpoints. */
-void curve_print(const json_t *runs);
-
-/* On failure, says why. */
-bool curve_plot(const json_t *runs, const char *title, const char *path);
+/* These take an array of those objects. The table shows only some of the checkpoints. */
+void curves_print(const json_t *curves);
+void curves_plot(const json_t *curves, const struct mdp *mdp, const char *path);
 
 #endif

@@ -18,27 +18,23 @@ struct experiment_options {
     uint64_t seed;
     double explore;   /* trajectory: the probability of a random action */
     uint64_t episode; /* trajectory: ticks until it restarts, if not absorbed before; 0 for never */
-    uint32_t delay;   /* asynchronous: the pairs' mean computation times run from 1 to this */
+    uint64_t delay;   /* asynchronous: the pairs' mean computation times run from 1 to this */
 };
 
-/* An update that is being computed. */
-struct computation {
-    struct qlearn_estimate target;
-    uint32_t ticks_left;
-};
+#define EXPERIMENT_DEFAULTS ((struct experiment_options){.seed = 1, .explore = 1, .delay = 8})
 
 struct experiment {
-    const struct mdp *mdp; /* may be swapped between ticks for one with the same pairs */
+    const struct mdp *mdp; /* solved; may be swapped between ticks for one with the same pairs */
     struct experiment_options options;
     struct qlearn *table;
     struct random random;
     uint64_t ticks;
-    uint64_t state;                   /* of the trajectory */
-    struct computation *computations; /* by pair */
+    uint64_t state; /* of the trajectory */
+    struct computation {
+        struct qlearn_estimate target;
+        uint32_t ticks_left;
+    } computations[]; /* by pair: the update that is being computed */
 };
-
-/* The defaults, for this MDP. */
-struct experiment_options experiment_options(const struct mdp *mdp, enum experiment_form form);
 
 struct experiment *experiment_create(const struct mdp *mdp,
                                      const struct experiment_options *options);
@@ -47,10 +43,7 @@ void experiment_destroy(struct experiment *experiment);
 /* mu of condition (A1), in ticks. */
 uint32_t experiment_mean_time(const struct experiment *experiment, size_t pair);
 
-/* One tick, or ticks until the table has had so many updates. False when out of memory. */
-bool experiment_tick(struct experiment *experiment);
-bool experiment_run(struct experiment *experiment, uint64_t updates);
-
+void experiment_tick(struct experiment *experiment);
 struct qlearn_entry experiment_entry(const struct experiment *experiment, size_t pair);
 
 struct experiment_score {
@@ -61,9 +54,8 @@ struct experiment_score {
     size_t bars;          /* pairs whose error bar is known */
     size_t covered;       /* those whose bar covers Q* */
     double bar_sum;       /* of their half-widths */
-    double bar_error_sum; /* of their true errors */
 };
 
-struct experiment_score experiment_score(const struct experiment *experiment, const double *q_star);
+struct experiment_score experiment_score(const struct experiment *experiment);
 
 #endif

@@ -12,24 +12,18 @@
 #define MAX_DELAY 1000
 
 enum bounds { BOUNDS_GROWING, BOUNDS_FIXED, BOUNDS_NONE, BOUNDS_KINDS };
-static_assert(EXPERIMENT_FORMS * BOUNDS_KINDS <= CURVE_MAX_RUNS, "every run has its curve");
+static_assert(EXPERIMENT_FORMS * BOUNDS_KINDS <= MAX_CURVES, "the plot has room for all");
 
 static const char *const form_names[] = {"synchronous", "trajectory", "asynchronous", NULL};
 static const char *const bounds_names[] = {"growing", "fixed", "none", NULL};
 static const char *const bounds_labels[] = {"growing bounds", "fixed box", "no bounds"};
 
-/* A number that the user left to the defaults is NaN. */
-struct learn_options {
+struct request {
     struct problem problem;
+    struct experiment_options options;
     unsigned forms;  /* a bit for each */
     unsigned bounds; /* likewise */
     uint64_t updates;
-    uint64_t episode;
-    uint64_t delay;
-    double explore;
-    struct qlearn_step_size step_size;
-    struct qlearn_bound bound;
-    double reset_value;
     const char *plot;
 };
 
@@ -48,154 +42,106 @@ static bool add_choice(struct option_parser *parser, const char *text)
     return true;
 }
 
-/* The learner checks the range. */
-#define PARAMETER(name, value, number, help)                                                       \
-    OPTION_NUMBER(name, value, number, -MDP_MAX_COST, MDP_MAX_COST, help)
+/* Sets the member of the learner's parameters, which checks its range and calls it by this key. */
+#define PARAMETER(name, value, member, help)                                                       \
+    OPTION_NUMBER(name, value, &params->member, -MDP_MAX_COST, MDP_MAX_COST, help, .key = #member)
 
-static void parse(struct learn_options *request, int argc, char **argv)
+/* Fills in what depends on the MDP. A member of the step size that was not given is NaN. */
+static void complete_params(struct qlearn_params *params, const struct mdp *mdp)
 {
+    struct qlearn_step_size *step = &params->step_size, others = QLEARN_PLAIN_STEP_SIZE;
+    if (isnan(step->scale) && isnan(step->offset) && isnan(step->power))
+        others = qlearn_default_params(mdp->action_count, mdp->discount).step_size;
+    step->scale = isnan(step->scale) ? others.scale : step->scale;
+    step->offset = isnan(step->offset) ? others.offset : step->offset;
+    step->power = isnan(step->power) ? others.power : step->power;
+    params->actions = mdp->action_count;
+    params->discount = mdp->discount;
+    params->reset_value = mdp_shown(mdp, params->reset_value);
+}
+
+static void parse(struct request *request, int argc, char **argv)
+{
+    struct qlearn_params *params = &request->options.params;
+    *params = qlearn_default_params(1, QLEARN_DEFAULT_DISCOUNT);
+    params->step_size = (struct qlearn_step_size){NAN, NAN, NAN};
     const struct option_spec options[] = {
         {"form", "FORM", add_choice, .target = &request->forms, .words = form_names,
          .help =
              "synchronous, trajectory or asynchronous; repeat it to\ncompare (default: all three)"},
         {"bounds", "KIND", add_choice, .target = &request->bounds, .words = bounds_names,
          .help = "growing (default), fixed or none; repeat it to compare"},
-        PARAMETER("bound", "M", &request->bound.initial,
+        PARAMETER("bound", "M", bound.initial,
                   "the first bound, or the size of the fixed box (default 1000)"),
-        PARAMETER("growth", "G", &request->bound.growth,
-                  "its factor at each truncation (default 10)"),
-        PARAMETER("reset-value", "Q", &request->reset_value,
-                  "the start and reset value (default 0)"),
-        PARAMETER("step-scale", "A", &request->step_size.scale,
+        PARAMETER("growth", "G", bound.growth, "its factor at each truncation (default 10)"),
+        PARAMETER("reset-value", "Q", reset_value, "the start and reset value (default 0)"),
+        PARAMETER("step-scale", "A", step_size.scale,
                   "the k-th visit steps by A / (k + B)^P. The default suits"),
-        PARAMETER("step-offset", "B", &request->step_size.offset,
+        PARAMETER("step-offset", "B", step_size.offset,
                   "the discount; once any is given, the others are A = 1,"),
-        PARAMETER("step-power", "P", &request->step_size.power,
+        PARAMETER("step-power", "P", step_size.power,
                   "B = 0 and P = 0.7. P = 0 is a constant step"),
         OPTION_COUNT("updates", "N", &request->updates, 1, QLEARN_MAX_INTEGER,
                      "how long to learn (default 1e6)"),
-        OPTION_NUMBER("explore", "P", &request->explore, 0, 1,
+        OPTION_NUMBER("explore", "P", &request->options.explore, 0, 1,
                       "trajectory: the probability of a random action (default 1)"),
         OPTION_COUNT(
-            "episode", "N", &request->episode, 1, QLEARN_MAX_INTEGER,
+            "episode", "N", &request->options.episode, 1, QLEARN_MAX_INTEGER,
             "trajectory: restart at a random state every N steps\n(default: only when absorbed)"),
-        OPTION_COUNT("delay", "N", &request->delay, 1, MAX_DELAY,
+        OPTION_COUNT("delay", "N", &request->options.delay, 1, MAX_DELAY,
                      "asynchronous: the longest mean computation time (default 8)"),
         {"plot", "FILE.svg", cli_read_plot, .target = &request->plot,
          .help = "draw the error against updates"},
         {0},
     };
     problem_load(&request->problem, options, argc, argv, USAGE);
+    request->forms = request->forms ? request->forms : ~0U;
+    request->bounds = request->bounds ? request->bounds : 1U << BOUNDS_GROWING;
+    request->options.seed = request->problem.seed;
+    if (request->bounds == 1U << BOUNDS_NONE)
+        params->bound.initial = DBL_MAX;
+    complete_params(params, request->problem.mdp);
+
+    struct qlearn_fault fault = qlearn_check_params(params);
+    for (const struct option_spec *option = options; fault.reason && option->name; option++)
+        if (option->key && strcmp(option->key, fault.field) == 0)
+            fatal_usage("--%s %s", option->name, fault.reason);
 }
 
-static void override(double *value, double given)
+static json_t *learn(const struct request *request, enum experiment_form form, enum bounds bounds)
 {
-    if (!isnan(given))
-        *value = given;
-}
-
-static void override_params(struct qlearn_params *params, const struct learn_options *request)
-{
-    const struct qlearn_step_size *step = &request->step_size;
-    if (!isnan(step->scale) || !isnan(step->offset) || !isnan(step->power))
-        params->step_size = QLEARN_PLAIN_STEP_SIZE;
-    override(&params->step_size.scale, step->scale);
-    override(&params->step_size.offset, step->offset);
-    override(&params->step_size.power, step->power);
-    override(&params->bound.initial, request->bound.initial);
-    override(&params->bound.growth, request->bound.growth);
-    params->reset_value = mdp_shown(request->problem.mdp, request->reset_value);
-}
-
-static struct experiment_options make_options(const struct learn_options *request,
-                                              enum experiment_form form, enum bounds bounds)
-{
-    struct experiment_options options = experiment_options(request->problem.mdp, form);
-    options.seed = request->problem.seed;
-    options.episode = request->episode;
-    override(&options.explore, request->explore);
-    if (request->delay)
-        options.delay = (uint32_t)request->delay;
-    override_params(&options.params, request);
+    struct experiment_options options = request->options;
+    options.form = form;
     options.params.bound.project = bounds != BOUNDS_GROWING;
     if (bounds == BOUNDS_NONE)
         options.params.bound.initial = DBL_MAX;
-    return options;
-}
-
-/* The option that sets one of the learner's fields. */
-static const char *option_for(const char *field)
-{
-    static const char *const names[][2] = {
-        {"step_size.scale", "--step-scale"}, {"step_size.offset", "--step-offset"},
-        {"step_size.power", "--step-power"}, {"bound.initial", "--bound"},
-        {"bound.growth", "--growth"},        {"reset_value", "--reset-value"},
-    };
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strcmp(names[i][0], field) == 0)
-            return names[i][1];
-    return field;
-}
-
-static void check_params(const struct learn_options *request)
-{
-    enum bounds tightest = request->bounds == 1U << BOUNDS_NONE ? BOUNDS_NONE : BOUNDS_GROWING;
-    struct experiment_options options = make_options(request, EXPERIMENT_SYNCHRONOUS, tightest);
-    struct qlearn_fault fault = qlearn_check_params(&options.params);
-    if (fault.reason)
-        fatal_usage("%s %s", option_for(fault.field), fault.reason);
-}
-
-static json_t *run(const struct learn_options *request, enum experiment_form form,
-                   enum bounds bounds)
-{
-    struct experiment_options options = make_options(request, form, bounds);
-    struct experiment *experiment = experiment_create(request->problem.mdp, &options);
     char label[64];
     snprintf(label, sizeof label, "%s, %s", form_names[form], bounds_labels[bounds]);
-    json_t *curve = curve_record(experiment, request->problem.q_star, request->updates, label);
-    experiment_destroy(experiment);
-
     const struct qlearn_step_size *step = &options.params.step_size;
-    json_t *result = json_pack("{s:s, s:s, s:{s:f, s:f, s:f}}", "form", form_names[form], "bounds",
-                               bounds_names[bounds], "step_size", "scale", step->scale, "offset",
-                               step->offset, "power", step->power);
-    json_object_update_new(result, curve);
-    return result;
+    json_t *curve = json_pack("{s:s, s:s, s:{s:f, s:f, s:f}}", "form", form_names[form], "bounds",
+                              bounds_names[bounds], "step_size", "scale", step->scale, "offset",
+                              step->offset, "power", step->power);
+    json_object_update_new(curve,
+                           curve_record(request->problem.mdp, &options, request->updates, label));
+    return curve;
 }
 
 void learn_command(int argc, char **argv)
 {
-    struct learn_options request = {
-        .updates = DEFAULT_UPDATES,
-        .explore = NAN,
-        .step_size = {NAN, NAN, NAN},
-        .bound = {.initial = NAN, .growth = NAN},
-    };
-    struct problem *problem = &request.problem;
+    struct request request = {.options = EXPERIMENT_DEFAULTS, .updates = DEFAULT_UPDATES};
     parse(&request, argc, argv);
-    request.forms = request.forms ? request.forms : ~0U;
-    request.bounds = request.bounds ? request.bounds : 1U << BOUNDS_GROWING;
-    check_params(&request);
-    problem->q_star = bellman_solve(problem->mdp);
-
-    json_t *result = problem_describe(problem), *runs = json_array();
-    json_object_set_new(result, "runs", runs);
+    struct mdp *mdp = request.problem.mdp;
+    bellman_solve(mdp);
+    json_auto_t *curves = json_array();
     for (unsigned bounds = 0; bounds < BOUNDS_KINDS; bounds++)
         for (unsigned form = 0; form < EXPERIMENT_FORMS; form++)
             if (request.bounds & 1U << bounds && request.forms & 1U << form)
-                json_array_append_new(runs, run(&request, form, bounds));
-    if (problem->json)
-        cli_print(NULL, json_incref(result));
+                json_array_append_new(curves, learn(&request, form, bounds));
+    if (request.problem.json)
+        problem_print_json(mdp, json_pack("{s:O}", "runs", curves));
     else
-        curve_print(runs);
-
-    char title[256];
-    snprintf(title, sizeof title, "Q-learning on %.200s, discount %g", problem->mdp->name,
-             problem->mdp->discount);
-    bool plotted = !request.plot || curve_plot(runs, title, request.plot);
-    json_decref(result);
-    problem_free(problem);
-    if (!plotted)
-        exit(EXIT_FAILURE);
+        curves_print(curves);
+    if (request.plot)
+        curves_plot(curves, mdp, request.plot);
+    mdp_destroy(mdp);
 }

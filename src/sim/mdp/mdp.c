@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
 #include "sim/trace/input.h"
 
 json_t *mdp_read_json(FILE *file, const char *name)
@@ -61,19 +61,6 @@ static double read_number(const struct mdp_reader *reader, const json_t *object,
     return number;
 }
 
-static void read_cost(struct mdp_reader *reader, const json_t *json, struct mdp_pair *pair)
-{
-    bool is_reward = json_object_get(json, "reward");
-    reader->has_costs |= json_object_get(json, "cost") != NULL;
-    reader->mdp->rewards |= is_reward;
-    if (reader->has_costs && reader->mdp->rewards)
-        refuse(reader, "give either costs or rewards, the same throughout");
-    const char *key = is_reward ? "reward" : "cost";
-    pair->cost =
-        mdp_shown(reader->mdp, read_number(reader, json, key, -MDP_MAX_COST, MDP_MAX_COST));
-    pair->noise = read_number(reader, json, "noise", 0, MDP_MAX_COST);
-}
-
 /* A name of NULL is the absorbing state at the end. */
 static void add_outcome(struct mdp_reader *reader, struct mdp_pair *pair, const char *name,
                         double probability)
@@ -115,12 +102,18 @@ static void read_outcomes(struct mdp_reader *reader, json_t *next, struct mdp_pa
 
 static void read_pair(struct mdp_reader *reader, json_t *json, struct mdp_pair *pair)
 {
-    static const char *const keys[] = {"cost", "reward", "noise", "next", NULL};
+    struct mdp *mdp = reader->mdp;
     reader->pair = pair;
     if (!json_is_object(json))
         refuse(reader, "must be an object with \"cost\" and \"next\"");
-    check_keys(reader, json, keys);
-    read_cost(reader, json, pair);
+    check_keys(reader, json, (const char *[]){"cost", "reward", "noise", "next", NULL});
+    reader->has_costs |= json_object_get(json, "cost") != NULL;
+    mdp->rewards |= json_object_get(json, "reward") != NULL;
+    if (reader->has_costs && mdp->rewards)
+        refuse(reader, "give either costs or rewards, the same throughout");
+    const char *key = mdp->rewards ? "reward" : "cost";
+    pair->cost = mdp_shown(mdp, read_number(reader, json, key, -MDP_MAX_COST, MDP_MAX_COST));
+    pair->noise = read_number(reader, json, "noise", 0, MDP_MAX_COST);
     read_outcomes(reader, json_object_get(json, "next"), pair);
     reader->pair = NULL;
 }
@@ -157,50 +150,23 @@ static void read_state(struct mdp_reader *reader, uint32_t number, json_t *actio
         mdp->actions[mdp->action_count] = mdp->action_count;
 }
 
-static size_t count_pairs(json_t *states)
-{
-    size_t count = 0;
-    const char *name;
-    json_t *actions;
-    json_object_foreach (states, name, actions)
-        count += json_object_size(actions);
-    return count;
-}
-
 /* Numbers the states, and makes room for them and their pairs. */
-static void list_states(struct mdp_reader *reader, json_t *states, size_t pair_count)
+static void list_states(struct mdp_reader *reader, json_t *states)
 {
     struct mdp *mdp = reader->mdp;
     mdp->states = memory_array(json_object_size(states) + 1, sizeof *mdp->states);
-    mdp->pairs = memory_array(pair_count + 1, sizeof *mdp->pairs);
-    mdp->actions = memory_array(pair_count + 1, sizeof *mdp->actions);
+    size_t pair_count = 0;
     const char *name;
     json_t *actions;
     json_object_foreach (states, name, actions) {
         json_object_set_new(reader->numbers, name, json_integer(mdp->state_count));
         mdp->states[mdp->state_count++].name = name;
+        pair_count += json_object_size(actions);
     }
-}
-
-static void read_mdp(struct mdp_reader *reader, json_t *source)
-{
-    static const char *const keys[] = {"description", "discount", "states", NULL};
-    struct mdp *mdp = reader->mdp;
-    check_keys(reader, source, keys);
-    json_t *states = json_object_get(source, "states");
-    if (!json_is_object(states))
-        refuse(reader, "needs \"states\", an object (--help shows the format)");
-    if (!json_object_get(source, "discount"))
-        refuse(reader, "needs \"discount\", a number from 0 to 1");
-    mdp->discount = read_number(reader, source, "discount", 0, 1);
-    size_t pair_count = count_pairs(states);
     if (pair_count > MDP_MAX_PAIRS)
         refuse(reader, "more than %d pairs of state and action", MDP_MAX_PAIRS);
-    list_states(reader, states, pair_count);
-    for (uint32_t state = 0; state < mdp->state_count; state++)
-        read_state(reader, state, json_object_get(states, mdp->states[state].name));
-    if (mdp->pair_count == 0)
-        refuse(reader, "no state has an action to choose or pay for");
+    mdp->pairs = memory_array(pair_count, sizeof *mdp->pairs);
+    mdp->actions = memory_array(pair_count, sizeof *mdp->actions);
 }
 
 struct mdp *mdp_create(json_t *source, const char *name)
@@ -208,7 +174,18 @@ struct mdp *mdp_create(json_t *source, const char *name)
     struct mdp *mdp = memory_array(1, sizeof *mdp);
     *mdp = (struct mdp){.name = name, .source = source};
     struct mdp_reader reader = {.mdp = mdp, .numbers = json_object()};
-    read_mdp(&reader, source);
+    check_keys(&reader, source, (const char *[]){"description", "discount", "states", NULL});
+    json_t *states = json_object_get(source, "states");
+    if (!json_is_object(states))
+        refuse(&reader, "needs \"states\", an object (--help shows the format)");
+    if (!json_object_get(source, "discount"))
+        refuse(&reader, "needs \"discount\", a number from 0 to 1");
+    mdp->discount = read_number(&reader, source, "discount", 0, 1);
+    list_states(&reader, states);
+    for (uint32_t state = 0; state < mdp->state_count; state++)
+        read_state(&reader, state, json_object_get(states, mdp->states[state].name));
+    if (mdp->pair_count == 0)
+        refuse(&reader, "no state has an action to choose or pay for");
     json_decref(reader.numbers);
     return mdp;
 }
@@ -220,6 +197,7 @@ void mdp_destroy(struct mdp *mdp)
     free(mdp->pairs);
     free(mdp->states);
     free(mdp->actions);
+    free(mdp->q_star);
     json_decref(mdp->source);
     free(mdp);
 }
@@ -236,6 +214,6 @@ struct qlearn_transition mdp_sample(const struct mdp *mdp, size_t pair, struct r
         .action = from->action,
         .cost = from->noise > 0 ? from->cost + from->noise * random_normal(random) : from->cost,
         .next = mdp_is_absorbing(mdp, outcome->next) ? QLEARN_ABSORBING : outcome->next,
-        .allowed = {mdp->actions, mdp->states[outcome->next].action_count},
+        .allowed = mdp_actions(mdp, outcome->next),
     };
 }

@@ -48,6 +48,7 @@ struct mdp {
     size_t pair_count;
     uint32_t *actions; /* 0, 1, 2, ...: each U(i) is a prefix of it */
     uint32_t action_count;
+    double *q_star; /* NULL until bellman_solve */
 };
 
 json_t *mdp_read_json(FILE *file, const char *name);
@@ -65,6 +66,11 @@ static inline bool mdp_is_absorbing(const struct mdp *mdp, uint32_t state)
 static inline double mdp_shown(const struct mdp *mdp, double cost)
 {
     return mdp->rewards ? 0 - cost : cost;
+}
+
+static inline struct qlearn_actions mdp_actions(const struct mdp *mdp, uint64_t state)
+{
+    return (struct qlearn_actions){mdp->actions, mdp->states[state].action_count};
 }
 
 /* The simulator: draws a cost and a next state. */

@@ -1,4 +1,4 @@
-/* From the command line to a solved MDP. */
+/* From the command line to an MDP. */
 #include "sim/mdp/problem.h"
 
 #include <errno.h>
@@ -11,8 +11,7 @@ _Noreturn static void print_help(const struct option_parser *parser, const char 
     puts(usage);
     options_print_help(parser, stdout);
     puts("\nMDP is one of these, a JSON file, or - for standard input:");
-    for (const struct builtin *model = builtins; model->name; model++)
-        printf("  %-8s%s\n", model->name, model->description);
+    builtin_print_list();
     fputs(
         "\nA file lists each state's actions. A state without any is absorbing and free:\n"
         "  {\"discount\": 1, \"states\": {\n"
@@ -24,26 +23,20 @@ _Noreturn static void print_help(const struct option_parser *parser, const char 
     cli_finish();
 }
 
-static json_t *read_file(const char *path)
-{
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
-    if (!file)
-        fatal("%s: %s (--help lists the built-in MDPs)", path, strerror(errno));
-    json_t *source = mdp_read_json(file, path);
-    fclose(file);
-    return source;
-}
-
 static json_t *find_source(const char *name, struct builtin_options size)
 {
-    const struct builtin *model = builtin_find(name);
-    if (size.states && !model)
-        fatal_usage("--states applies only to a built-in MDP");
-    if (size.actions && model != builtin_find("random"))
+    if (size.actions && strcmp(name, "random") != 0)
         fatal_usage("--actions applies only to `random`");
-    json_t *source = model ? builtin_make(model, size) : read_file(name);
-    if (!source)
-        fatal_usage("states times actions must be at most %d", MDP_MAX_PAIRS);
+    json_t *source = builtin_make(name, size);
+    if (source)
+        return source;
+    if (size.states)
+        fatal_usage("--states applies only to a built-in MDP");
+    FILE *file = strcmp(name, "-") == 0 ? stdin : fopen(name, "r");
+    if (!file)
+        fatal("%s: %s (--help lists the built-in MDPs)", name, strerror(errno));
+    source = mdp_read_json(file, name);
+    fclose(file);
     return source;
 }
 
@@ -79,16 +72,11 @@ void problem_load(struct problem *problem, const struct option_spec *options, in
     problem->mdp = mdp_create(source, name);
 }
 
-void problem_free(struct problem *problem)
-{
-    mdp_destroy(problem->mdp);
-    free(problem->q_star);
-}
-
-json_t *problem_describe(const struct problem *problem)
+void problem_print_json(const struct mdp *mdp, json_t *result)
 {
     /* A file name that is not UTF-8 becomes null. */
-    return json_pack("{s:o?, s:f, s:s}", "mdp", json_string(problem->mdp->name), "discount",
-                     problem->mdp->discount, "objective",
-                     problem->mdp->rewards ? "reward" : "cost");
+    json_t *document = json_pack("{s:o?, s:f, s:s}", "mdp", json_string(mdp->name), "discount",
+                                 mdp->discount, "objective", mdp->rewards ? "reward" : "cost");
+    json_object_update_new(document, result);
+    cli_print(NULL, document);
 }

@@ -6,56 +6,39 @@ static const char USAGE[] = "Usage: qremap-sim solve [OPTION...] MDP\n"
                             "Finds the exact Q* and an optimal policy by value iteration.\n"
                             "Example: qremap-sim solve forest\n";
 
-static json_t *list_policy(const struct mdp *mdp, const double *q)
+static void print_solution(const struct mdp *mdp, bool json)
 {
-    json_t *rows = json_array();
-    for (uint32_t state = 0; state < mdp->state_count; state++) {
-        const char *action =
-            mdp_is_absorbing(mdp, state) ? NULL : mdp->pairs[bellman_best(mdp, q, state)].name;
-        json_array_append_new(rows, json_pack("{s:s, s:f, s:s?}", "state", mdp->states[state].name,
-                                              "value", mdp_shown(mdp, bellman_value(mdp, q, state)),
-                                              "action", action));
-    }
-    return rows;
-}
-
-static json_t *list_entries(const struct mdp *mdp, const double *q)
-{
-    json_t *rows = json_array();
-    for (size_t i = 0; i < mdp->pair_count; i++) {
-        const struct mdp_pair *pair = &mdp->pairs[i];
-        json_array_append_new(rows,
-                              json_pack("{s:s, s:s, s:f}", "state", mdp->states[pair->state].name,
-                                        "action", pair->name, "q", mdp_shown(mdp, q[i])));
-    }
-    return rows;
-}
-
-static void print_solution(const struct problem *problem)
-{
-    const struct mdp *mdp = problem->mdp;
-    const struct table_column policy[] = {
+    const struct table_column state_columns[] = {
         {"state", "State", TABLE_TEXT},
         {"value", mdp->rewards ? "Expected reward" : "Expected cost", TABLE_NUMBER},
         {"action", "Best action", TABLE_TEXT},
         {0},
     };
-    static const struct table_column entries[] = {
+    static const struct table_column pair_columns[] = {
         {"state", "State", TABLE_TEXT},
         {"action", "Action", TABLE_TEXT},
         {"q", "Q*", TABLE_NUMBER},
         {0},
     };
-    json_t *states = list_policy(mdp, problem->q_star), *pairs = list_entries(mdp, problem->q_star);
-    if (problem->json) {
-        json_t *result = problem_describe(problem);
-        json_object_set_new(result, "states", states);
-        json_object_set_new(result, "entries", pairs);
-        cli_print(NULL, result);
+    const double *q = mdp->q_star;
+    json_t *states = json_array(), *pairs = json_array();
+    for (uint32_t state = 0; state < mdp->state_count; state++) {
+        const char *action =
+            mdp_is_absorbing(mdp, state) ? NULL : mdp->pairs[bellman_best(mdp, q, state)].name;
+        json_array_append_new(
+            states, json_pack("{s:s, s:f, s:s?}", "state", mdp->states[state].name, "value",
+                              mdp_shown(mdp, bellman_value(mdp, q, state)), "action", action));
+    }
+    for (size_t i = 0; i < mdp->pair_count; i++)
+        json_array_append_new(pairs, json_pack("{s:s, s:s, s:f}", "state",
+                                               mdp->states[mdp->pairs[i].state].name, "action",
+                                               mdp->pairs[i].name, "q", mdp_shown(mdp, q[i])));
+    if (json) {
+        problem_print_json(mdp, json_pack("{s:o, s:o}", "states", states, "entries", pairs));
     } else {
-        cli_print(policy, states);
+        cli_print(state_columns, states);
         puts("");
-        cli_print(entries, pairs);
+        cli_print(pair_columns, pairs);
     }
 }
 
@@ -71,8 +54,8 @@ void solve_command(int argc, char **argv)
         json_dumpf(problem.mdp->source, stdout, format);
         puts("");
     } else {
-        problem.q_star = bellman_solve(problem.mdp);
-        print_solution(&problem);
+        bellman_solve(problem.mdp);
+        print_solution(problem.mdp, problem.json);
     }
-    problem_free(&problem);
+    mdp_destroy(problem.mdp);
 }

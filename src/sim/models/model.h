@@ -7,8 +7,8 @@
 
 #include <stdint.h>
 
+#include "sim/job.h"
 #include "sim/models/scene.h"
-#include "sim/run.h"
 
 struct workload_model {
     const char *name;
@@ -22,7 +22,7 @@ struct workload_model {
     double overhead;     /* in average balanced steps */
     double remap_error;  /* typical relative error in the shares that a remap deals out */
     double blindness;    /* 1: the balancer deals out equal areas, whatever the work */
-    double migration;    /* see struct run */
+    double migration;    /* see struct job */
     size_t remap_period; /* 0 is as 1 */
     bool even_start;     /* the first mapping deals out equal areas */
 };
@@ -31,7 +31,7 @@ struct workload_model {
 extern const struct workload_model models_for_tuning[];
 extern const struct workload_model models_held_out[];
 
-struct run *model_run_create(const struct workload_model *model, uint64_t seed);
-void model_run_destroy(struct run *run);
+struct job *model_job_create(const struct workload_model *model, uint64_t seed);
+void model_job_destroy(struct job *job);
 
 #endif

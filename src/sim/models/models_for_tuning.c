@@ -12,7 +12,7 @@ static void shock_front(struct scene *scene)
         shock->dy = scene_between(scene, -0.0003, 0.0003);
     }
     scene_move(shock);
-    scene_paint_front(scene, shock, scene_from_line, 0.12, 4);
+    scene_paint_front(scene, shock, FRONT_LINE, 0.12, 4);
 }
 
 /* The radius follows Sedov's law, so the rim slows down. */
@@ -22,7 +22,7 @@ static void blast_wave(struct scene *scene)
     if (scene->step == 0)
         *blast = scene_new_body(scene, 0, 0);
     blast->radius = 0.6 * pow(scene->time, 0.4);
-    scene_paint_front(scene, blast, scene_from_rim, 0.08, 7);
+    scene_paint_front(scene, blast, FRONT_RIM, 0.08, 7);
 }
 
 static void clustering(struct scene *scene)
@@ -59,7 +59,7 @@ static void solidification(struct scene *scene)
         if (scene->step == 0)
             *grain = scene_new_body(scene, 0.03, 1);
         grain->radius += 0.00012 * grain->weight;
-        scene_paint_front(scene, grain, scene_from_disc, 0.05, 6);
+        scene_paint_front(scene, grain, FRONT_DISC, 0.05, 6);
     }
 }
 
@@ -67,7 +67,7 @@ static void throttling(struct scene *scene)
 {
     for (size_t rank = 0; rank < scene->ranks; rank++) {
         bool hot = scene->slowness[rank] > 1;
-        if (scene_chance(scene, hot ? 0.006 : 0.0004))
+        if (scene_happens(scene, hot ? 0.006 : 0.0004))
             scene->slowness[rank] = hot ? 1 : scene_between(scene, 1.15, 1.6);
     }
 }
@@ -78,7 +78,7 @@ static void noisy_neighbour(struct scene *scene)
     for (size_t first = 0; first < scene->ranks; first += RANKS_PER_NODE) {
         if (--scene->timer[first] <= 0)
             scene->slowness[first] = 1;
-        if (scene->timer[first] <= 0 && scene_chance(scene, 0.005)) {
+        if (scene->timer[first] <= 0 && scene_happens(scene, 0.005)) {
             scene->timer[first] = scene_pareto(scene, 0.7);
             scene->slowness[first] = scene_between(scene, 1.2, 1.9);
         }

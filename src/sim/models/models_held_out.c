@@ -22,7 +22,7 @@ static void vortex_street(struct scene *scene)
 static void thunderstorms(struct scene *scene)
 {
     for (struct body *storm = scene->bodies; storm < scene->bodies + SCENE_BODIES; storm++) {
-        if (storm->weight == 0 && scene_chance(scene, 0.003)) {
+        if (storm->weight == 0 && scene_happens(scene, 0.003)) {
             *storm = scene_new_body(scene, 0.06, 0.03);
             storm->dy = 1 / scene_between(scene, 40, 400);
         }
@@ -43,7 +43,7 @@ static void crack_growth(struct scene *scene)
     struct body *tip = &scene->bodies[0];
     if (scene->step == 0)
         *tip = (struct body){.x = 0.1, .y = scene_between(scene, 0.3, 0.7), 0.09, 0.8};
-    if (scene_chance(scene, 0.012))
+    if (scene_happens(scene, 0.012))
         scene->level += 0.005 * fmin(scene_pareto(scene, 1.2), 30);
     double slip = fmin(scene->level, 0.004);
     scene->level -= slip;

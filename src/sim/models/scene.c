@@ -1,16 +1,14 @@
-/* Shapes and chances that the workload models are made of. */
+/* Shapes and random events that the workload models are made of. */
 #include "sim/models/scene.h"
 
 #include <assert.h>
-
-enum { MAX_SIDE = 256 };
 
 double scene_between(struct scene *scene, double low, double high)
 {
     return low + (high - low) * random_uniform(&scene->random);
 }
 
-bool scene_chance(struct scene *scene, double probability)
+bool scene_happens(struct scene *scene, double probability)
 {
     return random_uniform(&scene->random) < probability;
 }
@@ -58,9 +56,8 @@ static double bell(double offset, double radius)
 
 void scene_paint_body(struct scene *scene, const struct body *body)
 {
-    double across[MAX_SIDE];
+    double across[SCENE_MAX_SIDE];
     size_t side = scene->side;
-    assert(side <= MAX_SIDE);
     for (size_t column = 0; column < side; column++)
         across[column] = bell(centre(scene, column) - body->x, body->radius);
     for (size_t row = 0; row < side; row++) {
@@ -70,38 +67,25 @@ void scene_paint_body(struct scene *scene, const struct body *body)
     }
 }
 
-void scene_paint_front(struct scene *scene, const struct body *body,
-                       double (*distance)(const struct body *body, double x, double y),
-                       double width, double height)
-{
-    for (size_t row = 0; row < scene->side; row++) {
-        for (size_t column = 0; column < scene->side; column++) {
-            double away = fabs(distance(body, centre(scene, column), centre(scene, row)));
-            if (away < width)
-                scene->work[row * scene->side + column] += height * (1 - away / width);
-        }
-    }
-}
-
 static double length(double x, double y)
 {
     return sqrt(x * x + y * y);
 }
 
-double scene_from_line(const struct body *body, double x, double y)
+void scene_paint_front(struct scene *scene, const struct body *body, enum front front, double width,
+                       double height)
 {
-    return ((x - body->x) * body->dx + (y - body->y) * body->dy) / length(body->dx, body->dy);
-}
-
-double scene_from_rim(const struct body *body, double x, double y)
-{
-    return length(x - body->x, y - body->y) - body->radius;
-}
-
-double scene_from_disc(const struct body *body, double x, double y)
-{
-    double outside = scene_from_rim(body, x, y);
-    return outside > 0 ? outside : 0;
+    double speed = length(body->dx, body->dy);
+    for (size_t row = 0; row < scene->side; row++) {
+        for (size_t column = 0; column < scene->side; column++) {
+            double x = centre(scene, column) - body->x, y = centre(scene, row) - body->y;
+            double beyond = front == FRONT_LINE ? (x * body->dx + y * body->dy) / speed
+                                                : length(x, y) - body->radius;
+            double away = front == FRONT_DISC && beyond < 0 ? 0 : fabs(beyond);
+            if (away < width)
+                scene->work[row * scene->side + column] += height * (1 - away / width);
+        }
+    }
 }
 
 void scene_drift(struct scene *scene, size_t count, double speed)

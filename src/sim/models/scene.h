@@ -7,7 +7,8 @@
 
 #include "base/random.h"
 
-enum { SCENE_BODIES = 12 };
+enum { SCENE_BODIES = 12, SCENE_MAX_RANKS = 128, SCENE_MAX_SIDE = 128 };
+enum { SCENE_MAX_CELLS = SCENE_MAX_SIDE * SCENE_MAX_SIDE };
 
 /* A lump of work. Coordinates run from 0 to 1. */
 struct body {
@@ -26,20 +27,19 @@ struct scene {
     struct random random;
 
     /* Set afresh before each step. */
-    double *work;    /* [side * side] by rows; 1 in each cell */
-    double *stall;   /* [ranks] a factor on busy time that the balancer cannot see; 1 */
-    double overhead; /* added to the model's own, in average balanced steps; 0 */
+    double work[SCENE_MAX_CELLS];  /* by rows; 1 in each cell */
+    double stall[SCENE_MAX_RANKS]; /* a factor on busy time that the balancer cannot see; 1 */
 
     /* Kept from step to step. */
-    double *slowness; /* [ranks] a factor on busy time that the balancer allows for; 1 at first */
-    double *timer;    /* [ranks] for the model's own use, like the rest; 0 at first */
+    double slowness[SCENE_MAX_RANKS]; /* a factor on it that the balancer allows for; 1 at first */
+    double timer[SCENE_MAX_RANKS];    /* for the model's own use, like the rest; 0 at first */
     struct body bodies[SCENE_BODIES];
     double level;
     double rate;
 };
 
 double scene_between(struct scene *scene, double low, double high);
-bool scene_chance(struct scene *scene, double probability);
+bool scene_happens(struct scene *scene, double probability);
 
 /* At least 1. The smaller the shape, the heavier the tail. */
 double scene_pareto(struct scene *scene, double shape);
@@ -53,15 +53,12 @@ void scene_move(struct body *body);
 /* A Gaussian lump. The part outside the grid is lost. */
 void scene_paint_body(struct scene *scene, const struct body *body);
 
-/* Adds `height` to the cells where `distance`, called with the body, is near zero. */
-void scene_paint_front(struct scene *scene, const struct body *body,
-                       double (*distance)(const struct body *body, double x, double y),
-                       double width, double height);
+/* The line through a body across (dx, dy), its rim, or all within that. */
+enum front { FRONT_LINE, FRONT_RIM, FRONT_DISC };
 
-/* Distances: from the line through the body across (dx, dy), from its rim, and from its disc. */
-double scene_from_line(const struct body *body, double x, double y);
-double scene_from_rim(const struct body *body, double x, double y);
-double scene_from_disc(const struct body *body, double x, double y);
+/* Adds `height` to the cells on the front, and less and less up to `width` from it. */
+void scene_paint_front(struct scene *scene, const struct body *body, enum front front, double width,
+                       double height);
 
 /* Paints `count` lumps that cross the grid at about this speed per step. */
 void scene_drift(struct scene *scene, size_t count, double speed);

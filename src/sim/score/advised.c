@@ -3,112 +3,82 @@
 
 #include <string.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
 
-struct advisor_profile advised_new_profile(void)
+/* Reports the step, and asks if a remap is possible only now and then. */
+static bool remap_is_advised(struct scored_job *scored, const struct play *play,
+                             const struct advised_options *options)
 {
-    return (struct advisor_profile){.table = memory_check(qlearn_create(&advisor_params))};
-}
-
-static bool asks_at_chances(const struct advised *advised, const struct run *run)
-{
-    return run->remap_period > 1 && !advised->options.basic_calls;
-}
-
-struct advisor_report advised_report(const struct advised *advised, const struct played_step *step)
-{
-    const struct run *run = step->run;
-    enum reporting reporting = advised->options.reporting;
-    struct advisor_report report = {.time = step_time(step),
-                                    .cannot_remap = asks_at_chances(advised, run)};
-    if (reporting != REPORT_TIME) {
-        struct load load =
-            reporting == REPORT_WORK ? run->work(run, step->mapping, step->index) : step->busy;
-        report.has_loads = true;
+    const struct job *job = play->job;
+    struct advisor_report report = {.time = play->busy.max + job->step_overhead,
+                                    .has_loads = options->reporting != REPORT_TIME,
+                                    .cannot_remap = job->remap_period > 1 && !options->basic_calls};
+    if (report.has_loads) {
+        bool work = options->reporting == REPORT_WORK;
+        struct load load = work ? job->work(job, play->mapping, play->step) : play->busy;
         report.max = load.max;
         report.mean = load.mean;
     }
-    return report;
+    bool advised = scored_step(scored, &report);
+    if (!job_can_remap_after(job, play->step))
+        return false;
+    struct advisor_ask ask = {.steps_to_next = job->remap_period};
+    return report.cannot_remap ? scored_ask(scored, &ask) : advised;
 }
 
-static void observe_ranks(struct advised *advised, const struct played_step *step)
+static struct forecast_job *open_forecast(const struct advisor_profile *profile, size_t ranks)
 {
-    step->run->rank_loads(step->run, step->mapping, step->index,
-                          advised->options.reporting == REPORT_WORK, advised->per_rank);
-    forecast_job_step(advised->forecast, advised->per_rank, NULL, 1);
+    struct forecast_job *forecast = forecast_job_create(
+        &(struct forecast_group){0}, &(struct forecast_kinds){0}, profile->memory);
+    return memory_check(forecast && forecast_job_resize(forecast, ranks) ? forecast : NULL);
 }
 
-static const double *ask_weights(struct remap_policy *policy)
+/* Sets the factors of a remap, and tells the profile and the advisor of them. */
+static void use_weights(struct forecast_job *forecast, struct advisor_profile *profile,
+                        struct advisor_job *advisor, double *factors)
 {
-    struct advised *advised = (struct advised *)policy;
     double news[FORECAST_NEWS];
-    forecast_job_weights(advised->forecast, true, advised->per_rank);
-    forecast_job_news(advised->forecast, news);
-    memcpy(advised->profile->memory, news, FORECAST_MEMORY * sizeof *news);
-    advisor_expect_weights(advised->job->advisor);
-    return advised->per_rank;
+    forecast_job_weights(forecast, true, factors);
+    forecast_job_news(forecast, news);
+    memcpy(profile->memory, news, FORECAST_MEMORY * sizeof *news);
+    advisor_expect_weights(advisor);
+    forecast_job_remapped(forecast);
 }
 
-bool advised_send(struct advised *advised, const struct played_step *step,
-                  const struct advisor_report *report)
+struct outcome play_advised(struct play *play, struct advisor_profile *profile,
+                            struct advised_options options)
 {
-    if (advised->forecast)
-        observe_ranks(advised, step);
-    bool remap = scored_step(advised->job, report);
-    if (!asks_at_chances(advised, step->run))
-        return remap;
-    struct advisor_chance chance = {.steps_to_next = step->run->remap_period};
-    return run_can_remap_after(step->run, step->index) && scored_ask(advised->job, &chance);
-}
+    const struct job *job = play->job;
+    bool work = options.reporting == REPORT_WORK;
+    bool weights = options.weights && options.reporting != REPORT_TIME && job->remap_weighted;
+    struct advisor_options opening = {.unit = work ? ADVISOR_WORK : ADVISOR_SECONDS,
+                                      .remap_cost = options.remap_cost,
+                                      .steps = options.basic_calls ? 0 : job->steps,
+                                      .seed = options.seed,
+                                      .frozen = options.frozen};
+    if (!profile->table)
+        profile->table = memory_check(qlearn_create(&advisor_params));
+    struct advisor_job *advisor = memory_check(advisor_job_create(profile, &opening));
+    struct scored_job scored = {0};
+    scored_start(&scored, advisor, options.neighbours ? NEIGHBOURS : LOCKSTEP);
+    struct forecast_job *forecast = weights ? open_forecast(profile, job->ranks) : NULL;
+    double *per_rank = weights ? memory_array(job->ranks, sizeof *per_rank) : NULL;
 
-void advised_remapped(struct advised *advised, double cost)
-{
-    if (advised->forecast)
-        forecast_job_remapped(advised->forecast);
-    scored_remapped(advised->job, cost);
-}
-
-static bool ask_advisor(struct remap_policy *policy, const struct played_step *step)
-{
-    struct advised *advised = (struct advised *)policy;
-    struct advisor_report report = advised_report(advised, step);
-    return advised_send(advised, step, &report);
-}
-
-static void tell_advisor(struct remap_policy *policy, double cost)
-{
-    advised_remapped((struct advised *)policy, cost);
-}
-
-struct advised advised_open(struct advisor_profile *profile, struct advised_options options,
-                            const struct run *run)
-{
-    struct advisor_options job = {
-        .unit = options.reporting == REPORT_WORK ? ADVISOR_WORK : ADVISOR_SECONDS,
-        .remap_cost = options.remap_cost,
-        .steps = options.basic_calls ? 0 : run->steps,
-        .seed = options.seed,
-        .frozen = options.frozen,
-    };
-    struct advised advised = {.policy = {.wants_remap = ask_advisor, .remapped = tell_advisor},
-                              .options = options,
-                              .job = memory_array(1, sizeof *advised.job)};
-    scored_start(advised.job, memory_check(advisor_job_create(profile, &job)), options.coupling);
-    if (options.weights && options.reporting != REPORT_TIME && run->remap_weighted) {
-        advised.policy.weights = ask_weights;
-        advised.profile = profile;
-        advised.forecast = memory_check(forecast_job_create(
-            &(struct forecast_group){0}, &(struct forecast_kinds){0}, profile->memory));
-        memory_check(forecast_job_resize(advised.forecast, run->ranks) ? advised.forecast : NULL);
-        advised.per_rank = memory_array(run->ranks, sizeof *advised.per_rank);
+    while (play_begin_step(play)) {
+        if (weights) {
+            job->rank_loads(job, play->mapping, play->step, work, per_rank);
+            forecast_job_step(forecast, per_rank, NULL, 1);
+        }
+        if (remap_is_advised(&scored, play, &options)) {
+            if (weights)
+                use_weights(forecast, profile, advisor, per_rank);
+            scored_remapped(&scored, play_end_step(play, true, per_rank));
+        } else {
+            play_end_step(play, false, NULL);
+        }
     }
-    return advised;
-}
-
-void advised_close(struct advised *advised)
-{
-    scored_close(advised->job);
-    free(advised->job);
-    forecast_job_destroy(advised->forecast);
-    free(advised->per_rank);
+    scored_close(&scored);
+    forecast_job_destroy(forecast);
+    free(per_rank);
+    return play->outcome;
 }

@@ -4,91 +4,48 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/memory.h"
+static const double ROUNDING = 1e-9; /* a loss below this share of the run time is none */
 
-static const double ROUNDING = 1e-9; /* a loss below this share of the run is none */
-
-const struct policy_name policy_names[POLICIES] = {
-    [NEVER] = {"never", "never remap"},
-    [PERIODIC] = {"periodic", "every 50 steps"},
-    [THRESHOLD] = {"threshold", "threshold 1.1 every 10 steps"},
-    [MENON] = {"menon", "Menon's rule"},
-    [STOP_AT_RISE] = {"sar", "Stop-At-Rise"},
-    [TUNED] = {"tuned", "threshold tuned in hindsight"},
-    [FROZEN] = {"frozen", "qremap, learning off"},
-    [COLD] = {"cold", "qremap, new profile"},
-    [WARM] = {"warm", "qremap, trained profile"},
-    [WEIGHTS] = {"weights", "qremap, trained, with weights"},
-    [BEST] = {"best", "best schedule without weights"},
+const struct policy policies[POLICIES] = {
+    [NEVER] = {"never", "never remap", {.kind = RULE_NEVER}},
+    [PERIODIC] = {"periodic", "every 50 steps", {RULE_EVERY, .interval = 50}},
+    [THRESHOLD] = {"threshold", "threshold 1.1 every 10 steps", {RULE_THRESHOLD, 10, 1.1}},
+    [MENON] = {"menon", "Menon's rule", {.kind = RULE_MENON}},
+    [STOP_AT_RISE] = {"sar", "Stop-At-Rise", {.kind = RULE_SAR}},
+    [TUNED] = {"tuned", .title = "threshold tuned in hindsight"},
+    [FROZEN] = {"frozen", .title = "qremap, learning off"},
+    [COLD] = {"cold", .title = "qremap, new profile"},
+    [WARM] = {"warm", .title = "qremap, trained profile"},
+    [WEIGHTS] = {"weights", .title = "qremap, trained, with weights"},
+    [BEST] = {"best", .title = "best schedule without weights"},
 };
 
-static const struct remap_rule RULES[] = {
-    [NEVER] = {.kind = RULE_NEVER},
-    [PERIODIC] = {.kind = RULE_EVERY, .interval = 50},
-    [THRESHOLD] = {.kind = RULE_THRESHOLD, .interval = 10, .ratio = 1.1},
-    [MENON] = {.kind = RULE_MENON},
-    [STOP_AT_RISE] = {.kind = RULE_SAR},
-};
-
-struct evaluation *evaluation_create(double remap_cost, struct evaluation_options options)
+static struct outcome play_policy(struct evaluation *self, enum policy_id id, const struct job *job,
+                                  struct step_record *timelines)
 {
-    struct evaluation *self = memory_array(1, sizeof *self);
-    self->remap_cost = remap_cost;
-    self->options = options;
-    self->exact = true;
-    for (enum policy_id id = FROZEN; id < BEST; id++)
-        self->profiles[id] = advised_new_profile();
-    return self;
-}
-
-void evaluation_destroy(struct evaluation *evaluation)
-{
-    for (enum policy_id id = NEVER; id < POLICIES; id++) {
-        free(evaluation->timelines[id]);
-        qlearn_destroy(evaluation->profiles[id].table);
-    }
-    free(evaluation);
-}
-
-void evaluation_keep_timelines(struct evaluation *evaluation, size_t steps)
-{
-    for (enum policy_id id = NEVER; id < POLICIES; id++)
-        evaluation->timelines[id] = memory_array(steps, sizeof(struct step_record));
-}
-
-static struct outcome play(struct evaluation *self, enum policy_id id, const struct run *run)
-{
-    if (!policy_is_advised(id))
-        return policy_play_rule(id == TUNED ? self->tuned : RULES[id], run, self->remap_cost,
-                                self->timelines[id]);
-    struct advised_options options = {.reporting = self->options.reporting,
-                                      .coupling = self->options.coupling,
-                                      .basic_calls = self->options.basic_calls,
-                                      .weights = id == WEIGHTS,
-                                      .frozen = id == FROZEN,
-                                      .remap_cost = self->options.no_guess ? 0 : self->remap_cost,
-                                      .seed = self->options.seed};
-    struct advised advised = advised_open(&self->profiles[id], options, run);
-    struct outcome outcome =
-        policy_play(&advised.policy, run, self->remap_cost, self->timelines[id]);
-    advised_close(&advised);
+    struct play play = {job, self->remap_cost,
+                        .timeline = timelines ? timelines + id * job->steps : NULL};
+    if (id <= TUNED)
+        return play_rule(&play, id == TUNED ? self->tuned : policies[id].rule);
     if (id == COLD) {
         qlearn_destroy(self->profiles[id].table);
-        self->profiles[id] = advised_new_profile();
+        self->profiles[id] = (struct advisor_profile){0};
     }
-    return outcome;
+    self->options.weights = id == WEIGHTS;
+    self->options.frozen = id == FROZEN;
+    return play_advised(&play, &self->profiles[id], self->options);
 }
 
-void evaluation_train(struct evaluation *evaluation, const struct run *run)
+void evaluation_train(struct evaluation *evaluation, const struct job *job)
 {
-    for (enum policy_id id = FROZEN; id < BEST; id++)
+    for (enum policy_id id = FROZEN; id <= WEIGHTS; id++)
         if (id != COLD)
-            play(evaluation, id, run);
+            play_policy(evaluation, id, job, NULL);
     evaluation->options.seed++;
 }
 
-/* One setting has to serve all the scored runs. */
-static void tune(struct evaluation *self, const struct hindsight *hindsight, const struct run *run)
+/* One setting has to serve all the scored jobs. */
+static void tune(struct evaluation *self, const struct hindsight *hindsight)
 {
     size_t best = 0;
     for (size_t i = 0; i < HINDSIGHT_SETTINGS; i++) {
@@ -98,49 +55,69 @@ static void tune(struct evaluation *self, const struct hindsight *hindsight, con
     }
     self->tuned = hindsight_setting(best);
     self->outcomes[TUNED] = self->settings[best];
-    if (self->timelines[TUNED])
-        play(self, TUNED, run);
 }
 
-static struct hindsight search(struct evaluation *self, const struct run *run,
-                               struct progress *progress)
+void evaluation_score(struct evaluation *evaluation, const struct job *job,
+                      struct step_record *timelines, struct progress *progress)
 {
-    struct hindsight hindsight;
-    bool *schedule = memory_array(run->steps, sizeof *schedule);
-    hindsight_search(run, self->remap_cost, hindsight_width(run), &hindsight, schedule, progress);
-    if (self->timelines[BEST])
-        policy_play_schedule(schedule, run, self->remap_cost, self->timelines[BEST]);
-    free(schedule);
-    return hindsight;
-}
-
-void evaluation_score(struct evaluation *evaluation, const struct run *run,
-                      struct progress *progress)
-{
-    struct step_record **timelines = evaluation->timelines;
-    struct hindsight hindsight = search(evaluation, run, progress);
-    tune(evaluation, &hindsight, run);
+    double cost = evaluation->remap_cost;
+    struct hindsight hindsight = hindsight_search(job, cost, hindsight_width(job), progress);
+    tune(evaluation, &hindsight);
+    struct step_record *best = timelines ? timelines + BEST * job->steps : NULL;
+    if (timelines) {
+        play_policy(evaluation, TUNED, job, timelines);
+        play_schedule(&(struct play){job, cost, .timeline = best}, hindsight.schedule);
+    }
+    free(hindsight.schedule);
     for (enum policy_id id = NEVER; id < BEST; id++) {
         if (id == TUNED)
             continue;
-        struct outcome outcome = play(evaluation, id, run);
+        struct outcome outcome = play_policy(evaluation, id, job, timelines);
         outcome_add(&evaluation->outcomes[id], outcome);
         if (!hindsight.exact && id != WEIGHTS && outcome.lost < hindsight.best.lost) {
             hindsight.best = outcome;
-            if (timelines[BEST])
-                memcpy(timelines[BEST], timelines[id], run->steps * sizeof **timelines);
+            if (timelines)
+                memcpy(best, timelines + id * job->steps, job->steps * sizeof *best);
         }
     }
     outcome_add(&evaluation->outcomes[BEST], hindsight.best);
-    evaluation->exact &= hindsight.exact;
-    evaluation->ideal_time += run_total(run, run->balanced) + run_total(run, run->overhead);
+    evaluation->inexact |= !hindsight.exact;
+    double overhead = 0;
+    for (size_t step = 0; step < job->steps; step++)
+        overhead += job->step_overhead;
+    evaluation->ideal_time += job_balanced_time(job) + overhead;
     evaluation->options.seed++;
 }
 
-double evaluation_ratio(const struct evaluation *evaluation, enum policy_id id)
+/* json_real makes NULL of what is not finite, and "o?" makes null of that. */
+static json_t *describe_policy(const struct evaluation *self, enum policy_id id)
 {
-    double none = ROUNDING * evaluation->ideal_time;
-    double lost = evaluation->outcomes[id].lost;
-    double least = evaluation->outcomes[BEST].lost;
-    return least > none ? lost / least : lost > none ? INFINITY : 1;
+    double none = ROUNDING * self->ideal_time;
+    double lost = self->outcomes[id].lost, least = self->outcomes[BEST].lost;
+    double ratio = least > none ? lost / least : lost > none ? INFINITY : 1;
+    json_t *policy =
+        json_pack("{s:o?, s:f, s:f, s:I}", "ratio", json_real(ratio), "lost_time", lost, "run_time",
+                  self->ideal_time + lost, "remaps", (json_int_t)self->outcomes[id].remaps);
+    if (id == TUNED) {
+        char name[RULE_NAME_SIZE];
+        rule_name(&self->tuned, name);
+        json_object_update_new(policy, json_pack("{s:s, s:I, s:o?}", "rule", name, "interval",
+                                                 (json_int_t)self->tuned.interval, "threshold",
+                                                 json_real(self->tuned.ratio)));
+    }
+    return policy;
+}
+
+json_t *evaluation_finish(struct evaluation *evaluation, const char *workload, double step_seconds)
+{
+    json_t *scores = json_object();
+    for (enum policy_id id = NEVER; id < POLICIES; id++) {
+        json_object_set_new(scores, policies[id].key, describe_policy(evaluation, id));
+        qlearn_destroy(evaluation->profiles[id].table);
+    }
+    double cost = evaluation->remap_cost, least = evaluation->outcomes[BEST].lost;
+    return json_pack("{s:s, s:f, s:o?, s:o?, s:b, s:o}", "workload", workload, "remap_cost", cost,
+                     "remap_steps", json_real(cost / step_seconds), "best_lost_share",
+                     json_real(least / (evaluation->ideal_time + least)), "exact",
+                     !evaluation->inexact, "policies", scores);
 }

@@ -1,6 +1,8 @@
-/* Plays every policy on the same runs, at one remap cost, and adds up what each lost. */
+/* Plays every policy on the jobs of one workload, at one remap cost, and adds up what each lost. */
 #ifndef QREMAP_SIM_EVALUATION_H
 #define QREMAP_SIM_EVALUATION_H
+
+#include <jansson.h>
 
 #include "sim/score/advised.h"
 #include "sim/score/hindsight.h"
@@ -12,7 +14,7 @@ enum policy_id {
     MENON,
     STOP_AT_RISE,
     TUNED,
-    FROZEN,
+    FROZEN, /* from here to WEIGHTS, on qremap's advice */
     COLD,
     WARM,
     WEIGHTS,
@@ -20,53 +22,34 @@ enum policy_id {
     POLICIES
 };
 
-struct policy_name {
+extern const struct policy {
     const char *key;
     const char *title;
-};
+    struct remap_rule rule; /* of those before TUNED */
+} policies[POLICIES];
 
-extern const struct policy_name policy_names[POLICIES];
-
-static inline bool policy_is_advised(enum policy_id id)
-{
-    return id > TUNED && id < BEST;
-}
-
-struct evaluation_options {
-    enum reporting reporting;
-    enum coupling coupling;
-    bool basic_calls; /* as in struct advised_options */
-    bool no_guess;    /* the advisor is not told the remap cost in advance */
-    uint64_t seed;
-};
-
+/* Set the first two members, and start the rest at zero. */
 struct evaluation {
     double remap_cost;
-    struct evaluation_options options;
-    struct advisor_profile profiles[POLICIES]; /* of the advised policies */
+    struct advised_options options;
+    struct advisor_profile profiles[POLICIES];
 
-    /* Over the scored runs. */
+    /* Over the scored jobs. */
     double ideal_time; /* with perfect balance for free */
-    bool exact;        /* as in struct hindsight */
+    bool inexact;      /* some search for the best schedule was */
     struct remap_rule tuned;
     struct outcome outcomes[POLICIES];
     struct outcome settings[HINDSIGHT_SETTINGS];
-
-    struct step_record *timelines[POLICIES]; /* of the latest scored run, or all NULL */
 };
 
-struct evaluation *evaluation_create(double remap_cost, struct evaluation_options options);
-void evaluation_destroy(struct evaluation *evaluation);
+/* An earlier job, which all profiles but the cold one see. */
+void evaluation_train(struct evaluation *evaluation, const struct job *job);
 
-/* Call it before scoring, for runs of this many steps. */
-void evaluation_keep_timelines(struct evaluation *evaluation, size_t steps);
+/* Fills in timelines[POLICIES][steps], unless that is NULL. */
+void evaluation_score(struct evaluation *evaluation, const struct job *job,
+                      struct step_record *timelines, struct progress *progress);
 
-/* An earlier run, which all profiles but the cold one see. */
-void evaluation_train(struct evaluation *evaluation, const struct run *run);
-void evaluation_score(struct evaluation *evaluation, const struct run *run,
-                      struct progress *progress);
-
-/* Lost time over the best schedule's. Infinite if only that one loses none. */
-double evaluation_ratio(const struct evaluation *evaluation, enum policy_id id);
+/* Returns the scores as a JSON case, and frees the profiles. */
+json_t *evaluation_finish(struct evaluation *evaluation, const char *workload, double step_seconds);
 
 #endif

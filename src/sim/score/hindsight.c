@@ -1,14 +1,13 @@
 /*
- * One pass over a run that follows many mappings at once. The least time lost up to a remap is
+ * One pass over a job that follows many mappings at once. The least time lost up to a remap is
  * the least, over the mappings it could end, of the time lost before that mapping and under it:
  * dynamic programming. The threshold rules share the same mappings, each evaluated once a step.
  */
 #include "sim/score/hindsight.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
 
 static const double EXACT_TERMS = 1e9; /* what an exact search may add up: a second or two */
 enum { TERMS_PER_MAPPING = 12 };       /* the bookkeeping for one mapping in one step */
@@ -29,13 +28,13 @@ struct mapping {
 };
 
 struct search {
-    const struct run *run;
+    const struct job *job;
     double remap_cost;
     struct mapping **live; /* spare mappings come after the live ones */
     size_t live_count;
     size_t *previous; /* [steps] the mapping before this one, in the best schedule that has it */
     struct mapping *followed[HINDSIGHT_SETTINGS];
-    struct hindsight *result;
+    struct hindsight result;
 };
 
 struct remap_rule hindsight_setting(size_t index)
@@ -45,30 +44,30 @@ struct remap_rule hindsight_setting(size_t index)
     return (struct remap_rule){kind, INTERVALS[index / HINDSIGHT_THRESHOLDS], ratio};
 }
 
-size_t hindsight_width(const struct run *run)
+size_t hindsight_width(const struct job *job)
 {
-    double mappings = ceil((double)run->steps / (double)run->remap_period);
-    double pass = (double)run->terms + (double)run->steps * TERMS_PER_MAPPING;
+    double mappings = ceil((double)job->steps / (double)job->remap_period);
+    double pass = (double)job->terms + (double)job->steps * TERMS_PER_MAPPING;
     return mappings * pass / 2 <= EXACT_TERMS ? (size_t)mappings : HINDSIGHT_NARROW_WIDTH;
 }
 
 static double exit_cost(const struct search *search, const struct mapping *mapping)
 {
-    return run_remap_cost(search->run, search->remap_cost, mapping->busy);
+    return job_remap_cost(search->job, search->remap_cost, mapping->busy);
 }
 
 /* Takes the step under every live mapping. Returns the one to leave it by, or to end on. */
 static struct mapping take_step(struct search *search, size_t step, double *least)
 {
-    const struct run *run = search->run;
+    const struct job *job = search->job;
     const struct mapping *leader = search->live[0];
     *least = INFINITY;
     for (size_t i = 0; i < search->live_count; i++) {
         struct mapping *mapping = search->live[i];
-        mapping->busy = run->busy(run, mapping->first_step, step);
-        mapping->waited += run_waiting(run, step, mapping->busy);
+        mapping->busy = job->busy(job, mapping->first_step, step);
+        mapping->waited += job_waiting(job, step, mapping->busy);
         double lost = mapping->before + mapping->waited +
-                      (step + 1 < run->steps ? exit_cost(search, mapping) : 0);
+                      (step + 1 < job->steps ? exit_cost(search, mapping) : 0);
         if (lost < *least) {
             *least = lost;
             leader = mapping;
@@ -77,26 +76,21 @@ static struct mapping take_step(struct search *search, size_t step, double *leas
     return *leader;
 }
 
-static bool interval_ended(const struct search *search, size_t interval, size_t steps)
-{
-    struct remap_rule every = {.kind = RULE_EVERY, .interval = interval};
-    struct rule_progress progress = {.steps = steps, .checked = steps - search->run->remap_period};
-    return rule_due(&every, &progress, 0, 0, 0);
-}
-
 /* Answers for each setting as rule_due would, but looks at each interval only once. */
 static void move_followers(struct search *search, struct mapping *fresh)
 {
+    size_t steps = fresh->first_step, checked = steps - search->job->remap_period;
     for (size_t row = 0; row < HINDSIGHT_INTERVALS; row++) {
-        if (!interval_ended(search, INTERVALS[row], fresh->first_step))
+        struct remap_rule every = {.kind = RULE_EVERY, .interval = INTERVALS[row]};
+        if (!rule_due(&every, &(struct rule_progress){steps, .checked = checked}, 0, 0, 0))
             continue;
         for (size_t column = 0; column < HINDSIGHT_THRESHOLDS; column++) {
             size_t index = row * HINDSIGHT_THRESHOLDS + column;
             struct mapping *old = search->followed[index];
             if (THRESHOLDS[column] > 1 && load_imbalance(old->busy) <= THRESHOLDS[column])
                 continue;
-            search->result->settings[index].lost += old->waited + exit_cost(search, old);
-            search->result->settings[index].remaps++;
+            search->result.settings[index].lost += old->waited + exit_cost(search, old);
+            search->result.settings[index].remaps++;
             search->followed[index] = fresh;
             old->followers--;
             fresh->followers++;
@@ -135,63 +129,58 @@ static bool drop_one(struct search *search, size_t width, size_t step, double le
     struct mapping *dropped = search->live[worst];
     search->live[worst] = search->live[--search->live_count];
     search->live[search->live_count] = dropped;
-    search->result->exact = false;
+    search->result.exact = false;
     return unfollowed > width + 1;
 }
 
-static void conclude(struct search *search, size_t last_mapping, bool *schedule)
+/* Returns the mapping that the best schedule ends on. */
+static size_t sweep(struct search *search, size_t width, struct progress *progress)
 {
-    for (size_t i = 0; i < HINDSIGHT_SETTINGS; i++)
-        search->result->settings[i].lost += search->followed[i]->waited;
-    if (schedule)
-        memset(schedule, 0, search->run->steps * sizeof *schedule);
-    for (size_t mapping = last_mapping; mapping > 0; mapping = search->previous[mapping]) {
-        search->result->best.remaps++;
-        if (schedule)
-            schedule[mapping - 1] = true;
-    }
-}
-
-static void sweep(struct search *search, size_t width, bool *schedule, struct progress *progress)
-{
-    const struct run *run = search->run;
+    const struct job *job = search->job;
     struct mapping leader = {0};
-    for (size_t step = 0; step < run->steps; step++) {
-        leader = take_step(search, step, &search->result->best.lost);
-        if (!run_can_remap_after(run, step))
+    for (size_t step = 0; step < job->steps; step++) {
+        leader = take_step(search, step, &search->result.best.lost);
+        if (!job_can_remap_after(job, step))
             continue;
         struct mapping *fresh = search->live[search->live_count++];
-        *fresh = (struct mapping){.first_step = step + 1, .before = search->result->best.lost};
+        *fresh = (struct mapping){.first_step = step + 1, .before = search->result.best.lost};
         search->previous[step + 1] = leader.first_step;
         move_followers(search, fresh);
         while (search->live_count > width &&
                drop_one(search, width, step + 1, leader.before + leader.waited))
             ;
-        progress_update(progress, (double)step / (double)run->steps);
+        progress_update(progress, (double)step / (double)job->steps);
     }
-    conclude(search, leader.first_step, schedule);
+    return leader.first_step;
 }
 
-void hindsight_search(const struct run *run, double remap_cost, size_t width,
-                      struct hindsight *hindsight, bool *schedule, struct progress *progress)
+struct hindsight hindsight_search(const struct job *job, double remap_cost, size_t width,
+                                  struct progress *progress)
 {
     size_t capacity = width + HINDSIGHT_SETTINGS + 1;
     struct mapping *mappings = memory_array(capacity, sizeof *mappings);
-    struct search search = {.run = run,
+    struct search search = {.job = job,
                             .remap_cost = remap_cost,
                             .live = memory_array(capacity, sizeof(struct mapping *)),
                             .live_count = 1,
-                            .previous = memory_array(run->steps, sizeof(size_t)),
-                            .result = hindsight};
+                            .previous = memory_array(job->steps, sizeof(size_t)),
+                            .result.schedule = memory_array(job->steps, sizeof(bool)),
+                            .result.exact = true};
     for (size_t i = 0; i < capacity; i++)
         search.live[i] = &mappings[i];
     for (size_t i = 0; i < HINDSIGHT_SETTINGS; i++)
         search.followed[i] = &mappings[0];
     mappings[0].followers = HINDSIGHT_SETTINGS;
-    *hindsight = (struct hindsight){.exact = true};
 
-    sweep(&search, width, schedule, progress);
+    for (size_t mapping = sweep(&search, width, progress); mapping > 0;
+         mapping = search.previous[mapping]) {
+        search.result.best.remaps++;
+        search.result.schedule[mapping - 1] = true;
+    }
+    for (size_t i = 0; i < HINDSIGHT_SETTINGS; i++)
+        search.result.settings[i].lost += search.followed[i]->waited;
     free(search.previous);
     free(search.live);
     free(mappings);
+    return search.result;
 }
