@@ -14,14 +14,15 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/score/play.c src/sim/score/play.h \
 	src/sim/trace/builder.c src/sim/trace/builder.h \
 	src/sim/trace/fields.c src/sim/trace/fields.h \
+	src/sim/trace/formats.h \
 	src/sim/trace/header.c src/sim/trace/header.h \
 	src/sim/trace/input.c src/sim/trace/input.h \
 	src/sim/trace/read.c src/sim/trace/read.h \
-	src/sim/trace/table.c src/sim/trace/table.h \
+	src/sim/trace/table.c \
 	src/sim/trace/trace.c src/sim/trace/trace.h \
 	src/sim/trace/trace_run.c src/sim/trace/trace_run.h \
-	src/sim/trace/vt.c src/sim/trace/vt.h \
-	src/sim/trace/warpx.c src/sim/trace/warpx.h
+	src/sim/trace/vt.c \
+	src/sim/trace/warpx.c
 src_sim_libsim_la_CPPFLAGS = $(AM_CPPFLAGS) $(BROTLI_CFLAGS)
 src_sim_libsim_la_LIBADD = $(BROTLI_LIBS) $(CSV_LIBS) $(JANSSON_LIBS) -lm
 SIM_LIBS = src/sim/libsim.la src/options/liboptions.la src/output/liboutput.la \

@@ -33,18 +33,17 @@ static const char EXAMPLES[] =
 
 static struct trace *read_trace(struct trace_options options, char **paths)
 {
-    struct trace_builder *builder = trace_builder_create(options);
+    struct trace_builder builder = {.options = options};
     for (; *paths; paths++) {
         bool piped = strcmp(*paths, "-") == 0;
         FILE *in = piped ? stdin : fopen(*paths, "r");
         if (!in)
             fatal("cannot open %s: %s", *paths, strerror(errno));
-        trace_read(builder, in, piped ? "standard input" : *paths);
+        trace_read(&builder, in, piped ? "standard input" : *paths);
         if (!piped)
             fclose(in);
     }
-    struct trace *trace = trace_builder_finish(builder);
-    trace_builder_destroy(builder);
+    struct trace *trace = trace_builder_finish(&builder);
     if (options.has_warpx_interval && trace->format != TRACE_WARPX)
         fatal("--warpx-interval is given, but this is no table of WarpX's");
     return trace;

@@ -30,10 +30,9 @@ static void read_input(const uint8_t *bytes, size_t size)
                                     .local_ids = size & 2,
                                     .has_warpx_interval = size & 4,
                                     .warpx_interval = size & 4 ? size / 8 % 5 : 0};
-    struct trace_builder *builder = trace_builder_create(options);
-    add_files(builder, bytes, size);
-    struct trace *trace = trace_builder_finish(builder);
-    trace_builder_destroy(builder);
+    struct trace_builder builder = {.options = options};
+    add_files(&builder, bytes, size);
+    struct trace *trace = trace_builder_finish(&builder);
     remap(trace, TRACE_GREEDY);
     remap(trace, TRACE_CURVE);
     trace_destroy(trace);

@@ -9,7 +9,7 @@
 
 json_t *mdp_read_json(FILE *file, const char *name)
 {
-    struct input *input = input_create(file, name, 0);
+    struct input *input = input_create(file, name);
     json_t *json = input_read_json(input, JSON_DECODE_INT_AS_REAL);
     input_destroy(input);
     return json;

@@ -4,29 +4,26 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "sim/memory.h"
 
 #define uthash_fatal(message) fatal("out of memory")
 #include <uthash.h>
 
-/* Where an object was in the earliest step that tells. */
-struct earliest {
-    uint64_t step; /* UINT64_MAX if none does */
-    uint32_t rank;
-};
-
 struct trace_object {
     UT_hash_handle hh;
-    struct earliest named_rank; /* by the rank column */
-    struct earliest file;       /* by the file that its row is in */
-    uint32_t line;              /* where it first appears */
-    uint32_t index;             /* in the order of appearance */
+    /* Of its earliest row that names a rank. Failing that, of its earliest row and its file. */
+    uint64_t step;
+    uint32_t rank;
+    bool has_rank;
+
+    uint32_t line;  /* where it first appears */
+    uint32_t index; /* in the order of appearance */
     bool unmovable;
     char name[];
 };
 
-/* Lines are numbered through all the files. */
 struct trace_row {
     uint64_t step;
     double seconds;
@@ -34,43 +31,23 @@ struct trace_row {
     uint32_t line;
 };
 
-struct trace_source {
+struct trace_file {
     const char *name;
     uint32_t lines_before;
-    bool has_rows;
 };
 
-struct trace_builder {
-    struct trace_options options;
-    enum trace_format format;
-    uint32_t last_line;
-    struct trace_source *sources;
-    size_t source_count, source_room;
-    struct trace_row *rows;
-    size_t row_count, row_room;
-    struct trace_object *by_name;
-    struct trace_object **objects;
-    size_t object_count, object_room;
-    uint32_t lowest_rank, highest_rank; /* in the rank column */
-};
-
-struct file_place {
-    char text[400];
-};
-
-static struct file_place place_of(const struct trace_builder *builder, uint32_t line)
+/* For a fatal message. */
+static const char *place_of(const struct trace_builder *builder, uint32_t line)
 {
-    const struct trace_source *source = &builder->sources[builder->source_count - 1];
-    while (source->lines_before >= line)
-        source--;
-    struct file_place place;
-    snprintf(place.text, sizeof place.text, "%s:%" PRIu32, source->name,
-             line - source->lines_before);
-    return place;
+    const struct trace_file *file = &builder->files[builder->file_count - 1];
+    while (file->lines_before >= line)
+        file--;
+    char *place;
+    return asprintf(&place, "%s:%" PRIu32, file->name, line - file->lines_before) < 0 ? file->name
+                                                                                      : place;
 }
 
-static struct trace_object *find_object(struct trace_builder *builder, const char *name,
-                                        uint32_t line)
+static struct trace_object *find_object(struct trace_builder *builder, const char *name)
 {
     struct trace_object *object;
     size_t length = strlen(name);
@@ -78,8 +55,8 @@ static struct trace_object *find_object(struct trace_builder *builder, const cha
     if (object)
         return object;
     object = memory_array(1, sizeof *object + length + 1);
-    object->named_rank.step = object->file.step = UINT64_MAX;
-    object->line = line;
+    object->step = UINT64_MAX;
+    object->line = builder->last_line;
     object->index = (uint32_t)builder->object_count;
     memcpy(object->name, name, length);
     HASH_ADD_KEYPTR(hh, builder->by_name, object->name, length, object);
@@ -88,54 +65,49 @@ static struct trace_object *find_object(struct trace_builder *builder, const cha
     return builder->objects[builder->object_count++] = object;
 }
 
-static void reserve_rows(struct trace_builder *builder, double count, size_t line)
+static void reserve_rows(struct trace_builder *builder, double count)
 {
     size_t most = builder->options.max_rows;
-    if ((double)builder->row_count + count > (double)most || line > most)
+    if ((double)builder->row_count + count > (double)most || builder->last_line > most)
         fatal("%s: a trace can have at most %zu lines, and as many loads",
-              builder->sources[builder->source_count - 1].name, most);
+              builder->files[builder->file_count - 1].name, most);
     builder->rows = memory_reserve(builder->rows, builder->row_count + (size_t)count,
                                    &builder->row_room, sizeof(struct trace_row));
 }
 
-static struct trace_object *object_of(struct trace_builder *builder,
-                                      const struct trace_record *record, uint32_t rank)
+void trace_builder_begin_file(struct trace_builder *builder, const char *name)
 {
-    char *local_name = NULL;
-    if (builder->options.local_ids && asprintf(&local_name, "%s of %s %" PRIu32, record->object,
-                                               record->has_rank ? "rank" : "file", rank) < 0)
-        fatal("out of memory");
-    struct trace_object *object =
-        find_object(builder, local_name ? local_name : record->object, builder->last_line);
-    free(local_name);
-    return object;
+    builder->files = memory_reserve(builder->files, builder->file_count + 1, &builder->file_room,
+                                    sizeof(struct trace_file));
+    builder->files[builder->file_count++] = (struct trace_file){name, builder->last_line};
 }
 
 void trace_builder_add(struct trace_builder *builder, const struct trace_record *record)
 {
-    struct trace_source *source = &builder->sources[builder->source_count - 1];
-    reserve_rows(builder, 1, source->lines_before + record->line);
-    source->has_rows = true;
-    builder->last_line = source->lines_before + (uint32_t)record->line;
+    size_t file = builder->file_count - 1, lines_before = builder->files[file].lines_before;
+    builder->files_with_rows += builder->last_line == lines_before;
+    builder->last_line = (uint32_t)MIN(lines_before + record->line, UINT32_MAX);
+    reserve_rows(builder, 1);
 
-    uint32_t rank = (uint32_t)(record->has_rank ? record->rank : builder->source_count - 1);
-    struct trace_object *object = object_of(builder, record, rank);
+    bool has_rank = record->has_rank;
+    uint32_t rank = (uint32_t)(has_rank ? record->rank : file);
+    builder->named_ranks = MAX(builder->named_ranks, has_rank ? rank + 1 : 0);
+    builder->names_rank_0 |= has_rank && rank == 0;
+
+    char *local_name = NULL;
+    if (builder->options.local_ids && asprintf(&local_name, "%s of %s %" PRIu32, record->object,
+                                               has_rank ? "rank" : "file", rank) < 0)
+        fatal("out of memory");
+    struct trace_object *object = find_object(builder, local_name ? local_name : record->object);
+    free(local_name);
     object->unmovable = record->unmovable;
-    if (record->has_rank) {
-        builder->lowest_rank = rank < builder->lowest_rank ? rank : builder->lowest_rank;
-        builder->highest_rank = rank > builder->highest_rank ? rank : builder->highest_rank;
+    if (has_rank == object->has_rank ? record->step < object->step : has_rank) {
+        object->step = record->step;
+        object->rank = rank;
+        object->has_rank = has_rank;
     }
-    struct earliest *earliest = record->has_rank ? &object->named_rank : &object->file;
-    if (record->step < earliest->step)
-        *earliest = (struct earliest){record->step, rank};
-
     builder->rows[builder->row_count++] =
         (struct trace_row){record->step, record->seconds, object->index, builder->last_line};
-}
-
-size_t trace_builder_row_count(const struct trace_builder *builder)
-{
-    return builder->row_count;
 }
 
 void trace_builder_repeat(struct trace_builder *builder, size_t first_row, size_t end_row,
@@ -143,26 +115,13 @@ void trace_builder_repeat(struct trace_builder *builder, size_t first_row, size_
 {
     if (first_row == end_row || first > last)
         return;
-    reserve_rows(builder, (double)(end_row - first_row) * (double)(last - first + 1), 0);
+    reserve_rows(builder, (double)(end_row - first_row) * (double)(last - first + 1));
     for (uint64_t step = first; step <= last; step++) {
         for (size_t row = first_row; row < end_row; row++) {
             builder->rows[builder->row_count] = builder->rows[row];
             builder->rows[builder->row_count++].step = step;
         }
     }
-}
-
-void trace_builder_begin_file(struct trace_builder *builder, const char *name)
-{
-    builder->sources = memory_reserve(builder->sources, builder->source_count + 1,
-                                      &builder->source_room, sizeof(struct trace_source));
-    builder->sources[builder->source_count++] =
-        (struct trace_source){.name = name, .lines_before = builder->last_line};
-}
-
-void trace_builder_set_format(struct trace_builder *builder, enum trace_format format)
-{
-    builder->format = format;
 }
 
 static int compare_objects(const void *left, const void *right)
@@ -200,36 +159,29 @@ static void sort(struct trace_builder *builder)
         qsort(builder->rows, builder->row_count, sizeof(struct trace_row), compare_rows);
 }
 
-static void count_steps(const struct trace_builder *builder, struct trace *trace)
-{
-    trace->steps = 1;
-    for (const struct trace_row *row = builder->rows + 1; row < builder->rows + builder->row_count;
-         row++) {
-        if (row->step != row[-1].step)
-            trace->steps++;
-        else if (row->object == row[-1].object)
-            fatal("%s: object '%.80s' already has a row for step %" PRIu64 ", at %s%s",
-                  place_of(builder, row->line).text, builder->objects[row->object]->name, row->step,
-                  place_of(builder, row[-1].line).text,
-                  builder->options.local_ids || builder->format == TRACE_WARPX
-                      ? ""
-                      : "; if each rank numbers its own objects, pass --local-ids");
-    }
-}
-
 static void copy_rows(const struct trace_builder *builder, struct trace *trace)
 {
+    const struct trace_row *rows = builder->rows;
+    for (size_t i = 0; i < trace->rows; i++)
+        trace->steps += i == 0 || rows[i].step != rows[i - 1].step;
     trace->step_numbers = memory_array(trace->steps, sizeof(uint64_t));
     trace->first_row = memory_array(trace->steps + 1, sizeof(size_t));
     trace->object = memory_array(trace->rows, sizeof(uint32_t));
     trace->seconds = memory_array(trace->rows, sizeof(double));
     for (size_t i = 0, step = 0; i < trace->rows; i++) {
-        const struct trace_row *row = &builder->rows[i];
-        step += i > 0 && row->step != row[-1].step;
-        trace->step_numbers[step] = row->step;
+        if (i > 0 && rows[i].step != rows[i - 1].step)
+            step++;
+        else if (i > 0 && rows[i].object == rows[i - 1].object)
+            fatal("%s: object '%.80s' already has a row for step %" PRIu64 ", at %s%s",
+                  place_of(builder, rows[i].line), builder->objects[rows[i].object]->name,
+                  rows[i].step, place_of(builder, rows[i - 1].line),
+                  builder->options.local_ids || builder->format == TRACE_WARPX
+                      ? ""
+                      : "; if each rank numbers its own objects, pass --local-ids");
+        trace->step_numbers[step] = rows[i].step;
         trace->first_row[step + 1] = i + 1;
-        trace->object[i] = row->object;
-        trace->seconds[i] = row->seconds;
+        trace->object[i] = rows[i].object;
+        trace->seconds[i] = rows[i].seconds;
     }
 }
 
@@ -237,99 +189,65 @@ static void copy_rows(const struct trace_builder *builder, struct trace *trace)
 static void count_vt_ranks(const struct trace_builder *builder, struct trace *trace)
 {
     bool *seen = memory_array(trace->ranks, sizeof *seen);
-    size_t ranks = 0;
+    size_t ranks = builder->file_count - builder->files_with_rows;
     for (size_t i = 0; i < trace->objects; i++) {
         ranks += !seen[trace->first_rank[i]];
         seen[trace->first_rank[i]] = true;
     }
     free(seen);
-    for (size_t i = 0; i < builder->source_count; i++)
-        ranks += !builder->sources[i].has_rows;
-    if (ranks < trace->ranks && builder->source_count < trace->ranks && !builder->options.ranks)
+    if (ranks < trace->ranks && builder->file_count < trace->ranks && !builder->options.ranks)
         fatal("the files go up to rank %zu, but hold only %zu of the ranks; give the "
               "file of every rank, or pass --ranks if the others are idle",
               trace->ranks - 1, ranks);
-    trace->ranks = ranks > trace->ranks ? ranks : trace->ranks;
+    trace->ranks = MAX(trace->ranks, ranks);
 }
 
-/* A table's ranks count from 1 if none is 0, unless the number given leaves room for a rank 0. */
-static void place_by_column(const struct trace_builder *builder, struct trace *trace)
+/* By the ranks that the rows name, or else by file, or else in blocks. */
+static void place_objects(const struct trace_builder *builder, struct trace *trace)
 {
-    uint32_t base = builder->format == TRACE_TABLE && builder->lowest_rank > 0 &&
-                    builder->options.ranks <= builder->highest_rank;
-    trace->ranks = builder->highest_rank + 1 - base;
+    size_t given = builder->options.ranks, named = builder->named_ranks;
+    bool in_blocks = !named && builder->file_count == 1;
+    if (in_blocks && !given)
+        fatal("%s: the number of ranks is unknown; pass --ranks N, add a column 'rank', "
+              "or give one file per rank",
+              builder->files[0].name);
+    /* A table's ranks count from 1 if none is 0, unless the number given leaves room for it. */
+    uint32_t base = builder->format == TRACE_TABLE && !builder->names_rank_0 && given < named;
+    trace->ranks = named ? named - base : builder->file_count;
+    trace->first_rank = memory_array(trace->objects, sizeof(uint32_t));
     for (size_t i = 0; i < trace->objects; i++) {
         const struct trace_object *object = builder->objects[i];
-        if (object->named_rank.step == UINT64_MAX)
+        if (named && !object->has_rank)
             fatal("%s: object '%.80s' has no rank, but others have",
-                  place_of(builder, object->line).text, object->name);
-        trace->first_rank[i] = object->named_rank.rank - base;
+                  place_of(builder, object->line), object->name);
+        trace->first_rank[i] =
+            in_blocks ? (uint32_t)(i * given / trace->objects) : object->rank - base;
     }
     if (builder->format == TRACE_VT)
         count_vt_ranks(builder, trace);
-}
-
-static void place_objects(const struct trace_builder *builder, struct trace *trace)
-{
-    size_t given = builder->options.ranks;
-    trace->first_rank = memory_array(trace->objects, sizeof(uint32_t));
-    if (builder->lowest_rank <= builder->highest_rank) {
-        place_by_column(builder, trace);
-    } else if (builder->source_count > 1) {
-        trace->ranks = builder->source_count;
-        for (size_t i = 0; i < trace->objects; i++)
-            trace->first_rank[i] = builder->objects[i]->file.rank;
-    } else if (given) {
-        for (size_t i = 0; i < trace->objects; i++)
-            trace->first_rank[i] = (uint32_t)(i * given / trace->objects);
-    } else {
-        fatal("%s: the number of ranks is unknown; pass --ranks N, add a column 'rank', "
-              "or give one file per rank",
-              builder->sources[0].name);
-    }
     if (given && given < trace->ranks)
         fatal("--ranks is %zu, but the trace has %zu ranks", given, trace->ranks);
-    trace->ranks = given ? given : trace->ranks;
+    trace->ranks = MAX(trace->ranks, given);
 }
 
 struct trace *trace_builder_finish(struct trace_builder *builder)
 {
     if (builder->row_count == 0)
-        fatal("%s: there are no rows of step, object and seconds", builder->sources[0].name);
+        fatal("%s: there are no rows of step, object and seconds", builder->files[0].name);
     HASH_CLEAR(hh, builder->by_name);
     sort(builder);
     struct trace *trace = memory_array(1, sizeof *trace);
-    trace->format = builder->format;
-    trace->rows = builder->row_count;
-    trace->objects = builder->object_count;
+    *trace = (struct trace){
+        .format = builder->format, .rows = builder->row_count, .objects = builder->object_count};
     for (size_t i = 0; i < trace->objects; i++)
         trace->movable_objects += !builder->objects[i]->unmovable;
-    count_steps(builder, trace);
     copy_rows(builder, trace);
-    trace_check_names(trace, builder->sources[0].name);
+    free(builder->rows);
+    trace_check_names(trace, builder->files[0].name);
     place_objects(builder, trace);
-    return trace;
-}
-
-struct trace_builder *trace_builder_create(struct trace_options options)
-{
-    struct trace_builder *builder = memory_array(1, sizeof *builder);
-    *builder = (struct trace_builder){.options = options, .lowest_rank = UINT32_MAX};
-    return builder;
-}
-
-const struct trace_options *trace_builder_options(const struct trace_builder *builder)
-{
-    return &builder->options;
-}
-
-void trace_builder_destroy(struct trace_builder *builder)
-{
-    HASH_CLEAR(hh, builder->by_name);
     for (size_t i = 0; i < builder->object_count; i++)
         free(builder->objects[i]);
     free(builder->objects);
-    free(builder->rows);
-    free(builder->sources);
-    free(builder);
+    free(builder->files);
+    return trace;
 }

@@ -22,29 +22,33 @@ struct trace_record {
     size_t line;
 };
 
-struct trace_builder;
+/* Starts as zeros, but for its options. */
+struct trace_builder {
+    struct trace_options options;
+    enum trace_format format; /* set by the readers */
+    size_t row_count;         /* the rows are numbered as they are added */
 
-struct trace_builder *trace_builder_create(struct trace_options options);
-void trace_builder_destroy(struct trace_builder *builder);
-
-const struct trace_options *trace_builder_options(const struct trace_builder *builder);
+    /* The rest is private. */
+    struct trace_row *rows;
+    struct trace_file *files;
+    struct trace_object *by_name, **objects;
+    size_t row_room, file_count, file_room, object_count, object_room;
+    uint32_t last_line; /* lines are numbered through all the files */
+    size_t files_with_rows;
+    size_t named_ranks; /* one more than the highest that a row names, or 0 */
+    bool names_rank_0;
+};
 
 /* Unless they name ranks, several files are one rank each. The name must outlive the builder. */
 void trace_builder_begin_file(struct trace_builder *builder, const char *name);
 
-/* The default is TRACE_TABLE. */
-void trace_builder_set_format(struct trace_builder *builder, enum trace_format format);
-
 void trace_builder_add(struct trace_builder *builder, const struct trace_record *record);
-
-/* The rows are numbered as they are added. This is the next one's number. */
-size_t trace_builder_row_count(const struct trace_builder *builder);
 
 /* Adds the rows from `first_row` up to `end_row` again, for each step from `first` to `last`. */
 void trace_builder_repeat(struct trace_builder *builder, size_t first_row, size_t end_row,
                           uint64_t first, uint64_t last);
 
-/* After the last file, and only once. */
+/* After the last file. Frees what the builder holds. */
 struct trace *trace_builder_finish(struct trace_builder *builder);
 
 #endif

@@ -227,6 +227,8 @@ struct header header_read(struct fields *fields)
             header.per_second = unit;
         }
     }
+    for (enum column column = COLUMN_STEP; column < COLUMN_RANK && !header.missing; column++)
+        header.missing = best[column] == COLUMN_ABSENT ? NAMES[column][0] : NULL;
     /* One unknown column between a step and a time is rather the name of an object. */
     header.wide = best[COLUMN_STEP] != COLUMN_ABSENT && best[COLUMN_OBJECT] == COLUMN_ABSENT &&
                   best[COLUMN_RANK] == COLUMN_ABSENT &&
@@ -234,11 +236,6 @@ struct header header_read(struct fields *fields)
     if (best[COLUMN_STEP] == COLUMN_ABSENT && best[COLUMN_SECONDS] == COLUMN_ABSENT)
         find_step_columns(fields, &header);
     return header;
-}
-
-const char *header_column_name(enum column column)
-{
-    return NAMES[column][0];
 }
 
 /* What is in brackets at the end of a name, or else its last word. */

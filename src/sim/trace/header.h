@@ -7,15 +7,14 @@
 enum column { COLUMN_STEP, COLUMN_OBJECT, COLUMN_SECONDS, COLUMN_RANK, COLUMNS };
 #define COLUMN_ABSENT SIZE_MAX
 
-#define HEADER_UNITS "s, ms, us, ns, min or h"
-
 /* Units are given as how many make a second, which is NaN for an unknown one. */
 struct header {
     size_t places[COLUMNS];
-    size_t found;      /* how many of those are not absent */
-    double per_second; /* of COLUMN_SECONDS */
-    bool wide;         /* it has a step, and then a column for each object */
-    bool transposed;   /* it is wide with a column for each step, the first at COLUMN_STEP */
+    size_t found;        /* how many of those are not absent */
+    const char *missing; /* the first that a long table needs and it lacks, or NULL */
+    double per_second;   /* of COLUMN_SECONDS */
+    bool wide;           /* it has a step, and then a column for each object */
+    bool transposed;     /* it is wide with a column for each step, the first at COLUMN_STEP */
 };
 
 struct wide_column {
@@ -28,9 +27,6 @@ struct wide_column {
 
 /* Blanks may have split a unit from its name. Those fields are joined again. */
 struct header header_read(struct fields *fields);
-
-/* The usual name. */
-const char *header_column_name(enum column column);
 
 /* Such as "total" or "note". */
 bool header_is_extra(const char *name);

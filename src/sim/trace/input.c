@@ -3,37 +3,14 @@
 #include <brotli/decode.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "base/bom.h"
-#include "output/progress.h"
 #include "sim/memory.h"
 #include "sim/trace/trace.h"
 
-enum { BLOCK_BYTES = 1 << 16 };
-
-struct input {
-    FILE *in;
-    const char *name;
-    struct progress progress;
-
-    uint8_t block[BLOCK_BYTES]; /* as in the file */
-    const uint8_t *unread;      /* of the block */
-    size_t unread_size;
-
-    BrotliDecoderState *brotli; /* NULL for a plain file */
-    uint8_t unpacked[BLOCK_BYTES];
-
-    const char *coming;
-    size_t coming_size;
-
-    size_t line_number;
-    size_t lines_read, max_lines;
-    char *line;
-    size_t line_room;
-};
-
-void input_fail(const struct input *input, size_t line, const char *format, ...)
+void input_fail_at(const struct input *input, size_t line, const char *format, ...)
 {
     char cause[1024];
     va_list arguments;
@@ -45,62 +22,56 @@ void input_fail(const struct input *input, size_t line, const char *format, ...)
     fatal("%s: %s", input->name, cause);
 }
 
-static void show_progress(struct input *input)
-{
-    struct stat status;
-    bool sized = fstat(fileno(input->in), &status) == 0 && S_ISREG(status.st_mode);
-    progress_update(&input->progress,
-                    sized ? (double)ftello(input->in) / (double)status.st_size : 0);
-}
+/* These two return the size, which is 0 only at the end of the file. */
 
-/* False at the end of the file. */
-static bool read_block(struct input *input)
+static size_t read_block(struct input *input, uint8_t *block)
 {
-    if (input->unread_size > 0)
-        return true;
-    input->unread = input->block;
-    input->unread_size = fread(input->block, 1, BLOCK_BYTES, input->in);
+    size_t size = fread(block, 1, INPUT_BLOCK_BYTES, input->in);
     if (ferror(input->in))
         fatal("cannot read %s: %s", input->name, strerror(errno));
-    if (input->unread_size > 0)
-        show_progress(input);
-    return input->unread_size > 0;
+    struct stat status;
+    bool sized = fstat(fileno(input->in), &status) == 0 && status.st_size > 0;
+    progress_update(&input->progress,
+                    sized ? (double)ftello(input->in) / (double)status.st_size : 0);
+    return size;
 }
 
-/* Unpacks as much of the block as fits. */
-static BrotliDecoderResult unpack_block(struct input *input)
+static size_t unpack_block(struct input *input, uint8_t *block)
 {
-    uint8_t *out = input->unpacked;
-    size_t room = BLOCK_BYTES;
-    BrotliDecoderResult result = BrotliDecoderDecompressStream(input->brotli, &input->unread_size,
-                                                               &input->unread, &room, &out, NULL);
-    input->coming = (const char *)input->unpacked;
-    input->coming_size = BLOCK_BYTES - room;
-    return result;
-}
-
-static void unpack_more(struct input *input)
-{
-    while (input->coming_size == 0) {
-        bool more = read_block(input);
+    size_t room = INPUT_BLOCK_BYTES;
+    while (room == INPUT_BLOCK_BYTES) {
+        if (input->packed_size == 0) {
+            input->packed_size = read_block(input, input->block);
+            input->packed = input->block;
+        }
+        bool more = input->packed_size > 0;
         if (BrotliDecoderIsFinished(input->brotli)) {
             if (more)
-                input_fail(input, 0, "more data follows the end of the Brotli stream");
-            return;
+                input_fail_at(input, 0, "more data follows the end of the Brotli stream");
+            break;
         }
-        BrotliDecoderResult result = unpack_block(input);
+        BrotliDecoderResult result = BrotliDecoderDecompressStream(
+            input->brotli, &input->packed_size, &input->packed, &room, &block, NULL);
         if (result == BROTLI_DECODER_RESULT_ERROR)
-            input_fail(input, 0, "the Brotli stream is damaged");
-        else if (result == BROTLI_DECODER_RESULT_NEEDS_MORE_INPUT && !more && !input->coming_size)
-            input_fail(input, 0, "the Brotli stream is cut short");
+            input_fail_at(input, 0, "the Brotli stream is damaged");
+        if (result == BROTLI_DECODER_RESULT_NEEDS_MORE_INPUT && !more && room == INPUT_BLOCK_BYTES)
+            input_fail_at(input, 0, "the Brotli stream is cut short");
     }
+    return INPUT_BLOCK_BYTES - room;
 }
 
-static void take_block(struct input *input)
+/* Adds a block to the coming bytes, which may move. False at the end of the file. */
+static bool read_more(struct input *input)
 {
-    input->coming = (const char *)input->unread;
-    input->coming_size = input->unread_size;
-    input->unread_size = 0;
+    if (input->coming != input->buffer)
+        memmove(input->buffer, input->coming, input->size);
+    input->coming = input->buffer =
+        memory_reserve(input->buffer, input->size + INPUT_BLOCK_BYTES + 1, &input->room, 1);
+    uint8_t *end = (uint8_t *)input->coming + input->size;
+    size_t added = input->brotli ? unpack_block(input, end) : read_block(input, end);
+    end[added] = '\0';
+    input->size += added;
+    return added > 0;
 }
 
 static bool looks_binary(const uint8_t *bytes, size_t size)
@@ -111,62 +82,34 @@ static bool looks_binary(const uint8_t *bytes, size_t size)
     return false;
 }
 
-/* Brotli has no signature, and vt names such files .json too: only trying tells. */
-static void try_brotli(struct input *input)
+/* Brotli has no signature, and vt names such files .json too: only decoding tells. */
+static void start_brotli(struct input *input)
 {
-    size_t size = input->unread_size;
-    input->brotli = memory_check(BrotliDecoderCreateInstance(NULL, NULL, NULL));
-    if (unpack_block(input) != BROTLI_DECODER_RESULT_ERROR)
+    BrotliDecoderState *brotli = memory_check(BrotliDecoderCreateInstance(NULL, NULL, NULL));
+    input->packed = memcpy(input->block, input->coming, input->size);
+    input->packed_size = input->size;
+    if (BrotliDecoderDecompressStream(brotli, &input->packed_size, &input->packed, &(size_t){0},
+                                      NULL, NULL) != BROTLI_DECODER_RESULT_ERROR) {
+        input->brotli = brotli;
+        input->size = 0;
+        read_more(input);
         return;
-    BrotliDecoderDestroyInstance(input->brotli);
-    input->brotli = NULL;
-    input->unread = input->block;
-    input->unread_size = size;
-    take_block(input);
-    if (memchr(input->block, '\0', size))
-        input_fail(input, 1,
-                   "UTF-16, binary or damaged data; save it as UTF-8 text, "
-                   "plain or compressed with Brotli");
+    }
+    BrotliDecoderDestroyInstance(brotli);
+    if (strlen(input->coming) < input->size)
+        input_fail(input, "UTF-16, binary or damaged data; save it as UTF-8 text, "
+                          "plain or compressed with Brotli");
 }
 
-size_t input_peek(struct input *input, const char **bytes)
-{
-    if (input->brotli)
-        unpack_more(input);
-    else if (input->coming_size == 0 && read_block(input))
-        take_block(input);
-    *bytes = input->coming;
-    return input->coming_size;
-}
-
-static void advance(struct input *input, size_t count)
-{
-    input->coming += count;
-    input->coming_size -= count;
-}
-
-void input_skip(struct input *input, size_t count)
-{
-    const char *end = input->coming + count;
-    for (const char *at = input->coming; (at = memchr(at, '\n', (size_t)(end - at))); at++)
-        input->line_number++;
-    advance(input, count);
-}
-
-struct input *input_create(FILE *in, const char *name, size_t max_lines)
+struct input *input_create(FILE *in, const char *name)
 {
     struct input *input = memory_array(1, sizeof *input);
-    input->in = in;
-    input->name = name;
-    input->max_lines = max_lines;
-    input->progress = progress_start("Reading");
-    input->coming = "";
-    input->line_number = 1;
-    if (read_block(input) && looks_binary(input->block, input->unread_size))
-        try_brotli(input);
-    const char *bytes;
-    size_t size = input_peek(input, &bytes);
-    advance(input, bom_length(bytes, size));
+    *input =
+        (struct input){.line = 1, .in = in, .name = name, .progress = progress_start("Reading")};
+    read_more(input);
+    if (looks_binary((uint8_t *)input->coming, input->size))
+        start_brotli(input);
+    input_skip(input, bom_length(input->coming, input->size));
     return input;
 }
 
@@ -174,87 +117,72 @@ void input_destroy(struct input *input)
 {
     progress_finish();
     BrotliDecoderDestroyInstance(input->brotli);
-    free(input->line);
+    free(input->buffer);
     free(input);
 }
 
-/* Copies up to the end of the line, and returns the byte that ends it, or EOF. */
-static int copy_line(struct input *input, size_t *length)
+void input_skip(struct input *input, size_t count)
 {
-    const char *bytes;
-    for (size_t size; (size = input_peek(input, &bytes)) > 0;) {
-        size_t count = 0;
-        while (count < size && bytes[count] != '\n' && bytes[count] != '\r' && bytes[count])
-            count++;
-        if (*length + count > (size_t)TRACE_MAX_LINE_MIB << 20)
-            input_fail(input, input->line_number, "the line is longer than %d MiB",
-                       TRACE_MAX_LINE_MIB);
-        input->line = memory_reserve(input->line, *length + count + 1, &input->line_room, 1);
-        memcpy(input->line + *length, bytes, count);
-        *length += count;
-        input->line[*length] = '\0';
-        advance(input, count + (count < size));
-        if (count < size)
-            return bytes[count];
-    }
-    return EOF;
+    const char *end = input->coming + count;
+    for (const char *at = input->coming; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        input->line++;
+    input->coming += count;
+    input->size -= count;
+}
+
+int input_peek(struct input *input)
+{
+    do
+        input_skip(input, strspn(input->coming, INPUT_BLANKS));
+    while (input->size == 0 && read_more(input));
+    return input->size > 0 ? (unsigned char)*input->coming : EOF;
 }
 
 const char *input_read_line(struct input *input)
 {
+    input->line = ++input->lines_read;
     size_t length = 0;
-    const char *bytes;
-    input->line_number = ++input->lines_read;
-    int end = copy_line(input, &length);
-    if (end == '\r' && input_peek(input, &bytes) && *bytes == '\n')
-        advance(input, 1);
-    if (end == '\0')
-        input_fail(input, input->line_number, "UTF-16 or binary data; save it as UTF-8 text");
-    if (end == EOF && length == 0)
+    do {
+        length += strcspn(input->coming + length, "\r\n");
+        if (length > (size_t)TRACE_MAX_LINE_MIB << 20)
+            input_fail(input, "the line is longer than %d MiB", TRACE_MAX_LINE_MIB);
+    } while (length + strlen("\r\n") > input->size && read_more(input));
+    if (input->size == 0)
         return NULL;
-    if (input->line_number > input->max_lines)
-        input_fail(input, input->line_number, "a trace can have at most %zu lines",
-                   input->max_lines);
+    char *line = input->coming, *end = line + length;
+    if (!*end && length < input->size)
+        input_fail(input, "UTF-16 or binary data; save it as UTF-8 text");
+    if (input->line > TRACE_MAX_ROWS)
+        input_fail(input, "a trace can have at most %d lines", TRACE_MAX_ROWS);
+    size_t taken = length + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
+    input->coming += taken;
+    input->size -= taken;
+    *end = '\0';
     /* Files that were joined with cat have marks in the middle. */
-    return input->line + bom_length(input->line, length);
+    return line + bom_length(line, length);
 }
-
-struct json_feed {
-    struct input *input;
-    size_t skipped;
-    size_t offered; /* to jansson since then, which may not need it all */
-};
 
 static size_t feed_json(void *buffer, size_t room, void *context)
 {
-    struct json_feed *feed = context;
-    input_skip(feed->input, feed->offered);
-    feed->skipped += feed->offered;
-    if (feed->skipped > (size_t)TRACE_MAX_LINE_MIB << 20)
-        input_fail(feed->input, input_line(feed->input), "one JSON value is larger than %d MiB",
-                   TRACE_MAX_LINE_MIB);
-    const char *bytes;
-    size_t size = input_peek(feed->input, &bytes);
-    feed->offered = size < room ? size : room;
-    memcpy(buffer, bytes, feed->offered);
-    return feed->offered;
+    struct input *input = context;
+    if (input->fed > (size_t)TRACE_MAX_LINE_MIB << 20)
+        input_fail(input, "one JSON value is larger than %d MiB", TRACE_MAX_LINE_MIB);
+    if (input->fed == input->size)
+        read_more(input);
+    size_t count = MIN(room, input->size - input->fed);
+    memcpy(buffer, input->coming + input->fed, count);
+    input->fed += count;
+    return count;
 }
 
 json_t *input_read_json(struct input *input, size_t flags)
 {
-    size_t line = input_line(input);
-    struct json_feed feed = {.input = input};
     json_error_t error;
-    json_t *value = json_load_callback(feed_json, &feed, flags | JSON_REJECT_DUPLICATES, &error);
+    input->fed = 0;
+    json_t *value = json_load_callback(feed_json, input, flags | JSON_REJECT_DUPLICATES, &error);
     if (!value)
-        input_fail(input, line + (size_t)(error.line > 0 ? error.line - 1 : 0),
-                   "not valid JSON in UTF-8: %s", error.text);
-    if ((size_t)error.position > feed.skipped)
-        input_skip(input, (size_t)error.position - feed.skipped);
+        input_fail_at(input, input->line + (size_t)MAX(error.line - 1, 0),
+                      "not valid JSON in UTF-8: %s", error.text);
+    input_skip(input, (size_t)error.position); /* jansson may not have needed all that it got */
     return value;
-}
-
-size_t input_line(const struct input *input)
-{
-    return input->line_number;
 }

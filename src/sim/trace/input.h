@@ -1,19 +1,37 @@
-/* The bytes, lines or JSON of one file, unpacked if it is compressed with Brotli. */
+/* The lines or JSON of one file, unpacked if it is compressed with Brotli. */
 #ifndef QREMAP_SIM_TRACE_INPUT_H
 #define QREMAP_SIM_TRACE_INPUT_H
 
 #include <jansson.h>
-#include <stdbool.h>
+#include <stdint.h>
 
-struct input;
+#include "output/progress.h"
+
+#define INPUT_BLANKS " \t\n\v\f\r"
+enum { INPUT_BLOCK_BYTES = 1 << 16 };
+
+struct input {
+    size_t line;  /* the one that was read last, or else the one that the coming byte is in */
+    char *coming; /* the next `size` bytes, and a NUL. At first that is a whole block */
+    size_t size;
+
+    /* The rest is private. */
+    FILE *in;
+    const char *name;
+    struct progress progress;
+    char *buffer; /* which `coming` is in */
+    size_t room, lines_read;
+    size_t fed; /* how much of `coming` jansson has been given */
+
+    struct BrotliDecoderStateStruct *brotli; /* NULL for a plain file */
+    uint8_t block[INPUT_BLOCK_BYTES];
+    const uint8_t *packed; /* what is left of the block */
+    size_t packed_size;
+};
 
 /* Skips a byte-order mark. */
-struct input *input_create(FILE *in, const char *name, size_t max_lines);
+struct input *input_create(FILE *in, const char *name);
 void input_destroy(struct input *input);
-
-/* Some of the coming bytes, which last until they have all been skipped. 0 at the end. */
-size_t input_peek(struct input *input, const char **bytes);
-void input_skip(struct input *input, size_t count);
 
 /* The next line without its end, or NULL. It lasts until the next call. */
 const char *input_read_line(struct input *input);
@@ -21,11 +39,13 @@ const char *input_read_line(struct input *input);
 /* The next value, under jansson's flags. */
 json_t *input_read_json(struct input *input, size_t flags);
 
-/* The number of the line that was read last, or else of the one that the coming byte is in. */
-size_t input_line(const struct input *input);
+/* Skips blanks, and returns the byte after them without taking it, or EOF. */
+int input_peek(struct input *input);
+void input_skip(struct input *input, size_t count);
 
 /* A fatal error, with the file's name and a line, if not 0. */
-_Noreturn void input_fail(const struct input *input, size_t line, const char *format, ...)
+_Noreturn void input_fail_at(const struct input *input, size_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+#define input_fail(input, ...) input_fail_at(input, (input)->line, __VA_ARGS__)
 
 #endif

@@ -1,16 +1,16 @@
 /* A tree takes many times the size of its text, so jansson is given one phase at a time. */
-#include "sim/trace/vt.h"
-
-#include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "sim/memory.h"
+#include "sim/trace/formats.h"
 
 enum { NAME_SIZE = 256, MAX_DIMENSIONS = 8 };
 
 struct vt_phase {
-    uint64_t id;
+    int64_t id;
     size_t first_row, end_row; /* in the builder */
 };
 
@@ -30,21 +30,9 @@ static json_t *read_value(struct input *input)
     return input_read_json(input, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK);
 }
 
-/* The first byte that is not a blank, or EOF. */
-static int next_byte(struct input *input)
-{
-    const char *bytes;
-    while (input_peek(input, &bytes)) {
-        if (!isspace((unsigned char)*bytes))
-            return (unsigned char)*bytes;
-        input_skip(input, 1);
-    }
-    return EOF;
-}
-
 static bool take(struct input *input, char wanted)
 {
-    bool found = next_byte(input) == wanted;
+    bool found = input_peek(input) == wanted;
     input_skip(input, found);
     return found;
 }
@@ -52,8 +40,8 @@ static bool take(struct input *input, char wanted)
 static void expect(struct input *input, char wanted)
 {
     if (!take(input, wanted))
-        input_fail(input, input_line(input), "not valid JSON: expected '%c'%s", wanted,
-                   next_byte(input) == EOF ? ", but the file is cut short" : "");
+        input_fail(input, "not valid JSON: expected '%c'%s", wanted,
+                   input_peek(input) == EOF ? ", but the file is cut short" : "");
 }
 
 /* Reads the rest of an array or an object, whose opening has been taken. */
@@ -69,21 +57,17 @@ static void read_items(struct vt_file *file, void (*read_item)(struct vt_file *f
 
 /* Phases and tasks */
 
-static bool is_between(const json_t *json, double low, double high)
+/* Negative for anything but a number from 0 to `most`. */
+static double number_in(const json_t *json, double most)
 {
-    return json_is_number(json) && json_number_value(json) >= low &&
-           json_number_value(json) <= high;
+    return json_is_number(json) && json_number_value(json) <= most ? json_number_value(json) : -1;
 }
 
-static bool is_count(const json_t *json, double most)
+/* The same for a whole number. */
+static int64_t count_in(const json_t *json, double most)
 {
-    return is_between(json, 0, most) &&
-           json_number_value(json) == (double)(uint64_t)json_number_value(json);
-}
-
-static uint64_t count_in(const json_t *json)
-{
-    return (uint64_t)json_number_value(json);
+    double number = number_in(json, most);
+    return number >= 0 && number == floor(number) ? (int64_t)number : -1;
 }
 
 /*
@@ -110,58 +94,59 @@ static void name_object(const json_t *entity, const json_t *id, const struct tra
 static const char *read_task(const json_t *task, struct trace_record *record, char name[NAME_SIZE])
 {
     const json_t *entity = json_object_get(task, "entity"), *id = json_object_get(entity, "id");
-    const json_t *time = json_object_get(task, "time"), *node = json_object_get(task, "node");
     const json_t *migratable = json_object_get(entity, "migratable");
+    int64_t node = count_in(json_object_get(task, "node"), TRACE_MAX_RANKS - 1);
+    record->seconds = number_in(json_object_get(task, "time"), TRACE_MAX_SECONDS);
     id = id ? id : json_object_get(entity, "seq_id");
     if (!json_is_integer(id))
         return "\"entity\" needs an integer \"id\" or \"seq_id\"";
     if (migratable && !json_is_boolean(migratable))
         return "\"migratable\" must be true or false";
-    if (!is_between(time, 0, TRACE_MAX_SECONDS))
+    if (record->seconds < 0)
         return "\"time\" must be a number of seconds, and not negative";
-    if (!is_count(node, TRACE_MAX_RANKS - 1))
+    if (node < 0)
         return "\"node\" must be the number of a rank";
-    record->seconds = json_number_value(time);
-    record->rank = count_in(node);
+    record->rank = (uint64_t)node;
     record->unmovable = json_is_false(migratable);
     name_object(entity, id, record, name);
     return NULL;
 }
 
-static void read_phase(struct vt_file *file)
+static void add_phase(struct vt_file *file, struct vt_phase phase)
 {
-    next_byte(file->input);
-    size_t line = input_line(file->input);
-    json_t *json = read_value(file->input);
-    const json_t *id = json_object_get(json, "id"), *tasks = json_object_get(json, "tasks");
-    if (!is_count(id, TRACE_MAX_STEP))
-        input_fail(file->input, line, "a phase needs a whole number as its \"id\"");
-    struct vt_phase phase = {.id = count_in(id),
-                             .first_row = trace_builder_row_count(file->builder)};
-    if (tasks && !json_is_array(tasks) && !json_is_null(tasks))
-        input_fail(file->input, line, "phase %" PRIu64 ": \"tasks\" must be an array", phase.id);
-    for (size_t i = 0; i < json_array_size(tasks); i++) {
-        char name[NAME_SIZE];
-        struct trace_record record = {
-            .step = phase.id, .object = name, .has_rank = true, .line = line};
-        const char *fault = read_task(json_array_get(tasks, i), &record, name);
-        if (fault)
-            input_fail(file->input, line, "phase %" PRIu64 ", task %zu: %s", phase.id, i + 1,
-                       fault);
-        trace_builder_add(file->builder, &record);
-    }
-    phase.end_row = trace_builder_row_count(file->builder);
     file->phases =
         memory_reserve(file->phases, file->phase_count + 1, &file->phase_room, sizeof phase);
     file->phases[file->phase_count++] = phase;
-    json_decref(json);
+}
+
+static void read_phase(struct vt_file *file)
+{
+    input_peek(file->input);
+    size_t line = file->input->line, first_row = file->builder->row_count;
+    json_auto_t *json = read_value(file->input);
+    const json_t *tasks = json_object_get(json, "tasks");
+    int64_t id = count_in(json_object_get(json, "id"), TRACE_MAX_STEP);
+    if (id < 0)
+        input_fail_at(file->input, line, "a phase needs a whole number as its \"id\"");
+    if (tasks && !json_is_array(tasks) && !json_is_null(tasks))
+        input_fail_at(file->input, line, "phase %" PRId64 ": \"tasks\" must be an array", id);
+    for (size_t i = 0; i < json_array_size(tasks); i++) {
+        char name[NAME_SIZE];
+        struct trace_record record = {
+            .step = (uint64_t)id, .object = name, .has_rank = true, .line = line};
+        const char *fault = read_task(json_array_get(tasks, i), &record, name);
+        if (fault)
+            input_fail_at(file->input, line, "phase %" PRId64 ", task %zu: %s", id, i + 1, fault);
+        trace_builder_add(file->builder, &record);
+    }
+    add_phase(file, (struct vt_phase){id, first_row, file->builder->row_count});
 }
 
 static void read_member(struct vt_file *file)
 {
-    if (next_byte(file->input) != '"')
+    if (input_peek(file->input) != '"')
         expect(file->input, '"');
-    json_t *key = read_value(file->input);
+    json_auto_t *key = read_value(file->input);
     expect(file->input, ':');
     if (strcmp(json_string_value(key), "phases") == 0 && take(file->input, '[')) {
         file->has_phases = true;
@@ -169,7 +154,6 @@ static void read_member(struct vt_file *file)
     } else {
         json_object_set_new(file->members, json_string_value(key), read_value(file->input));
     }
-    json_decref(key);
 }
 
 /* Phases that the file leaves out, because they are the same as the one before */
@@ -180,33 +164,27 @@ static int compare_phases(const void *left, const void *right)
     return a->id < b->id ? -1 : a->id > b->id;
 }
 
-static size_t phases_before(const struct vt_file *file, uint64_t id)
+/* For bsearch: finds the last phase before an id. */
+static int compare_with_gap(const void *key, const void *item)
 {
-    size_t low = 0, high = file->phase_count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (file->phases[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const struct vt_phase *phase = item;
+    int64_t id = *(const int64_t *)key;
+    return id <= phase[0].id ? -1 : id > phase[1].id;
 }
 
 static void repeat_phases(struct vt_file *file, const json_t *from, const json_t *to)
 {
-    size_t before = is_count(from, TRACE_MAX_STEP) ? phases_before(file, count_in(from)) : 0;
-    if (before == 0 || !is_count(to, TRACE_MAX_STEP) || count_in(to) < count_in(from))
-        input_fail(file->input, 0,
-                   "\"identical_to_previous\" must list phases that follow one with data");
+    int64_t first = count_in(from, TRACE_MAX_STEP), last = count_in(to, TRACE_MAX_STEP);
+    const struct vt_phase *phase =
+        bsearch(&first, file->phases, file->phase_count - 1, sizeof *phase, compare_with_gap);
+    if (!phase || last < first)
+        input_fail_at(file->input, 0,
+                      "\"identical_to_previous\" must list phases that follow one with data");
     /* As in vt, a phase that is in the file after all counts as it is there. */
-    uint64_t first = count_in(from), last = count_in(to);
-    for (const struct vt_phase *phase = &file->phases[before - 1]; first <= last; phase++) {
-        bool split = phase + 1 < file->phases + file->phase_count && phase[1].id <= last;
-        trace_builder_repeat(file->builder, phase->first_row, phase->end_row, first,
-                             split ? phase[1].id - 1 : last);
-        first = (split ? phase[1].id : last) + 1;
-    }
+    for (; phase->id < last; phase++)
+        trace_builder_repeat(file->builder, phase->first_row, phase->end_row,
+                             (uint64_t)MAX(first, phase->id + 1),
+                             (uint64_t)MIN(last, phase[1].id - 1));
 }
 
 static void add_identical_phases(struct vt_file *file, const json_t *identical)
@@ -214,38 +192,32 @@ static void add_identical_phases(struct vt_file *file, const json_t *identical)
     const json_t *list = json_object_get(identical, "list"), *item;
     const json_t *ranges = json_object_get(identical, "range");
     size_t i;
-    if (file->phases)
-        qsort(file->phases, file->phase_count, sizeof *file->phases, compare_phases);
+    add_phase(file, (struct vt_phase){.id = INT64_MAX}); /* so that every real one has a next */
+    qsort(file->phases, file->phase_count, sizeof *file->phases, compare_phases);
     json_array_foreach (list, i, item)
         repeat_phases(file, item, item);
     json_array_foreach (ranges, i, item)
         repeat_phases(file, json_array_get(item, 0), json_array_get(item, 1));
 }
 
-static void finish(struct vt_file *file)
-{
-    const json_t *metadata = json_object_get(file->members, "metadata");
-    const json_t *type = json_object_get(metadata, "type");
-    const char *name = json_string_value(type ? type : json_object_get(file->members, "type"));
-    if (next_byte(file->input) != EOF)
-        input_fail(file->input, input_line(file->input),
-                   "more follows the end of the JSON; give each rank's file by itself");
-    if (name && strcmp(name, "LBDatafile") != 0)
-        input_fail(file->input, 0, "its type is '%.80s', and only vt's LBDatafile holds loads",
-                   name);
-    if (!file->has_phases)
-        input_fail(file->input, 0, "this JSON has no array \"phases\", as vt's LBDatafile has");
-    add_identical_phases(
-        file, json_object_get(json_object_get(metadata, "phases"), "identical_to_previous"));
-}
-
 void vt_read(struct input *input, struct trace_builder *builder)
 {
-    struct vt_file file = {.input = input, .builder = builder, .members = json_object()};
-    trace_builder_set_format(builder, TRACE_VT);
+    json_auto_t *members = json_object();
+    struct vt_file file = {.input = input, .builder = builder, .members = members};
+    builder->format = TRACE_VT;
     expect(input, '{');
     read_items(&file, read_member, '}');
-    finish(&file);
-    json_decref(file.members);
+    if (input_peek(input) != EOF)
+        input_fail(input, "more follows the end of the JSON; give each rank's file by itself");
+
+    const json_t *metadata = json_object_get(members, "metadata");
+    const json_t *type = json_object_get(metadata, "type");
+    const char *name = json_string_value(type ? type : json_object_get(members, "type"));
+    if (name && strcmp(name, "LBDatafile") != 0)
+        input_fail_at(input, 0, "its type is '%.80s', and only vt's LBDatafile holds loads", name);
+    if (!file.has_phases)
+        input_fail_at(input, 0, "this JSON has no array \"phases\", as vt's LBDatafile has");
+    add_identical_phases(
+        &file, json_object_get(json_object_get(metadata, "phases"), "identical_to_previous"));
     free(file.phases);
 }

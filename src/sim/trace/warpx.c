@@ -1,21 +1,20 @@
 /*
  * A row has the step and the simulated time, and then a group of fields for each box. A group's
- * width depends on the version and on GPUs, and it ends with a host name. Only a run that reaches
+ * width depends on the version and on GPUs, and it ends with a host name. Only a job that reaches
  * its last step gets a header, and NaN where a row has fewer boxes than another.
  */
-#include "sim/trace/warpx.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "sim/memory.h"
+#include "sim/trace/formats.h"
 
 enum { FIRST_BOX = 2 };
 enum box_field { COST, PROCESS, LEVEL, I_LOW, J_LOW, K_LOW, BOX_FIELDS };
 enum { DIMENSIONS = 3, CORNER_BITS = 21, NAME_SIZE = 160 };
 
-/* How the rows' total costs have run. */
+/* How the rows' total costs have gone. */
 struct cost_trend {
     size_t rows, rises, resets;
     uint64_t first_step, reset_period;
@@ -66,8 +65,7 @@ static void name_box(struct fields *fields, size_t first, char name[NAME_SIZE])
     for (unsigned axis = 0; axis < DIMENSIONS; axis++) {
         corner[axis] = fields_number(fields, first + I_LOW + axis);
         if (!(fabs(corner[axis]) <= INT32_MAX))
-            input_fail(fields->input, input_line(fields->input),
-                       "a box's corner must be the index of a cell, not '%.80s'",
+            input_fail(fields->input, "a box's corner must be the index of a cell, not '%.80s'",
                        fields_text(fields, first + I_LOW + axis));
         uint64_t cell = (uint64_t)((int64_t)corner[axis] + (1 << (CORNER_BITS - 1)));
         for (unsigned bit = 0; bit < CORNER_BITS; bit++)
@@ -99,12 +97,7 @@ static struct running_sum running_sum(uint64_t interval, uint64_t step_before, u
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)
 {
-    while (b) {
-        uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
+    return b ? common_divisor(b, a % b) : a;
 }
 
 /* A reset is a row far below those on both sides of it, so it shows one row late. */
@@ -137,49 +130,38 @@ static void refuse_running_sums(const struct warpx_file *file)
     char guess[48] = "";
     if (period)
         snprintf(guess, sizeof guess, " (it seems to be %" PRIu64 ")", period);
-    input_fail(file->fields->input, 0,
-               "the costs look like the running sums of WarpX's timers, not like single steps. "
-               "Pass the job's algo.load_balance_intervals%s as --warpx-interval, or 0 to take "
-               "the costs as they are",
-               guess);
-}
-
-static void read_box(struct warpx_file *file, size_t box, struct running_sum sum,
-                     struct trace_record record)
-{
-    struct fields *fields = file->fields;
-    size_t first = FIRST_BOX + box * file->width;
-    char name[NAME_SIZE];
-    double cost = fields_load(fields, first + COST, "cost_box");
-    record.rank = fields_count(fields, first + PROCESS, "proc_box", TRACE_MAX_RANKS - 1);
-    name_box(fields, first, name);
-    file->costs = memory_reserve(file->costs, box + 1, &file->box_room, sizeof cost);
-    double before = box < file->boxes ? file->costs[box] : 0;
-    file->costs[box] = cost;
-    record.object = name;
-    record.seconds = fmax(0, cost - sum.carried * before) / sum.gain;
-    trace_builder_add(file->builder, &record);
+    input_fail_at(file->fields->input, 0,
+                  "the costs look like the running sums of WarpX's timers, not like single steps. "
+                  "Pass the job's algo.load_balance_intervals%s as --warpx-interval, or 0 to take "
+                  "the costs as they are",
+                  guess);
 }
 
 static void read_row(struct warpx_file *file)
 {
     struct fields *fields = file->fields;
-    struct trace_record record = {.has_rank = true, .line = input_line(fields->input)};
+    char name[NAME_SIZE];
+    struct trace_record record = {.object = name, .has_rank = true, .line = fields->input->line};
     record.step = fields_count(fields, 0, "step", TRACE_MAX_STEP);
     struct running_sum sum =
-        running_sum(trace_builder_options(file->builder)->warpx_interval, file->step, record.step);
+        running_sum(file->builder->options.warpx_interval, file->step, record.step);
+    file->costs =
+        memory_reserve(file->costs, fields->seen / file->width, &file->box_room, sizeof(double));
     size_t box = 0, first = FIRST_BOX;
     double total = 0;
-    for (; !fields_is_missing(fields, first + PROCESS); box++, first += file->width) {
-        if (first + file->width > fields->seen)
-            break;
-        read_box(file, box, sum, record);
+    for (; first + file->width <= fields->seen && !fields_is_missing(fields, first + PROCESS);
+         box++, first += file->width) {
+        double before = box < file->boxes ? file->costs[box] : 0;
+        file->costs[box] = fields_load(fields, first + COST, "cost_box");
         total += file->costs[box];
+        record.seconds = fmax(0, file->costs[box] - sum.carried * before) / sum.gain;
+        record.rank = fields_count(fields, first + PROCESS, "proc_box", TRACE_MAX_RANKS - 1);
+        name_box(fields, first, name);
+        trace_builder_add(file->builder, &record);
     }
     for (size_t padding = first; padding < fields->count; padding++)
         if (!fields_is_missing(fields, padding))
-            input_fail(fields->input, record.line, "box %zu does not have its %zu fields", box,
-                       file->width);
+            input_fail(fields->input, "box %zu does not have its %zu fields", box, file->width);
     follow_trend(&file->trend, file->step, record.step, total);
     file->boxes = box;
     file->step = record.step;
@@ -187,20 +169,17 @@ static void read_row(struct warpx_file *file)
 
 bool warpx_read(struct fields *fields, bool comment, struct trace_builder *builder)
 {
-    struct warpx_file file = {
-        .fields = fields, .builder = builder, .width = width_in_header(fields)};
-    bool has_header = file.width > 0;
-    if (!has_header && (comment || (file.width = width_in_row(fields)) == 0))
+    size_t width = width_in_header(fields);
+    struct warpx_file file = {.fields = fields, .builder = builder};
+    file.width = width || comment ? width : width_in_row(fields);
+    if (file.width == 0)
         return false;
-    trace_builder_set_format(builder, TRACE_WARPX);
-    if (!has_header)
-        read_row(&file);
-    for (const char *text; (text = input_read_line(fields->input));) {
-        fields_split(fields, text, fields->separator);
-        if (fields->count > 0 && *fields_text(fields, 0) != '#' && !width_in_header(fields))
+    builder->format = TRACE_WARPX;
+    do {
+        if (*fields_text(fields, 0) != '#' && !width_in_header(fields))
             read_row(&file);
-    }
-    if (!trace_builder_options(builder)->has_warpx_interval)
+    } while (fields_next_row(fields));
+    if (!builder->options.has_warpx_interval)
         refuse_running_sums(&file);
     free(file.costs);
     return true;
