@@ -19,7 +19,6 @@ struct job {
     size_t steps;
     size_t ranks;
     double *balanced;     /* [steps] the ranks' busy time under a perfect mapping */
-    double *overhead;     /* unused */
     double step_overhead; /* communication and output, which no mapping changes */
     size_t remap_period;  /* the application can remap only after every so many steps */
     double migration;     /* a remap's cost is multiplied by 1 + migration * (max / mean - 1) */

@@ -3,7 +3,7 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/cli.c src/sim/cli.h \
 	src/sim/mapper.c src/sim/mapper.h \
 	src/sim/memory.h \
-	src/sim/job.h src/sim/run.h \
+	src/sim/job.h \
 	src/sim/models/model.c src/sim/models/model.h \
 	src/sim/models/scene.c src/sim/models/scene.h \
 	src/sim/models/models_for_tuning.c \
@@ -20,7 +20,7 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/trace/read.c src/sim/trace/read.h \
 	src/sim/trace/table.c \
 	src/sim/trace/trace.c src/sim/trace/trace.h \
-	src/sim/trace/trace_run.c src/sim/trace/trace_run.h \
+	src/sim/trace/trace_job.c src/sim/trace/trace_job.h \
 	src/sim/trace/vt.c \
 	src/sim/trace/warpx.c
 src_sim_libsim_la_CPPFLAGS = $(AM_CPPFLAGS) $(BROTLI_CFLAGS)

@@ -4,7 +4,7 @@
 
 #include "sim/results.h"
 #include "sim/trace/read.h"
-#include "sim/trace/trace_run.h"
+#include "sim/trace/trace_job.h"
 
 #define NO_INTERVAL UINT64_MAX
 
@@ -144,12 +144,12 @@ void replay_command(int argc, char **argv)
         .study.scored_jobs = 1, .trace_options.max_rows = TRACE_MAX_ROWS, .remap_period = 1};
     parse(&replay, argc, argv);
     struct trace *trace = read_trace(replay.trace_options, replay.paths);
-    struct job *job = trace_run_create(trace, replay.mapper);
+    struct job *job = trace_job_create(trace, replay.mapper);
     job->remap_period = replay.remap_period;
     if (replay.imbalance)
         print_imbalance(trace, job, replay.study.json);
     else
         print_scores(&replay, trace, job);
-    trace_run_destroy(job);
+    trace_job_destroy(job);
     trace_destroy(trace);
 }

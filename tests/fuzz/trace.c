@@ -3,7 +3,7 @@
 
 #include "refusal.h"
 #include "sim/trace/read.h"
-#include "sim/trace/trace_run.h"
+#include "sim/trace/trace_job.h"
 
 /* A form feed starts the next file, so that one file per rank is covered too. */
 static void add_files(struct trace_builder *builder, const uint8_t *bytes, size_t size)
@@ -17,10 +17,10 @@ static void add_files(struct trace_builder *builder, const uint8_t *bytes, size_
 
 static void remap(const struct trace *trace, enum trace_mapper mapper)
 {
-    struct run *run = trace_run_create(trace, mapper);
-    struct load load = run->busy(run, run->steps / 2, run->steps - 1);
+    struct job *job = trace_job_create(trace, mapper);
+    struct load load = job->busy(job, job->steps / 2, job->steps - 1);
     assert(load.max >= 0 && load.mean <= load.max * 1.001);
-    trace_run_destroy(run);
+    trace_job_destroy(job);
 }
 
 static void read_input(const uint8_t *bytes, size_t size)

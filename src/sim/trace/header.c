@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
 #include "sim/trace/trace.h"
 
 enum { MAX_SYNONYMS = 24, KEY_SIZE = 48 };

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
 #include "sim/trace/formats.h"
 #include "sim/trace/header.h"
 

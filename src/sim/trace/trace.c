@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
 
 static const double NEARLY_ALL = 0.9;
 

@@ -1,3 +1,0 @@
-/* Until the traces have moved to job.h. */
-#include "sim/job.h"
-#define run job
