@@ -129,8 +129,14 @@ void link_allow_new_database(void)
     may_create_database = true;
 }
 
+static void close_after_failure(void)
+{
+    link_close();
+}
+
 static void serve_database(void)
 {
+    at_quick_exit(close_after_failure);
     database = path_resolve(link_database().text);
     if (!may_create_database && !version_exists(database.text))
         fatal_with(CTL_UNREACHABLE, "there is no database %s; 'qremapctl run -- COMMAND' makes one",
@@ -238,23 +244,9 @@ json_t *link_jobs(json_t *params, size_t enough)
     return jobs;
 }
 
-static bool disconnect(void)
+bool link_close(void)
 {
     client_destroy(client);
     client = NULL;
-    if (private_daemon_stop(&own_daemon, INFINITY))
-        return true;
-    text_error("%s may lack the latest changes", database.text);
-    return false;
-}
-
-void link_close(void)
-{
-    if (!disconnect())
-        quick_exit(CTL_UNHEALTHY);
-}
-
-void link_abandon(void)
-{
-    disconnect();
+    return private_daemon_stop(&own_daemon, INFINITY);
 }

@@ -34,8 +34,7 @@ json_t *link_jobs(json_t *params, size_t enough);
 /* Whether the calls so far went to a private daemon. */
 bool link_is_database(void);
 
-/* Both wait for a private daemon to end. Only the first requires that it has saved everything. */
-void link_close(void);
-void link_abandon(void);
+/* Waits for a private daemon to end. False if that has not saved everything. */
+bool link_close(void);
 
 #endif

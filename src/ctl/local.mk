@@ -11,7 +11,6 @@ qremapctl_SOURCES = \
 	src/ctl/analysis/statistics.c src/ctl/analysis/statistics.h \
 	src/ctl/arguments.c src/ctl/arguments.h \
 	src/ctl/command.h \
-	src/ctl/command_line.c src/ctl/command_line.h \
 	src/ctl/commands/backup.c \
 	src/ctl/commands/compare.c \
 	src/ctl/commands/jobs.c \
@@ -32,7 +31,6 @@ qremapctl_SOURCES = \
 	src/ctl/page/html.c src/ctl/page/html.h \
 	src/ctl/page/page.c src/ctl/page/page.h \
 	src/ctl/view/decisions.c src/ctl/view/decisions.h \
-	src/ctl/view/describe.c src/ctl/view/describe.h \
 	src/ctl/view/jobs.c src/ctl/view/jobs.h \
 	src/ctl/view/map.c src/ctl/view/map.h \
 	src/ctl/view/print.c src/ctl/view/print.h \

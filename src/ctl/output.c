@@ -79,7 +79,8 @@ void output_release(void)
     const char *path = arguments.output;
     if (path && is_served(path))
         fatal_usage("%s is the database itself; name another file", path);
-    link_close();
+    if (!link_close())
+        fatal_with(CTL_UNHEALTHY, "%s may lack the latest changes", link_database().text);
     if (fflush(stdout) != 0 || ferror(stdout))
         fatal("out of memory");
     if (!write_to(path))

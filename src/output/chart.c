@@ -20,7 +20,6 @@ enum {
     FOOT_HEIGHT = 36,
     X_TICK_SPACING = 70,
     Y_TICK_SPACING = 26,
-    EVENT_HEIGHT = 8,
     CHARACTER_WIDTH = 7,
     SAMPLE_WIDTH = 20,
 };
@@ -32,6 +31,18 @@ static const char *const COLORS[] = {
     [CHART_BLUE] = "#0072b2",  [CHART_ORANGE] = "#d55e00", [CHART_GREEN] = "#009e73",
     [CHART_PINK] = "#cc79a7",  [CHART_SKY] = "#56b4e9",    [CHART_YELLOW] = "#e69f00",
     [CHART_BLACK] = "#222222", [CHART_GREY] = "#999999",
+};
+
+static const struct {
+    const char *stroke;
+    const char *mark;   /* the path of each point, if they are not joined */
+    const char *sample; /* its path in the legend */
+} STYLES[] = {
+    [CHART_LINE] = {"stroke-width='1.3'", "", "m0 -4h20"},
+    [CHART_DASHED] = {"stroke-width='1.3' stroke-dasharray='5 3'", "", "m0 -4h20"},
+    [CHART_DOTS] = {"stroke-width='6' stroke-linecap='round'", "v0.01", "m16 -4v0.01"},
+    [CHART_BARS] = {"stroke-width='0'", "", "m20 1h-10v-10h10z"},
+    [CHART_EVENTS] = {"stroke-width='1.3'", "v8", "m16 -8v8"},
 };
 
 struct plot {
@@ -58,16 +69,16 @@ static double stack_height(const struct chart_panel *panel, size_t layers, size_
     return height;
 }
 
-static bool find_point(const struct plot *plot, const struct chart_series *series, size_t index,
-                       struct point *point)
+/* NaN if it is left out. */
+static struct point point_at(const struct plot *plot, const struct chart_series *series,
+                             size_t index)
 {
     bool event = series->style == CHART_EVENTS;
     if (!axis_shows(&plot->x, x_at(series, index)) ||
         !(event || axis_shows(&plot->y, series->y[index])))
-        return false;
-    point->x = axis_pixel(&plot->x, x_at(series, index));
-    point->y = event ? plot->y.to : axis_pixel(&plot->y, series->y[index]);
-    return true;
+        return (struct point){NAN, NAN};
+    return (struct point){axis_pixel(&plot->x, x_at(series, index)),
+                          event ? plot->y.to : axis_pixel(&plot->y, series->y[index])};
 }
 
 static void write_text(FILE *out, double x, double y, const char *attributes, const char *text)
@@ -82,68 +93,33 @@ static void write_text(FILE *out, double x, double y, const char *attributes, co
 /* Leaves the element open for its path data. */
 static void begin_path(FILE *out, const struct chart_panel *panel, size_t index)
 {
-    static const char *const STROKES[] = {
-        [CHART_LINE] = "stroke-width='1.3'",
-        [CHART_DASHED] = "stroke-width='1.3' stroke-dasharray='5 3'",
-        [CHART_DOTS] = "stroke-width='6' stroke-linecap='round'",
-        [CHART_BARS] = "stroke-width='0'",
-        [CHART_EVENTS] = "stroke-width='1.3'",
-    };
     const struct chart_series *series = &panel->series[index];
     size_t color = series->color == CHART_AUTO ? CHART_BLUE + index % CHART_GREY : series->color;
     fprintf(out, "<path fill='%s' stroke='%s' stroke-linejoin='round' %s d='",
             series->style == CHART_BARS ? COLORS[color] : "none", COLORS[color],
-            STROKES[series->style]);
+            STYLES[series->style].stroke);
 }
 
-static void end_path(FILE *out)
-{
-    fputs("'/>\n", out);
-}
-
-static void trace_mark(FILE *out, enum chart_style style, struct point point)
-{
-    fprintf(out, "M%.1f %.1fv%g", point.x, point.y, style == CHART_EVENTS ? EVENT_HEIGHT : 0.01);
-}
-
-/*
- * Of the points in the next column of pixels, finds the highest and the lowest, in their order,
- * so that no spike is thinned away. Returns false at the end of the series.
- */
-static bool next_column(const struct plot *plot, const struct chart_series *series, size_t *index,
-                        struct point extremes[2])
-{
-    bool found = false;
-    for (struct point point; *index < series->count; ++*index) {
-        if (!find_point(plot, series, *index, &point))
-            continue;
-        if (!found)
-            extremes[0] = extremes[1] = point;
-        else if (floor(point.x) != floor(extremes[0].x))
-            break;
-        found = true;
-        if (fabs(point.y - extremes[1].y) > fabs(extremes[0].y - extremes[1].y) &&
-            fabs(point.y - extremes[1].y) > fabs(point.y - extremes[0].y)) {
-            extremes[0] = extremes[1];
-            extremes[1] = point;
-        } else if (fabs(point.y - extremes[0].y) > fabs(extremes[0].y - extremes[1].y)) {
-            extremes[1] = point;
-        }
-    }
-    return found;
-}
-
+/* Keeps the highest and the lowest point in each column of pixels, so that no spike is lost. */
 static void trace_series(const struct plot *plot, const struct chart_series *series)
 {
-    struct point extremes[2];
+    const char *mark = STYLES[series->style].mark;
     char command = 'M';
-    for (size_t index = 0; next_column(plot, series, &index, extremes);) {
-        for (int i = 0; i < (extremes[0].y == extremes[1].y ? 1 : 2); i++) {
-            if (series->style == CHART_DOTS || series->style == CHART_EVENTS)
-                trace_mark(plot->out, series->style, extremes[i]);
-            else
-                fprintf(plot->out, "%c%.1f %.1f", command, extremes[i].x, extremes[i].y);
-            command = 'L';
+    for (size_t i = 0; i < series->count;) {
+        struct point top = point_at(plot, series, i++), bottom = top;
+        if (isnan(top.x))
+            continue;
+        for (; i < series->count; i++) {
+            struct point point = point_at(plot, series, i);
+            if (floor(point.x) > floor(top.x))
+                break;
+            top = point.y < top.y ? point : top;
+            bottom = point.y > bottom.y ? point : bottom;
+        }
+        struct point kept[] = {top.x < bottom.x ? top : bottom, top.x < bottom.x ? bottom : top};
+        for (int k = 0; k < (top.y == bottom.y ? 1 : 2); k++) {
+            fprintf(plot->out, "%c%.1f %.1f%s", command, kept[k].x, kept[k].y, mark);
+            command = *mark ? 'M' : 'L';
         }
     }
 }
@@ -159,23 +135,6 @@ static void trace_bars(const struct plot *plot, const struct chart_panel *panel,
                 axis_pixel(&plot->x, x_at(series, i) + BAR_WIDTH / 2),
                 axis_pixel(&plot->y, stack_height(panel, layer, i)));
     }
-}
-
-static void write_legend_entry(FILE *out, const struct chart_panel *panel, size_t index,
-                               struct point at)
-{
-    const struct chart_series *series = &panel->series[index];
-    begin_path(out, panel, index);
-    if (series->style == CHART_DOTS || series->style == CHART_EVENTS) {
-        double rise = series->style == CHART_EVENTS ? EVENT_HEIGHT : 4;
-        trace_mark(out, series->style, (struct point){at.x + SAMPLE_WIDTH - 4, at.y - rise});
-    } else if (series->style == CHART_BARS) {
-        fprintf(out, "M%.1f %.1fh-10v-10h10z", at.x + SAMPLE_WIDTH, at.y + 1);
-    } else {
-        fprintf(out, "M%.1f %.1fh%d", at.x, at.y - 4, SAMPLE_WIDTH);
-    }
-    end_path(out);
-    write_text(out, at.x + SAMPLE_WIDTH + 5, at.y, "", series->label);
 }
 
 static double text_width(const char *text)
@@ -195,8 +154,11 @@ static double write_heading(FILE *out, const struct chart_panel *panel, double t
         double width = SAMPLE_WIDTH + text_width(panel->series[i].label);
         if (at.x + width > WIDTH)
             at = (struct point){LEFT, at.y + ROW_HEIGHT};
-        if (out)
-            write_legend_entry(out, panel, i, at);
+        if (out) {
+            begin_path(out, panel, i);
+            fprintf(out, "M%.1f %.1f%s'/>\n", at.x, at.y, STYLES[panel->series[i].style].sample);
+            write_text(out, at.x + SAMPLE_WIDTH + 5, at.y, "", panel->series[i].label);
+        }
         at.x += width;
     }
     return at.y + 5 - top;
@@ -284,7 +246,7 @@ static void write_panel(const struct plot *plot, const struct chart_panel *panel
             trace_bars(plot, panel, i);
         else
             trace_series(plot, &panel->series[i]);
-        end_path(plot->out);
+        fputs("'/>\n", plot->out);
     }
 }
 

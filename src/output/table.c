@@ -4,9 +4,11 @@
 #include <libsmartcols.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "output/fatal.h"
+#include "output/text.h"
 
 /* A list of units, largest first, ends with {0}. */
 struct unit {
@@ -104,23 +106,6 @@ bool table_aligns_left(const struct table_column *column)
     return column->format == TABLE_TEXT || column->format == TABLE_DATE;
 }
 
-static void finish(FILE *out, int failure)
-{
-    if (failure && !ferror(out))
-        fatal("out of memory");
-    fflush(out);
-}
-
-/* Never fitted to the terminal, so that no column is cut or dropped. */
-static void print_and_free(FILE *out, struct libscols_table *table, int failure)
-{
-    scols_table_set_stream(table, out);
-    scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
-    finish(out,
-           failure || scols_table_set_column_separator(table, "  ") || scols_print_table(table));
-    scols_unref_table(table);
-}
-
 void table_print(FILE *out, const struct table_column *columns, const json_t *rows)
 {
     struct libscols_table *table = memory_check(scols_new_table());
@@ -135,26 +120,30 @@ void table_print(FILE *out, const struct table_column *columns, const json_t *ro
         for (size_t c = 0; columns[c].key; c++)
             failure |= scols_line_set_data(line, c, table_cell(row, &columns[c], &buffer));
     }
-    print_and_free(out, table, failure);
+    scols_table_set_stream(table, out);
+    scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER); /* which would cut or drop columns */
+    if (failure || scols_table_set_column_separator(table, "  ") || scols_print_table(table))
+        fatal("out of memory");
+    scols_unref_table(table);
 }
 
 void table_print_record(FILE *out, const struct table_column *columns, const json_t *record)
 {
-    struct libscols_table *table = memory_check(scols_new_table());
     struct table_buffer buffer;
-    int failure = scols_table_enable_noheadings(table, true);
-    memory_check(scols_table_new_column(table, "title", 0, 0));
-    memory_check(scols_table_new_column(table, "value", 0, 0));
+    int width = 0;
+    for (const struct table_column *column = columns; column->key; column++)
+        width = MAX(width, (int)strlen(column->title));
     for (const struct table_column *column = columns; column->key; column++) {
-        struct libscols_line *line = memory_check(scols_table_new_line(table, NULL));
-        failure |= scols_line_set_data(line, 0, column->title);
-        failure |= scols_line_set_data(line, 1, table_cell(record, column, &buffer));
+        fprintf(out, "%-*s  ", width, column->title);
+        text_print(out, table_cell(record, column, &buffer));
+        fputc('\n', out);
     }
-    print_and_free(out, table, failure);
 }
 
 void table_print_json(FILE *out, const json_t *value)
 {
-    finish(out, json_dumpf(value, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_ENCODE_ANY) ||
-                    fputc('\n', out) == EOF);
+    if (json_dumpf(value, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_ENCODE_ANY) &&
+        !ferror(out))
+        fatal("out of memory");
+    fputc('\n', out);
 }

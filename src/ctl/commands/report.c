@@ -2,8 +2,8 @@
 #include "ctl/command.h"
 #include "ctl/link.h"
 #include "ctl/page/page.h"
-#include "ctl/view/describe.h"
 #include "ctl/view/jobs.h"
+#include "ctl/view/map.h"
 #include "ctl/view/print.h"
 #include "ctl/view/savings.h"
 #include "ctl/view/summary.h"
@@ -54,7 +54,7 @@ static void run_report(void)
                                     "profile", table.description,
                                     "summary", summary_create(&jobs, table.description),
                                     "comparison", savings_create(&jobs, named),
-                                    "map", describe_map(&table),
+                                    "map", map_json(&table),
                                     "jobs", jobs.records,
                                     "job", record);
     /* clang-format on */

@@ -1,6 +1,5 @@
 /* The command `show`. */
 #include "ctl/command.h"
-#include "ctl/view/describe.h"
 #include "ctl/view/jobs.h"
 #include "ctl/view/map.h"
 #include "ctl/view/print.h"
@@ -43,7 +42,7 @@ static const struct table_column custom_columns[] = {
 
 static void add_remap_row(json_t *rows, const struct decision *decision)
 {
-    json_t *row = describe_decision(decision);
+    json_t *row = map_decision_json(decision);
     json_object_set_new(row, "place", map_place(decision->state));
     json_array_append_new(rows, row);
 }
@@ -53,7 +52,7 @@ static void add_custom_rows(json_t *rows, const struct decision *decision)
     const char *best = decision->settled ? "best, settled" : "best";
     for (size_t i = 0; i < decision->count; i++) {
         const struct qlearn_entry *entry = &decision->entries[i];
-        json_t *row = describe_entry(entry);
+        json_t *row = decision_entry_json(entry);
         json_object_set_new(row, "best",
                             json_string(entry->action == decision->action ? best : ""));
         json_array_append_new(rows, row);
@@ -73,7 +72,7 @@ static void print_values(const struct decision_table *table)
 
 static void print_details(const struct decision_table *table)
 {
-    table_print_record(stdout, describe_fields, table->description);
+    table_print_record(stdout, decision_table_fields, table->description);
     if (!table->mapped)
         table_print_record(stdout, parameter_fields, table->description);
     if (member_flag(table->description, "restorable"))
@@ -87,7 +86,7 @@ static void print_details(const struct decision_table *table)
         map_print(table);
     }
     putchar('\n');
-    describe_settled(table);
+    decision_table_print_settled(table);
     print_values(table);
 }
 
@@ -108,13 +107,13 @@ static void print_profile(const struct decision_table *table)
 static void print_json(const struct decision_table *table)
 {
     if (table->mapped)
-        json_object_set_new(table->description, "map", describe_map(table));
+        json_object_set_new(table->description, "map", map_json(table));
     putchar('{');
     json_dumpf(table->description, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_EMBED);
     fseek(stdout, -1, SEEK_CUR); /* the line end */
     puts(",\n  \"entries\": [");
     for (size_t i = 0; i < table->entry_count; i++) {
-        json_auto_t *entry = describe_entry(&table->entries[i]);
+        json_auto_t *entry = decision_entry_json(&table->entries[i]);
         fputs("    ", stdout);
         print_json_item(entry, i + 1 < table->entry_count ? ",\n" : "\n");
     }

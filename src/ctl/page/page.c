@@ -7,7 +7,6 @@
 #include "advisor/state.h"
 #include "ctl/page/charts.h"
 #include "ctl/page/html.h"
-#include "ctl/view/describe.h"
 #include "ctl/view/jobs.h"
 #include "ctl/view/map.h"
 #include "ctl/view/savings.h"
@@ -140,7 +139,7 @@ static void write_panel(const struct decision_table *table, unsigned panel)
     for (unsigned column = 0; column < advisor_axes[MAP_ACROSS].levels; column++)
         html_element("th", advisor_axes[MAP_ACROSS].labels[column]);
     for (unsigned row = 0; row < advisor_axes[MAP_DOWN].levels; row++) {
-        if (!map_row_visited(table, panel, row))
+        if (!map_visited(table, panel, row))
             continue;
         fputs("</tr>\n<tr>", stdout);
         html_element("th", advisor_axes[MAP_DOWN].labels[row]);
@@ -160,14 +159,14 @@ static void write_map(const struct decision_table *table)
     }
     puts("</p>\n<div class=\"panels\">");
     for (unsigned panel = 0; panel < advisor_axes[MAP_PANELS].levels; panel++)
-        if (map_panel_visited(table, panel))
+        if (map_visited(table, panel, MAP_ANY_ROW))
             write_panel(table, panel);
     fputs("</div>\n<p class=\"key\">", stdout);
     for (const struct map_mark *mark = map_marks; mark < map_marks + MAP_MARKS; mark++)
         printf("<b><span class=\"%s\">%c</span> %s</b>\n", mark->style, mark->symbol,
                mark->meaning);
     fputs("</p>\n<p>", stdout);
-    describe_settled(table);
+    decision_table_print_settled(table);
     puts("Point at a cell to see its values.</p>");
 }
 
@@ -187,7 +186,7 @@ void page_write(const json_t *report, const struct decision_table *table,
         write_jobs(jobs);
     }
     puts("<details>\n<summary>What the advisor has learned</summary>");
-    html_record(describe_fields, table->description);
+    html_record(decision_table_fields, table->description);
     if (table->decision_count > 0)
         write_map(table);
     puts("</details>\n</body>\n</html>");

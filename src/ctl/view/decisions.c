@@ -11,16 +11,36 @@
 #include "ctl/link.h"
 #include "ctl/view/print.h"
 
+const struct table_column decision_table_fields[] = {
+    {"profile", "Profile", TABLE_TEXT},
+    {"user", "User", TABLE_TEXT},
+    {"kind", "Kind", TABLE_TEXT},
+    {"used", "Last used", TABLE_DATE},
+    {"runs", "Jobs", TABLE_COUNT},
+    {"updates", "Updates", TABLE_COUNT},
+    {"pairs", "Q-values", TABLE_COUNT},
+    {"sigma", "Truncations (sigma)", TABLE_COUNT},
+    {"bound", "Bound on Q-values", TABLE_NUMBER},
+    {0},
+};
+
 static struct qlearn_entry read_entry(const json_t *entry)
 {
     const json_t *error = json_object_get(entry, "error");
     return (struct qlearn_entry){
         .state = (uint64_t)json_integer_value(json_object_get(entry, "state")),
         .action = (uint32_t)json_integer_value(json_object_get(entry, "action")),
-        .q = member_number(entry, "q"),
+        .q = json_number_value(json_object_get(entry, "q")),
         .visits = (uint64_t)json_integer_value(json_object_get(entry, "visits")),
         .error = json_is_number(error) ? json_number_value(error) : INFINITY,
     };
+}
+
+json_t *decision_entry_json(const struct qlearn_entry *entry)
+{
+    return json_pack("{s:I, s:I, s:f, s:I, s:o}", "state", (json_int_t)entry->state, "action",
+                     (json_int_t)entry->action, "q", entry->q, "visits", (json_int_t)entry->visits,
+                     "error", member_real(entry->error));
 }
 
 static void take_page(struct decision_table *table, json_t *page)
@@ -28,8 +48,12 @@ static void take_page(struct decision_table *table, json_t *page)
     const json_t *entries = json_object_get(page, "entries");
     size_t needed = table->entry_count + json_array_size(entries);
     table->entries = memory_check(reallocarray(table->entries, needed + 1, sizeof *table->entries));
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        table->entries[table->entry_count++] = read_entry(json_array_get(entries, i));
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        struct qlearn_entry entry = read_entry(json_array_get(entries, i));
+        table->entries[table->entry_count++] = entry;
+        if (entry.action == ADVISOR_REMAP && isfinite(entry.error))
+            table->cheapest_remap = fmin(table->cheapest_remap, entry.q - entry.error);
+    }
     json_object_del(page, "entries");
     json_decref(table->description);
     table->description = json_incref(page);
@@ -98,17 +122,6 @@ static void decide(const struct decision_table *table, struct decision *decision
         decision->settled = stay->q + stay->error < fmin(remap->q, table->cheapest_remap);
 }
 
-static double find_cheapest_remap(const struct decision_table *table)
-{
-    double cheapest = INFINITY;
-    for (size_t i = 0; i < table->entry_count; i++) {
-        const struct qlearn_entry *entry = &table->entries[i];
-        if (entry->action == ADVISOR_REMAP && isfinite(entry->error))
-            cheapest = fmin(cheapest, entry->q - entry->error);
-    }
-    return cheapest;
-}
-
 static void find_decisions(struct decision_table *table)
 {
     table->decisions = memory_array(table->entry_count, sizeof *table->decisions);
@@ -143,12 +156,11 @@ static json_t *count_settled(const struct decision_table *table)
 
 struct decision_table decision_table_fetch(void)
 {
-    struct decision_table table = {0};
+    struct decision_table table = {.cheapest_remap = INFINITY};
     for (json_t *page = NULL; link_next_page(&page, "profile.get", arguments.params);)
         take_page(&table, page);
     table.mapped = strcmp(member_text(table.description, "kind"), "remap") == 0 &&
                    member_number(table.description, "encoding") == ADVISOR_ENCODING;
-    table.cheapest_remap = find_cheapest_remap(&table);
     find_decisions(&table);
     print_name_owner(table.description);
     json_object_set_new(table.description, "settled", count_settled(&table));
@@ -162,13 +174,13 @@ void decision_table_free(struct decision_table *table)
     free(table->decisions);
 }
 
-struct decision decision_table_at(const struct decision_table *table, uint64_t state)
+void decision_table_print_settled(const struct decision_table *table)
 {
-    assert(table->mapped);
-    for (size_t i = 0; i < table->decision_count; i++)
-        if (table->decisions[i].state == state)
-            return table->decisions[i];
-    struct decision unvisited = {.state = state};
-    decide(table, &unvisited);
-    return unvisited;
+    const json_t *settled = json_object_get(table->description, "settled");
+    printf("Settled: %.0f of the %.0f decisions met so far, with %.0f%% of all visits.\n",
+           member_number(settled, "states"), member_number(settled, "of"),
+           100 * member_number(settled, "share_of_visits"));
+    puts("A decision is settled once the 95% error bars of its actions are apart.");
+    if (table->mapped)
+        puts("Where a remap has no bar yet, staying must also beat the best remap known.");
 }

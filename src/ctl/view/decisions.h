@@ -3,13 +3,14 @@
 #define QREMAP_CTL_DECISIONS_H
 
 #include "ctl/member.h"
+#include "output/table.h"
 #include "qlearn/qlearn.h"
 
 struct decision {
     uint64_t state;
     uint64_t visits;
     uint32_t action;
-    bool settled;                       /* see describe_settled */
+    bool settled;                       /* its error bar is apart from the others */
     const struct qlearn_entry *entries; /* the visited pairs, by action */
     size_t count;
 };
@@ -28,8 +29,16 @@ struct decision_table {
 struct decision_table decision_table_fetch(void);
 void decision_table_free(struct decision_table *table);
 
-/* For a mapped table. What was never visited has the advisor's starting value and no error bar. */
-struct decision decision_table_at(const struct decision_table *table, uint64_t state);
+/* For its description. */
+extern const struct table_column decision_table_fields[];
+
+/* How many decisions are settled, and what that means: lines without markup characters. */
+void decision_table_print_settled(const struct decision_table *table);
+
+/* In a mapped table, what was never visited has the advisor's starting value and no error bar. */
 struct qlearn_entry decision_entry(const struct decision *decision, uint32_t action);
+
+/* {state, action, q, visits, error}, as the daemon has it. */
+json_t *decision_entry_json(const struct qlearn_entry *entry);
 
 #endif

@@ -1,9 +1,8 @@
-/* Lays out the policy map, and draws it in characters. */
+/* Lays out the policy map, as JSON and in characters. */
 #include "ctl/view/map.h"
 
 #include <assert.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "advisor/advisor.h"
 #include "advisor/state.h"
@@ -11,7 +10,7 @@
 
 static_assert((int)MAP_AXES == ADVISOR_AXES, "each axis needs a place on the map");
 
-enum { PANEL_GAP = 2 };
+enum { MARGIN = 6 }; /* for the labels of the rows */
 
 const char *const map_directions[MAP_AXES] = {"Across", "Down", "Panels"};
 
@@ -31,22 +30,21 @@ const struct map_mark *map_mark(struct decision decision)
 struct decision map_cell(const struct decision_table *table, unsigned panel, unsigned row,
                          unsigned column)
 {
-    return decision_table_at(table, advisor_state((unsigned[]){column, row, panel}));
+    uint64_t state = advisor_state((unsigned[]){column, row, panel});
+    for (size_t i = 0; i < table->decision_count; i++)
+        if (table->decisions[i].state == state)
+            return table->decisions[i];
+    return (struct decision){.state = state};
 }
 
-bool map_row_visited(const struct decision_table *table, unsigned panel, unsigned row)
+bool map_visited(const struct decision_table *table, unsigned panel, unsigned row)
 {
-    for (unsigned column = 0; column < advisor_axes[MAP_ACROSS].levels; column++)
-        if (map_cell(table, panel, row, column).visits > 0)
+    for (size_t i = 0; i < table->decision_count; i++) {
+        const struct decision *decision = &table->decisions[i];
+        if (decision->visits > 0 && advisor_state_level(decision->state, MAP_PANELS) == panel &&
+            (row == MAP_ANY_ROW || advisor_state_level(decision->state, MAP_DOWN) == row))
             return true;
-    return false;
-}
-
-bool map_panel_visited(const struct decision_table *table, unsigned panel)
-{
-    for (unsigned row = 0; row < advisor_axes[MAP_DOWN].levels; row++)
-        if (map_row_visited(table, panel, row))
-            return true;
+    }
     return false;
 }
 
@@ -61,70 +59,50 @@ json_t *map_place(uint64_t state)
                         label_of(state, MAP_PANELS));
 }
 
-/* Panels that stand side by side. */
-struct band {
-    unsigned panels[TEXT_WIDTH];
-    unsigned count;
-    int margin, panel_width;
-};
-
-/* A space and the label. */
-static int label_width(unsigned axis, unsigned level)
+json_t *map_decision_json(const struct decision *decision)
 {
-    return 1 + (int)strlen(advisor_axes[axis].labels[level]);
+    struct qlearn_entry stay = decision_entry(decision, ADVISOR_STAY);
+    struct qlearn_entry remap = decision_entry(decision, ADVISOR_REMAP);
+    json_t *levels = json_array();
+    for (unsigned axis = 0; axis < ADVISOR_AXES; axis++)
+        json_array_append_new(levels, json_integer(advisor_state_level(decision->state, axis)));
+    return json_pack("{s:I, s:o, s:I, s:s, s:b, s:o, s:o}", "state", (json_int_t)decision->state,
+                     "levels", levels, "visits", (json_int_t)decision->visits, "advice",
+                     decision->action == ADVISOR_REMAP ? "remap" : "stay", "settled",
+                     decision->settled, "stay", decision_entry_json(&stay), "remap",
+                     decision_entry_json(&remap));
 }
 
-static struct band empty_band(void)
+json_t *map_json(const struct decision_table *table)
 {
-    struct band band = {.panel_width = PANEL_GAP};
-    for (unsigned row = 0; row < advisor_axes[MAP_DOWN].levels; row++)
-        band.margin = MAX(band.margin, label_width(MAP_DOWN, row));
-    for (unsigned column = 0; column < advisor_axes[MAP_ACROSS].levels; column++)
-        band.panel_width += label_width(MAP_ACROSS, column);
-    return band;
+    json_t *axes = json_array(), *decisions = json_array();
+    for (const struct advisor_axis *axis = advisor_axes; axis < advisor_axes + MAP_AXES; axis++) {
+        json_t *labels = json_array();
+        for (unsigned level = 0; level < axis->levels; level++)
+            json_array_append_new(labels, json_string(axis->labels[level]));
+        json_array_append_new(axes,
+                              json_pack("{s:s, s:o}", "title", axis->title, "labels", labels));
+    }
+    for (size_t i = 0; i < table->decision_count; i++)
+        json_array_append_new(decisions, map_decision_json(&table->decisions[i]));
+    return json_pack("{s:o, s:o}", "axes", axes, "decisions", decisions);
 }
 
-static void print_titles(const struct band *band)
+static void print_panel(const struct decision_table *table, unsigned panel)
 {
-    int column = 0;
-    for (unsigned i = 0; i < band->count; i++) {
-        int start = band->margin + (int)i * band->panel_width + PANEL_GAP + 1;
-        column +=
-            printf("%*s[%s]", start - column, "", advisor_axes[MAP_PANELS].labels[band->panels[i]]);
+    const struct advisor_axis *across = &advisor_axes[MAP_ACROSS], *down = &advisor_axes[MAP_DOWN];
+    printf("\n%*s   [%s]\n%*s |", MARGIN, "", advisor_axes[MAP_PANELS].labels[panel], MARGIN, "");
+    for (unsigned column = 0; column < across->levels; column++)
+        printf(" %s", across->labels[column]);
+    for (unsigned row = 0; row < down->levels; row++) {
+        if (!map_visited(table, panel, row))
+            continue;
+        printf("\n%*s |", MARGIN, down->labels[row]);
+        for (unsigned column = 0; column < across->levels; column++)
+            printf(" %*c", (int)strlen(across->labels[column]),
+                   map_mark(map_cell(table, panel, row, column))->symbol);
     }
     putchar('\n');
-}
-
-/* With no table, the labels of the columns. */
-static void print_row(const struct decision_table *table, const struct band *band, unsigned row)
-{
-    printf("%*s", band->margin, table ? advisor_axes[MAP_DOWN].labels[row] : "");
-    for (unsigned i = 0; i < band->count; i++) {
-        printf("%*s", PANEL_GAP, "|");
-        for (unsigned column = 0; column < advisor_axes[MAP_ACROSS].levels; column++) {
-            int width = label_width(MAP_ACROSS, column);
-            if (table)
-                printf("%*c", width,
-                       map_mark(map_cell(table, band->panels[i], row, column))->symbol);
-            else
-                printf("%*s", width, advisor_axes[MAP_ACROSS].labels[column]);
-        }
-    }
-    putchar('\n');
-}
-
-static void print_band(const struct decision_table *table, const struct band *band)
-{
-    putchar('\n');
-    print_titles(band);
-    print_row(NULL, band, 0);
-    for (unsigned row = 0; row < advisor_axes[MAP_DOWN].levels; row++) {
-        bool visited = false;
-        for (unsigned i = 0; i < band->count; i++)
-            visited = visited || map_row_visited(table, band->panels[i], row);
-        if (visited)
-            print_row(table, band, row);
-    }
 }
 
 void map_print(const struct decision_table *table)
@@ -134,16 +112,9 @@ void map_print(const struct decision_table *table)
         snprintf(line, sizeof line, "%s: %s", map_directions[axis], advisor_axes[axis].title);
         text_print_paragraph(stdout, line);
     }
-    struct band band = empty_band();
-    for (unsigned panel = 0; panel < advisor_axes[MAP_PANELS].levels; panel++) {
-        if (map_panel_visited(table, panel))
-            band.panels[band.count++] = panel;
-        bool full = band.margin + (int)(band.count + 1) * band.panel_width > TEXT_WIDTH;
-        if (band.count > 0 && (full || panel + 1 == advisor_axes[MAP_PANELS].levels)) {
-            print_band(table, &band);
-            band.count = 0;
-        }
-    }
+    for (unsigned panel = 0; panel < advisor_axes[MAP_PANELS].levels; panel++)
+        if (map_visited(table, panel, MAP_ANY_ROW))
+            print_panel(table, panel);
     for (unsigned i = 0; i < MAP_MARKS; i++)
         printf("%s  %c %s", i == 0 || i == 2 ? "\n" : " ", map_marks[i].symbol,
                map_marks[i].meaning);

@@ -20,8 +20,14 @@ extern const struct map_mark map_marks[MAP_MARKS];
 const struct map_mark *map_mark(struct decision decision);
 struct decision map_cell(const struct decision_table *table, unsigned panel, unsigned row,
                          unsigned column);
-bool map_row_visited(const struct decision_table *table, unsigned panel, unsigned row);
-bool map_panel_visited(const struct decision_table *table, unsigned panel);
+
+/* Whether any job has met that row of the panel. */
+enum { MAP_ANY_ROW = 1000 };
+bool map_visited(const struct decision_table *table, unsigned panel, unsigned row);
+
+/* {axes, decisions}, of which each is {state, levels, visits, advice, settled, stay, remap}. */
+json_t *map_json(const struct decision_table *table);
+json_t *map_decision_json(const struct decision *decision);
 
 /* The state's labels, as "0.9 / 0.5 / 2-3". */
 json_t *map_place(uint64_t state);
