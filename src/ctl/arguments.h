@@ -17,6 +17,10 @@ extern struct arguments {
     uint64_t job;
     json_t *params;  /* those that are parameters for the daemon, by their names there */
     char **operands; /* ends with NULL */
+
+    /* What the command implies. */
+    bool creates_database; /* if that is missing */
+    bool private_output;   /* nobody else may read the file */
 } arguments;
 
 /* Returns the text, if it can be a profile's name. */

@@ -20,7 +20,6 @@ static bool awaits_reply;
 
 static struct private_daemon own_daemon; /* serves `database`, if it has an address */
 static struct path database;
-static bool may_create_database;
 
 static const char *blamed_path;
 static unsigned long blamed_line;
@@ -124,11 +123,6 @@ static bool means_database(void)
            (!(named && *named) && version_exists(path_resolve(link_database().text).text));
 }
 
-void link_allow_new_database(void)
-{
-    may_create_database = true;
-}
-
 static void close_after_failure(void)
 {
     link_close();
@@ -138,7 +132,7 @@ static void serve_database(void)
 {
     at_quick_exit(close_after_failure);
     database = path_resolve(link_database().text);
-    if (!may_create_database && !version_exists(database.text))
+    if (!arguments.creates_database && !version_exists(database.text))
         fatal_with(CTL_UNREACHABLE, "there is no database %s; 'qremapctl run -- COMMAND' makes one",
                    database.text);
     struct client_error error;

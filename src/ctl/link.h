@@ -9,9 +9,6 @@
 /* --database, else QREMAP_DATABASE unless --user is given, else the user's own. Touches no file. */
 struct path link_database(void);
 
-/* Before the first call: a database that is missing may be made. */
-void link_allow_new_database(void);
-
 /* These connect when first needed, and leave `params` to the caller. Every failure is fatal. */
 json_t *link_call(const char *method, json_t *params);
 

@@ -14,25 +14,10 @@ extern const struct command run_command, status_command, profiles_command, show_
     learn_command, choose_command;
 
 static const struct command *const commands[] = {
-    &run_command,
-    &show_command,
-    &compare_command,
-    &report_command,
-    &jobs_command,
-    &watch_command,
-    &profiles_command,
-    &status_command,
-    &metrics_command,
-    &reset_command,
-    &restore_command,
-    &delete_command,
-    &export_command,
-    &import_command,
-    &backup_command,
-    &create_command,
-    &learn_command,
-    &choose_command,
-    NULL,
+    &run_command,     &show_command,     &compare_command, &report_command,  &jobs_command,
+    &watch_command,   &profiles_command, &status_command,  &metrics_command, &reset_command,
+    &restore_command, &delete_command,   &export_command,  &import_command,  &backup_command,
+    &create_command,  &learn_command,    &choose_command,
 };
 
 static bool help, version;
@@ -83,7 +68,7 @@ static void print_help(const struct command *command)
     } else {
         puts("Usage: qremapctl [OPTION...] COMMAND [ARGUMENT...]\n"
              "Shows and manages what qremapd has learned about when to remap.\n\nCommands:");
-        for (size_t i = 0; commands[i]; i++)
+        for (size_t i = 0; i < COUNT(commands); i++)
             printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
     }
     struct option_parser parser = parser_of(command);
@@ -117,7 +102,7 @@ static int read_options(const struct command *command, int argc, char **argv)
 
 static const struct command *find_command(const char *name)
 {
-    for (size_t i = 0; commands[i]; i++)
+    for (size_t i = 0; i < COUNT(commands); i++)
         if (strcmp(commands[i]->name, name) == 0)
             return commands[i];
     mistake(NULL, "there is no command '%s'", name);

@@ -21,12 +21,6 @@ bool member_flag(const json_t *object, const char *key)
     return json_is_true(table_value(object, key));
 }
 
-bool member_known(const json_t *object, const char *key)
-{
-    const json_t *value = table_value(object, key);
-    return value && !json_is_null(value);
-}
-
 json_t *member_real(double number)
 {
     return isfinite(number) ? json_real(number) : json_null();

@@ -10,9 +10,6 @@ const char *member_text(const json_t *object, const char *key);
 double member_number(const json_t *object, const char *key);
 bool member_flag(const json_t *object, const char *key);
 
-/* Whether it is there and not null. */
-bool member_known(const json_t *object, const char *key);
-
 /* A new value: null for a number that is not finite. */
 json_t *member_real(double number);
 

@@ -12,18 +12,29 @@
 
 static FILE *standard_output;
 static char *held;
-static size_t held_size;
-static mode_t allowed_mode = DEFFILEMODE;
+static size_t held_size, held_room;
+
+/* Not open_memstream, which leaves no error on the stream when it runs out of memory. */
+static ssize_t hold(void *unused, const char *bytes, size_t size)
+{
+    (void)unused;
+    if (held_size + size > held_room) {
+        size_t room = 2 * (held_size + size);
+        char *grown = realloc(held, room);
+        if (!grown)
+            return 0;
+        held = grown;
+        held_room = room;
+    }
+    memcpy(held + held_size, bytes, size);
+    held_size += size;
+    return (ssize_t)size;
+}
 
 void output_hold(void)
 {
-    standard_output = stdout;
-    stdout = memory_check(open_memstream(&held, &held_size)); /* glibc lets it be assigned */
-}
-
-void output_keep_private(void)
-{
-    allowed_mode = S_IRUSR | S_IWUSR;
+    standard_output = stdout; /* which glibc lets us assign */
+    stdout = memory_check(fopencookie(NULL, "w", (cookie_io_functions_t){.write = hold}));
 }
 
 /* Replacing the file under the daemon would lose all that it saves afterwards. */
@@ -37,7 +48,7 @@ static bool is_served(const char *path)
 
 static bool write_and_close(FILE *out)
 {
-    return out && fwrite(held, 1, held_size, out) == held_size && fclose(out) == 0;
+    return out && (!held || fwrite(held, held_size, 1, out) == 1) && fclose(out) == 0;
 }
 
 static bool replace(const char *path, mode_t mode)
@@ -46,8 +57,9 @@ static bool replace(const char *path, mode_t mode)
     int fd = mkostemp(draft.text, O_CLOEXEC);
     if (fd < 0)
         return false;
-    bool done = file_write(fd, held, held_size, 0) && fchmod(fd, mode & allowed_mode) == 0 &&
-                fsync(fd) == 0 && rename(draft.text, path) == 0;
+    mode &= arguments.private_output ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    bool done = file_write(fd, held, held_size, 0) && fchmod(fd, mode) == 0 && fsync(fd) == 0 &&
+                rename(draft.text, path) == 0;
     int cause = errno;
     if (done)
         path_sync(dirname(draft.text)); /* the file is whole even if this fails */

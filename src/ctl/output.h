@@ -4,9 +4,6 @@
 
 void output_hold(void);
 
-/* Lets nobody else read the file. */
-void output_keep_private(void);
-
 /* Closes the link, then writes to standard output, or replaces the file arguments.output. */
 void output_release(void);
 

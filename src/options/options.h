@@ -28,7 +28,6 @@ struct option_parser {
     const struct option_spec *options; /* or NULL */
     const struct option_spec *shared;  /* those that other commands have too, or NULL */
     bool stop_at_operand;              /* leave all from the first operand on as it is */
-    void *context;                     /* for the readers */
 
     const struct option_spec *option; /* the one that is being read */
     char **operands;                  /* ends with NULL */

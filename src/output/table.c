@@ -122,7 +122,8 @@ void table_print(FILE *out, const struct table_column *columns, const json_t *ro
     }
     scols_table_set_stream(table, out);
     scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER); /* which would cut or drop columns */
-    if (failure || scols_table_set_column_separator(table, "  ") || scols_print_table(table))
+    failure |= scols_table_set_column_separator(table, "  ");
+    if (failure || (scols_print_table(table) && !ferror(out)))
         fatal("out of memory");
     scols_unref_table(table);
 }

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import resource
 import shutil
 import sqlite3
 import subprocess
@@ -13,6 +14,7 @@ from contextlib import closing
 import pytest
 
 from ctl_harness import Ctl
+from fault_harness import SANITIZED
 from harness import PATIENCE
 
 
@@ -107,6 +109,32 @@ def test_a_failed_export_keeps_the_old_file(ctl, export):
     ctl("export", "-o", file)
     ctl.fails(4, "export", "flow", "missing", "-o", file)
     assert file.read_text() == export and list(ctl.folder.glob("kept.json*")) == [file]
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer needs unlimited address space")
+def test_lack_of_memory_never_cuts_a_backup_short(ctl, client):
+    client.call("profile.create", profile="grid", actions=1)
+    steps = (
+        dict(profile="grid", state=i, action=0, cost=i / 7e4, next=None) for i in range(60_000)
+    )
+    client.call_many("learn", steps)
+    client.call("sync")
+    file = ctl.folder / "copy"
+    ctl("backup", file)
+    size = file.stat().st_size
+
+    too_little, enough = 0, 64 << 20
+    while enough - too_little > size / 8:
+        limit = (too_little + enough) // 2
+        process = ctl.spawn(
+            "backup",
+            file,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)),
+        )
+        process.communicate(timeout=PATIENCE)
+        assert file.stat().st_size == size
+        too_little, enough = (limit, enough) if process.returncode else (too_little, limit)
+    assert 0 < too_little and enough < 64 << 20
 
 
 def test_a_backup_under_load_is_consistent_and_private(ctl, daemon, export):

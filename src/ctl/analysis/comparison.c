@@ -78,12 +78,10 @@ static enum verdict verdict_of(double seconds, double margin, double time)
 /* Remaps move work about and leave its sum alone, so another sum hints at another input. */
 static double work_difference(const struct job_group *rival, const struct job_group *ours)
 {
-    bool measured = !rival->estimated && !job_time_is_unexplained(&rival->mean) &&
-                    !ours->estimated && !job_time_is_unexplained(&ours->mean);
-    return measured &&
-                   differ(&rival->work_time, &ours->work_time, OTHER_WORK * rival->run_time.mean)
-               ? rival->work_time.mean - ours->work_time.mean
-               : NAN;
+    if (rival->loads_in_doubt || ours->loads_in_doubt ||
+        !differ(&rival->work_time, &ours->work_time, OTHER_WORK * rival->run_time.mean))
+        return NAN;
+    return rival->work_time.mean - ours->work_time.mean;
 }
 
 static struct saving measure_saving(const struct comparison_row *rival,

@@ -99,7 +99,7 @@ static void read_figures(struct job *job)
 
     for (const struct figure *figure = FIGURES; figure < FIGURES + COUNT(FIGURES); figure++) {
         double value = *value_of(f, figure);
-        if (figure->role != OF_WORK && (isnan(value) || !member_known(job->record, figure->key)))
+        if (figure->role != OF_WORK && (isnan(value) || !json_object_get(job->record, figure->key)))
             json_object_set_new(job->record, figure->key, member_real(value));
     }
 }
@@ -129,7 +129,7 @@ static struct job read_job(json_t *record)
                       .ranks = json_integer_value(json_object_get(record, "ranks")),
                       .rule = member_text(record, "rule"),
                       .setting = member_text(record, "setting"),
-                      .legacy = !member_known(record, "weighted_remaps"),
+                      .legacy = !json_is_number(json_object_get(record, "weighted_remaps")),
                       .estimated = member_flag(record, "estimated")};
     while (job.state < JOB_VANISHED &&
            strcmp(member_text(record, "state"), job_state_names[job.state]) != 0)
@@ -139,6 +139,7 @@ static struct job read_job(json_t *record)
     job.advised = strcmp(job.rule, "qremap") == 0 && !job.legacy;
     job.own_rule =
         strcmp(job.rule, "own") == 0 || (strcmp(job.rule, "never") == 0 && job.figures.remaps > 0);
+    job.loads_in_doubt = job.estimated || job_time_is_unexplained(&job.figures);
     job.weights = job.figures.weighted_remaps > 0;
     return job;
 }
@@ -231,6 +232,7 @@ struct job_group job_group_of(const struct job_list *list, const struct job *mod
     }
     for (size_t i = 0; i < COUNT(FIGURES); i++)
         *value_of(&group.mean, &FIGURES[i]) = samples[i].count > 0 ? samples[i].mean : NAN;
+    group.loads_in_doubt = group.estimated || job_time_is_unexplained(&group.mean);
     return group;
 }
 

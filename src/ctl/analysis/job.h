@@ -40,8 +40,9 @@ struct job {
     bool advised;       /* by today's advisor */
     bool own_rule;      /* the program decided when to remap */
     bool weights;
-    bool few_ranks; /* for its kinds, so that some costs would fit any times */
-    bool estimated; /* the loads were not seconds */
+    bool few_ranks;      /* for its kinds, so that some costs would fit any times */
+    bool estimated;      /* the loads were not seconds */
+    bool loads_in_doubt; /* estimated, or much time is unexplained: they may have missed a loss */
     struct job_figures figures;
 
     size_t kind_count, slow_count;
@@ -84,6 +85,7 @@ struct job_group {
     const struct job *newest;
     size_t count;
     bool estimated; /* any of them */
+    bool loads_in_doubt;
     struct job_figures mean;
     struct sample_moments run_time, wall_time, unreported_time, work_time;
 };

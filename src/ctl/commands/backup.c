@@ -3,7 +3,6 @@
 
 #include "ctl/command.h"
 #include "ctl/link.h"
-#include "ctl/output.h"
 
 static int digit_value(char digit)
 {
@@ -13,7 +12,7 @@ static int digit_value(char digit)
 static void run_backup(void)
 {
     arguments.output = *arguments.operands;
-    output_keep_private();
+    arguments.private_output = true;
     double size = 0, received = 0;
     for (json_t *page = NULL; link_next_page(&page, "backup", arguments.params);) {
         size = member_number(page, "size");

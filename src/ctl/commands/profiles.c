@@ -61,7 +61,7 @@ static void run_delete(void)
 
 static void run_create(void)
 {
-    link_allow_new_database();
+    arguments.creates_database = true;
     change_profile("profile.create", "Created");
 }
 

@@ -1,4 +1,6 @@
 /* The command `show`. */
+#include <string.h>
+
 #include "ctl/command.h"
 #include "ctl/view/jobs.h"
 #include "ctl/view/map.h"
@@ -108,10 +110,9 @@ static void print_json(const struct decision_table *table)
 {
     if (table->mapped)
         json_object_set_new(table->description, "map", map_json(table));
-    putchar('{');
-    json_dumpf(table->description, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_EMBED);
-    fseek(stdout, -1, SEEK_CUR); /* the line end */
-    puts(",\n  \"entries\": [");
+    char *head = json_dumps(table->description, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    printf("%.*s,\n  \"entries\": [\n", (int)(strlen(head) - strlen("\n}")), head);
+    free(head);
     for (size_t i = 0; i < table->entry_count; i++) {
         json_auto_t *entry = decision_entry_json(&table->entries[i]);
         fputs("    ", stdout);

@@ -66,8 +66,7 @@ static void stage_file(FILE *in, const char *path)
         if (profiles > 1 && new_name)
             fatal("%s:%lu: --as needs a file with only one profile; nothing was imported", path,
                   file.line);
-        json_object_del(page,
-                        "owner"); /* the command line alone says whose profiles these become */
+        json_object_del(page, "owner"); /* only the command line says whose they become */
         json_object_update(page, arguments.params);
         link_blame(path, file.line);
         link_send("import.add", page);
@@ -88,7 +87,7 @@ static void run_import(void)
     FILE *in = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     if (!in)
         fatal("cannot read %s: %s", path, strerror(errno));
-    link_allow_new_database();
+    arguments.creates_database = true;
     stage_file(in, path);
     fclose(in);
 

@@ -100,7 +100,7 @@ static void write_job(const struct job *job, const json_t *series)
         printf("<p class=\"notes\">Each point is the mean of %.0f steps, and a tick marks one or "
                "more remaps among them.</p>\n",
                stride);
-    if (job->estimated || job_time_is_unexplained(&job->figures))
+    if (job->loads_in_doubt)
         puts("<p class=\"notes\">This job's loads may have missed some of its imbalance.</p>");
 }
 

@@ -53,17 +53,16 @@ const struct job *jobs_find_named(const struct job_list *list)
                (double)arguments.job);
 }
 
-json_t *jobs_loss_text(double seconds, bool estimated, const struct job_figures *figures)
+json_t *jobs_loss_text(double seconds, bool in_doubt)
 {
-    const char *mark = estimated || job_time_is_unexplained(figures) ? "~" : "";
-    return isnan(seconds) ? json_null() : json_sprintf("%s%s", mark, SECONDS(seconds));
+    return isnan(seconds) ? json_null()
+                          : json_sprintf("%s%s", in_doubt ? "~" : "", SECONDS(seconds));
 }
 
 const json_t *jobs_rows(const struct job_list *list)
 {
     for (const struct job *job = list->jobs; job < list->jobs + list->count; job++)
-        json_object_set_new(
-            job->record, "imbalance_text",
-            jobs_loss_text(job->figures.imbalance_time, job->estimated, &job->figures));
+        json_object_set_new(job->record, "imbalance_text",
+                            jobs_loss_text(job->figures.imbalance_time, job->loads_in_doubt));
     return list->records;
 }

@@ -19,6 +19,6 @@ const json_t *jobs_rows(const struct job_list *list);
 extern const struct table_column jobs_columns[];
 
 /* Marked with ~ if the loads may have missed some of the loss. */
-json_t *jobs_loss_text(double seconds, bool estimated, const struct job_figures *figures);
+json_t *jobs_loss_text(double seconds, bool in_doubt);
 
 #endif

@@ -73,7 +73,7 @@ static json_t *describe_row(const struct comparison *comparison, const struct co
                      "spread", member_real(sample_deviation(&row->time)),
                      "lost_time", member_real(lost),
                      "lost_share", member_real(lost / group->mean.run_time),
-                     "lost_text", jobs_loss_text(lost, group->estimated, &group->mean),
+                     "lost_text", jobs_loss_text(lost, group->loads_in_doubt),
                      "estimated", group->estimated,
                      "remaps", member_real(group->mean.remaps),
                      "jobs", list_jobs(comparison, group->newest),
@@ -140,8 +140,7 @@ static void say_notes(json_t *notes, const struct comparison *comparison)
                    "that the program leaves out of its reports differs between the rules.");
     bool marked = false;
     for (size_t i = 0; i < comparison->row_count; i++)
-        marked |= comparison->rows[i].group.estimated ||
-                  job_time_is_unexplained(&comparison->rows[i].group.mean);
+        marked |= comparison->rows[i].group.loads_in_doubt;
     if (marked)
         say(notes, "~ marks jobs whose loads may have missed some of the lost time. The run times "
                    "and savings are measured all the same.");
