@@ -2,7 +2,6 @@
 #include "store/detached.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "store/internal.h"
 
@@ -10,16 +9,10 @@
 #define IS_DISCARDED "name >= 'x'"
 #define DISCARD "UPDATE profiles SET name = 'x' || hex(randomblob(16)) "
 
-static struct store_key stage_key(uint64_t stage)
+static struct store_key add_stage(struct store *store, uint64_t stage)
 {
     struct store_key key = {.owner = STORE_DETACHED};
     snprintf(key.name, sizeof key.name, "%" PRIu64, stage);
-    return key;
-}
-
-static struct store_key add_stage(struct store *store, uint64_t stage)
-{
-    struct store_key key = stage_key(stage);
     sql_run(store,
             "INSERT INTO profiles (owner, name, pairs) VALUES (?, ?, 0) "
             "ON CONFLICT (owner, name) DO NOTHING",
@@ -36,8 +29,7 @@ void store_stage_pairs(struct store *store, uint64_t stage, const struct store_p
 
 void store_discard_stage(struct store *store, uint64_t stage)
 {
-    struct store_key key = stage_key(stage);
-    sql_run(store, DISCARD "WHERE owner = ? AND name = ?", "k", &key);
+    sql_run(store, DISCARD "WHERE owner = ? AND name = ?", "ii", STORE_DETACHED, stage);
 }
 
 void store_discard_all_stages(struct store *store)
@@ -45,22 +37,16 @@ void store_discard_all_stages(struct store *store)
     sql_run(store, DISCARD "WHERE owner = ? AND NOT " IS_DISCARDED, "i", STORE_DETACHED);
 }
 
-static void renumber(struct store *store, int64_t from, int64_t to)
-{
-    sql_run(store, "UPDATE profiles SET id = ? WHERE id = ?", "ii", to, from);
-}
-
 void store_replace_pairs(struct store *store, const struct store_key *key, uint64_t stage)
 {
-    const int64_t spare = -1;
     int64_t old_id = sql_run(store, "SELECT " PROFILE_ID, "k", key);
     if (old_id == 0)
         return;
     struct store_key hidden = add_stage(store, stage);
     int64_t new_id = sql_run(store, "SELECT " PROFILE_ID, "k", &hidden);
-    renumber(store, old_id, spare);
-    renumber(store, new_id, old_id);
-    renumber(store, spare, new_id);
+    /* In two steps, since no two rows may have one id at any time. */
+    sql_run(store, "UPDATE profiles SET id = -id WHERE id IN (?, ?)", "ii", old_id, new_id);
+    sql_run(store, "UPDATE profiles SET id = ? + id WHERE id < 0", "i", old_id + new_id);
     sql_run(store, "UPDATE jobs SET profile = ? WHERE profile = ?", "ii", new_id, old_id);
     store_discard_stage(store, stage);
 }

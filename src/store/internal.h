@@ -5,7 +5,7 @@
 #include <sqlite3.h>
 #include <stdatomic.h>
 
-#include "store/store.h"
+#include "store/runs/files.h"
 
 #define STORE_APPLICATION_ID 0x71726d70 /* "qrmp" */
 
@@ -14,31 +14,46 @@
 /* The id of the profile whose key is bound to ?1 and ?2. */
 #define PROFILE_ID "(SELECT id FROM profiles WHERE owner = ?1 AND name = ?2)"
 
+enum { MOST_STATEMENTS = 128 }; /* more than there are in this folder */
+
+/* It starts as zeros. Its first failure sticks, and the calls below then do nothing. */
 struct store {
+    enum store_status failure;
+    char error[STORE_ERROR_SIZE];
     sqlite3 *db;
-    char *path;
+    char path[PATH_MAX];
     const char *vfs;
     const char *shown_path; /* that of the user's database, if this file only stands for it */
-    int lock;               /* the writer's descriptor of the file, else -1 */
-    struct statement *statements;
-    int failure; /* SQLite's code for the first failure since store_begin, else 0 */
-    char error[STORE_ERROR_SIZE];
+    int lock;               /* the descriptor with which store_open has locked the file, else 0 */
+    const char *texts[MOST_STATEMENTS];
+    sqlite3_stmt *statements[MOST_STATEMENTS];
+    sqlite3_stmt *row; /* the query that stands at a row, or NULL */
     bool writing;
     bool checked;
     bool keep_wal; /* one from an earlier process must not be checkpointed into a refused file */
     atomic_bool abandoned;
     uint64_t bytes;
     _Atomic int64_t last_job; /* the highest number given out, which each commit saves */
-    int64_t saved_last_job;
-    struct writer *writer; /* of a private store, else NULL */
+    struct writer *writer;    /* of a private store, else NULL */
 };
 
-/* The steps of opening a database. */
-enum store_status store_explain(char *error, enum store_status status, const char *reason);
-enum store_status store_recognise_file(int fd, char *error);
-enum store_status store_lock_file(int fd, short type, char *error); /* F_WRLCK or F_RDLCK */
-bool store_has_wal(const char *path);                               /* one that is not empty */
-enum store_status store_status(struct store *store);
+void store_fail(struct store *store, enum store_status failure, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Fails the store with errno unless `done`. Returns whether it is still sound. */
+bool store_require(struct store *store, bool done);
+
+void store_connect(struct store *store, const char *path, const char *vfs);
+void store_disconnect(struct store *store); /* keeps the failure */
+
+/* Locks the database or creates it, to be its only user. */
+void store_open(struct store *store, const char *path);
+
+/* Opens a throw-away file that nobody else uses. */
+void store_open_copy(struct store *store, const char *path);
+
+/* Refuses another program's file, and locks one of ours with F_WRLCK or F_RDLCK. */
+void store_lock_file(struct store *store, int fd, short type);
 
 /* Creates, checks and upgrades the tables. Only `thorough` checks every page of a large file. */
 void store_prepare(struct store *store, bool thorough);
@@ -49,49 +64,57 @@ int64_t schema_check(struct store *store);
 /* Brings a database of an earlier format, 0 if it is empty, up to date in one transaction. */
 void schema_upgrade(struct store *store, int64_t format);
 
-/* A connection that reads and writes the file, or one whose `failure` is set. NULL: no memory. */
-struct store *store_connect(const char *path, const char *vfs);
+/* A member of a struct. Lists of these say what the tables and the logs hold, and end with {0}. */
+struct field {
+    size_t offset, size;
+    enum { FIELD_INTEGER, FIELD_REAL, FIELD_TEXT } type;
+};
 
-/* The same for a throw-away file that nobody else uses, checked and upgraded. */
-struct store *store_open_copy(const char *path);
+/* clang-format off */
+#define FIELD_TYPE(x) _Generic(x, char *: FIELD_TEXT, double: FIELD_REAL, default: FIELD_INTEGER)
+/* clang-format on */
+#define MEMBER(whole, member) ((struct whole *)0)->member
+#define FIELD(whole, member)                                                                       \
+    offsetof(struct whole, member), sizeof MEMBER(whole, member), FIELD_TYPE(MEMBER(whole, member))
 
-/* All of a stored profile's pairs, on the heap. NULL when out of memory. */
+extern const struct field profile_fields[], pair_fields[], job_fields[];
+
+/* For a member that is a number. A real one's bits count as an integer. */
+int64_t field_get(const struct field *field, const void *whole);
+void field_set(const struct field *field, void *whole, int64_t value);
+
+/* Converts 32-bit words between the host's byte order and the files', in either direction. */
+void store_copy_words(void *to, const void *from, size_t bytes);
+
+/* A profile's memory as JSON text, on the heap or NULL. */
+char *store_dump_memory(const struct store_profile *profile);
+
+/* Steps through all profiles, from one that is all zeros. */
+#define store_next_profile(store, profile)                                                         \
+    store_list_profiles(store, STORE_ANYONE, &(profile)->key, profile, 1)
+
+/* All of a stored profile's pairs, on the heap. */
 struct store_pair *store_copy_pairs(struct store *store, const struct store_profile *profile);
 
-void store_fail(struct store *store, int code, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-
 /*
- * The sql_ functions do nothing once the store has failed, and accept the NULL that sql_query then
- * returns. A statement is cached by the address of its text, which must be a literal.
- *
- * `types` has a letter for each argument: i for a 64-bit integer, d for a double, s for a string,
- * and k for a `const struct store_key *`, which fills two parameters.
+ * Ends the previous query and starts this one, whose text must be a literal. True if it has a row.
+ * `types` has a letter for each argument: i for a 64-bit integer, s for a string, k for a key, b
+ * for a blob and its size, and f for a list of fields and their struct.
  */
-sqlite3_stmt *sql_query(struct store *store, const char *sql, const char *types, ...);
+bool sql_query(struct store *store, const char *sql, const char *types, ...);
+bool sql_next(struct store *store);
 
-/* True while there is another row. */
-bool sql_step(struct store *store, sqlite3_stmt *statement);
+/* Fills in the fields from the row's first columns. Returns how many. */
+int sql_read(struct store *store, const struct field *fields, void *whole);
+const char *sql_text(struct store *store, int column); /* "" if there is none */
 
-/* The first column of the first row, or 0. */
-int64_t sql_integer(struct store *store, sqlite3_stmt *statement);
-
-#define sql_run(store, ...) sql_integer(store, sql_query(store, __VA_ARGS__))
+/* Ends a query. Returns the first column of its row, or 0. */
+int64_t sql_finish(struct store *store);
+#define sql_run(store, ...) (sql_query(store, __VA_ARGS__), sql_finish(store))
 
 /* Runs several statements. */
 void sql_script(struct store *store, const char *sql);
 
 uint64_t sql_file_bytes(struct store *store);
-
-/* Reads the columns of a row from left to right. */
-struct columns {
-    sqlite3_stmt *statement;
-    int next;
-};
-
-int64_t column_integer(struct columns *columns);
-double column_real(struct columns *columns);
-const char *column_text(struct columns *columns); /* never NULL */
-void column_key(struct columns *columns, struct store_key *key);
 
 #endif

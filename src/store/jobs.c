@@ -1,19 +1,45 @@
 /* Reads and writes the history of finished jobs. */
 #include <endian.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utlist.h>
 
 #include "store/internal.h"
 
+/* The columns are in the order of the fields. From `label` on, that is the order in the logs. */
 #define JOB_VALUES                                                                                 \
-    "label, ranks, vanished, estimated, started, ended, steps, remaps, step_time, "                \
-    "imbalance_time, remap_time, rule, weighted_remaps, residual_time, imbalance_before, "         \
+    "label, rule, ranks, vanished, estimated, id, started, ended, stride, steps, remaps, "         \
+    "weighted_remaps, step_time, imbalance_time, residual_time, remap_time, imbalance_before, "    \
     "imbalance_after, setting, costs, unexplained_time"
-#define JOB_COLUMNS "jobs.id, jobs.owner, name, " JOB_VALUES
-#define FROM_JOBS " FROM jobs CROSS JOIN profiles ON profiles.id = profile "
-#define NEWEST_BELOW "jobs.id < ?3 ORDER BY jobs.id DESC LIMIT ?4"
+#define JOB_COLUMNS "owner, name, weighted_remaps IS NULL, " JOB_VALUES
+#define FROM_JOBS                                                                                  \
+    " FROM jobs CROSS JOIN (SELECT id AS profile, name FROM profiles) USING (profile) "
+#define JOB(member) FIELD(store_job, member)
+const struct field job_fields[] = {{JOB(profile.owner)},
+                                   {JOB(profile.name)},
+                                   {JOB(basic_summary)},
+                                   {JOB(label)},
+                                   {JOB(rule)},
+                                   {JOB(ranks)},
+                                   {JOB(vanished)},
+                                   {JOB(summary.estimated)},
+                                   {JOB(id)},
+                                   {JOB(started)},
+                                   {JOB(ended)},
+                                   {JOB(stride)},
+                                   {JOB(summary.steps)},
+                                   {JOB(summary.remaps)},
+                                   {JOB(summary.weighted_remaps)},
+                                   {JOB(summary.step_time)},
+                                   {JOB(summary.imbalance_time)},
+                                   {JOB(summary.residual_time)},
+                                   {JOB(summary.remap_time)},
+                                   {JOB(summary.imbalance_before)},
+                                   {JOB(summary.imbalance_after)},
+                                   {JOB(setting)},
+                                   {JOB(costs)},
+                                   {JOB(summary.unexplained_time)},
+                                   {0}};
 
 void store_drop_job(struct finished_job **jobs)
 {
@@ -23,10 +49,9 @@ void store_drop_job(struct finished_job **jobs)
     free(job);
 }
 
-/* Converts between the host's byte order and the file's, in either direction. */
-static void copy_points(void *to, const void *from, size_t count)
+void store_copy_words(void *to, const void *from, size_t bytes)
 {
-    for (size_t at = 0; at < count * sizeof(struct store_point); at += sizeof(uint32_t)) {
+    for (size_t at = 0; at < bytes; at += sizeof(uint32_t)) {
         uint32_t word;
         memcpy(&word, (const char *)from + at, sizeof word);
         word = htole32(word);
@@ -34,106 +59,58 @@ static void copy_points(void *to, const void *from, size_t count)
     }
 }
 
-static void read_job(struct columns *row, struct store_job *job)
-{
-    *job = (struct store_job){.id = column_integer(row)};
-    column_key(row, &job->profile);
-    snprintf(job->label, sizeof job->label, "%s", column_text(row));
-    job->ranks = (uint32_t)column_integer(row);
-    job->vanished = column_integer(row);
-    job->summary.estimated = column_integer(row);
-    job->started = column_real(row);
-    job->ended = column_real(row);
-    job->summary.steps = (uint64_t)column_integer(row);
-    job->summary.remaps = (uint64_t)column_integer(row);
-    job->summary.step_time = column_real(row);
-    job->summary.imbalance_time = column_real(row);
-    job->summary.remap_time = column_real(row);
-    snprintf(job->rule, sizeof job->rule, "%s", column_text(row));
-    job->basic_summary = sqlite3_column_type(row->statement, row->next) == SQLITE_NULL;
-    job->summary.weighted_remaps = (uint64_t)column_integer(row);
-    job->summary.residual_time = column_real(row);
-    job->summary.imbalance_before = column_real(row);
-    job->summary.imbalance_after = column_real(row);
-    snprintf(job->setting, sizeof job->setting, "%s", column_text(row));
-    snprintf(job->costs, sizeof job->costs, "%s", column_text(row));
-    job->summary.unexplained_time = column_real(row);
-}
-
-static void read_series(struct columns *row, struct store_job *job, struct store_point *points)
-{
-    job->stride = (uint64_t)column_integer(row);
-    const void *blob = sqlite3_column_blob(row->statement, row->next);
-    size_t count = (size_t)sqlite3_column_bytes(row->statement, row->next) / sizeof *points;
-    job->point_count = count < STORE_SERIES_POINTS ? count : STORE_SERIES_POINTS;
-    job->points = points;
-    copy_points(points, blob, job->point_count);
-}
-
 bool store_find_job(struct store *store, int64_t id, struct store_job *job)
 {
-    static const char sql[] =
-        "SELECT " JOB_COLUMNS ", stride, series" FROM_JOBS "WHERE jobs.id = ?";
-    struct columns row = {.statement = sql_query(store, sql, "i", id)};
-    bool found = sql_step(store, row.statement);
-    if (found) {
-        struct store_point *points = job->points;
-        read_job(&row, job);
-        read_series(&row, job, points);
-    }
-    sqlite3_reset(row.statement);
-    return found;
+    if (!sql_query(store, "SELECT " JOB_COLUMNS ", series" FROM_JOBS "WHERE id = ?", "i", id))
+        return false;
+    int next = sql_read(store, job_fields, job);
+    const void *series = sqlite3_column_blob(store->row, next);
+    size_t count = (size_t)sqlite3_column_bytes(store->row, next) / sizeof *job->points;
+    job->point_count = count < STORE_SERIES_POINTS ? count : STORE_SERIES_POINTS;
+    store_copy_words(job->points, series, job->point_count * sizeof *job->points);
+    return true;
 }
 
 /* A query for each filter, so that each can use its index. */
 static const char *list_query(const struct store_key *filter)
 {
 #define SELECT_JOBS "SELECT " JOB_COLUMNS FROM_JOBS "WHERE "
+#define NEWEST_BELOW "id < ?3 ORDER BY id DESC LIMIT ?4"
     if (filter->owner == STORE_ANYONE && !filter->name[0])
         return SELECT_JOBS NEWEST_BELOW;
     if (filter->owner == STORE_ANYONE)
         return SELECT_JOBS "profile IN (SELECT id FROM profiles WHERE name = ?2) AND " NEWEST_BELOW;
     if (!filter->name[0])
-        return SELECT_JOBS "jobs.owner = ?1 AND " NEWEST_BELOW;
+        return SELECT_JOBS "owner = ?1 AND " NEWEST_BELOW;
     return SELECT_JOBS "profile = " PROFILE_ID " AND " NEWEST_BELOW;
 }
 
 size_t store_list_jobs(struct store *store, const struct store_key *filter, int64_t below,
                        struct store_job *jobs, size_t limit)
 {
-    sqlite3_stmt *query =
-        sql_query(store, list_query(filter), "kii", filter, below, (int64_t)limit);
     size_t count = 0;
-    while (sql_step(store, query))
-        read_job(&(struct columns){.statement = query}, &jobs[count++]);
+    sql_query(store, list_query(filter), "kii", filter, below, (int64_t)limit);
+    for (; store->row; sql_next(store))
+        sql_read(store, job_fields, &jobs[count++]);
     return count;
 }
 
 void store_save_job(struct store *store, const struct store_job *job)
 {
-    enum { FIRST_DETAIL = 16, LAST_DETAIL = 19, SERIES_PARAMETER = 24 };
-    const struct advisor_summary *sum = &job->summary;
-    sqlite3_stmt *insert = sql_query(
-        store,
-        "REPLACE INTO jobs (profile, owner, id, " JOB_VALUES ", stride, series) "
-        "VALUES (" PROFILE_ID ", ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "?, ?, ?)",
-        "kisiiiddiidddsidddssdi", &job->profile, job->id, job->label, (int64_t)job->ranks,
-        (int64_t)job->vanished, (int64_t)sum->estimated, job->started, job->ended, sum->steps,
-        sum->remaps, sum->step_time, sum->imbalance_time, sum->remap_time, job->rule,
-        sum->weighted_remaps, sum->residual_time, sum->imbalance_before, sum->imbalance_after,
-        job->setting, job->costs, sum->unexplained_time, job->stride);
-    if (!insert)
-        return;
+    struct store_point series[STORE_SERIES_POINTS];
+    size_t bytes = job->point_count * sizeof *series;
+    store_copy_words(series, job->points, bytes);
+    sql_run(store,
+            "REPLACE INTO jobs (profile, owner, " JOB_VALUES ", series) VALUES (" PROFILE_ID
+            ", ?1, ?4, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "fb", job_fields, job, series, bytes);
+    if (job->basic_summary)
+        sql_run(store,
+                "UPDATE jobs SET weighted_remaps = NULL, residual_time = NULL, "
+                "imbalance_before = NULL, imbalance_after = NULL WHERE id = ?",
+                "i", job->id);
     if (job->id > store->last_job)
         store->last_job = job->id;
-    for (int i = FIRST_DETAIL; job->basic_summary && i <= LAST_DETAIL; i++)
-        sqlite3_bind_null(insert, i);
-    struct store_point series[STORE_SERIES_POINTS];
-    copy_points(series, job->points, job->point_count);
-    sqlite3_bind_blob(insert, SERIES_PARAMETER, series, (int)(job->point_count * sizeof *series),
-                      SQLITE_STATIC);
-    sql_integer(store, insert);
 }
 
 void store_trim_jobs(struct store *store, const struct store_key *key)

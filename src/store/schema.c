@@ -32,7 +32,7 @@ static const char format_1[] =
     "CREATE INDEX jobs_by_profile ON jobs (profile);\n"
     "CREATE INDEX jobs_by_owner ON jobs (owner);\n"
 
-    /* The runs of qremapctl that have been merged into this database. */
+    /* The private daemons whose logs have been merged into this database. */
     "CREATE TABLE merged_runs (name TEXT PRIMARY KEY) WITHOUT ROWID;\n"
 
     /* Totals by user, so that start-up reads no profile. */
@@ -64,7 +64,7 @@ static const char format_2[] =
     "CREATE TABLE counters (last_job INTEGER);\n"
     "INSERT INTO counters SELECT ifnull(max(id), 0) FROM jobs;\n"
 
-    /* How many batches of a run's log are in, and which merge saw the run last. */
+    /* How many batches of a daemon's log are in, and which merge saw that daemon last. */
     "ALTER TABLE merged_runs ADD COLUMN batches INTEGER DEFAULT 1;\n"
     "ALTER TABLE merged_runs ADD COLUMN merge INTEGER DEFAULT 0;\n"
 
@@ -114,22 +114,15 @@ static void take_steps(struct store *store, int64_t from, int64_t to)
 /* Reading a profile upgrades it, so it only has to be written back. */
 static void upgrade_profiles(struct store *store)
 {
-    static const char sql[] = "SELECT owner, name FROM profiles "
-                              "WHERE encoding > 0 AND encoding < ? AND id > ? ORDER BY id";
-    struct store_profile profile;
-    for (int64_t last = 0;; last = sql_run(store, "SELECT " PROFILE_ID, "k", &profile.key)) {
-        struct columns row = {sql_query(store, sql, "ii", (int64_t)ADVISOR_ENCODING, last), 0};
-        if (!sql_step(store, row.statement))
-            return;
-        struct store_key key;
-        column_key(&row, &key);
-        sqlite3_reset(row.statement);
-        if (!store_find_profile(store, &key, &profile)) {
-            store_fail(store, SQLITE_CORRUPT, "a profile has an impossible name");
-            return;
+    static const char is_outdated[] =
+        "SELECT encoding > 0 AND encoding < ?3 FROM profiles WHERE id = " PROFILE_ID;
+    for (struct store_profile profile = {0}; store_next_profile(store, &profile);) {
+        if (!sql_query(store, is_outdated, "ki", &profile.key, (int64_t)ADVISOR_ENCODING))
+            store_fail(store, STORE_REFUSED, "it is corrupt (a profile has an impossible name)");
+        if (sql_finish(store)) {
+            store_clear_pairs(store, &profile.key);
+            store_save_profile(store, &profile);
         }
-        store_clear_pairs(store, &key);
-        store_save_profile(store, &profile);
     }
 }
 
@@ -149,33 +142,29 @@ static void check_tables(struct store *store, int64_t format)
 {
 #define FROM_COLUMNS " FROM sqlite_master AS item LEFT JOIN pragma_table_info(item.name) AS field"
 #define COLUMN_NAME "item.name || '.' || ifnull(field.name, '')"
-#define ALL_NAMES "SELECT group_concat(" COLUMN_NAME ", ' ') || ' '" FROM_COLUMNS
-    struct columns found = {.statement = sql_query(store, ALL_NAMES, "")};
-    if (!sql_step(store, found.statement))
-        return;
-    struct store *model = store_connect(":memory:", NULL);
-    if (model) {
-        take_steps(model, 0, format);
-        if (sql_run(model,
-                    "SELECT count(*)" FROM_COLUMNS " WHERE NOT instr(?, " COLUMN_NAME " || ' ')",
-                    "s", column_text(&found)))
-            store_fail(store, SQLITE_CORRUPT, "its tables are not those of its format version");
-    }
-    if (!model || model->failure)
-        store_fail(store, SQLITE_NOMEM, "out of memory");
-    store_close(model);
-    sqlite3_reset(found.statement);
+    static const char count_missing[] =
+        "SELECT count(*)" FROM_COLUMNS " WHERE NOT instr(?, " COLUMN_NAME " || ' ')";
+    struct store model = {0};
+    store_connect(&model, ":memory:", NULL);
+    take_steps(&model, 0, format);
+    sql_query(store, "SELECT group_concat(" COLUMN_NAME ", ' ') || ' '" FROM_COLUMNS, "");
+    if (sql_run(&model, count_missing, "s", sql_text(store, 0)))
+        store_fail(store, STORE_REFUSED,
+                   "it is corrupt (its tables are not those of its format version)");
+    store_disconnect(&model);
+    if (model.failure)
+        store_fail(store, STORE_FAILED, "%s", model.error);
 }
 
 int64_t schema_check(struct store *store)
 {
     long long format = sql_run(store, "PRAGMA user_version", "");
     if (format > STORE_FORMAT)
-        store_fail(store, SQLITE_FORMAT,
+        store_fail(store, STORE_REFUSED,
                    "it has format version %lld, newer than the %d that this qremap reads", format,
                    STORE_FORMAT);
     else if (format < 1)
-        store_fail(store, SQLITE_FORMAT, "it has the unknown format version %lld", format);
+        store_fail(store, STORE_REFUSED, "it has the unknown format version %lld", format);
     else
         check_tables(store, format);
     return format;

@@ -29,7 +29,7 @@ struct store;
 
 enum store_status {
     STORE_OK,
-    STORE_IN_USE,   /* another process has opened it with store_open */
+    STORE_IN_USE,   /* another process has locked it */
     STORE_REFUSED,  /* foreign, newer or corrupt, and left untouched */
     STORE_CONFLICT, /* a profile that had to be new is not */
     STORE_FAILED,
@@ -40,10 +40,7 @@ typedef void store_log_fn(int level, const char *format, ...) __attribute__((for
 
 bool store_is_local(const char *path); /* on a file system that no other host shares */
 
-/* Locks the database, or creates it. This is the connection that writes. */
-enum store_status store_open(const char *path, struct store **result, char error[STORE_ERROR_SIZE]);
-
-/* store_open checks only a small database for corruption. Call this before the first write. */
+/* Opening checks only a small database for corruption. Call this before the first write. */
 enum store_status store_check(struct store *store);
 
 /* Makes a store_check in another thread give up. */
@@ -189,7 +186,7 @@ void store_list_usage(struct store *store, store_usage_fn *visit, void *context)
 /* job->points must have room for STORE_SERIES_POINTS. */
 bool store_find_job(struct store *store, int64_t id, struct store_job *job);
 
-/* Up to `limit` jobs below an id, newest first and without series. An empty name matches any. */
+/* Up to `limit` jobs below an id, newest first and without points. An empty name matches any. */
 size_t store_list_jobs(struct store *store, const struct store_key *filter, int64_t below,
                        struct store_job *jobs, size_t limit);
 

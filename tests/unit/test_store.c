@@ -17,7 +17,9 @@ static char error[STORE_ERROR_SIZE];
 static int open_store(void **state)
 {
     (void)state;
-    return store_open(path, &store, error) != STORE_OK;
+    store = calloc(1, sizeof *store);
+    store_open(store, path);
+    return store->failure != STORE_OK;
 }
 
 static int remove_store(void **state)

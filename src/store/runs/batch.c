@@ -6,16 +6,27 @@
 
 #include <endian.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uthash.h>
 #include <utlist.h>
 
+#include "store/internal.h"
+
 #define MARK_2 UINT64_C(0x326e7572706d7271) /* "qrmprun2" */
 #define MARK UINT64_C(0x336e7572706d7271)   /* "qrmprun3" */
 
 enum { FRAME_BYTES = 3 * sizeof(uint64_t), MEMORY_TEXT_SIZE = 128 * ADVISOR_MEMORY + 8192 };
+
+/* Which of the fields a log holds. */
+enum {
+    PROFILE_END = 19,
+    PAIR_START = 1,
+    PAIR_END = 16,
+    JOB_START = 3,
+    JOB_END_2 = 21,
+    JOB_END = 24
+};
 
 struct codec {
     FILE *out; /* NULL when reading */
@@ -38,19 +49,11 @@ static void code_bytes(struct codec *codec, void *bytes, size_t count, size_t wi
     }
 }
 
-/* Any of the types that have 64 bits. */
-static void code_number(struct codec *codec, void *number)
-{
-    code_bytes(codec, number, sizeof(uint64_t), sizeof(uint64_t));
-}
-
 static uint64_t code_integer(struct codec *codec, uint64_t value)
 {
-    code_number(codec, &value);
+    code_bytes(codec, &value, sizeof value, sizeof value);
     return value;
 }
-
-#define CODE_INTEGER(codec, place) ((place) = (__typeof__(place))code_integer(codec, place))
 
 /* When reading, `text` is all zeros. */
 static void code_text(struct codec *codec, char *text, size_t size)
@@ -63,7 +66,7 @@ static void code_text(struct codec *codec, char *text, size_t size)
 /* Codes an array's length, and returns the array: when reading, a new one. */
 static void *code_array(struct codec *codec, void *items, size_t *count, size_t item_size)
 {
-    CODE_INTEGER(codec, *count);
+    *count = code_integer(codec, *count);
     if (codec->out || *count == 0)
         return items;
     items = *count <= codec->left ? calloc(*count, item_size) : NULL;
@@ -74,76 +77,35 @@ static void *code_array(struct codec *codec, void *items, size_t *count, size_t 
     return items;
 }
 
-static void code_fields(struct codec *codec, void *whole, const struct qlearn_field *fields,
-                        size_t count)
+static void code_fields(struct codec *codec, void *whole, const struct field *fields, int start,
+                        int end)
 {
-    for (size_t i = 0; i < count; i++)
-        code_number(codec, (char *)whole + fields[i].offset);
-}
-
-/* By name, as in the database. True if the profile was of an earlier encoding. */
-static bool code_memory(struct codec *codec, struct store_profile *profile)
-{
-    char text[MEMORY_TEXT_SIZE] = "";
-    json_t *memory = codec->out ? store_memory_to_json(profile) : NULL;
-    if (codec->out) {
-        size_t length = json_dumpb(memory, text, sizeof text - 1, JSON_COMPACT);
-        codec->failed |= length == 0 || length >= sizeof text;
+    for (const struct field *field = fields + start; field < fields + end; field++) {
+        if (field->type == FIELD_TEXT)
+            code_text(codec, (char *)whole + field->offset, field->size);
+        else if (codec->out)
+            code_integer(codec, (uint64_t)field_get(field, whole));
+        else
+            field_set(field, whole, (int64_t)code_integer(codec, 0));
     }
-    code_text(codec, text, sizeof text);
-    if (!codec->out)
-        codec->failed |= !(memory = json_loads(text, 0, NULL));
-    bool upgraded = !codec->out && store_upgrade_profile(profile, memory);
-    json_decref(memory);
-    return upgraded;
 }
 
+/* True if the profile was of an earlier encoding. Its memory goes by name, as in the database. */
 static bool code_profile(struct codec *codec, struct store_profile *profile)
 {
-    struct qlearn_params *params = &profile->params;
-    code_text(codec, profile->key.name, sizeof profile->key.name);
-    CODE_INTEGER(codec, profile->encoding);
-    CODE_INTEGER(codec, params->actions);
-    void *numbers[] = {&profile->key.owner,      &params->discount,
-                       &params->step_size.scale, &params->step_size.offset,
-                       &params->step_size.power, &params->bound.initial,
-                       &params->bound.growth,    &params->reset_value,
-                       &profile->pairs,          &profile->runs,
-                       &profile->created,        &profile->used};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        code_number(codec, numbers[i]);
-    code_fields(codec, &profile->header, qlearn_header_fields, QLEARN_HEADER_FIELDS);
-    return code_memory(codec, profile);
+    code_fields(codec, profile, profile_fields, 0, PROFILE_END);
+    char *text = codec->out ? store_dump_memory(profile) : calloc(1, MEMORY_TEXT_SIZE);
+    if (!(codec->failed |= !text))
+        code_text(codec, text, MEMORY_TEXT_SIZE);
+    json_auto_t *memory = codec->out ? json_null() : json_loads(text, 0, NULL);
+    free(text);
+    codec->failed |= !memory;
+    return !codec->out && store_upgrade_profile(profile, memory);
 }
 
 static void code_job(struct codec *codec, struct store_job *job)
 {
-    struct advisor_summary *sum = &job->summary;
-    code_text(codec, job->label, sizeof job->label);
-    code_text(codec, job->rule, sizeof job->rule);
-    CODE_INTEGER(codec, job->ranks);
-    CODE_INTEGER(codec, job->vanished);
-    CODE_INTEGER(codec, sum->estimated);
-    void *numbers[] = {&job->id,
-                       &job->started,
-                       &job->ended,
-                       &job->stride,
-                       &sum->steps,
-                       &sum->remaps,
-                       &sum->weighted_remaps,
-                       &sum->step_time,
-                       &sum->imbalance_time,
-                       &sum->residual_time,
-                       &sum->remap_time,
-                       &sum->imbalance_before,
-                       &sum->imbalance_after};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        code_number(codec, numbers[i]);
-    if (!codec->format_2) {
-        code_text(codec, job->setting, sizeof job->setting);
-        code_text(codec, job->costs, sizeof job->costs);
-        code_number(codec, &sum->unexplained_time);
-    }
+    code_fields(codec, job, job_fields, JOB_START, codec->format_2 ? JOB_END_2 : JOB_END);
     job->points = code_array(codec, job->points, &job->point_count, sizeof *job->points);
     code_bytes(codec, job->points, job->point_count * sizeof *job->points, sizeof(float));
     codec->failed |= job->point_count > STORE_SERIES_POINTS;
@@ -151,7 +113,7 @@ static void code_job(struct codec *codec, struct store_job *job)
 
 static void code_change(struct codec *codec, struct batch_change *change)
 {
-    CODE_INTEGER(codec, change->kind);
+    change->kind = (enum store_change)code_integer(codec, change->kind);
     code_text(codec, change->generation, sizeof change->generation);
     code_profile(codec, &change->before);
     bool upgraded = code_profile(codec, &change->profile);
@@ -166,18 +128,16 @@ static void code_change(struct codec *codec, struct batch_change *change)
     change->pairs = code_array(codec, change->pairs, &count, sizeof *change->pairs);
     for (size_t i = 0; i < count; i++) {
         change->pairs[i].position = i;
-        code_fields(codec, &change->pairs[i].record, qlearn_record_fields, QLEARN_RECORD_FIELDS);
+        code_fields(codec, &change->pairs[i], pair_fields, PAIR_START, PAIR_END);
     }
     codec->failed |= change->kind != STORE_LEARNED && count < change->profile.pairs;
 
     struct finished_job *job;
     DL_COUNT(change->jobs, job, count);
-    CODE_INTEGER(codec, count);
-    for (; !codec->out && !codec->failed && count > 0; count--) {
+    for (count = code_integer(codec, count); !codec->out && !codec->failed && count > 0; count--) {
         if ((job = calloc(1, sizeof *job)))
             DL_APPEND(change->jobs, job);
-        else
-            codec->failed = true;
+        codec->failed = !job;
     }
     DL_FOREACH (change->jobs, job)
         code_job(codec, &job->stored);
@@ -187,7 +147,7 @@ static void code_change(struct codec *codec, struct batch_change *change)
 static size_t code_heading(struct codec *codec, struct batch_change *change, size_t count)
 {
     code_text(codec, change->writer.text, sizeof change->writer);
-    code_number(codec, &change->number);
+    change->number = code_integer(codec, change->number);
     code_integer(codec, 0); /* unused */
     return code_integer(codec, count);
 }
@@ -239,13 +199,21 @@ enum batch_status batch_decode(const char **bytes, const char *end, struct batch
     struct batch_change heading = {0}, *change;
     errno = EBADMSG; /* unless memory runs out */
     for (size_t count = code_heading(&codec, &heading, 0); count > 0 && !codec.failed; count--) {
-        if (!(change = malloc(sizeof *change)))
+        if (!(change = batch_add(changes, &heading)))
             return BATCH_FAILED;
-        *change = heading;
-        DL_APPEND(*changes, change);
         code_change(&codec, change);
     }
     return codec.failed ? BATCH_FAILED : BATCH_WHOLE;
+}
+
+struct batch_change *batch_add(struct batch_change **changes, const struct batch_change *change)
+{
+    struct batch_change *copy = malloc(sizeof *copy);
+    if (copy) {
+        *copy = *change;
+        DL_APPEND(*changes, copy);
+    }
+    return copy;
 }
 
 void batch_free(struct batch_change *changes)

@@ -34,6 +34,8 @@ enum batch_status { BATCH_WHOLE, BATCH_UNFINISHED, BATCH_DAMAGED, BATCH_FAILED /
 /* Adds the batch that starts at *bytes to a list, and moves past it. */
 enum batch_status batch_decode(const char **bytes, const char *end, struct batch_change **changes);
 
+/* Appends a copy to a list, and returns it. NULL when out of memory. */
+struct batch_change *batch_add(struct batch_change **changes, const struct batch_change *change);
 void batch_free(struct batch_change *changes);
 
 #endif

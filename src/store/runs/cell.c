@@ -21,7 +21,7 @@ bool cell_read(const char *database, const char *cell, struct path *value)
 /* No folder can be renamed over one that has a file in it. */
 static bool install(const char *database, const char *folder, const char *value)
 {
-    struct path draft = path_format("%s", runs_file(database, name_create().text, ".new"));
+    struct path draft = runs_path(database, name_create().text, ".new");
     int fd = folder_create(draft.text, runs_access(database))
                  ? file_create(path_format("%s/%s", draft.text, value).text, runs_access(database))
                  : -1;
@@ -35,7 +35,7 @@ static bool install(const char *database, const char *folder, const char *value)
 
 bool cell_swap(const char *database, const char *cell, const char *from, const char *to)
 {
-    struct path folder = path_format("%s", runs_file(database, cell, ""));
+    struct path folder = runs_path(database, cell, "");
     if (!*from)
         return install(database, folder.text, to);
     if (rename(path_format("%s/%s", folder.text, from).text,

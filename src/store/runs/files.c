@@ -6,14 +6,16 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <linux/magic.h>
+#include <sqlite3.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "store/internal.h"
 
 struct path path_format(const char *format, ...)
 {
@@ -69,25 +71,35 @@ bool has_suffix(const char *name, const char *suffix)
     return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
-static int compare_entries(const void *first, const void *second)
+bool store_is_local(const char *path)
 {
-    return alphasort((const struct dirent **)first, (const struct dirent **)second);
+    static const unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                          TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
+    struct statfs system;
+    if (statfs(path, &system) == 0)
+        for (size_t i = 0; i < sizeof local / sizeof *local; i++)
+            if ((unsigned long)system.f_type == local[i])
+                return true;
+    return false;
+}
+
+bool file_has_wal(const char *path)
+{
+    struct stat file;
+    return stat(path_format("%s-wal", path).text, &file) == 0 && file.st_size > 0;
 }
 
 /* No pattern matches .nfsXXXX, as which NFS keeps a file that was removed while open. */
 bool listing_open(struct listing *listing, const char *folder, const char *pattern)
 {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, NULL), kept = 0;
+    *listing = (struct listing){0};
+    int count = scandir(folder, &listing->entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
-        if (fnmatch(pattern, entries[i]->d_name, FNM_EXTMATCH | FNM_PERIOD) == 0)
-            entries[kept++] = entries[i];
+        if (fnmatch(pattern, listing->entries[i]->d_name, FNM_EXTMATCH | FNM_PERIOD) == 0)
+            listing->entries[listing->count++] = listing->entries[i];
         else
-            free(entries[i]);
+            free(listing->entries[i]);
     }
-    if (kept > 1)
-        qsort(entries, (size_t)kept, sizeof(struct dirent *), compare_entries);
-    *listing = (struct listing){entries, kept, 0};
     return count >= 0 || errno == ENOENT;
 }
 
@@ -191,8 +203,8 @@ bool file_copy_named(const char *from, const char *to, struct stat like)
 
 bool file_copy_wal(const char *database, const char *copy, struct stat like)
 {
-    return !store_has_wal(database) || file_copy_named(path_format("%s-wal", database).text,
-                                                       path_format("%s-wal", copy).text, like);
+    return !file_has_wal(database) || file_copy_named(path_format("%s-wal", database).text,
+                                                      path_format("%s-wal", copy).text, like);
 }
 
 /* NFS tells of a failed write only now. */

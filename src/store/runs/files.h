@@ -8,7 +8,6 @@
 #include <dirent.h>
 #include <limits.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "store/store.h"
 
@@ -26,7 +25,8 @@ struct path path_absolute(const char *path);
 struct path path_resolve(const char *path);
 
 #define runs_folder(database) path_format("%s.runs", database).text
-#define runs_file(database, name, suffix) path_format("%s.runs/%s%s", database, name, suffix).text
+#define runs_path(database, name, suffix) path_format("%s.runs/%s%s", database, name, suffix)
+#define runs_file(database, name, suffix) runs_path(database, name, suffix).text
 
 /* Unique among all hosts. A file's name starts with that of its writer. */
 struct name {
@@ -35,6 +35,7 @@ struct name {
 
 struct name name_create(void);
 struct name name_of(const char *file);
+bool file_has_wal(const char *database); /* one that is not empty */
 bool has_suffix(const char *name, const char *suffix);
 
 /* The names in a folder that match a pattern of ksh's, in order. */

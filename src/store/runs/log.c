@@ -68,36 +68,23 @@ bool logs_take(const char *database)
     return taken;
 }
 
-/* A file may be another user's alone for as long as it is empty. */
-static char *read_whole(const char *path, size_t *size)
-{
-    struct stat file;
-    *size = 0;
-    FILE *stream = fopen(path, "re");
-    if (!stream)
-        return errno == EACCES && stat(path, &file) == 0 && file.st_size == 0 ? strdup("") : NULL;
-    char *bytes = fstat(fileno(stream), &file) == 0 ? malloc((size_t)file.st_size + 1) : NULL;
-    *size = bytes ? fread(bytes, 1, (size_t)file.st_size, stream) : 0;
-    int cause = errno;
-    if (ferror(stream)) {
-        free(bytes);
-        bytes = NULL;
-    }
-    fclose(stream);
-    errno = cause;
-    return bytes;
-}
-
 static bool read_file(struct logs *logs, const char *database, int index)
 {
-    const char *name = logs->files.entries[index]->d_name;
-    size_t size;
-    char *bytes = read_whole(runs_file(database, name, ""), &size);
-    enum batch_status status = bytes ? BATCH_WHOLE : BATCH_FAILED;
+    struct path path = runs_path(database, logs->files.entries[index]->d_name, "");
+    struct stat file;
+    FILE *stream = fopen(path.text, "re");
+    if (!stream) /* it may be another user's alone for as long as it is empty */
+        return errno == EACCES && stat(path.text, &file) == 0 && file.st_size == 0;
+    char *bytes = fstat(fileno(stream), &file) == 0 ? malloc((size_t)file.st_size + 1) : NULL;
+    size_t size = bytes ? fread(bytes, 1, (size_t)file.st_size, stream) : 0;
+    enum batch_status status = bytes && !ferror(stream) ? BATCH_WHOLE : BATCH_FAILED;
     for (const char *at = bytes; status == BATCH_WHOLE;)
         status = batch_decode(&at, bytes + size, &logs->changes);
-    free(bytes);
     logs->damaged[index] = status == BATCH_DAMAGED;
+    int cause = errno;
+    free(bytes);
+    fclose(stream);
+    errno = cause;
     return status != BATCH_FAILED;
 }
 

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <libgen.h>
-#include <stdio.h>
 #include <string.h>
 #include <syslog.h>
 #include <unistd.h>
@@ -32,13 +31,11 @@ enum {
 
 struct merge {
     const char *database;
-    struct batch_change **batch; /* may be empty */
-    store_log_fn *log_line;
-    char *error;
     struct path parent; /* the head that it began with */
     struct path head;   /* the one that it makes, which also names its files */
     struct path draft, spare;
     struct version version;
+    struct store store; /* on the draft, with any failure of this merge */
     bool overtaken;
 };
 
@@ -52,7 +49,7 @@ static double seconds_to_copy(const struct stat *file)
     return (double)file->st_size / COPIED_BYTES_A_SECOND;
 }
 
-static bool is_due(const char *database, enum merge_occasion occasion)
+static bool is_due(const char *database, enum merge_urgency urgency)
 {
     if (access(runs_folder(database), W_OK) != 0 || !runs_prepare(database))
         return false;
@@ -74,49 +71,55 @@ static bool is_due(const char *database, enum merge_occasion occasion)
     if (stat(database, &file) != 0)
         file = (struct stat){0};
     /* Live jobs write new logs at once, so merges for their sake keep apart. */
-    bool worthwhile = occasion == MERGE_SOON ||
-                      (occasion == MERGE_AT_END &&
+    bool worthwhile = urgency == MERGE_SOON ||
+                      (urgency == MERGE_AT_END &&
                        (file.st_size <= SMALL_DATABASE_BYTES || bytes >= MANY_LOG_BYTES)) ||
                       ((bytes >= MANY_LOG_BYTES || logs >= MANY_LOGS) &&
                        age(file.st_mtim) >= seconds_to_copy(&file));
     return (logs > 0 || version_is_displaced(database)) &&
-           (occasion == MERGE_NOW || (worthwhile && !under_way));
+           (urgency == MERGE_NOW || (worthwhile && !under_way));
 }
 
-static enum store_status fail(struct merge *merge)
+/* The head is a number, a unique name, and the identity of the file that it replaces. */
+static void write_draft(struct merge *merge, struct batch_change **batch)
 {
-    return store_explain(merge->error, STORE_FAILED, strerror(errno));
-}
-
-static enum store_status fill_draft(struct merge *merge)
-{
-    const struct version *version = &merge->version;
-    struct store *store = NULL;
-    if (!file_copy(version->fd, merge->draft.text, version->file) ||
-        !file_copy_wal(version->path.text, merge->draft.text, version->file) ||
-        !(store = store_open_copy(merge->draft.text)))
-        return fail(merge);
-    version_replay(&merge->version, merge->database, store);
-    replay_changes(store, merge->batch);
+    const char *database = merge->database;
+    struct version *version = &merge->version;
+    struct store *store = &merge->store;
+    /* Without its draft, the merge before this one cannot replace the file later. */
+    store_require(store, runs_prepare(database) && cell_read(database, HEAD, &merge->parent) &&
+                             (unlink(runs_file(database, merge->parent.text, ".draft")) == 0 ||
+                              errno == ENOENT) &&
+                             logs_take(database));
+    version_open(version, database, true, store);
+    merge->head = path_format("%" PRId64 ".%s%s", cell_number(merge->parent.text) + 1,
+                              name_create().text, version->identity.text);
+    merge->draft = runs_path(database, merge->head.text, ".draft");
+    merge->spare = runs_path(database, merge->head.text, ".spare");
+    if (store->failure)
+        return;
+    store_require(store, file_copy(version->fd, merge->draft.text, version->file) &&
+                             file_copy_wal(version->path.text, merge->draft.text, version->file));
+    store_open_copy(store, merge->draft.text);
+    version_replay(version, database, store);
+    replay_changes(store, batch);
     /* Each later merge would copy the empty pages. */
-    if (2 * sql_run(store, "PRAGMA freelist_count", "") > sql_run(store, "PRAGMA page_count", ""))
+    int64_t empty = sql_run(store, "PRAGMA freelist_count", "");
+    if (2 * empty > sql_run(store, "PRAGMA page_count", ""))
         sql_script(store, "VACUUM");
-    enum store_status status = store_status(store);
-    store_explain(merge->error, status, store->error);
-    store_close(store);
-    return status;
+    store_disconnect(store);
 }
 
 /* The old version's write-ahead log would corrupt the new one, and a kill must not lose it. */
 static bool retire_wal(const char *database, const struct version *version)
 {
-    if (store_has_wal(version->path.text)) {
-        struct store *store = store_connect(database, EXCLUSIVE_VFS);
-        if (store)
-            sql_run(store, "PRAGMA user_version", ""); /* closing then moves the log in */
-        store_close(store);
+    if (file_has_wal(version->path.text)) {
+        struct store old = {0};
+        store_connect(&old, database, EXCLUSIVE_VFS);
+        sql_run(&old, "PRAGMA user_version", ""); /* closing then moves the log in */
+        store_disconnect(&old);
         errno = EBUSY;
-        if (store_has_wal(database))
+        if (file_has_wal(database))
             return false;
     }
     unlink(path_format("%s-wal", database).text);
@@ -124,7 +127,7 @@ static bool retire_wal(const char *database, const struct version *version)
     return true;
 }
 
-static enum store_status commit_draft(struct merge *merge)
+static bool commit_draft(struct merge *merge)
 {
     struct path folder = path_format("%s", merge->database);
     if (file_copy_named(merge->draft.text, merge->spare.text, merge->version.file) &&
@@ -132,24 +135,24 @@ static enum store_status commit_draft(struct merge *merge)
         retire_wal(merge->database, &merge->version) &&
         cell_swap(merge->database, HEAD, merge->parent.text, merge->head.text) &&
         rename(merge->draft.text, merge->database) == 0 && path_sync(dirname(folder.text)))
-        return STORE_OK;
+        return true;
     merge->overtaken = errno == EAGAIN || errno == ENOENT || errno == ESTALE;
-    return fail(merge);
+    return store_require(&merge->store, false);
 }
 
-static void remove_merged(struct merge *merge)
+static void remove_merged(struct merge *merge, store_log_fn *log_line)
 {
     const struct logs *logs = &merge->version.logs;
     for (int i = 0; i < logs->files.count; i++) {
         const char *name = logs->files.entries[i]->d_name;
-        struct path path = path_format("%s", runs_file(merge->database, name, ""));
+        struct path path = runs_path(merge->database, name, "");
         if (!logs->damaged[i] && has_suffix(name, ".claim"))
             folder_remove(runs_folder(merge->database),
                           path_format("%s.@(db*|base*|draft|socket)", name_of(name).text).text);
         if (!logs->damaged[i])
             unlink(path.text);
         else if (rename(path.text, path_format("%s.damaged", path.text).text) == 0)
-            merge->log_line(LOG_ERR, "the damaged part of %s.damaged is left out", path.text);
+            log_line(LOG_ERR, "the damaged part of %s.damaged is left out", path.text);
     }
 }
 
@@ -159,7 +162,7 @@ static void remove_leftovers(const char *database, const char *head, int64_t num
     struct listing listing;
     listing_open(&listing, runs_folder(database), "*.@(draft*|spare|pin|socket|new)");
     for (const char *name; (name = listing_next(&listing));) {
-        struct path path = path_format("%s", runs_file(database, name, ""));
+        struct path path = runs_path(database, name, "");
         struct stat file;
         bool useless = strstr(name, ".draft") || has_suffix(name, ".spare")
                            ? cell_number(name) <= number && !(head && strstr(name, head))
@@ -169,25 +172,6 @@ static void remove_leftovers(const char *database, const char *head, int64_t num
     }
     listing_close(&listing);
     folder_remove(runs_file(database, FORMAT_2_DRAFTS, ""), "*");
-}
-
-/* The head is a number, a unique name, and the identity of the file that it replaces. */
-static enum store_status make_version(struct merge *merge)
-{
-    const char *database = merge->database;
-    /* Without its draft, the merge before this one cannot replace the file later. */
-    if (!cell_read(database, HEAD, &merge->parent) ||
-        (unlink(runs_file(database, merge->parent.text, ".draft")) != 0 && errno != ENOENT) ||
-        !logs_take(database))
-        return fail(merge);
-    enum store_status status = version_open(&merge->version, database, true, merge->error);
-    merge->head = path_format("%" PRId64 ".%s%s", cell_number(merge->parent.text) + 1,
-                              name_create().text, merge->version.identity.text);
-    merge->draft = path_format("%s", runs_file(database, merge->head.text, ".draft"));
-    merge->spare = path_format("%s", runs_file(database, merge->head.text, ".spare"));
-    if (status == STORE_OK)
-        status = fill_draft(merge);
-    return status == STORE_OK ? commit_draft(merge) : status;
 }
 
 /* A failed rename on NFS may have taken place all the same, so the head decides about the spare. */
@@ -202,34 +186,34 @@ static void give_up(struct merge *merge)
     }
 }
 
-enum store_status merge_with(const char *database, enum merge_occasion occasion,
+enum store_status merge_with(const char *database, enum merge_urgency urgency,
                              struct batch_change **batch, store_log_fn *log_line, char *error)
 {
-    for (int attempt = 1; *batch || is_due(database, occasion); attempt++) {
-        struct merge merge = {database, batch, log_line, .version.fd = -1};
-        merge.error = error;
-        enum store_status status = runs_prepare(database) ? make_version(&merge) : fail(&merge);
-        if (status == STORE_OK) {
+    for (int attempt = 1; *batch || is_due(database, urgency); attempt++) {
+        struct merge merge = {database, .version.fd = -1};
+        write_draft(&merge, batch);
+        if (!merge.store.failure && commit_draft(&merge)) {
             runs_follow_access(database);
-            remove_merged(&merge);
+            remove_merged(&merge, log_line);
             remove_leftovers(database, merge.head.text, cell_number(merge.head.text));
         } else {
             give_up(&merge);
         }
         version_close(&merge.version);
+        memcpy(error, merge.store.error, STORE_ERROR_SIZE);
         if (!merge.overtaken || attempt == ATTEMPTS)
-            return status;
+            return merge.store.failure;
     }
     return STORE_OK;
 }
 
 /* A failure midway is told at the end. */
-void merge_if_due(const char *database, enum merge_occasion occasion, store_log_fn *log_line)
+void merge_if_due(const char *database, enum merge_urgency urgency, store_log_fn *log_line)
 {
     char error[STORE_ERROR_SIZE];
     struct batch_change *none = NULL;
-    if (merge_with(database, occasion, &none, log_line, error) != STORE_OK &&
-        occasion != MERGE_MIDWAY)
+    if (merge_with(database, urgency, &none, log_line, error) != STORE_OK &&
+        urgency != MERGE_MIDWAY)
         log_line(LOG_ERR, "cannot update %s: %s; what jobs have learned stays in %s.runs", database,
                  error, database);
 }

@@ -1,10 +1,8 @@
 /* Builds a private view of the database, and shares each of its commits first. */
 #include "store/runs/private.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <syslog.h>
@@ -32,7 +30,7 @@ struct writer {
     struct version version;
     bool blind;   /* it could not read the database */
     bool rescued; /* `database` is a copy */
-    enum merge_occasion at_end;
+    enum merge_urgency at_end;
     struct log log;
     size_t since_upkeep;
     char conflict[2 * STORE_ERROR_SIZE];
@@ -51,24 +49,19 @@ void store_log_change(struct store *store, enum store_change kind,
     struct writer *writer = store->writer;
     if (!writer)
         return;
-    struct batch_change *change = malloc(sizeof *change);
-    if (!change) {
-        store_fail(store, SQLITE_NOMEM, "out of memory");
-        return;
-    }
     /* If the commit fails, its retry has the same number, and counts once. */
     uint64_t number = replay_progress(store, writer->name.text) + 1;
-    *change = (struct batch_change){writer->name,        number,         kind,
-                                    .profile = *profile, .trace = trace, .jobs = jobs};
-    DL_APPEND(writer->changes, change);
-    store_find_profile(store, &profile->key, &change->before);
+    struct batch_change change = {writer->name,        number,         kind,
+                                  .profile = *profile, .trace = trace, .jobs = jobs};
+    store_find_profile(store, &profile->key, &change.before);
+    const char *current = replay_generation(store, &profile->key);
     if (kind == STORE_REPLACED || kind == STORE_DELETED)
-        snprintf(change->generation, GENERATION_SIZE, "%s.%" PRIu64, writer->name.text, number);
+        snprintf(change.generation, GENERATION_SIZE, "%s.%" PRIu64, writer->name.text, number);
     else
-        replay_generation(store, &profile->key, change->generation);
-    if (writer->blind && !*change->generation)
-        snprintf(change->generation, GENERATION_SIZE, ANY_GENERATION);
-    replay_note_generation(store, change);
+        snprintf(change.generation, GENERATION_SIZE, "%s",
+                 writer->blind && !*current ? ANY_GENERATION : current);
+    replay_note_generation(store, &change);
+    store_require(store, batch_add(&writer->changes, &change));
 }
 
 static void drop_change(struct writer *writer, struct batch_change *change)
@@ -100,21 +93,27 @@ static void note_large_tables(struct writer *writer, const struct batch_change *
 }
 
 /* Learning counts in any order, so it can wait in a log. Any other change is merged at once. */
-static enum store_status share(struct writer *writer, char *error)
+static void share(struct store *store)
 {
+    struct writer *writer = store->writer;
     const char *database = writer->database.text;
+    if (store->failure || !writer->changes)
+        return;
     const struct batch_change *change;
-    DL_FOREACH (writer->changes, change)
-        if (change->kind != STORE_LEARNED)
-            return merge_with(database, MERGE_NOW, &writer->changes, writer->log_line, error);
-    if (!writer->changes)
-        return STORE_OK;
+    DL_FOREACH (writer->changes, change) {
+        if (change->kind != STORE_LEARNED) {
+            store->failure =
+                merge_with(database, MERGE_NOW, &writer->changes, writer->log_line, store->error);
+            return;
+        }
+    }
     size_t size;
     char *bytes = batch_encode(writer->changes, &size);
-    bool logged = bytes && log_append(&writer->log, database, writer->name.text, bytes, size);
+    store_require(store,
+                  bytes && log_append(&writer->log, database, writer->name.text, bytes, size));
     free(bytes);
-    if (!logged)
-        return store_explain(error, STORE_FAILED, strerror(errno));
+    if (store->failure)
+        return;
     note_large_tables(writer, writer->changes);
     /* What a command has changed goes into the file, for whoever copies it next. */
     if (!writer->use.socket || writer->rescued)
@@ -125,7 +124,6 @@ static enum store_status share(struct writer *writer, char *error)
         if (!writer->blind)
             merge_if_due(database, MERGE_MIDWAY, writer->log_line);
     }
-    return STORE_OK;
 }
 
 const char *store_share(struct store *store)
@@ -136,21 +134,18 @@ const char *store_share(struct store *store)
     struct batch_change *change;
     DL_FOREACH (writer->changes, change) {
         replay_note_batch(store, change);
-        if (change->kind != STORE_LEARNED &&
-            !(change->pairs = store_copy_pairs(store, &change->profile)))
-            store_fail(store, SQLITE_NOMEM, "out of memory");
+        if (change->kind != STORE_LEARNED)
+            change->pairs = store_copy_pairs(store, &change->profile);
     }
-    char error[STORE_ERROR_SIZE];
-    enum store_status status = store->failure ? STORE_OK : share(writer, error);
-    bool conflict = status == STORE_CONFLICT;
+    share(store);
+    bool conflict = store->failure == STORE_CONFLICT;
     if (conflict) {
         snprintf(writer->conflict, sizeof writer->conflict,
-                 "%s in the database, so only this private daemon has the import", error);
+                 "%s in the database, so only this private daemon has the import", store->error);
+        store->failure = STORE_OK;
         drop_imports(writer);
-        status = share(writer, error);
+        share(store);
     }
-    if (status != STORE_OK)
-        store_fail(store, SQLITE_IOERR, "%s", error);
     while (writer->changes)
         drop_change(writer, writer->changes);
     return conflict ? writer->conflict : NULL;
@@ -162,9 +157,10 @@ bool store_rescue(struct store *store)
     if (!writer || !writer->use.socket || writer->rescued)
         return false;
     struct path copy = path_format("%s/qremap.db", writer->use.folder);
-    store->failure = 0;
+    store->failure = STORE_OK;
     sql_run(store, "VACUUM INTO ?", "s", copy.text);
     writer->rescued = !store->failure && chmod(copy.text, S_IRUSR | S_IWUSR) == 0;
+    store->failure = STORE_OK;
     if (!writer->rescued) {
         unlink(copy.text);
         return false;
@@ -177,40 +173,39 @@ bool store_rescue(struct store *store)
     return true;
 }
 
-static void close_view(struct writer *writer)
+static void close_view(struct store *store)
 {
+    store_disconnect(store);
     overlay_destroy();
-    version_close(&writer->version);
+    version_close(&store->writer->version);
 }
 
 void store_close_shared(struct store *store)
 {
     struct writer *writer = store ? store->writer : NULL;
+    if (writer) {
+        close_view(store);
+        log_close(&writer->log);
+        unlink(writer->note.text);
+        merge_if_due(writer->database.text, writer->at_end, writer->log_line);
+        free(writer);
+    }
     store_close(store);
-    if (!writer)
-        return;
-    close_view(writer);
-    log_close(&writer->log);
-    unlink(writer->note.text);
-    merge_if_due(writer->database.text, writer->at_end, writer->log_line);
-    free(writer);
 }
 
-static enum store_status open_view(struct writer *writer, struct store **result, char *error)
+/* Of the writer's version, or an empty one if that is closed. */
+static void open_view(struct store *store)
 {
+    struct writer *writer = store->writer;
     struct version *version = &writer->version;
     struct path scratch = path_format("%s/" STORE_SCRATCH, writer->use.folder);
     unlink(path_format("%s-wal", scratch.text).text);
     const char *vfs = overlay_create(scratch.text, version->fd);
-    struct store *store = NULL;
-    if (!vfs ||
-        (version->fd >= 0 &&
-         !file_copy_wal(version->path.text, scratch.text, runs_access(scratch.text))) ||
-        !(store = store_connect(scratch.text, vfs))) {
-        snprintf(error, STORE_ERROR_SIZE, "%s, in %s", strerror(errno), writer->use.folder);
-        return STORE_FAILED;
-    }
+    if (!vfs || (version->fd >= 0 &&
+                 !file_copy_wal(version->path.text, scratch.text, runs_access(scratch.text))))
+        store_fail(store, STORE_FAILED, "%m, in %s", writer->use.folder);
     store->shown_path = writer->database.text;
+    store_connect(store, scratch.text, vfs);
     sql_script(store, "PRAGMA synchronous = OFF");
     store_prepare(store, false);
     sql_script(store, "PRAGMA journal_mode = WAL");
@@ -218,13 +213,6 @@ static enum store_status open_view(struct writer *writer, struct store **result,
     version_replay(version, writer->database.text, store);
     note_large_tables(writer, version->logs.changes);
     logs_free(&version->logs);
-    enum store_status status = store_status(store);
-    store_explain(error, status, store->error);
-    if (status == STORE_OK)
-        *result = store;
-    else
-        store_close(store);
-    return status;
 }
 
 /* Lets other commands on this host find the job, and shows whether there is room to write. */
@@ -240,62 +228,64 @@ static bool write_note(const struct writer *writer)
     return false;
 }
 
-static enum store_status open_private(struct writer *writer, struct store **result, char *error)
+static void open_private(struct store *store, const char *database, const struct store_use *use,
+                         store_log_fn *log_line)
 {
-    const char *database = writer->database.text;
-    bool stranded = writer->use.socket && !write_note(writer);
-    enum store_status status = version_create(database)
-                                   ? version_open(&writer->version, database, false, error)
-                                   : store_explain(error, STORE_FAILED, strerror(errno));
-    if (status == STORE_OK)
-        status = open_view(writer, result, error);
-    if (status != STORE_OK && writer->use.socket) {
-        writer->log_line(LOG_ERR, "cannot use the database %s: %s; the job starts untrained",
-                         database, error);
-        close_view(writer);
+    struct writer *writer = store->writer = malloc(sizeof *writer);
+    if (!store_require(store, writer))
+        return;
+    *writer = (struct writer){name_create(),    *use,
+                              log_line,         path_format("%s", database),
+                              .version.fd = -1, .at_end = MERGE_AT_END,
+                              .log.fd = -1};
+    writer->note = runs_path(database, writer->name.text, ".socket");
+    bool stranded = use->socket && !write_note(writer);
+    store_require(store, version_create(database));
+    version_open(&writer->version, database, false, store);
+    if (!store->failure)
+        open_view(store);
+    if (store->failure && use->socket) {
+        log_line(LOG_ERR, "cannot use the database %s: %s; the job starts untrained", database,
+                 store->error);
+        close_view(store);
+        store->failure = STORE_OK;
         writer->blind = true;
-        status = open_view(writer, result, error);
+        open_view(store);
     }
-    if (status != STORE_OK) {
-        close_view(writer);
-        unlink(writer->note.text);
-        free(writer);
-        return status;
-    }
-    (*result)->writer = writer;
-    if (stranded)
-        store_rescue(*result);
-    return STORE_OK;
+    if (store->failure)
+        writer->at_end = MERGE_MIDWAY; /* which reports no second failure */
+    else if (stranded)
+        store_rescue(store);
 }
 
-static enum store_status open_alone(const char *database, store_log_fn *log_line,
-                                    struct store **result, char *error)
+static void open_alone(struct store *store, const char *database, store_log_fn *log_line)
 {
     merge_if_due(database, MERGE_NOW, log_line);
     if (version_is_displaced(database))
-        return store_explain(error, STORE_FAILED,
-                             "it is missing, and cannot be restored from its .runs folder");
-    enum store_status status = store_open(database, result, error);
-    if (status == STORE_OK)
+        store_fail(store, STORE_FAILED,
+                   "it is missing, and cannot be restored from its .runs folder");
+    else
+        store_open(store, database);
+    if (!store->failure)
         merge_remove_spare(database);
-    return status;
 }
 
 enum store_status store_open_shared(const char *database, const struct store_use *use,
                                     store_log_fn *log_line, struct store **result,
                                     char error[STORE_ERROR_SIZE])
 {
-    *result = NULL;
-    struct path path = path_resolve(database);
-    if (!use)
-        return open_alone(path.text, log_line, result, error);
-    struct writer *writer = malloc(sizeof *writer);
-    if (!writer)
-        return store_explain(error, STORE_FAILED, "out of memory");
-    *writer = (struct writer){name_create(), *use, log_line, path, .version.fd = -1, .log.fd = -1};
-    writer->at_end = MERGE_AT_END;
-    writer->note = path_format("%s", runs_file(path.text, writer->name.text, ".socket"));
-    return open_private(writer, result, error);
+    struct store *store = *result = calloc(1, sizeof *store);
+    if (store && use)
+        open_private(store, path_resolve(database).text, use, log_line);
+    else if (store)
+        open_alone(store, path_resolve(database).text, log_line);
+    snprintf(error, STORE_ERROR_SIZE, "%s", store ? store->error : "out of memory");
+    enum store_status status = store ? store->failure : STORE_FAILED;
+    if (status != STORE_OK) {
+        store_close_shared(store);
+        *result = NULL;
+    }
+    return status;
 }
 
 int64_t store_next_job_id(struct store *store)

@@ -14,7 +14,7 @@ struct store_use {
 
 /*
  * Opens the database as it is now, with all that anybody has saved. With a `use` the store is
- * private. Without, the caller has the file to itself, as after store_open.
+ * private. Without, it locks the file and changes it in place.
  */
 enum store_status store_open_shared(const char *database, const struct store_use *use,
                                     store_log_fn *log_line, struct store **result,

@@ -39,14 +39,10 @@ void replay_note_generation(struct store *store, const struct batch_change *chan
                 change->generation);
 }
 
-void replay_generation(struct store *store, const struct store_key *key,
-                       char generation[GENERATION_SIZE])
+const char *replay_generation(struct store *store, const struct store_key *key)
 {
-    static const char sql[] = "SELECT generation FROM generations WHERE owner = ? AND name = ?";
-    struct columns row = {.statement = sql_query(store, sql, "k", key)};
-    snprintf(generation, GENERATION_SIZE, "%s",
-             sql_step(store, row.statement) ? column_text(&row) : "");
-    sqlite3_reset(row.statement);
+    sql_query(store, "SELECT generation FROM generations WHERE owner = ? AND name = ?", "k", key);
+    return sql_text(store, 0);
 }
 
 bool replay_same_kind(const struct store_profile *first, const struct store_profile *second)
@@ -105,16 +101,14 @@ static void unload(struct replay *replay)
     header->sigma = MAX(header->sigma, replay->outdated.sigma);
     store_save_profile(replay->store, &replay->profile);
     struct pair_list changed;
-    if (!store_take_changed(replay->table, &changed))
-        store_fail(replay->store, SQLITE_NOMEM, "out of memory");
+    store_require(replay->store, store_take_changed(replay->table, &changed));
     store_save_changed(replay->store, &replay->profile.key, changed);
     free(changed.items);
     qlearn_destroy(replay->table);
     *replay = (struct replay){.store = replay->store};
 }
 
-/* Creates what is missing. False if the key's profile is of another kind than `like`, or damaged.
- */
+/* Creates what is missing. False if the key's profile is damaged, or unlike `like`. */
 static bool load(struct replay *replay, struct store_key key, const struct store_profile *like)
 {
     struct store_profile *profile = &replay->profile;
@@ -143,7 +137,7 @@ static const struct store_key *learn(struct replay *replay, const struct batch_c
         qlearn_replay(replay->table, &change->trace))
         add_counts(replay, change);
     else
-        store_fail(replay->store, SQLITE_NOMEM, "profile %s cannot be loaded", theirs->key.name);
+        store_fail(replay->store, STORE_FAILED, "profile %s cannot be loaded", theirs->key.name);
     return &replay->profile.key;
 }
 
@@ -151,7 +145,7 @@ static void replace(struct store *store, const struct batch_change *change)
 {
     const struct store_key *key = &change->profile.key;
     if (change->kind == STORE_ADDED && sql_run(store, "SELECT " PROFILE_ID, "k", key))
-        store_fail(store, SQLITE_CONSTRAINT, "profile '%s' exists already", key->name);
+        store_fail(store, STORE_CONFLICT, "profile '%s' exists already", key->name);
     if (change->kind == STORE_DELETED) {
         store_delete_profile(store, key);
         return;
@@ -164,9 +158,7 @@ static void replace(struct store *store, const struct batch_change *change)
 /* What was learned before a reset, or on top of what was learned before it, is left out. */
 static bool is_outdated(struct store *store, const struct batch_change *change)
 {
-    char current[GENERATION_SIZE];
-    replay_generation(store, &change->profile.key, current);
-    return strcmp(change->generation, current) != 0 &&
+    return strcmp(change->generation, replay_generation(store, &change->profile.key)) != 0 &&
            strcmp(change->generation, ANY_GENERATION) != 0;
 }
 
@@ -204,8 +196,8 @@ static void forget_old_writers(struct store *store)
             "DELETE FROM merged_runs WHERE name IN (SELECT name FROM merged_runs "
             "WHERE merge NOT NULL ORDER BY merge DESC, name DESC LIMIT -1 OFFSET ?)",
             "i", (int64_t)WRITERS_REMEMBERED);
-    sql_run(store, "UPDATE merged_runs SET merge = ? WHERE merge IS NULL", "i",
-            sql_run(store, "SELECT max(merge) FROM merged_runs", "") + 1);
+    int64_t latest = sql_run(store, "SELECT max(merge) FROM merged_runs", "");
+    sql_run(store, "UPDATE merged_runs SET merge = ? WHERE merge IS NULL", "i", latest + 1);
 }
 
 /* 0 only for two copies of one change. */

@@ -14,8 +14,8 @@ uint64_t replay_progress(struct store *store, const char *writer);
 void replay_note_batch(struct store *store, const struct batch_change *change);
 void replay_note_generation(struct store *store, const struct batch_change *change);
 
-void replay_generation(struct store *store, const struct store_key *key,
-                       char generation[GENERATION_SIZE]);
+/* The text lasts until the next query. */
+const char *replay_generation(struct store *store, const struct store_key *key);
 
 /* Whether the learning of one means the same to the other. */
 bool replay_same_kind(const struct store_profile *first, const struct store_profile *second);

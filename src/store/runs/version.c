@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <stdio.h>
 
 #include "base/folders.h"
 #include "store/internal.h"
@@ -17,7 +16,7 @@ static struct path spare_path(const char *database, const char *head, bool missi
 {
     struct path draft;
     if (*head)
-        return path_format("%s", runs_file(database, head, ".spare"));
+        return runs_path(database, head, ".spare");
     if (missing && cell_read(database, FORMAT_2_DRAFTS, &draft) && *draft.text)
         return path_format("%s/%s", runs_file(database, FORMAT_2_DRAFTS, ""), draft.text);
     return (struct path){""};
@@ -59,7 +58,7 @@ static bool pin(struct version *version, const char *database)
 {
     if (store_is_local(version->path.text) || access(runs_folder(database), W_OK) != 0)
         return true;
-    struct path link = path_format("%s", runs_file(database, name_create().text, ".pin"));
+    struct path link = runs_path(database, name_create().text, ".pin");
     if (linkat(AT_FDCWD, path_format("/proc/self/fd/%d", version->fd).text, AT_FDCWD, link.text,
                AT_SYMLINK_FOLLOW) != 0)
         return errno != ENOENT && errno != ESTALE;
@@ -70,29 +69,23 @@ static bool pin(struct version *version, const char *database)
 }
 
 /* The logs come first, because a merge removes one only once it is in the file. */
-enum store_status version_open(struct version *version, const char *database, bool only_taken,
-                               char error[STORE_ERROR_SIZE])
+void version_open(struct version *version, const char *database, bool only_taken,
+                  struct store *copy)
 {
-    *version = (struct version){.fd = -1};
-    for (int attempt = 1; !logs_read(&version->logs, database, only_taken) ||
-                          !open_current(version, database) || !pin(version, database);
-         attempt++) {
-        if (errno != ENOENT && errno != ESTALE)
-            return store_explain(error, STORE_FAILED, strerror(errno));
-        if (attempt == ATTEMPTS)
-            return store_explain(error, STORE_FAILED,
-                                 "it is missing, with its spare copy; put a backup in its place, "
-                                 "or remove its .runs folder to start afresh");
+    for (int attempt = 1; !copy->failure; attempt++) {
         version_close(version);
+        if (logs_read(&version->logs, database, only_taken) && open_current(version, database) &&
+            pin(version, database))
+            break;
+        if (store_require(copy, errno == ENOENT || errno == ESTALE) && attempt == ATTEMPTS)
+            store_fail(copy, STORE_FAILED,
+                       "it is missing, with its spare copy; put a backup in its place, "
+                       "or remove its .runs folder to start afresh");
     }
-    enum store_status status = store_recognise_file(version->fd, error);
-    if (status == STORE_OK && store_lock_file(version->fd, F_RDLCK, error) == STORE_IN_USE)
-        return STORE_IN_USE;
+    store_lock_file(copy, version->fd, F_RDLCK);
     /* Such a file is half written, and its journal would corrupt the next version. */
-    if (status == STORE_OK && access(path_format("%s-journal", database).text, F_OK) == 0)
-        return store_explain(error, STORE_FAILED,
-                             "a change to it was cut short; start qremapd on it once");
-    return status;
+    if (access(path_format("%s-journal", database).text, F_OK) == 0)
+        store_fail(copy, STORE_FAILED, "a change to it was cut short; start qremapd on it once");
 }
 
 void version_close(struct version *version)

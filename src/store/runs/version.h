@@ -12,15 +12,15 @@
 
 struct version {
     struct logs logs; /* with the file, they hold every change */
-    int fd;
+    int fd;           /* -1 at first */
     struct stat file;
     struct path path;
     struct name identity; /* of the database's own file; the head that replaces it ends with this */
 };
 
-/* Also keeps a qremapd off the file, where locks work. Close it whatever the result. */
-enum store_status version_open(struct version *version, const char *database, bool only_taken,
-                               char error[STORE_ERROR_SIZE]);
+/* Also keeps a qremapd off the file, where locks work. A failure goes to the store for its copy. */
+void version_open(struct version *version, const char *database, bool only_taken,
+                  struct store *copy);
 void version_close(struct version *version);
 
 /* Brings a copy of the file up to date. */
