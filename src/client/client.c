@@ -1,14 +1,16 @@
 /* Exchanges JSON-RPC lines on a connected socket, one call at a time. */
 #include "client/client.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "client/limits.h"
-#include "client/reply.h"
 #include "client/socket.h"
 #include "client/text.h"
+
+enum { NO_REQUEST = -1 };
 
 struct buffer {
     char *bytes;
@@ -18,7 +20,7 @@ struct buffer {
 
 struct client {
     int fd;
-    json_int_t id;        /* of the latest request */
+    json_int_t id;        /* of the latest request, or NO_REQUEST */
     struct buffer output; /* notifications that wait for the next request */
     struct buffer input;  /* the unfinished line */
     size_t reply_limit;
@@ -26,13 +28,15 @@ struct client {
 
 struct client *client_create(int fd, size_t reply_limit, struct client_error *error)
 {
+    if (fd < 0)
+        return NULL;
     struct client *client = malloc(sizeof *client);
     if (!client) {
         client_out_of_memory(error);
         close(fd);
         return NULL;
     }
-    *client = (struct client){.fd = fd, .id = CLIENT_NO_REQUEST, .reply_limit = reply_limit};
+    *client = (struct client){.fd = fd, .id = NO_REQUEST, .reply_limit = reply_limit};
     return client;
 }
 
@@ -73,12 +77,11 @@ static int append(const char *bytes, size_t length, void *destination)
 static bool queue(struct client *client, json_t *id, const char *method, json_t *params,
                   struct client_error *error)
 {
-    json_t *message = json_pack("{s:s, s:o*, s:s, s:o*}", "jsonrpc", "2.0", "id", id, "method",
-                                method, "params", params);
-    bool queued =
-        client_dump(message, append, &client->output) && append("\n", 1, &client->output) == 0;
-    json_decref(message);
-    return queued || client_out_of_memory(error);
+    json_auto_t *message = json_pack("{s:s, s:o*, s:s, s:o*}", "jsonrpc", "2.0", "id", id, "method",
+                                     method, "params", params);
+    return (client_dump(message, append, &client->output) &&
+            append("\n", 1, &client->output) == 0) ||
+           client_out_of_memory(error);
 }
 
 static bool flush(struct client *client, double deadline, struct client_error *error)
@@ -122,13 +125,40 @@ static bool read_line(struct client *client, double deadline, struct client_erro
                        client->reply_limit);
 }
 
+static void take_refusal(json_t *refusal, struct client_error *error)
+{
+    int code = 0;
+    const char *message = NULL, *cause = "";
+    if (json_unpack(refusal, "{s:i, s:s}", "code", &code, "message", &message) != 0) {
+        client_fail(error, CLIENT_NONSENSE, "the reply holds neither a result nor an error");
+        return;
+    }
+    json_unpack(refusal, "{s:{s:s}}", "data", "kind", &cause);
+    client_fail(error, CLIENT_REFUSED, "%s", message);
+    error->code = code;
+    snprintf(error->cause, sizeof error->cause, "%s", cause);
+}
+
 json_t *client_receive(struct client *client, double deadline, struct client_error *error)
 {
     if (!read_line(client, deadline, error))
         return NULL;
-    size_t length = client->input.length;
+    json_auto_t *reply = client_parse(client->input.bytes, client->input.length);
     client->input.length = 0;
-    return client_reply_decode(client->input.bytes, length, client->id, error);
+    json_t *id = client_member(reply, "id"), *result = client_member(reply, "result");
+    /* A daemon that turns the whole connection away has no id to quote. */
+    bool turned_away = json_is_null(id) && !result;
+    if (!reply)
+        client_fail(error, CLIENT_NONSENSE, "the reply is not JSON");
+    else if (client->id == NO_REQUEST && client_member(reply, "params"))
+        return json_incref(client_member(reply, "params"));
+    else if (!turned_away && (!json_is_integer(id) || json_integer_value(id) != client->id))
+        client_fail(error, CLIENT_NONSENSE, "the reply does not match the request");
+    else if (!result)
+        take_refusal(client_member(reply, "error"), error);
+    else
+        return json_incref(result);
+    return NULL;
 }
 
 json_t *client_call(struct client *client, const char *method, json_t *params, double deadline,

@@ -6,8 +6,6 @@
 #define QREMAP_CLIENT_CLIENT_H
 
 #include <jansson.h>
-#include <stdbool.h>
-#include <stddef.h>
 
 #include "base/clock.h"
 #include "client/error.h"
@@ -20,7 +18,7 @@ const char *client_address(const char *requested);
 /* Connects and, over TCP, authenticates. NULL on failure. */
 struct client *client_connect(const char *address, double deadline, struct client_error *error);
 
-/* Takes over a connected socket, also on failure. Longer replies than the limit are refused. */
+/* Takes over a connected socket, or passes on a -1. Longer replies than the limit are refused. */
 struct client *client_create(int fd, size_t reply_limit, struct client_error *error);
 
 /* Accepts NULL. */
@@ -33,7 +31,10 @@ void client_destroy(struct client *client);
 json_t *client_call(struct client *client, const char *method, json_t *params, double deadline,
                     struct client_error *error);
 
-/* The halves of client_call. After CLIENT_TIMEOUT, client_receive may be tried again. */
+/*
+ * The halves of client_call. After CLIENT_TIMEOUT, client_receive may be tried again. Before any
+ * request, it returns the parameters of the notification with which the daemon speaks first.
+ */
 bool client_send(struct client *client, const char *method, json_t *params, double deadline,
                  struct client_error *error);
 json_t *client_receive(struct client *client, double deadline, struct client_error *error);

@@ -5,7 +5,6 @@ src_client_libclient_la_SOURCES = \
 	src/client/error.c src/client/error.h \
 	src/client/limits.h \
 	src/client/private.c src/client/private.h \
-	src/client/reply.c src/client/reply.h \
 	src/client/socket.c src/client/socket.h \
 	src/client/tcp.c src/client/tcp.h \
 	src/client/text.c src/client/text.h

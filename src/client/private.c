@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,18 +18,17 @@
 /* The daemon ends each stage with a zero byte. Before the first one it writes its address. */
 enum { LISTENING = 1, SERVING, SAVED, GONE };
 
-enum { STACK_BYTES = 128 << 10 };
+enum { STACK_BYTES = 64 << 10 };
 
 /* glibc's own name for clone, which ThreadSanitizer does not take for a fork. */
 int __clone(int (*)(void *), void *, int, void *, ...); // NOLINT(*-reserved-identifier,cert-dcl*)
 
 struct launch {
-    char program[PATH_MAX + 32];
-    char *const *argv;
+    const char *self; /* the program or library that holds this code */
+    const char *whom;
     int line;
-    bool keeps_stderr;
-    pid_t pid;
-    int error;
+    char database[PATH_MAX + 1];
+    char program[PATH_MAX + 32];
 };
 
 const char *private_daemon_database(void)
@@ -43,11 +41,9 @@ const char *private_daemon_database(void)
 static void find_qremapd(struct launch *launch)
 {
     static const char *const places[] = {".", "../sbin", "../../sbin", "../../.."};
-    Dl_info code;
-    bool in_library = dladdr(places, &code) && strstr(code.dli_fname, ".so");
     char self[PATH_MAX];
     struct stat ours, found;
-    if (realpath(in_library ? code.dli_fname : "/proc/self/exe", self) && stat(self, &ours) == 0) {
+    if (realpath(launch->self, self) && stat(self, &ours) == 0) {
         const char *folder = dirname(self);
         for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
             snprintf(launch->program, sizeof launch->program, "%s/%s/qremapd", folder, places[i]);
@@ -64,45 +60,65 @@ static void find_qremapd(struct launch *launch)
  * A scheduler signals every process of a job, and the job may go on reporting until it has written
  * a checkpoint. So the daemon has a session of its own, and all signals blocked from the start.
  */
-static int spawn(void *argument)
+static int become_daemon(void *argument)
 {
     struct launch *launch = argument;
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
     sigset_t all;
     sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
-    posix_spawn_file_actions_init(&actions);
-    for (int fd = launch->keeps_stderr ? STDOUT_FILENO : STDERR_FILENO; fd >= 0; fd--)
-        posix_spawn_file_actions_adddup2(&actions, launch->line, fd);
-    launch->error =
-        posix_spawnp(&launch->pid, launch->program, &actions, &attributes, launch->argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return 0;
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    setsid();
+    dup2(launch->line, STDIN_FILENO);
+    dup2(launch->line, STDOUT_FILENO);
+    execlp(launch->program, "qremapd", "--quiet", "--config", "/dev/null", "--database",
+           launch->database, "--private-for", launch->whom, NULL);
+    dprintf(STDERR_FILENO, "cannot run %s: %m\n", launch->program);
+    return EXIT_FAILURE;
 }
 
-/*
- * Through a process that ends at once, raises no SIGCHLD and is hidden from wait(). Unlike fork it
- * copies no memory, which MPI may have registered with a network card.
- */
-static void spawn_orphan(struct launch *launch)
+/* Unlike fork this copies no memory, which MPI may have registered with a network card. */
+static pid_t start_process(int (*work)(void *), struct launch *launch, char *stack_top)
 {
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    char *stack = malloc(STACK_BYTES);
-    pid_t between =
-        stack ? __clone(spawn, stack + STACK_BYTES, CLONE_VM | CLONE_VFORK, launch) : -1;
+    pid_t pid = __clone(work, stack_top, CLONE_VM | CLONE_VFORK, launch);
+    if (pid < 0)
+        dprintf(launch->line, "cannot start a process: %m\n");
+    return pid;
+}
+
+/* This process ends at once, raises no SIGCHLD and is hidden from wait(). */
+static int leave_orphan(void *argument)
+{
+    struct launch *launch = argument;
+    char stack[STACK_BYTES];
+    dup2(launch->line, STDOUT_FILENO);
+    dup2(launch->line, STDERR_FILENO);
+    return start_process(become_daemon, launch, stack + sizeof stack) < 0;
+}
+
+/* A thread, since it waits for a file system that may hang. */
+static void *launch_orphan(void *argument)
+{
+    struct launch *launch = argument;
+    char stack[2 * STACK_BYTES];
+    find_qremapd(launch);
+    pid_t between = start_process(leave_orphan, launch, stack + sizeof stack);
     if (between > 0)
         waitpid(between, NULL, (int)__WCLONE);
-    else
-        launch->error = errno;
-    launch->pid = 0;
-    free(stack);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    close(launch->line);
+    free(launch);
+    return NULL;
+}
+
+static bool launch_child(struct launch *launch, pid_t *child)
+{
+    if ((*child = fork()) < 0)
+        return false;
+    if (*child == 0) {
+        find_qremapd(launch);
+        _exit(become_daemon(launch));
+    }
+    close(launch->line);
+    free(launch);
+    return true;
 }
 
 static bool await(struct private_daemon *daemon, int stage, double deadline,
@@ -134,29 +150,33 @@ bool private_daemon_start(struct private_daemon *daemon, const char *database, c
     int ends[2] = {-1, -1};
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends);
     daemon->line = descriptors_avoid_standard(ends[0]);
-    struct launch launch = {.argv = (char *const[]){"qremapd", "--quiet", "--config", "/dev/null",
-                                                    "--database", (char *)database, "--private-for",
-                                                    (char *)whom, NULL},
-                            .line = descriptors_avoid_standard(ends[1]),
-                            .keeps_stderr = !daemon->relay};
-    if (daemon->line < 0 || launch.line < 0) {
-        close(daemon->line);
-        close(launch.line);
-        return client_fail(error, CLIENT_UNREACHABLE, "no descriptor is left");
+    int far_end = descriptors_avoid_standard(ends[1]);
+    Dl_info code;
+    bool in_library = dladdr(__func__, &code) && strstr(code.dli_fname, ".so");
+    struct launch *launch = daemon->line >= 0 && far_end >= 0 ? malloc(sizeof *launch) : NULL;
+    if (launch) {
+        *launch =
+            (struct launch){in_library ? code.dli_fname : "/proc/self/exe", whom, .line = far_end};
+        snprintf(launch->database, sizeof launch->database, "%s", database);
     }
-    find_qremapd(&launch);
-    daemon->relay ? spawn_orphan(&launch) : (void)spawn(&launch);
-    close(launch.line);
+    pthread_t thread = {0};
+    if (!launch || !(daemon->relay ? client_start_thread(&thread, launch_orphan, launch)
+                                   : launch_child(launch, &daemon->child))) {
+        close(daemon->line);
+        close(far_end);
+        free(launch);
+        return client_fail(error, CLIENT_UNREACHABLE, "out of memory, descriptors or processes");
+    }
     daemon->starter = getpid();
-    daemon->child = launch.pid;
-    if (await(daemon, SERVING, deadline, error))
+    bool serves = await(daemon, SERVING, deadline, error);
+    if (daemon->relay)
+        serves ? pthread_join(thread, NULL) : pthread_detach(thread);
+    if (serves)
         return true;
     if (error->kind == CLIENT_TIMEOUT)
         return client_fail(error, CLIENT_TIMEOUT, "the database is slow to open");
     private_daemon_stop(daemon, deadline);
-    return launch.error ? client_fail(error, CLIENT_UNREACHABLE, "cannot run %s: %s",
-                                      launch.program, strerror(launch.error))
-                        : client_fail(error, CLIENT_UNREACHABLE, "qremapd could not start");
+    return client_fail(error, CLIENT_UNREACHABLE, "qremapd could not start");
 }
 
 void private_daemon_poll(struct private_daemon *daemon)

@@ -1,20 +1,14 @@
-/* Stream sockets whose every wait has a deadline. */
+/* Waits for sockets with poll, never in the call itself. */
 #include "client/socket.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <poll.h>
-#include <string.h>
-#include <unistd.h>
+#include <signal.h>
 
 #include "base/clock.h"
 #include "base/descriptors.h"
-
-static bool fail_with(struct client_error *error, int number)
-{
-    return client_fail(error, CLIENT_UNREACHABLE, "%s", strerror(number));
-}
 
 bool client_socket_wait(int fd, short events, double deadline, struct client_error *error)
 {
@@ -25,35 +19,22 @@ bool client_socket_wait(int fd, short events, double deadline, struct client_err
         if (ready > 0)
             return true;
         if (ready < 0 && errno != EINTR)
-            return fail_with(error, errno);
+            return client_fail(error, CLIENT_UNREACHABLE, "%m");
     } while (clock_now() < deadline);
     return client_fail(error, CLIENT_TIMEOUT, "no answer in time");
 }
 
-static bool finish_connecting(int fd, double deadline, struct client_error *error)
+/* After a TCP connection has begun, the next connect tells how it went. */
+static bool await_retry(int fd, double deadline, struct client_error *error)
 {
-    int failure = 0;
-    socklen_t size = sizeof failure;
-    if (!client_socket_wait(fd, POLLOUT, deadline, error))
-        return false;
-    if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &failure, &size) != 0)
-        failure = errno;
-    return failure == 0 || fail_with(error, failure);
-}
-
-static bool connect_by(int fd, const struct sockaddr *address, socklen_t length, double deadline,
-                       struct client_error *error)
-{
-    while (connect(fd, address, length) != 0) {
-        if (errno == EINPROGRESS)
-            return finish_connecting(fd, deadline, error);
-        if (errno != EAGAIN)
-            return fail_with(error, errno);
-        /* A Unix socket's backlog is full, and poll cannot tell when it has room again. */
-        if (clock_now() >= deadline)
-            return client_fail(error, CLIENT_UNREACHABLE, "the daemon accepts no connections");
-        poll(NULL, 0, 1);
-    }
+    if (errno == EINPROGRESS)
+        return client_socket_wait(fd, POLLOUT, deadline, error);
+    if (errno != EAGAIN)
+        return client_fail(error, CLIENT_UNREACHABLE, "%m");
+    /* A Unix socket's backlog is full, and poll cannot tell when it has room again. */
+    if (clock_now() >= deadline)
+        return client_fail(error, CLIENT_UNREACHABLE, "the daemon accepts no connections");
+    poll(NULL, 0, 1);
     return true;
 }
 
@@ -62,13 +43,13 @@ int client_socket_connect(const struct sockaddr *address, socklen_t length, doub
 {
     int fd = descriptors_avoid_standard(
         socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-    if (fd < 0) {
-        fail_with(error, errno);
-        return -1;
-    }
-    if (!connect_by(fd, address, length, deadline, error)) {
-        close(fd);
-        return -1;
+    if (fd < 0)
+        client_fail(error, CLIENT_UNREACHABLE, "%m");
+    while (fd >= 0 && connect(fd, address, length) != 0) {
+        if (!await_retry(fd, deadline, error)) {
+            close(fd);
+            return -1;
+        }
     }
     return fd;
 }
@@ -84,7 +65,7 @@ bool client_socket_write(int fd, const char *bytes, size_t length, double deadli
         } else if (errno == EPIPE) {
             break; /* the next read reports it, or finds the daemon's reason for hanging up */
         } else if (errno != EAGAIN) {
-            return fail_with(error, errno);
+            return client_fail(error, CLIENT_UNREACHABLE, "%m");
         } else if (!client_socket_wait(fd, POLLOUT, deadline, error)) {
             return false;
         }
@@ -102,7 +83,17 @@ size_t client_socket_read(int fd, char *bytes, size_t capacity, double deadline,
         if (received == 0)
             return client_fail(error, CLIENT_UNREACHABLE, "the daemon closed the connection");
         if (errno != EAGAIN)
-            return fail_with(error, errno);
+            return client_fail(error, CLIENT_UNREACHABLE, "%m");
     }
     return 0;
+}
+
+bool client_start_thread(pthread_t *thread, void *(*work)(void *), void *argument)
+{
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    bool started = pthread_create(thread, NULL, work, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return started;
 }

@@ -1,9 +1,8 @@
-/* Stream sockets whose every wait has a deadline. */
+/* Stream sockets whose every wait has a deadline, and threads for the calls that take none. */
 #ifndef QREMAP_CLIENT_SOCKET_H
 #define QREMAP_CLIENT_SOCKET_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <pthread.h>
 #include <sys/socket.h>
 
 #include "client/error.h"
@@ -21,5 +20,8 @@ bool client_socket_write(int fd, const char *bytes, size_t length, double deadli
 /* The number of bytes read, or 0 on failure. The end of the stream is a failure. */
 size_t client_socket_read(int fd, char *bytes, size_t capacity, double deadline,
                           struct client_error *error);
+
+/* It blocks every signal: it takes none meant for the application, and no SIGPIPE. */
+bool client_start_thread(pthread_t *thread, void *(*work)(void *), void *argument);
 
 #endif

@@ -83,9 +83,6 @@ extern const struct field profile_fields[], pair_fields[], job_fields[];
 int64_t field_get(const struct field *field, const void *whole);
 void field_set(const struct field *field, void *whole, int64_t value);
 
-/* Converts 32-bit words between the host's byte order and the files', in either direction. */
-void store_copy_words(void *to, const void *from, size_t bytes);
-
 /* A profile's memory as JSON text, on the heap or NULL. */
 char *store_dump_memory(const struct store_profile *profile);
 

@@ -49,7 +49,8 @@ void store_drop_job(struct finished_job **jobs)
     free(job);
 }
 
-void store_copy_words(void *to, const void *from, size_t bytes)
+/* Converts between the host's byte order and the file's, in either direction. */
+static void copy_words(void *to, const void *from, size_t bytes)
 {
     for (size_t at = 0; at < bytes; at += sizeof(uint32_t)) {
         uint32_t word;
@@ -67,7 +68,7 @@ bool store_find_job(struct store *store, int64_t id, struct store_job *job)
     const void *series = sqlite3_column_blob(store->row, next);
     size_t count = (size_t)sqlite3_column_bytes(store->row, next) / sizeof *job->points;
     job->point_count = count < STORE_SERIES_POINTS ? count : STORE_SERIES_POINTS;
-    store_copy_words(job->points, series, job->point_count * sizeof *job->points);
+    copy_words(job->points, series, job->point_count * sizeof *job->points);
     return true;
 }
 
@@ -99,7 +100,7 @@ void store_save_job(struct store *store, const struct store_job *job)
 {
     struct store_point series[STORE_SERIES_POINTS];
     size_t bytes = job->point_count * sizeof *series;
-    store_copy_words(series, job->points, bytes);
+    copy_words(series, job->points, bytes);
     sql_run(store,
             "REPLACE INTO jobs (profile, owner, " JOB_VALUES ", series) VALUES (" PROFILE_ID
             ", ?1, ?4, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

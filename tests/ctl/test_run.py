@@ -1,5 +1,6 @@
 """qremapctl run: the command is never harmed, and what it taught is saved."""
 
+import contextlib
 import json
 import os
 import pty
@@ -105,10 +106,15 @@ def test_a_signal_reaches_the_command_once_and_spares_the_daemon(ctl, target, nu
     assert ctl.names() == ["flow"]
 
 
+def command_name(pid):
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/comm").read_text().strip()
+
+
 def test_a_signal_is_passed_on_after_the_witness_was_killed(ctl):
     def witnesses():
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-        return [int(pid) for pid in children[2:]]  # after the daemon and the command
+        return [int(pid) for pid in children if command_name(pid) == "cat"]
 
     process = paused(ctl, "pause()")
     (first,) = wait_for(witnesses)
@@ -126,6 +132,14 @@ def test_the_command_does_not_wait_for_a_daemon_that_hangs(make_folder):
     (folder / "qremapd").chmod(0o755)
     ctl = Ctl(folder, "--user", program=shutil.copy(QREMAPCTL, folder))
     assert "starts ahead" in ctl.finish(ctl.spawn("run", "sh", "-c", "echo >gate"))[1]
+
+
+def test_the_command_starts_without_a_daemon_that_cannot_be_run(make_folder):
+    folder = make_folder()
+    (folder / "qremapd").touch()
+    ctl = Ctl(folder, "--user", program=shutil.copy(QREMAPCTL, folder))
+    printed, errors = ctl.finish(ctl.spawn("run", "echo", "ran"))
+    assert printed == "ran\n" and "qremapd: Permission denied" in errors and "without" in errors
 
 
 def test_ctrl_c_on_a_terminal(ctl):

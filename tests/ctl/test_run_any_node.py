@@ -1,5 +1,6 @@
 """A job that reaches no daemon starts its own on QREMAP_DATABASE, unnoticed by its program."""
 
+import fcntl
 import os
 import shutil
 import signal
@@ -135,6 +136,19 @@ def test_a_job_finds_a_daemon_that_started_late(ctl, program, prefix):
     process = program.spawn()
     said(process)
     (prefix / "gate").write_text("\n")
+    wait_for(ctl.database.exists, "the daemon to start")
+    wait_for(lambda: resume(process) or ctl.names() == ["flow"], "the job to find it")
+    assert "slow to open" in program.finish(process)[1]
+
+
+def test_a_job_goes_ahead_while_its_daemon_cannot_be_read(ctl, program, prefix):
+    """A lease holds up whoever opens the file, as a hung file system does."""
+    with open(shutil.copy(QREMAPD, prefix / "sbin")) as file:
+        fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGWINCH)
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        process = program.spawn()
+        said(process)
+        assert daemons(ctl) == [] and not ctl.database.exists()
     wait_for(ctl.database.exists, "the daemon to start")
     wait_for(lambda: resume(process) or ctl.names() == ["flow"], "the job to find it")
     assert "slow to open" in program.finish(process)[1]

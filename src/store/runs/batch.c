@@ -42,8 +42,8 @@ static void code_bytes(struct codec *codec, void *bytes, size_t count, size_t wi
     codec->failed |= !codec->out && count > codec->left;
     for (size_t i = 0; i < count && !codec->failed; i++) {
         char *byte = (char *)bytes + (BYTE_ORDER == LITTLE_ENDIAN ? i : i ^ (width - 1));
-        if (codec->out)
-            putc_unlocked(*byte, codec->out);
+        if (codec->out) /* only this tells when a stream in memory cannot grow */
+            codec->failed = putc_unlocked(*byte, codec->out) == EOF;
         else
             *byte = *(codec->end - codec->left--);
     }
@@ -172,7 +172,7 @@ char *batch_encode(struct batch_change *changes, size_t *size)
     code_heading(&codec, changes, count);
     DL_FOREACH (changes, change)
         code_change(&codec, change);
-    if (ferror(codec.out) | fclose(codec.out) || codec.failed || !bytes) {
+    if (fclose(codec.out) != 0 || codec.failed || !bytes) {
         free(bytes);
         return NULL;
     }
