@@ -8,6 +8,7 @@ enum {
     MAX_PARSED_BYTES = 64 << 20,
     MAX_BATCH_REQUESTS = 32768,
     SHORT_LINE_BYTES = 32 << 10, /* a longer line is parsed off the event loop */
+    LONG_LINE_CHUNK_BYTES = 512 << 10,
     MAX_HANDSHAKE_BYTES = 4 << 10,
 
     /* Fairness: what one connection may do before the others have their turn */
@@ -63,12 +64,6 @@ enum {
     PAIR_BYTES = 256,
     LOADING_BYTES = 1 << 20, /* what a reader's thread takes before it looks for room */
     JSON_NUMBER_BYTES = 128, /* a value, and its text on the way out */
-
-    /* Threads, each started when first needed */
-    READER_THREADS = 3,
-    COPIER_THREADS = 2,
-    HELPER_THREADS = 2,
-    MUNGE_THREADS = 4,
 
     /* Descriptors */
     RESERVED_DESCRIPTORS = 32, /* kept from clients, for the database */

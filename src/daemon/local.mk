@@ -7,22 +7,22 @@ noinst_LTLIBRARIES += src/daemon/libdaemon.la
 src_daemon_libdaemon_la_SOURCES = \
 	src/daemon/cgroup.c \
 	src/daemon/cgroup.h \
+	src/daemon/disk/pool.c \
+	src/daemon/disk/pool.h \
+	src/daemon/disk/saver.c \
+	src/daemon/disk/saver.h \
 	src/daemon/limits.h \
 	src/daemon/log.c \
 	src/daemon/log.h \
 	src/daemon/memory.c \
 	src/daemon/memory.h \
-	src/daemon/rpc/arena.c \
-	src/daemon/rpc/arena.h \
 	src/daemon/rpc/methods/access.c \
 	src/daemon/rpc/methods/access.h \
 	src/daemon/rpc/methods/custom.c \
 	src/daemon/rpc/methods/forms.c \
 	src/daemon/rpc/methods/forms.h \
-	src/daemon/rpc/methods/handlers.h \
 	src/daemon/rpc/methods/history.c \
 	src/daemon/rpc/methods/import.c \
-	src/daemon/rpc/methods/methods.c \
 	src/daemon/rpc/methods/methods.h \
 	src/daemon/rpc/methods/profile.c \
 	src/daemon/rpc/methods/remap.c \
@@ -40,7 +40,6 @@ src_daemon_libdaemon_la_SOURCES = \
 	src/daemon/rpc/rpc.h \
 	src/daemon/rpc/session.c \
 	src/daemon/rpc/session.h \
-	src/daemon/rpc/values.h \
 	src/daemon/settings.c \
 	src/daemon/settings.h \
 	src/daemon/state/changes.c \
@@ -51,14 +50,14 @@ src_daemon_libdaemon_la_SOURCES = \
 	src/daemon/state/profiles.h \
 	src/daemon/state/series.c \
 	src/daemon/state/series.h \
+	src/daemon/state/service.c \
 	src/daemon/state/service.h \
 	src/daemon/state/startup.c \
 	src/daemon/state/startup.h \
 	src/daemon/state/work.c \
 	src/daemon/state/work.h \
-	src/daemon/state/users.c \
-	src/daemon/state/users.h \
-	src/daemon/util.h
+	src/daemon/util.h \
+	src/daemon/values.h
 src_daemon_libdaemon_la_CPPFLAGS = $(DAEMON_CPPFLAGS)
 src_daemon_libdaemon_la_LIBADD = src/store/libstore.la src/advisor/libadvisor.la \
 	src/qlearn/libqlearn.la $(LIBEVENT_LIBS) $(INIH_LIBS) -lpthread -lm
@@ -68,17 +67,18 @@ qremapd_SOURCES = \
 	src/daemon/command_line.c \
 	src/daemon/command_line.h \
 	src/daemon/main.c \
-	src/daemon/net/clients.h \
 	src/daemon/net/connection.c \
 	src/daemon/net/connection.h \
 	src/daemon/net/credential.c \
 	src/daemon/net/credential.h \
 	src/daemon/net/handshake.c \
 	src/daemon/net/handshake.h \
-	src/daemon/net/server.c \
-	src/daemon/net/server.h \
+	src/daemon/net/listeners.c \
+	src/daemon/net/listeners.h \
 	src/daemon/net/sockets.c \
 	src/daemon/net/sockets.h \
+	src/daemon/private.c \
+	src/daemon/private.h \
 	src/daemon/systemd.c \
 	src/daemon/systemd.h
 qremapd_CPPFLAGS = $(DAEMON_CPPFLAGS)
@@ -92,5 +92,3 @@ check_PROGRAMS += tests/unit/test_series
 TESTS += tests/unit/test_series
 tests_unit_test_series_LDADD = src/daemon/libdaemon.la $(CMOCKA_LIBS)
 endif
-
-include src/daemon/disk/local.mk

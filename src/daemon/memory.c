@@ -20,8 +20,7 @@ static _Atomic uint64_t cap = UINT64_MAX; /* as last seen */
 static _Atomic uint64_t refusals;
 static _Atomic double last_refusal;
 
-static _Thread_local bool (*evictor)(void *context);
-static _Thread_local void *evictor_context;
+static _Thread_local bool (*evictor)(void);
 
 static uint64_t rlimit_on(int resource)
 {
@@ -43,10 +42,9 @@ void memory_prepare(void)
     mallopt(M_ARENA_MAX, least_rlimit() == UINT64_MAX ? 2 : 1);
 }
 
-void memory_set_evictor(bool (*evict)(void *context), void *context)
+void memory_set_evictor(bool (*evict)(void))
 {
     evictor = evict;
-    evictor_context = context;
 }
 
 /* What this use must leave free of a reserve. */
@@ -112,7 +110,7 @@ static bool has_room(size_t bytes, enum memory_use use)
 static bool make_room(size_t bytes, enum memory_use use)
 {
     while (!has_room(bytes + MEMORY_UNCHECKED_BYTES, use))
-        if (bytes > cap || !evictor || !evictor(evictor_context))
+        if (bytes > cap || !evictor || !evictor())
             return false;
     return true;
 }

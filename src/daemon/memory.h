@@ -16,7 +16,7 @@ enum memory_use { MEMORY_BULK, MEMORY_ORDINARY };
 void memory_prepare(void);
 
 /* Before it refuses this thread, memory_available calls `evict` until that returns false. */
-void memory_set_evictor(bool (*evict)(void *context), void *context);
+void memory_set_evictor(bool (*evict)(void));
 
 /* Whether that much may be allocated now. */
 bool memory_available(size_t bytes, enum memory_use use);

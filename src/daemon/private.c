@@ -2,16 +2,16 @@
 #include "daemon/private.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/socket.h>
 #include <sys/statvfs.h>
-#include <sys/un.h>
 #include <unistd.h>
 
+#include "daemon/net/connection.h"
+#include "daemon/net/listeners.h"
+#include "daemon/net/sockets.h"
+#include "daemon/state/service.h"
 #include "daemon/util.h"
+#include "store/runs/files.h"
 
 #define PREFIX "qremap-"
 #define SOCKET "private.sock"
@@ -19,6 +19,8 @@
 #define TEMPORARY "@(" STORE_SCRATCH "|private.)*" /* all but a rescued database */
 
 enum { ROOM_BYTES = 1 << 20 };
+
+static struct path own_folder, own_socket;
 
 void private_detach(void)
 {
@@ -52,12 +54,8 @@ static bool is_abandoned(const char *folder)
 {
     struct stat file;
     struct sockaddr_un address;
-    if (lstat(folder, &file) != 0 || !S_ISDIR(file.st_mode) || file.st_uid != geteuid() ||
-        !socket_in(folder, SOCKET, &address))
-        return false;
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    return file_close(fd, connect(fd, (struct sockaddr *)&address, sizeof address) != 0 &&
-                              errno == ECONNREFUSED);
+    return lstat(folder, &file) == 0 && S_ISDIR(file.st_mode) && file.st_uid == geteuid() &&
+           socket_in(folder, SOCKET, &address) && socket_probe(&address) == ECONNREFUSED;
 }
 
 /* Only on a local file system: elsewhere the socket of a daemon on another host refuses too. */
@@ -73,43 +71,44 @@ static void remove_abandoned(const char *parent)
 }
 
 /* The socket gets its name once it listens, so that nobody takes it for abandoned. */
-static bool listen_in(struct private_place *place, const char *parent)
+static bool listen_in(const char *parent)
 {
     struct statvfs disk;
     struct sockaddr_un address;
     remove_abandoned(parent);
     errno = ENOSPC;
-    place->folder = path_format("%s/" PREFIX "XXXXXX", parent);
+    own_folder = path_format("%s/" PREFIX "XXXXXX", parent);
     if (statvfs(parent, &disk) != 0 ||
         (disk.f_blocks && disk.f_bavail * disk.f_frsize < ROOM_BYTES) ||
-        !socket_in(place->folder.text, SOCKET, &address) || !mkdtemp(place->folder.text))
+        !socket_in(own_folder.text, SOCKET, &address) || !mkdtemp(own_folder.text))
         return false;
-    place->socket = path_format("%s/" SOCKET, place->folder.text);
-    socket_in(place->folder.text, UNFINISHED_SOCKET, &address);
-    place->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (bind(place->listener, (struct sockaddr *)&address, sizeof address) == 0 &&
-        listen(place->listener, INT_MAX) == 0 && rename(address.sun_path, place->socket.text) == 0)
-        return true;
-    folder_remove(place->folder.text, TEMPORARY);
-    return file_close(place->listener, false);
+    own_socket = path_format("%s/" SOCKET, own_folder.text);
+    socket_in(own_folder.text, UNFINISHED_SOCKET, &address);
+    int fd = socket_open_listener((struct sockaddr *)&address, sizeof address);
+    if (fd < 0 || rename(address.sun_path, own_socket.text) != 0) {
+        folder_remove(own_folder.text, TEMPORARY);
+        return file_close(fd, false);
+    }
+    listeners_add(fd, connection_open_local);
+    return true;
 }
 
 /*
  * SQLite locks the scratch file, which a cluster's file system may not allow. XDG_RUNTIME_DIR is no
  * choice, since it is removed when the user logs out and the job runs on.
  */
-bool private_listen(struct private_place *place, bool for_job)
+bool private_listen(bool for_job, struct store_use *use)
 {
     const char *chosen = getenv("TMPDIR");
     chosen = chosen && *chosen == '/' ? chosen : "/tmp";
-    if (!((store_is_local(chosen) && listen_in(place, chosen)) || listen_in(place, "/tmp") ||
-          listen_in(place, chosen))) {
+    if (!((store_is_local(chosen) && listen_in(chosen)) || listen_in("/tmp") ||
+          listen_in(chosen))) {
         log_error("cannot make a temporary folder in %s: %m; set TMPDIR to a short, writable path",
                   chosen);
         return false;
     }
-    place->use = (struct store_use){place->folder.text, for_job ? place->socket.text : NULL};
-    end_stage(place->socket.text);
+    *use = (struct store_use){own_folder.text, for_job ? own_socket.text : NULL};
+    end_stage(own_socket.text);
     return true;
 }
 
@@ -119,16 +118,16 @@ static void on_input(evutil_socket_t fd, short what, void *base)
     event_base_loopbreak(base);
 }
 
-void private_serve(struct event_base *base)
+void private_serve(void)
 {
-    event_base_once(base, STDIN_FILENO, EV_READ, on_input, base, NULL);
+    event_base_once(service.base, STDIN_FILENO, EV_READ, on_input, service.base, NULL);
     end_stage("");
-    event_base_dispatch(base);
+    event_base_dispatch(service.base);
 }
 
-void private_finish(const struct private_place *place, bool saved)
+void private_finish(bool saved)
 {
-    folder_remove(place->folder.text, TEMPORARY);
+    folder_remove(own_folder.text, TEMPORARY);
     if (saved)
         end_stage("");
 }

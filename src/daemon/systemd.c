@@ -25,15 +25,12 @@ static void feed_watchdog(evutil_socket_t fd, short what, void *argument)
     systemd_notify("WATCHDOG=1");
 }
 
-struct event *systemd_start_watchdog(struct event_base *base)
+void systemd_start_watchdog(struct event_base *base)
 {
     uint64_t microseconds;
-    if (sd_watchdog_enabled(0, &microseconds) <= 0)
-        return NULL;
-    struct event *timer = must(event_new(base, -1, EV_PERSIST, feed_watchdog, NULL));
-    struct timeval half = milliseconds((long)(microseconds / 2000));
-    event_add(timer, &half);
-    return timer;
+    if (sd_watchdog_enabled(0, &microseconds) > 0)
+        timer_start(must(event_new(base, -1, EV_PERSIST, feed_watchdog, NULL)),
+                    (long)(microseconds / 2000));
 }
 #else
 int systemd_sockets(void)
@@ -46,9 +43,8 @@ void systemd_notify(const char *state)
     (void)state;
 }
 
-struct event *systemd_start_watchdog(struct event_base *base)
+void systemd_start_watchdog(struct event_base *base)
 {
     (void)base;
-    return NULL;
 }
 #endif

@@ -12,7 +12,7 @@ int systemd_sockets(void);
 /* A state of sd_notify(3), such as "READY=1". */
 void systemd_notify(const char *state);
 
-/* The timer that feeds the watchdog from the event loop, or NULL if there is none to feed. */
-struct event *systemd_start_watchdog(struct event_base *base);
+/* Feeds the watchdog, if there is one, from the event loop. */
+void systemd_start_watchdog(struct event_base *base);
 
 #endif

@@ -2,9 +2,8 @@
 #ifndef QREMAP_DAEMON_UTIL_H
 #define QREMAP_DAEMON_UTIL_H
 
-#include <stddef.h>
+#include <event2/event.h>
 #include <stdlib.h>
-#include <sys/time.h>
 
 #include "base/clock.h"
 #include "daemon/log.h"
@@ -20,20 +19,12 @@ static inline void *must(void *allocated)
 }
 
 #define NEW(type) ((type *)must(calloc(1, sizeof(type))))
-#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* Makes room for one more item in an array of `count`, by doubling. */
-static inline void *grow_array(void *items, size_t count, size_t size)
+/* With 0 the loop polls the others first, which it would not for an event that is made active. */
+static inline void timer_start(struct event *timer, long milliseconds)
 {
-    if (count & (count - 1))
-        return items;
-    return must(reallocarray(items, count ? 2 * count : 1, size));
-}
-
-static inline struct timeval milliseconds(long count)
-{
-    return (struct timeval){count / 1000, count % 1000 * 1000};
+    evtimer_add(timer, (&(struct timeval){milliseconds / 1000, milliseconds % 1000 * 1000}));
 }
 
 #endif

@@ -39,10 +39,10 @@ def test_every_example_gets_the_reply_shown(client):
 
 
 def test_every_method_and_parameter_is_described():
-    table = (TOP / "src/daemon/rpc/methods/methods.c").read_text()
-    methods = re.findall(r'{"([a-z.]+)", method_', table)
+    table = "".join(path.read_text() for path in TOP.glob("src/daemon/rpc/methods/*.c"))
+    methods = re.findall(r'{"([a-z.]+)",\s+(?:\.run = )?method_', table)
     assert len(methods) > 20
     assert [name for name in methods if f"| `{name}` |" not in REFERENCE] == []
-    parameters = re.findall(r'"(\w+)"', "".join(re.findall(r"NAMES\([^)]*\)", table)))
+    parameters = re.findall(r'"(\w+)"', "".join(re.findall(r"\.parameters = {[^}]*}", table)))
     assert len(parameters) > 50
     assert [name for name in parameters if not re.search(f"`{name}[`:]", REFERENCE)] == []

@@ -13,7 +13,8 @@
 static void assert_totals(const struct series *series, uint64_t steps, double time, int remaps)
 {
     struct store_job job;
-    series_copy(series, &job);
+    struct store_point points[STORE_SERIES_POINTS];
+    series_copy(series, &job, points);
     assert_int_equal(job.point_count, (steps + job.stride - 1) / job.stride);
     assert_true(job.point_count <= STORE_SERIES_POINTS);
     assert_true(job.stride == 1 || job.point_count > STORE_SERIES_POINTS / 2);
@@ -25,7 +26,6 @@ static void assert_totals(const struct series *series, uint64_t steps, double ti
     }
     assert_true(fabs(time_found - time) <= 1e-5 * time);
     assert_int_equal((int)remaps_found, remaps);
-    free(job.points);
 }
 
 static void test_totals_are_kept(void **state)
@@ -68,10 +68,10 @@ static void test_extreme_values_stay_finite_and_not_negative(void **state)
     for (int i = 0; i < 1000; i++)
         series_add_steps(&series, 1, DBL_MAX, i % 2 ? -1 : NAN);
     struct store_job job;
-    series_copy(&series, &job);
+    struct store_point points[STORE_SERIES_POINTS];
+    series_copy(&series, &job, points);
     for (size_t i = 0; i < job.point_count; i++)
         assert_true(job.points[i].time == FLT_MAX && job.points[i].imbalance == 0);
-    free(job.points);
     series_free(&series);
 }
 

@@ -2,24 +2,30 @@
 #ifndef QREMAP_DAEMON_POOL_H
 #define QREMAP_DAEMON_POOL_H
 
-#include <event2/event.h>
+#include "store/store.h"
 
-/* Embedded in whatever the work needs, which nothing else may touch until `done`. */
-struct task {
-    void (*work)(struct task *task, unsigned thread); /* threads count from 0 */
-    void (*done)(struct task *task);                  /* on the event loop */
-    struct task *prev, *next;
+/* Each has its own queue, so that one kind of work never waits for another. */
+enum pool {
+    POOL_READERS, /* short reads */
+    POOL_COPIERS, /* reads of large tables and snapshots */
+    POOL_HELPERS, /* long work that needs no disk */
+    POOL_SAVER,
+    POOL_MUNGE,
 };
 
-struct pool;
+/* Readers and copiers get a store of their own, inside a transaction. The others get NULL. */
+typedef void work_fn(void *context, struct store *reader);
 
-/* NULL, with errno set, if no descriptor is left. */
-struct pool *pool_create(struct event_base *base, unsigned max_threads);
+/* Ends a wait, on the event loop, with NULL or the store's failure. It must not run any request. */
+typedef void wake_fn(void *context, const char *error);
 
-/* Finishes every task first. Accepts NULL. */
-void pool_destroy(struct pool *pool);
+/* False, with errno set, if no descriptor is left. */
+bool pools_start(void);
 
-/* Tasks start in the order of their submission. */
-void pool_submit(struct pool *pool, struct task *task);
+/* Finishes every task first. */
+void pools_stop(void);
+
+/* Tasks start in order. What `work` uses is its own until `wake`, which may be NULL, is called. */
+void pool_submit(enum pool pool, work_fn *work, wake_fn *wake, void *context);
 
 #endif

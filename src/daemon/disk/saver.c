@@ -1,12 +1,10 @@
 /* Decides when a batch is written, writes it, and tells those who wait. */
 #include "daemon/disk/saver.h"
 
-#include <stdio.h>
-#include <string.h>
 #include <utlist.h>
 
-#include "daemon/disk/pool.h"
 #include "daemon/limits.h"
+#include "daemon/memory.h"
 #include "daemon/util.h"
 #include "store/runs/private.h"
 
@@ -19,42 +17,61 @@ struct slice {
 };
 
 /* What one transaction writes. */
-struct transaction {
+struct batch {
     struct slice *slices;
     size_t staged_pairs;
     struct change *changes;
-    bool sweeps;         /* it has discarded pairs to delete, if nothing else */
-    bool importer_comes; /* to wait for it */
+    bool sweeps; /* it has discarded pairs to delete, if nothing else */
 };
 
-struct saver {
-    struct event_base *base;
-    struct pool *pool;
+struct waiter {
+    wake_fn *wake;
+    void *context;
+    uint64_t batch;   /* that has to be written */
+    uint64_t attempt; /* the first whose failure counts: an earlier fault may be over */
+    struct waiter *prev, *next;
+};
+
+static struct saver {
     struct event *timer;
-    bool busy;    /* the thread owns the store, the batch and `outcome` */
+    bool busy;    /* the thread owns the store, and the members from `batch` on */
     bool overdue; /* the timer fired meanwhile */
     bool refused;
 
-    struct transaction open; /* this becomes batch `batches + 1` */
-    uint64_t stages;
+    struct batch open; /* this becomes number `batches + 1` */
     uint64_t batches;
     uint64_t attempts;
     struct waiter *waiters;
     struct saver_health health;
     char error[STORE_ERROR_SIZE];
 
-    struct task task;
-    struct store *store;
-    struct transaction batch;
+    struct batch batch;
     bool has_leftovers;
     bool has_discarded;
     enum store_status outcome;
     const char *conflict;
-};
+} saver;
 
-static bool has_work(const struct transaction *batch)
+/* Batches */
+
+static bool has_work(const struct batch *batch)
 {
     return batch->slices || batch->changes || batch->sweeps;
+}
+
+static void seal_change(struct change *change)
+{
+    struct profile *profile = change->profile;
+    memory_release(change->reserved);
+    profile->change = NULL;
+    change->exists = profile->exists;
+    change->max_pairs = service.settings.max_pairs;
+    change->stored = profile_snapshot(profile);
+    if (!profile->live)
+        return;
+    change->trace = qlearn_take_trace(profile->live->learned.table);
+    store_take_changed(profile->live->learned.table, &change->learned);
+    must(change->learned.items);
 }
 
 static enum store_change kind_of(const struct change *change)
@@ -68,295 +85,273 @@ static enum store_change kind_of(const struct change *change)
 
 static void write_change(struct store *store, const struct change *change)
 {
-    const struct store_key *key = &change->profile.key;
-    store_log_change(store, kind_of(change), &change->profile, change->trace, change->jobs);
+    const struct store_key *key = &change->stored.key;
+    store_log_change(store, kind_of(change), &change->stored, change->trace, change->jobs);
     if (change->deleted) {
         store_replace_pairs(store, key, STORE_NO_STAGE);
         store_delete_profile(store, key);
     }
     if (!change->exists)
         return;
-    store_save_profile(store, &change->profile);
+    store_save_profile(store, &change->stored);
     if (change->replaced)
         store_replace_pairs(store, key, change->stage);
     store_save_changed(store, key, change->learned);
-    const struct finished_job *job;
-    DL_FOREACH (change->jobs, job)
+    for (const struct finished_job *job = change->jobs; job; job = job->next)
         store_save_job(store, &job->stored);
     if (change->jobs)
         store_trim_jobs(store, key);
     store_trim_history(store, key->owner, change->max_pairs);
 }
 
-static void write_batch(struct task *task, unsigned thread)
+static void write_batch(void *writer, struct store *unused)
 {
-    (void)thread;
-    struct saver *saver = CONTAINER_OF(task, struct saver, task);
-    store_begin_write(saver->store);
-    if (saver->has_leftovers)
-        store_discard_all_stages(saver->store);
-    const struct slice *slice;
-    DL_FOREACH (saver->batch.slices, slice) {
+    (void)unused;
+    store_begin_write(writer);
+    if (saver.has_leftovers)
+        store_discard_all_stages(writer);
+    for (const struct slice *slice = saver.batch.slices; slice; slice = slice->next) {
         if (slice->count > 0)
-            store_stage_pairs(saver->store, slice->stage, slice->pairs, slice->count);
+            store_stage_pairs(writer, slice->stage, slice->pairs, slice->count);
         else
-            store_discard_stage(saver->store, slice->stage);
+            store_discard_stage(writer, slice->stage);
     }
-    const struct change *change;
-    DL_FOREACH (saver->batch.changes, change)
-        write_change(saver->store, change);
-    saver->has_discarded = store_sweep(saver->store, SWEEP_PAIRS);
-    saver->conflict = store_share(saver->store);
-    saver->outcome = store_end(saver->store) ? STORE_OK : STORE_FAILED;
+    for (const struct change *change = saver.batch.changes; change; change = change->next)
+        write_change(writer, change);
+    saver.has_discarded = store_sweep(writer, SWEEP_PAIRS);
+    saver.conflict = store_share(writer);
+    saver.outcome = store_end(writer) ? STORE_OK : STORE_FAILED;
 }
 
-static void start_in(struct saver *saver, long delay_ms)
+static void release_batch(struct batch *batch)
 {
-    struct timeval delay = milliseconds(delay_ms);
-    evtimer_add(saver->timer, &delay);
-}
-
-static void release_batch(struct saver *saver, struct transaction *batch)
-{
-    struct transaction done = *batch;
-    *batch = (struct transaction){0};
     struct slice *slice, *next_slice;
-    DL_FOREACH_SAFE (done.slices, slice, next_slice)
+    DL_FOREACH_SAFE (batch->slices, slice, next_slice)
         free(slice);
     struct change *change, *next;
-    DL_FOREACH_SAFE (done.changes, change, next) {
-        saver->health.unsaved--;
-        change->release(change);
+    DL_FOREACH_SAFE (batch->changes, change, next) {
+        saver.health.unsaved--;
+        profile_release(change->profile);
+        while (change->jobs)
+            store_drop_job(&change->jobs);
+        free(change->learned.items);
+        free(change->trace.words);
+        free(change);
     }
+    *batch = (struct batch){0};
 }
 
-/* A failure counts only for those who came before the attempt began: the fault may be over. */
-static void wake_waiters(struct saver *saver)
+/* When they are written */
+
+static void wake_waiters(void)
 {
-    const char *error = saver->health.error;
+    const char *error = saver.health.error;
     struct waiter *waiter;
-    while ((waiter = saver->waiters) &&
-           (error ? saver->refused || waiter->attempt <= saver->attempts
-                  : waiter->batch <= saver->batches)) {
-        DL_DELETE(saver->waiters, waiter);
-        waiter->conflict = waiter->imports ? saver->conflict : NULL;
-        waiter->wake(waiter, error);
+    while ((waiter = saver.waiters) && (error ? saver.refused || waiter->attempt <= saver.attempts
+                                              : waiter->batch <= saver.batches)) {
+        DL_DELETE(saver.waiters, waiter);
+        waiter->wake(waiter->context, error);
+        free(waiter);
     }
 }
 
-static void note_failure(struct saver *saver)
+static void note_failure(struct store *store)
 {
-    const char *error = store_error(saver->store);
-    if (!saver->health.error || strcmp(saver->error, error) != 0)
+    if (!saver.health.error || strcmp(saver.error, store_error(store)) != 0)
         log_error("cannot save to %s: %s; advice goes on, and saving will be retried",
-                  store_path(saver->store), error);
-    snprintf(saver->error, sizeof saver->error, "%s", error);
-    saver->health.error = saver->error;
-    saver->health.failures++;
+                  store_path(store), store_error(store));
+    snprintf(saver.error, sizeof saver.error, "%s", store_error(store));
+    saver.health.error = saver.error;
+    saver.health.failures++;
 }
 
-static void note_success(struct saver *saver)
+static void note_success(struct store *store)
 {
-    if (saver->health.error) {
-        log_line(LOG_NOTICE, "saving to %s works again", store_path(saver->store));
-        saver->overdue = true;
+    if (saver.health.error) {
+        log_line(LOG_NOTICE, "saving to %s works again", store_path(store));
+        saver.overdue = true;
     }
-    saver->health.error = NULL;
-    saver->health.commits++;
-    saver->health.bytes = store_bytes(saver->store);
-    saver->health.last_commit = clock_date();
-    release_batch(saver, &saver->batch);
-    saver->has_leftovers = false;
-    saver->open.sweeps = saver->has_discarded;
+    saver.health.error = NULL;
+    saver.health.conflict = saver.conflict;
+    saver.health.commits++;
+    saver.health.bytes = store_bytes(store);
+    saver.health.last_commit = clock_date();
+    release_batch(&saver.batch);
+    saver.has_leftovers = false;
+    saver.open.sweeps = saver.has_discarded;
 }
 
-static void plan_next(struct saver *saver)
+static void plan_next(void)
 {
-    if (saver->waiters || ((saver->overdue || saver->open.sweeps) && !has_work(&saver->batch)))
-        start_in(saver, 0);
-    else if (has_work(&saver->batch))
-        start_in(saver, SAVE_RETRY_MS);
-    saver->overdue = false;
+    if (saver.waiters || ((saver.overdue || saver.open.sweeps) && !has_work(&saver.batch)))
+        timer_start(saver.timer, 0);
+    else if (has_work(&saver.batch))
+        timer_start(saver.timer, SAVE_RETRY_MS);
+    saver.busy = saver.overdue = false;
 }
 
-static void on_written(struct task *task)
+static void on_written(void *writer, const char *unused)
 {
-    struct saver *saver = CONTAINER_OF(task, struct saver, task);
-    saver->busy = false;
-    if (saver->outcome == STORE_OK)
-        note_success(saver);
+    (void)unused;
+    if (saver.outcome == STORE_OK)
+        note_success(writer);
     else
-        note_failure(saver);
-    wake_waiters(saver);
-    plan_next(saver);
+        note_failure(writer);
+    wake_waiters();
+    plan_next();
 }
 
 /* An import that has filled the disk and given up must not keep all else from being saved. */
-static void empty_discarded_slices(struct saver *saver)
+static void empty_discarded_slices(void)
 {
-    struct slice *discard, *slice;
-    DL_FOREACH (saver->open.slices, discard) {
-        for (slice = saver->batch.slices; slice && discard->count == 0; slice = slice->next)
+    for (const struct slice *discard = saver.open.slices; discard; discard = discard->next)
+        for (struct slice *slice = saver.batch.slices; slice && discard->count == 0;
+             slice = slice->next)
             if (slice->stage == discard->stage)
                 slice->count = 0;
-    }
 }
 
-static void on_timer(evutil_socket_t fd, short what, void *argument)
+static void on_timer(evutil_socket_t fd, short what, void *writer)
 {
     (void)fd, (void)what;
-    struct saver *saver = argument;
-    if (saver->refused) {
-        wake_waiters(saver);
+    if (saver.refused) {
+        wake_waiters();
         return;
     }
-    saver->overdue = saver->busy;
-    if (saver->busy || (!has_work(&saver->batch) && !has_work(&saver->open)))
+    saver.overdue = saver.busy;
+    if (saver.busy || (!has_work(&saver.batch) && !has_work(&saver.open)))
         return;
-    if (!has_work(&saver->batch)) {
-        saver->batch = saver->open;
-        saver->open = (struct transaction){0};
-        saver->batches++;
-        struct change *change;
-        DL_FOREACH (saver->batch.changes, change)
-            change->seal(change);
+    if (!has_work(&saver.batch)) {
+        saver.batch = saver.open;
+        saver.open = (struct batch){0};
+        saver.batches++;
+        for (struct change *change = saver.batch.changes; change; change = change->next)
+            seal_change(change);
     }
-    empty_discarded_slices(saver);
-    saver->attempts++;
-    saver->busy = true;
-    saver->task = (struct task){.work = write_batch, .done = on_written};
-    pool_submit(saver->pool, &saver->task);
+    empty_discarded_slices();
+    saver.attempts++;
+    saver.busy = true;
+    pool_submit(POOL_SAVER, write_batch, on_written, writer);
 }
 
-static void start_soon(struct saver *saver)
+static void start_soon(void)
 {
-    if (!evtimer_pending(saver->timer, NULL))
-        start_in(saver, SAVE_DELAY_MS);
+    if (!evtimer_pending(saver.timer, NULL))
+        timer_start(saver.timer, SAVE_DELAY_MS);
 }
 
-void saver_add(struct saver *saver, struct change *change)
+struct change *saver_change(struct profile *profile)
 {
-    start_soon(saver);
-    DL_APPEND(saver->open.changes, change);
-    saver->health.unsaved++;
+    if (!profile->change) {
+        profile->change = NEW(struct change);
+        profile->change->profile = profile;
+        profile_hold(profile);
+        DL_APPEND(saver.open.changes, profile->change);
+        saver.health.unsaved++;
+        start_soon();
+    }
+    return profile->change;
 }
 
-void saver_only_if_new(struct saver *saver, struct change *change)
-{
-    change->only_new = !change->deleted;
-    saver->open.importer_comes = true;
-}
-
-uint64_t saver_new_stage(struct saver *saver)
-{
-    return ++saver->stages;
-}
-
-void saver_stage(struct saver *saver, uint64_t stage, const struct store_pair *pairs, size_t count)
+void saver_stage(uint64_t stage, const struct store_pair *pairs, size_t count)
 {
     struct slice *slice = must(malloc(sizeof *slice + count * sizeof *pairs));
     *slice = (struct slice){.stage = stage, .count = count};
     if (count > 0)
         memcpy(slice->pairs, pairs, count * sizeof *pairs);
-    DL_APPEND(saver->open.slices, slice);
-    saver->open.staged_pairs += count;
-    if (saver->open.staged_pairs >= STAGED_PAIRS && !saver->health.error)
-        start_in(saver, 0);
+    DL_APPEND(saver.open.slices, slice);
+    saver.open.staged_pairs += count;
+    if (saver_staging_is_full() && !saver.health.error)
+        timer_start(saver.timer, 0);
     else
-        start_soon(saver);
+        start_soon();
 }
 
-void saver_discard_stage(struct saver *saver, uint64_t stage)
+void saver_discard_stage(uint64_t stage)
 {
-    saver_stage(saver, stage, NULL, 0);
+    saver_stage(stage, NULL, 0);
 }
 
-bool saver_staging_is_full(const struct saver *saver)
+bool saver_staging_is_full(void)
 {
-    return saver->open.staged_pairs >= STAGED_PAIRS;
+    return saver.open.staged_pairs >= STAGED_PAIRS;
 }
 
 /* Starts from the timer, so that all the requests of this turn share one commit. */
-bool saver_wait(struct saver *saver, struct waiter *waiter)
+bool saver_wait(wake_fn *wake, void *context)
 {
-    if (!has_work(&saver->open) && !has_work(&saver->batch))
+    if (!has_work(&saver.open) && !has_work(&saver.batch))
         return false;
-    waiter->batch = saver->batches + has_work(&saver->open);
-    waiter->attempt = saver->attempts + 1;
-    waiter->imports = saver->open.importer_comes;
-    saver->open.importer_comes = false;
-    if (!saver->waiters && !saver->busy)
-        start_in(saver, 0);
-    DL_APPEND(saver->waiters, waiter);
+    if (!saver.waiters && !saver.busy)
+        timer_start(saver.timer, 0);
+    struct waiter *waiter = NEW(struct waiter);
+    *waiter = (struct waiter){wake, context, .batch = saver.batches + has_work(&saver.open),
+                              .attempt = saver.attempts + 1};
+    DL_APPEND(saver.waiters, waiter);
     return true;
 }
 
-const struct saver_health *saver_health(const struct saver *saver)
+const struct saver_health *saver_health(void)
 {
-    return &saver->health;
+    return &saver.health;
 }
 
-static void check_database(struct task *task, unsigned thread)
+/* Starting and stopping */
+
+static void check_database(void *writer, struct store *unused)
 {
-    (void)thread;
-    struct saver *saver = CONTAINER_OF(task, struct saver, task);
-    saver->outcome = store_check(saver->store);
+    (void)unused;
+    saver.outcome = store_check(writer);
 }
 
 /* A check that could not finish is no verdict. */
-static void on_checked(struct task *task)
+static void on_checked(void *writer, const char *unused)
 {
-    struct saver *saver = CONTAINER_OF(task, struct saver, task);
-    saver->busy = false;
-    saver->refused = saver->outcome == STORE_REFUSED;
-    if (saver->refused) {
-        saver->health.error = store_error(saver->store);
-        log_error("cannot use the database %s: %s", store_path(saver->store), saver->health.error);
-        event_base_loopbreak(saver->base);
+    (void)unused;
+    saver.refused = saver.outcome == STORE_REFUSED;
+    if (saver.refused) {
+        saver.health.error = store_error(writer);
+        log_error("cannot use the database %s: %s", store_path(writer), saver.health.error);
+        event_base_loopbreak(service.base);
     }
-    plan_next(saver);
+    plan_next();
 }
 
-struct saver *saver_create(struct event_base *base, struct store *store, bool has_leftovers)
+void saver_start(bool has_leftovers)
 {
-    struct pool *pool = pool_create(base, 1);
-    if (!pool)
-        return NULL;
-    struct saver *saver = NEW(struct saver);
-    *saver = (struct saver){.base = base, .pool = pool, .store = store, .busy = true};
-    saver->open.sweeps = saver->has_leftovers = has_leftovers;
-    saver->health.bytes = store_bytes(store);
-    saver->timer = must(evtimer_new(base, on_timer, saver));
-    saver->task = (struct task){.work = check_database, .done = on_checked};
-    pool_submit(pool, &saver->task);
-    return saver;
+    saver =
+        (struct saver){.busy = true, .open.sweeps = has_leftovers, .has_leftovers = has_leftovers};
+    saver.health.bytes = store_bytes(service.store);
+    saver.timer = must(evtimer_new(service.base, on_timer, service.store));
+    pool_submit(POOL_SAVER, check_database, on_checked, service.store);
 }
 
-static bool save_all(struct saver *saver)
+static bool save_all(void)
 {
-    uint64_t give_up_at = saver->health.failures + FINAL_SAVE_ATTEMPTS;
-    while (saver->health.unsaved && !saver->refused && saver->health.failures < give_up_at) {
-        if (!saver->busy)
-            on_timer(-1, EV_TIMEOUT, saver);
-        event_base_loop(saver->base, EVLOOP_ONCE);
+    uint64_t give_up_at = saver.health.failures + FINAL_SAVE_ATTEMPTS;
+    while (saver.health.unsaved && !saver.refused && saver.health.failures < give_up_at) {
+        if (!saver.busy)
+            on_timer(-1, EV_TIMEOUT, service.store);
+        event_base_loop(service.base, EVLOOP_ONCE);
     }
-    return !saver->health.unsaved;
+    return !saver.health.unsaved;
 }
 
-enum store_status saver_destroy(struct saver *saver)
+void saver_flush(void)
 {
-    if (!save_all(saver) && store_rescue(saver->store))
-        save_all(saver);
-    store_abandon_check(saver->store);
-    pool_destroy(saver->pool);
-    enum store_status status = saver->refused ? STORE_REFUSED : STORE_OK;
-    if (saver->health.unsaved && !saver->refused) {
-        log_error("giving up: the latest changes are not saved: %s", saver->error);
+    if (!save_all() && store_rescue(service.store))
+        save_all();
+}
+
+enum store_status saver_stop(void)
+{
+    enum store_status status = saver.refused ? STORE_REFUSED : STORE_OK;
+    if (saver.health.unsaved && !saver.refused) {
+        log_error("giving up: the latest changes are not saved: %s", saver.error);
         status = STORE_FAILED;
     }
-    release_batch(saver, &saver->batch);
-    release_batch(saver, &saver->open);
-    event_free(saver->timer);
-    free(saver);
+    release_batch(&saver.batch);
+    release_batch(&saver.open);
+    event_free(saver.timer);
     return status;
 }

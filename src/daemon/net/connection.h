@@ -1,22 +1,15 @@
-/* Moves bytes between a socket and a session. */
+/* Moves bytes between a client's socket and a session. */
 #ifndef QREMAP_DAEMON_CONNECTION_H
 #define QREMAP_DAEMON_CONNECTION_H
 
-#include "daemon/net/clients.h"
+#include <stddef.h>
+#include <stdint.h>
 
-struct peer {
-    int64_t uid;
-    bool local; /* on the Unix socket */
-};
+/* These take over the socket, and refuse it if its user has too many. */
+void connection_open_local(int fd);
+void connection_open_remote(int fd, int64_t uid, const char *already_read, size_t count);
 
-/*
- * Takes over a non-blocking socket whose peer is known, and the bytes already read from it. Refuses
- * it if the user has too many.
- */
-void connection_open(struct clients *clients, int fd, struct peer peer, const char *bytes,
-                     size_t count);
-
-/* Each serves what has arrived, waits for no client, and then closes. */
-void connections_wind_down(struct clients *clients);
+/* Runs the event loop until each has served what has arrived. It waits for no client. */
+void connections_close(void);
 
 #endif

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <sys/random.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -14,6 +12,7 @@
 #include "daemon/limits.h"
 #include "daemon/net/connection.h"
 #include "daemon/net/credential.h"
+#include "daemon/net/listeners.h"
 #include "daemon/rpc/rpc.h"
 #include "daemon/util.h"
 
@@ -21,16 +20,7 @@
 
 enum { NONCE_DIGITS = 32, KEEPALIVE_PROBES = 4 };
 
-struct handshakes {
-    struct clients *clients;
-    struct pool *pool;
-    struct handshake *pending; /* oldest first */
-    uint64_t count;            /* of those */
-    uint64_t checking;         /* given to the pool, whether still pending or not */
-};
-
 struct handshake {
-    struct handshakes *all;
     int fd;
     struct event *readable;
     struct event *deadline;
@@ -42,7 +32,6 @@ struct handshake {
     struct handshake *prev, *next;
 
     /* For the thread */
-    struct task task;
     bool checking;
     atomic_bool over; /* the socket is gone */
     char munge_socket[SETTINGS_TEXT_SIZE];
@@ -51,14 +40,18 @@ struct handshake {
     int64_t uid;
 };
 
+static struct handshake *pending; /* oldest first */
+static uint64_t pending_count;
+static uint64_t checks; /* given to the pool, whether still pending or not */
+
 /* Leaves the socket to the caller. */
 static void finish(struct handshake *handshake)
 {
     if (!atomic_exchange(&handshake->over, true)) {
         event_free(handshake->readable);
         event_free(handshake->deadline);
-        DL_DELETE(handshake->all->pending, handshake);
-        handshake->all->count--;
+        DL_DELETE(pending, handshake);
+        pending_count--;
     }
     if (!handshake->checking) {
         json_decref(handshake->message);
@@ -66,54 +59,48 @@ static void finish(struct handshake *handshake)
     }
 }
 
-static void name_peer(int fd, char host[NI_MAXHOST])
-{
-    struct sockaddr_storage address;
-    socklen_t size = sizeof address;
-    if (getpeername(fd, (struct sockaddr *)&address, &size) != 0 ||
-        getnameinfo((struct sockaddr *)&address, size, host, NI_MAXHOST, NULL, 0, NI_NUMERICHOST))
-        snprintf(host, NI_MAXHOST, "a peer that has gone");
-}
-
 static void refuse(struct handshake *handshake, const char *reason)
 {
-    struct clients *clients = handshake->all->clients;
     int fd = handshake->fd;
-    char host[NI_MAXHOST], message[STORE_ERROR_SIZE];
-    name_peer(fd, host);
+    char host[NI_MAXHOST] = "a peer that has gone", message[STORE_ERROR_SIZE];
+    struct sockaddr_storage address;
+    socklen_t size = sizeof address;
+    if (getpeername(fd, (struct sockaddr *)&address, &size) == 0)
+        getnameinfo((struct sockaddr *)&address, size, host, sizeof host, NULL, 0, NI_NUMERICHOST);
     snprintf(message, sizeof message, "authentication failed: %s", reason);
     log_warning("%s: %s", host, message);
-    clients->service->counters.authentication_failures++;
-    rpc_send_error(fd, handshake->message, ERROR_DENIED, message);
+    service.counters.authentication_failures++;
+    rpc_send(fd, handshake->message, ERROR_DENIED, message);
     finish(handshake);
-    clients_close(clients, fd);
+    listeners_dismiss(fd);
 }
 
 /* The socket's buffer is empty so far, so the reply fits. */
 static void let_in(struct handshake *handshake)
 {
-    rpc_send_result(handshake->fd, handshake->message,
-                    json_pack("{sI}", "uid", (json_int_t)handshake->uid));
-    connection_open(handshake->all->clients, handshake->fd, (struct peer){.uid = handshake->uid},
-                    handshake->bytes + handshake->line_length,
-                    handshake->count - handshake->line_length);
+    char result[sizeof "{\"uid\":-9223372036854775808}"];
+    snprintf(result, sizeof result, "{\"uid\":%" PRId64 "}", handshake->uid);
+    rpc_send(handshake->fd, handshake->message, ERROR_NONE, result);
+    connection_open_remote(handshake->fd, handshake->uid, handshake->bytes + handshake->line_length,
+                           handshake->count - handshake->line_length);
     finish(handshake);
 }
 
-static void check_credential(struct task *task, unsigned thread)
+static void check_credential(void *argument, struct store *unused)
 {
-    (void)thread;
-    struct handshake *handshake = CONTAINER_OF(task, struct handshake, task);
+    (void)unused;
+    struct handshake *handshake = argument;
     if (!atomic_load(&handshake->over))
         handshake->refusal = credential_check(handshake->munge_socket, handshake->credential,
                                               handshake->payload, &handshake->uid);
 }
 
-static void on_checked(struct task *task)
+static void on_checked(void *argument, const char *unused)
 {
-    struct handshake *handshake = CONTAINER_OF(task, struct handshake, task);
+    (void)unused;
+    struct handshake *handshake = argument;
     handshake->checking = false;
-    handshake->all->checking--;
+    checks--;
     if (atomic_load(&handshake->over))
         finish(handshake);
     else if (handshake->refusal)
@@ -122,58 +109,46 @@ static void on_checked(struct task *task)
         let_in(handshake);
 }
 
-static void take_line(struct handshake *handshake)
+/* Returns why the peer is refused, or NULL. */
+static const char *take_input(struct handshake *handshake)
 {
-    struct handshakes *all = handshake->all;
-    const char *version, *method;
+    char *fresh = handshake->bytes + handshake->count;
+    ssize_t count = read(handshake->fd, fresh, sizeof handshake->bytes - handshake->count);
+    if (count < 0 && (errno == EAGAIN || errno == EINTR))
+        return NULL;
+    if (count <= 0)
+        return "the peer left without a credential";
+    handshake->count += (size_t)count;
+    const char *end = memchr(fresh, '\n', (size_t)count), *version, *method;
+    if (!end)
+        return handshake->count == sizeof handshake->bytes ? "the first line is too long" : NULL;
+
+    handshake->line_length = (size_t)(end + 1 - handshake->bytes);
     handshake->message =
         json_loadb(handshake->bytes, handshake->line_length, JSON_REJECT_DUPLICATES, NULL);
     if (json_unpack(handshake->message, "{ss ss s{ss}}", "jsonrpc", &version, "method", &method,
                     "params", "credential", &handshake->credential) != 0 ||
-        strcmp(version, "2.0") != 0 || strcmp(method, "authenticate") != 0) {
-        refuse(handshake, "the first request must be authenticate, with a MUNGE credential");
-        return;
-    }
-    if (all->checking >= MAX_HANDSHAKES) {
-        refuse(handshake, "munged is not keeping up");
-        return;
-    }
+        strcmp(version, "2.0") != 0 || strcmp(method, "authenticate") != 0)
+        return "the first request must be authenticate, with a MUNGE credential";
+    if (checks >= MAX_HANDSHAKES)
+        return "munged is not keeping up";
+
     event_del(handshake->readable);
-    memcpy(handshake->munge_socket, all->clients->service->settings.munge_socket,
-           SETTINGS_TEXT_SIZE);
+    memcpy(handshake->munge_socket, service.settings.munge_socket, SETTINGS_TEXT_SIZE);
     handshake->checking = true;
-    all->checking++;
-    handshake->task = (struct task){.work = check_credential, .done = on_checked};
-    pool_submit(all->pool, &handshake->task);
+    checks++;
+    pool_submit(POOL_MUNGE, check_credential, on_checked, handshake);
+    return NULL;
 }
 
-static void on_readable(evutil_socket_t fd, short what, void *argument)
+static void on_event(evutil_socket_t fd, short what, void *argument)
 {
-    (void)what;
+    (void)fd;
     struct handshake *handshake = argument;
-    char *fresh = handshake->bytes + handshake->count;
-    ssize_t count = read(fd, fresh, sizeof handshake->bytes - handshake->count);
-    if (count < 0 && (errno == EAGAIN || errno == EINTR))
-        return;
-    if (count <= 0) {
-        refuse(handshake, "the peer left without a credential");
-        return;
-    }
-    handshake->count += (size_t)count;
-    const char *end = memchr(fresh, '\n', (size_t)count);
-    if (end) {
-        handshake->line_length = (size_t)(end + 1 - handshake->bytes);
-        take_line(handshake);
-    } else if (handshake->count == sizeof handshake->bytes) {
-        refuse(handshake, "the first line is too long");
-    }
-}
-
-static void on_deadline(evutil_socket_t fd, short what, void *argument)
-{
-    (void)fd, (void)what;
-    struct handshake *handshake = argument;
-    refuse(handshake, handshake->checking ? "munged timed out" : "the peer timed out");
+    const char *timed_out = handshake->checking ? "munged timed out" : "the peer timed out";
+    const char *refusal = what & EV_READ ? take_input(handshake) : timed_out;
+    if (refusal)
+        refuse(handshake, refusal);
 }
 
 static void set_option(int fd, int level, int name, uint64_t value)
@@ -198,55 +173,36 @@ static bool send_challenge(struct handshake *handshake)
         return false;
     snprintf(handshake->payload, sizeof handshake->payload,
              PAYLOAD_PREFIX "%016" PRIx64 "%016" PRIx64, nonce[0], nonce[1]);
-    return rpc_send(handshake->fd,
-                    json_pack("{ss ss s{ss sI}}", "jsonrpc", "2.0", "method", "challenge", "params",
-                              "nonce", handshake->payload + strlen(PAYLOAD_PREFIX), "uid",
-                              (json_int_t)geteuid()));
+    char line[160];
+    int length = snprintf(line, sizeof line,
+                          "{\"jsonrpc\":\"2.0\",\"method\":\"challenge\","
+                          "\"params\":{\"nonce\":\"%s\",\"uid\":%u}}\n",
+                          handshake->payload + strlen(PAYLOAD_PREFIX), geteuid());
+    return write(handshake->fd, line, (size_t)length) == length;
 }
 
-void handshake_begin(struct handshakes *all, int fd)
+void handshake_begin(int fd)
 {
     /* Strangers get only a share of the descriptors, and the silent cannot keep the prompt out. */
-    if (all->count >= MAX_HANDSHAKES || all->count > all->clients->max / 2)
-        refuse(all->pending, "too many peers are authenticating");
-    const struct service *service = all->clients->service;
+    if (pending_count >= MAX_HANDSHAKES || pending_count > listeners_capacity() / 2)
+        refuse(pending, "too many peers are authenticating");
     struct handshake *handshake = NEW(struct handshake);
-    handshake->all = all;
     handshake->fd = fd;
     handshake->readable =
-        must(event_new(service->base, fd, EV_READ | EV_PERSIST, on_readable, handshake));
-    handshake->deadline = must(evtimer_new(service->base, on_deadline, handshake));
-    DL_APPEND(all->pending, handshake);
-    all->count++;
+        must(event_new(service.base, fd, EV_READ | EV_PERSIST, on_event, handshake));
+    handshake->deadline = must(evtimer_new(service.base, on_event, handshake));
+    DL_APPEND(pending, handshake);
+    pending_count++;
     event_add(handshake->readable, NULL);
-    evtimer_add(handshake->deadline,
-                &(struct timeval){.tv_sec = (time_t)service->settings.auth_timeout});
-    tune_socket(fd, service->settings.peer_timeout);
+    timer_start(handshake->deadline, (long)service.settings.auth_timeout * 1000);
+    tune_socket(fd, service.settings.peer_timeout);
     if (!send_challenge(handshake))
         refuse(handshake, "the challenge could not be sent");
 }
 
-struct handshakes *handshakes_create(struct clients *clients)
+void handshakes_close(void)
 {
-    struct pool *pool =
-        credential_supported ? pool_create(clients->service->base, MUNGE_THREADS) : NULL;
-    if (!pool) {
-        log_error("cannot serve TCP: %s",
-                  credential_supported ? strerror(errno) : "this qremapd was built without MUNGE");
-        return NULL;
-    }
-    struct handshakes *all = NEW(struct handshakes);
-    *all = (struct handshakes){.clients = clients, .pool = pool};
-    return all;
-}
-
-void handshakes_destroy(struct handshakes *all)
-{
-    if (!all)
-        return;
     struct handshake *handshake, *next;
-    DL_FOREACH_SAFE (all->pending, handshake, next)
+    DL_FOREACH_SAFE (pending, handshake, next)
         refuse(handshake, "the daemon is stopping");
-    pool_destroy(all->pool);
-    free(all);
 }

@@ -2,15 +2,10 @@
 #ifndef QREMAP_DAEMON_HANDSHAKE_H
 #define QREMAP_DAEMON_HANDSHAKE_H
 
-#include "daemon/net/clients.h"
+/* Takes over a new client's socket. */
+void handshake_begin(int fd);
 
-/* Logs why if it fails, as it does in a build without MUNGE. */
-struct handshakes *handshakes_create(struct clients *clients);
-
-/* Turns away those who are not yet in. Accepts NULL. */
-void handshakes_destroy(struct handshakes *all);
-
-/* Takes over a new, non-blocking socket. */
-void handshake_begin(struct handshakes *all, int fd);
+/* Turns away those who are not yet in. */
+void handshakes_close(void);
 
 #endif

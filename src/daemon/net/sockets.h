@@ -1,22 +1,27 @@
-/* Makes the listening sockets when systemd has not. Failures are logged. */
+/* The daemon's listening sockets, from systemd or else its own. Failures are logged. */
 #ifndef QREMAP_DAEMON_SOCKETS_H
 #define QREMAP_DAEMON_SOCKETS_H
 
-#include "daemon/net/server.h"
+#include <sys/socket.h>
+#include <sys/un.h>
 
-enum claim_status { CLAIM_OK, CLAIM_IN_USE, CLAIM_FAILED };
+#include "base/address.h"
 
-/* The right to a socket's path, kept by a lock on a file beside it. */
-struct claim;
+/*
+ * Unless systemd has passed a Unix socket, reserves this path by a lock on a file beside it, and
+ * removes a socket that a dead daemon left there. Returns an errno value: EADDRINUSE if it is
+ * taken.
+ */
+int sockets_claim(const char *path);
+void sockets_release(void);
 
-/* Also removes a socket that a dead daemon left there. */
-enum claim_status claim_create(const char *path, struct claim **result);
+/* Any user may connect. Returns what to call the Unix socket, or NULL on failure. */
+const char *sockets_listen(const struct address *tcp);
 
-/* Removes the socket and the lock. Accepts NULL. */
-void claim_destroy(struct claim *claim);
+/* A listening socket, or -1 with errno set. */
+int socket_open_listener(const struct sockaddr *address, socklen_t size);
 
-/* Any user may connect: each is known by its uid. */
-bool listen_on_unix(struct server *server, const struct claim *claim);
-bool listen_on_tcp(struct server *server, const struct address *address);
+/* The errno value of connecting: ECONNREFUSED if the socket's daemon is dead. */
+int socket_probe(const struct sockaddr_un *address);
 
 #endif

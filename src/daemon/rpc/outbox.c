@@ -1,116 +1,94 @@
 /* Holds replies back until the saver has done its part. */
 #include "daemon/rpc/outbox.h"
 
-#include <assert.h>
-#include <stdio.h>
-#include <utlist.h>
-
-#include "daemon/rpc/rpc.h"
+#include "daemon/disk/saver.h"
 #include "daemon/util.h"
 
-struct hold {
-    struct waiter waiter;
-    struct outbox *outbox;
-    size_t before; /* bytes between the previous hold and this result */
-    size_t length;
-    struct hold *prev, *next;
-};
+enum { HOLD_BYTES = 64 };
 
-void outbox_init(struct outbox *outbox, struct service *service,
-                 void (*released)(struct outbox *outbox))
+struct outbox outbox_create(struct event *turn)
 {
-    *outbox = (struct outbox){.service = service,
-                              .released = released,
-                              .ready = must(evbuffer_new()),
-                              .settled = must(evbuffer_new()),
-                              .held = must(evbuffer_new())};
+    return (struct outbox){.turn = turn,
+                           .ready = must(evbuffer_new()),
+                           .settled = must(evbuffer_new()),
+                           .held = must(evbuffer_new())};
 }
 
 void outbox_free(struct outbox *outbox)
 {
-    assert(!outbox->holds);
     evbuffer_free(outbox->ready);
     evbuffer_free(outbox->settled);
     evbuffer_free(outbox->held);
 }
 
-static void replace_by_error(struct outbox *outbox, enum error_kind kind, const char *message)
+static struct evbuffer *tail(const struct outbox *outbox)
 {
-    evbuffer_drain(outbox->held, outbox->holds->length);
-    rpc_write_error(outbox->settled, kind, message);
-    outbox->service->counters.errors++;
+    return outbox->holds ? outbox->held : outbox->settled;
 }
 
-/* The saver wakes its waiters in the order in which they came. */
-static void on_saved(struct waiter *waiter, const char *error)
+/* Settles the first waiting result, or an error in its place, and the text behind it. */
+static void release(struct outbox *outbox, enum error_kind error, const char *message)
 {
-    struct hold *hold = CONTAINER_OF(waiter, struct hold, waiter);
-    struct outbox *outbox = hold->outbox;
-    assert(hold == outbox->holds);
-    if (error) {
-        char message[2 * STORE_ERROR_SIZE];
+    if (--outbox->holds == 0)
+        evbuffer_add(outbox->held, "", 1);
+    char *result = must(evbuffer_readln(outbox->held, NULL, EVBUFFER_EOL_NUL));
+    char *behind = must(evbuffer_readln(outbox->held, NULL, EVBUFFER_EOL_NUL));
+    rpc_write_outcome(outbox->settled, error, error ? message : result);
+    service.counters.errors += error != ERROR_NONE;
+    evbuffer_add(outbox->settled, behind, strlen(behind));
+    const char *line_end = strrchr(behind, '\n');
+    if (line_end)
+        outbox->whole = evbuffer_get_length(outbox->settled) - strlen(line_end + 1);
+    free(result);
+    free(behind);
+    timer_start(outbox->turn, 0);
+}
+
+static void on_saved(void *outbox, const char *error)
+{
+    char message[2 * STORE_ERROR_SIZE] = "";
+    if (error)
         snprintf(message, sizeof message,
                  "not on disk: %s; the daemon keeps the changes and will try again", error);
-        replace_by_error(outbox, ERROR_UNSAVED, message);
-    } else if (waiter->conflict) {
-        replace_by_error(outbox, ERROR_EXISTS, waiter->conflict);
-    } else {
-        evbuffer_remove_buffer(outbox->held, outbox->settled, hold->length);
-    }
-    outbox->claimed -= hold->length;
-    outbox->hold_count--;
-    DL_DELETE(outbox->holds, hold);
-    free(hold);
-    size_t free_to_go = outbox->holds ? outbox->holds->before : evbuffer_get_length(outbox->held);
-    evbuffer_remove_buffer(outbox->held, outbox->settled, free_to_go);
-    if (outbox->holds)
-        outbox->claimed -= free_to_go;
-    outbox->released(outbox);
+    release(outbox, error ? ERROR_UNSAVED : ERROR_NONE, message);
 }
 
-void outbox_add_durable(struct outbox *outbox, const char *result)
+static void on_import_saved(void *outbox, const char *error)
 {
-    struct hold *hold = NEW(struct hold);
-    *hold = (struct hold){.waiter.wake = on_saved, .outbox = outbox};
-    if (!saver_wait(outbox->service->saver, &hold->waiter)) {
-        free(hold);
-        rpc_write_result(outbox_tail(outbox), result);
+    if (!error && saver_health()->conflict)
+        release(outbox, ERROR_EXISTS, saver_health()->conflict);
+    else
+        on_saved(outbox, error);
+}
+
+void outbox_add_response(struct outbox *outbox, const struct request *request)
+{
+    rpc_write_head(tail(outbox), request->id);
+    if (request->error || !request->durable ||
+        !saver_wait(request->may_conflict ? on_import_saved : on_saved, outbox)) {
+        rpc_write_outcome(tail(outbox), request->error, request->answer);
         return;
     }
-    size_t start = evbuffer_get_length(outbox->held);
-    rpc_write_result(outbox->held, result);
-    hold->before = start - outbox->claimed;
-    outbox->claimed = evbuffer_get_length(outbox->held);
-    hold->length = outbox->claimed - start;
-    outbox->hold_count++;
-    DL_APPEND(outbox->holds, hold);
+    if (outbox->holds++ > 0)
+        evbuffer_add(outbox->held, "", 1);
+    evbuffer_add(outbox->held, request->answer, strlen(request->answer) + 1);
 }
 
-static size_t whole_lines(struct evbuffer *text)
+void outbox_add_character(struct outbox *outbox, char character)
 {
-    size_t length = evbuffer_get_length(text), lines = 0;
-    struct evbuffer_ptr at;
-    char last = '\n';
-    if (length && evbuffer_ptr_set(text, &at, length - 1, EVBUFFER_PTR_SET) == 0)
-        evbuffer_copyout_from(text, &at, &last, 1);
-    if (last == '\n')
-        return length;
-    for (at = evbuffer_search(text, "\n", 1, NULL); at.pos >= 0;
-         at = evbuffer_search(text, "\n", 1, &at)) {
-        lines = (size_t)at.pos + 1;
-        evbuffer_ptr_set(text, &at, 1, EVBUFFER_PTR_ADD);
-    }
-    return lines;
+    evbuffer_add(tail(outbox), &character, 1);
+    if (character == '\n' && !outbox->holds)
+        outbox->whole = evbuffer_get_length(outbox->settled);
 }
 
 void outbox_flush(struct outbox *outbox, bool full)
 {
-    size_t length = full ? evbuffer_get_length(outbox->settled) : whole_lines(outbox->settled);
-    evbuffer_remove_buffer(outbox->settled, outbox->ready, length);
+    evbuffer_remove_buffer(outbox->settled, outbox->ready, full ? SIZE_MAX : outbox->whole);
+    outbox->whole = 0;
 }
 
 size_t outbox_bytes(const struct outbox *outbox)
 {
     return evbuffer_get_length(outbox->ready) + evbuffer_get_length(outbox->settled) +
-           evbuffer_get_length(outbox->held) + outbox->hold_count * sizeof(struct hold);
+           evbuffer_get_length(outbox->held) + outbox->holds * HOLD_BYTES;
 }

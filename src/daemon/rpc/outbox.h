@@ -5,36 +5,22 @@
 #ifndef QREMAP_DAEMON_OUTBOX_H
 #define QREMAP_DAEMON_OUTBOX_H
 
-#include <event2/buffer.h>
-
-#include "daemon/state/service.h"
+#include "daemon/rpc/rpc.h"
 
 struct outbox {
-    struct service *service;
-    void (*released)(struct outbox *outbox); /* more text has settled */
-    struct evbuffer *ready;                  /* to be sent */
-
-    struct evbuffer *settled; /* final, but perhaps not yet a whole line */
-    struct evbuffer *held;    /* from the first waiting result on */
-    size_t claimed;           /* how much of `held` ends with the last waiting result */
-    struct hold *holds;
-    size_t hold_count;
+    struct event *turn;       /* started when more text has settled */
+    struct evbuffer *ready;   /* to be sent */
+    struct evbuffer *settled; /* final, but only `whole` bytes of it are whole lines */
+    size_t whole;
+    struct evbuffer *held; /* each waiting result, and the text behind it, with NULs between */
+    size_t holds;
 };
 
-void outbox_init(struct outbox *outbox, struct service *service,
-                 void (*released)(struct outbox *outbox));
+struct outbox outbox_create(struct event *turn);
+void outbox_free(struct outbox *outbox); /* only while it has no holds */
 
-/* Only while it has no holds. */
-void outbox_free(struct outbox *outbox);
-
-/* Where the next text goes. */
-static inline struct evbuffer *outbox_tail(const struct outbox *outbox)
-{
-    return outbox->holds ? outbox->held : outbox->settled;
-}
-
-/* Adds a result, to follow its head once all changes so far are saved; or else an error. */
-void outbox_add_durable(struct outbox *outbox, const char *result);
+void outbox_add_response(struct outbox *outbox, const struct request *request);
+void outbox_add_character(struct outbox *outbox, char character);
 
 /* Makes the whole lines ready. Only a full outbox sends part of one, to let a long batch go on. */
 void outbox_flush(struct outbox *outbox, bool full);

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 enum { REASON_BYTES = 256 };
 
@@ -21,20 +20,16 @@ void param_refuse(struct params params, const char *name, const char *format, ..
 struct params params_read(struct request *request, const json_t *object, const char *path,
                           const char *const *names)
 {
-    size_t count = 0;
-    while (names[count])
-        count++;
-    struct param *list = request_allocate(request, (count + 1) * sizeof *list), *next = list;
+    struct param *list = request_allocate(request, (MAX_PARAMETERS + 1) * sizeof *list),
+                 *next = list;
     struct params params = {request, list, path};
     json_t *members = (json_t *)object; /* jansson's iterators change nothing, but take no const */
     for (void *at = json_object_iter(members); at; at = json_object_iter_next(members, at)) {
         const char *key = json_object_iter_key(at), *const *name = names;
         while (*name && (**name != *key || strcmp(*name, key) != 0))
             name++;
-        if (!*name) {
+        if (!*name)
             param_refuse(params, key, "is not a known parameter");
-            break;
-        }
         *next++ = (struct param){*name, json_object_iter_value(at)};
     }
     *next = (struct param){0};
@@ -43,7 +38,7 @@ struct params params_read(struct request *request, const json_t *object, const c
 
 const json_t *param_value(struct params params, const char *name)
 {
-    const json_t *value = param_find(params, name);
+    const json_t *value = param_given(params, name);
     if (!value)
         param_refuse(params, name, "is missing");
     return value;
@@ -55,23 +50,21 @@ static bool is_within(const json_t *value, struct range range)
     return json_is_number(value) && number >= range.min && number <= range.max;
 }
 
-static void refuse_number(struct params params, const char *name, struct range range)
+static _Noreturn void refuse_number(struct params params, const char *name, struct range range)
 {
     if (range.max < DBL_MAX)
         param_refuse(params, name, "must be a number from %g to %g", range.min, range.max);
-    else if (range.min > -DBL_MAX)
+    if (range.min > -DBL_MAX)
         param_refuse(params, name, "must be a number, %g or more", range.min);
-    else
-        param_refuse(params, name, "must be a number");
+    param_refuse(params, name, "must be a number");
 }
 
 double param_number(struct params params, const char *name, struct range range)
 {
     const json_t *value = param_value(params, name);
-    if (is_within(value, range))
-        return json_number_value(value);
-    refuse_number(params, name, range);
-    return 0;
+    if (!is_within(value, range))
+        refuse_number(params, name, range);
+    return json_number_value(value);
 }
 
 const double *param_numbers(struct params params, const char *name, size_t count,
@@ -81,7 +74,7 @@ const double *param_numbers(struct params params, const char *name, size_t count
     if (json_array_size(array) != count)
         param_refuse(params, name, "must have %zu items", count);
     double *numbers = request_allocate(params.request, count * sizeof *numbers);
-    for (size_t i = 0; i < count && !params.request->error; i++) {
+    for (size_t i = 0; i < count; i++) {
         const json_t *value = json_array_get(array, i);
         numbers[i] = json_number_value(value);
         if (!is_within(value, range)) {
@@ -108,10 +101,9 @@ bool json_to_integer(const json_t *value, uint64_t max, uint64_t *integer)
 uint64_t param_integer(struct params params, const char *name, uint64_t min, uint64_t max)
 {
     uint64_t integer;
-    if (json_to_integer(param_value(params, name), max, &integer) && integer >= min)
-        return integer;
-    param_refuse(params, name, "must be an integer from %" PRIu64 " to %" PRIu64, min, max);
-    return min;
+    if (!json_to_integer(param_value(params, name), max, &integer) || integer < min)
+        param_refuse(params, name, "must be an integer from %" PRIu64 " to %" PRIu64, min, max);
+    return integer;
 }
 
 const json_t *param_array(struct params params, const char *name, size_t min, size_t max)
@@ -119,37 +111,30 @@ const json_t *param_array(struct params params, const char *name, size_t min, si
     const json_t *value = param_value(params, name);
     if (!json_is_array(value))
         param_refuse(params, name, "must be an array");
-    else if (json_array_size(value) < min)
+    if (json_array_size(value) < min)
         param_refuse(params, name, "must not be empty");
-    else if (json_array_size(value) > max)
+    if (json_array_size(value) > max)
         param_refuse(params, name, "must have at most %zu items", max);
-    else
-        return value;
-    return NULL;
+    return value;
 }
 
-/* C0, DEL, and C1, which UTF-8 writes as C2 80 to C2 9F. */
-static bool has_control_character(const unsigned char *text, size_t length)
-{
-    for (size_t i = 0; i < length; i++)
-        if (text[i] < ' ' || text[i] == 0x7f || (text[i] == 0xc2 && text[i + 1] < 0xa0))
-            return true;
-    return false;
-}
-
-const char *param_text(struct params params, const char *name, bool may_be_empty)
+static const char *param_text(struct params params, const char *name, size_t min_length)
 {
     const json_t *value = param_value(params, name);
-    const char *text = json_string_value(value);
+    const unsigned char *text = (const unsigned char *)json_string_value(value);
     size_t length = json_string_length(value);
-    if (!text || length >= STORE_NAME_SIZE || (length == 0 && !may_be_empty))
-        param_refuse(params, name, "must be a string of %d to %d bytes", !may_be_empty,
+    if (!text || length < min_length || length >= STORE_NAME_SIZE)
+        param_refuse(params, name, "must be a string of %zu to %d bytes", min_length,
                      STORE_NAME_SIZE - 1);
-    else if (has_control_character((const unsigned char *)text, length))
-        param_refuse(params, name, "must not contain control characters");
-    else
-        return text;
-    return "";
+    for (size_t i = 0; i < length; i++) /* C0, DEL, and C1, which UTF-8 writes as C2 80 to C2 9F */
+        if (text[i] < ' ' || text[i] == 0x7f || (text[i] == 0xc2 && text[i + 1] < 0xa0))
+            param_refuse(params, name, "must not contain control characters");
+    return json_string_value(value);
+}
+
+const char *param_text_or(struct params params, const char *name, const char *absent)
+{
+    return param_given(params, name) ? param_text(params, name, 0) : absent;
 }
 
 double param_number_or(struct params params, const char *name, struct range range, double absent)
@@ -165,7 +150,7 @@ uint64_t param_integer_or(struct params params, const char *name, uint64_t min, 
 
 bool param_flag_or(struct params params, const char *name, bool absent)
 {
-    const json_t *value = param_find(params, name);
+    const json_t *value = param_given(params, name);
     if (value && !json_is_boolean(value))
         param_refuse(params, name, "must be true or false");
     return value ? json_is_true(value) : absent;
@@ -173,7 +158,7 @@ bool param_flag_or(struct params params, const char *name, bool absent)
 
 struct params param_object(struct params params, const char *name, const char *const *names)
 {
-    const json_t *value = param_find(params, name);
+    const json_t *value = param_given(params, name);
     if (value && !json_is_object(value))
         param_refuse(params, name, "must be an object");
     size_t size = strlen(params.path) + strlen(name) + sizeof ".";
@@ -182,7 +167,7 @@ struct params param_object(struct params params, const char *name, const char *c
     return params_read(params.request, value, path, names);
 }
 
-int64_t param_owner(struct params params)
+static int64_t param_owner(struct params params)
 {
     const struct user *user = params.request->caller->user;
     int64_t owner = (int64_t)param_integer_or(params, "owner", 0, UINT32_MAX, (uint64_t)user->uid);
@@ -197,11 +182,12 @@ int64_t param_listed_owner(struct params params)
     return all ? STORE_ANYONE : param_owner(params);
 }
 
-void param_key(struct params params, struct store_key *key)
+struct store_key param_key(struct params params)
 {
-    const char *name = param_text(params, "profile", false);
-    memcpy(key->name, name, strlen(name) + 1);
-    key->owner = param_owner(params);
+    const char *name = param_text(params, "profile", 1);
+    struct store_key key = {.owner = param_owner(params)};
+    memcpy(key.name, name, strlen(name));
+    return key;
 }
 
 size_t param_limit(struct params params, size_t page)
@@ -212,6 +198,6 @@ size_t param_limit(struct params params, size_t page)
 
 bool param_has_cursor(struct params params)
 {
-    const json_t *cursor = param_find(params, "cursor");
+    const json_t *cursor = param_given(params, "cursor");
     return cursor && !json_is_null(cursor);
 }

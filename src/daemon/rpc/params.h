@@ -1,20 +1,17 @@
-/*
- * Reads parameters. A bad one fails the request with a message that names it, and yields a
- * harmless value, so a method reads them all and then checks request->error once.
- */
+/* Reads parameters. A bad one fails the request, with a message that names it. */
 #ifndef QREMAP_DAEMON_PARAMS_H
 #define QREMAP_DAEMON_PARAMS_H
 
 #include <float.h>
-#include <string.h>
 
 #include "daemon/rpc/request.h"
 
-/* A request's parameters, or an object among them. */
-struct params {
-    struct request *request;
-    const struct param *list;
-    const char *path; /* "" or, for instance, "step_size." */
+enum { MAX_PARAMETERS = 15 }; /* in one object */
+
+/* A list of these ends with a NULL name. */
+struct param {
+    const char *name;
+    const json_t *value;
 };
 
 struct range {
@@ -25,11 +22,6 @@ struct range {
 #define ANY_NUMBER ((struct range){-DBL_MAX, DBL_MAX})
 #define FROM_ZERO ((struct range){0, DBL_MAX})
 
-static inline struct params params_of(struct request *request)
-{
-    return (struct params){request, request->params, ""};
-}
-
 /* Refuses any member that `names`, which ends in NULL, lacks. A NULL object has no members. */
 struct params params_read(struct request *request, const json_t *object, const char *path,
                           const char *const *names);
@@ -37,21 +29,16 @@ struct params params_read(struct request *request, const json_t *object, const c
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Fails with "<name> <reason>". */
-void param_refuse(struct params params, const char *name, const char *format, ...)
+_Noreturn void param_refuse(struct params params, const char *name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* NULL if it is not given. So few are found faster in a list than in jansson's hash table. */
-static inline const json_t *param_find(struct params params, const char *name)
+static inline const json_t *param_given(struct params params, const char *name)
 {
     const struct param *param = params.list;
     while (param->name && (*param->name != *name || strcmp(param->name, name) != 0))
         param++;
     return param->value;
-}
-
-static inline bool param_given(struct params params, const char *name)
-{
-    return param_find(params, name) != NULL;
 }
 
 /* These require the parameter. */
@@ -64,24 +51,19 @@ const json_t *param_array(struct params params, const char *name, size_t min, si
 const double *param_numbers(struct params params, const char *name, size_t count,
                             struct range range);
 
-/* Up to 255 bytes without control characters, and so safe in a log line. */
-const char *param_text(struct params params, const char *name, bool may_be_empty);
-
-/* These are optional. */
+/* These are optional. A text has up to 255 bytes and no control characters: it is safe to log. */
 double param_number_or(struct params params, const char *name, struct range range, double absent);
 uint64_t param_integer_or(struct params params, const char *name, uint64_t min, uint64_t max,
                           uint64_t absent);
 bool param_flag_or(struct params params, const char *name, bool absent);
+const char *param_text_or(struct params params, const char *name, const char *absent);
 struct params param_object(struct params params, const char *name, const char *const *names);
 
-/* `owner`, which only an admin may set to another user; if absent, the caller. */
-int64_t param_owner(struct params params);
+/* `profile` and `owner`, which only an admin may set to another user than the caller. */
+struct store_key param_key(struct params params);
 
-/* The same for a list, where an admin sees STORE_ANYONE by default. */
+/* `owner` for a list, where an admin sees STORE_ANYONE by default. */
 int64_t param_listed_owner(struct params params);
-
-/* `profile` and `owner`. */
-void param_key(struct params params, struct store_key *key);
 
 /* `limit`, cut to a page. */
 size_t param_limit(struct params params, size_t page);

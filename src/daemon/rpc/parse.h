@@ -6,18 +6,20 @@
 
 /*
  * A request, a batch, or the reason why a line is neither. All zero for a blank line. Its values
- * live in an arena: read them, but neither change them nor count references to them.
+ * live in its arena: read them, but neither change them nor count references to them.
  */
 struct rpc_message {
     const json_t *json;
     enum error_kind error;
     const char *reason;
+    struct obstack arena;
+    size_t bytes; /* of the values */
 };
 
 /* Hooks jansson's allocator. Call it before any thread starts. */
 void rpc_prepare_parser(void);
 
-/* Any thread. */
-struct rpc_message rpc_parse(const char *line, size_t length, struct arena *arena);
+/* Fills an empty message. Any thread. */
+void rpc_parse(struct rpc_message *message, const char *line, size_t length);
 
 #endif

@@ -1,35 +1,44 @@
 /* Answers, failures and waits of one request. */
 #include "daemon/rpc/request.h"
 
-#include <assert.h>
 #include <inttypes.h>
+#include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
 
+#include "daemon/disk/saver.h"
 #include "daemon/memory.h"
 #include "daemon/util.h"
 
 enum { FORMATTED_BYTES = 640 };
 
+static _Thread_local jmp_buf step_exit;
+
+static void run_step(struct request *request, request_step *step)
+{
+    if (setjmp(step_exit) == 0)
+        step(request);
+}
+
+void request_run(struct request *request)
+{
+    if (request->step && !request->error)
+        run_step(request, request->step);
+    if (request->profile)
+        profile_release(request->profile);
+    request->profile = NULL;
+}
+
 void *request_allocate(struct request *request, size_t size)
 {
-    return arena_allocate(request->arena, size);
+    return obstack_alloc(request->arena, (int)size);
 }
 
 void request_answer(struct request *request, json_t *result)
 {
-    if (!request->error && !(request->answer = request->dumped = json_dumps(result, JSON_COMPACT)))
-        request_fail(request, ERROR_STORE, "the stored values cannot be written as JSON");
+    request->answer = request->dumped = json_dumps(result, JSON_COMPACT);
     json_decref(result);
-}
-
-void request_clear(struct request *request)
-{
-    free(request->dumped);
-    request->dumped = NULL;
-    request->answer = "{}";
-    request->error = ERROR_NONE;
-    request->durable = false;
+    if (!request->answer)
+        request_fail(request, ERROR_STORE, "the stored values cannot be written as JSON");
 }
 
 static void format_answer(struct request *request, const char *format, va_list arguments)
@@ -49,105 +58,90 @@ void request_answer_format(struct request *request, const char *format, ...)
 
 void request_fail(struct request *request, enum error_kind kind, const char *format, ...)
 {
-    if (request->error)
-        return;
     request->error = kind;
     va_list arguments;
     va_start(arguments, format);
     format_answer(request, format, arguments);
     va_end(arguments);
+    longjmp(step_exit, 1);
 }
 
-void request_out_of_memory(struct request *request)
+void request_check_memory(struct request *request, bool available)
 {
-    request_fail(request, ERROR_INTERNAL, "%s", memory_refuse());
+    if (!available)
+        request_fail(request, ERROR_INTERNAL, "%s", memory_refuse());
 }
 
-bool request_within_limit(struct request *request, const char *what, uint64_t used, uint64_t limit)
+void request_check_limit(struct request *request, const char *what, uint64_t used, uint64_t limit)
 {
     if (used > limit)
         request_fail(request, ERROR_LIMIT, "a user's limit of %" PRIu64 " %s is reached", limit,
                      what);
-    return used <= limit;
 }
 
-static void resume(struct request *request, const char *store_error)
+/* Waiting */
+
+static _Noreturn void wait_to_start_again(struct request *request)
 {
+    request->waiting = true;
+    longjmp(step_exit, 1);
+}
+
+static void resume(void *argument, const char *store_error)
+{
+    struct request *request = argument;
     if (store_error) {
-        request->error = ERROR_NONE;
-        request_fail(request, ERROR_STORE, "the database failed: %s", store_error);
+        request->error = ERROR_STORE;
+        request_answer_format(request, "the database failed: %s", store_error);
     }
     request->waiting = false;
-    request->resume(request);
+    timer_start(request->caller->turn, 0);
 }
 
-static void on_loaded(struct waiter *waiter, const char *error)
+struct profile *request_profile(struct request *request, const struct store_key *key)
 {
-    struct request *request = CONTAINER_OF(waiter, struct request, waiter);
-    if (error)
-        request->step = NULL;
-    resume(request, error);
-}
-
-struct profile *request_profile(struct request *request, const struct store_key *key,
-                                request_step *step)
-{
-    if (request->error)
-        return NULL;
-    request->waiter.wake = on_loaded;
-    request->profile = profiles_get(request->service->profiles, key, &request->waiter);
-    if (!request->profile) {
-        request->waiting = true;
-        request->step = step;
-    }
+    if (!(request->profile = profiles_get(key, resume, request)))
+        wait_to_start_again(request);
     return request->profile;
 }
 
-static void on_caught_up(struct waiter *waiter, const char *error)
+static void resume_in_any_case(void *request, const char *error)
 {
     (void)error;
-    resume(CONTAINER_OF(waiter, struct request, waiter), NULL);
+    resume(request, NULL);
 }
 
-void request_await_saving(struct request *request, request_step *step)
+void request_await_saving(struct request *request)
 {
-    request->waiter.wake = on_caught_up;
-    request->waiting = saver_wait(request->service->saver, &request->waiter);
-    assert(request->waiting);
-    request->step = step;
+    if (saver_wait(resume_in_any_case, request))
+        wait_to_start_again(request);
 }
 
 /* The connection is at rest meanwhile, so this thread has the request and its arena to itself. */
-static bool run_read(struct reading *reading, struct store *store)
+static void run_offloaded(void *argument, struct store *reader)
 {
-    struct request *request = CONTAINER_OF(reading, struct request, reading);
-    return request->read(request, store);
+    struct request *request = argument;
+    request->reader = reader;
+    run_step(request, request->offloaded);
 }
 
-static void on_read(struct reading *reading, const char *error)
+static void submit(void *argument, const char *saving_error)
 {
-    resume(CONTAINER_OF(reading, struct request, reading), error);
-}
-
-static void on_saved(struct waiter *waiter, const char *error)
-{
-    struct request *request = CONTAINER_OF(waiter, struct request, waiter);
-    if (error && request->needs_saved)
-        resume(request, error);
+    struct request *request = argument;
+    if (saving_error && request->needs_saved)
+        resume(request, saving_error);
     else
-        readers_submit(request->readers, &request->reading);
+        pool_submit(request->pool, run_offloaded, resume, request);
 }
 
-void request_offload(struct request *request, struct readers *readers, enum freshness freshness,
-                     request_read *read, request_step *then)
+void request_offload(struct request *request, enum pool pool, enum freshness freshness,
+                     request_step *step, request_step *then)
 {
     request->waiting = true;
     request->step = then;
-    request->readers = readers;
-    request->read = read;
+    request->offloaded = step;
+    request->pool = pool;
     request->needs_saved = freshness == READ_ONLY_IF_SAVED;
-    request->reading = (struct reading){.read = run_read, .done = on_read};
-    request->waiter.wake = on_saved;
-    if (freshness == READ_AS_IS || !saver_wait(request->service->saver, &request->waiter))
-        on_saved(&request->waiter, NULL);
+    if (freshness == READ_AS_IS || !saver_wait(submit, request))
+        submit(request, NULL);
 }

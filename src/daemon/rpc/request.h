@@ -1,11 +1,12 @@
-/* One call of a method: what it may use, how it answers, and how it waits without blocking. */
+/*
+ * One call of a method. It runs as steps. A step that fails or has to wait is left at once, by
+ * longjmp, so it checks everything before it changes anything, and allocates with request_allocate.
+ */
 #ifndef QREMAP_DAEMON_REQUEST_H
 #define QREMAP_DAEMON_REQUEST_H
 
-#include <jansson.h>
+#include <obstack.h>
 
-#include "daemon/disk/readers.h"
-#include "daemon/rpc/arena.h"
 #include "daemon/state/profiles.h"
 
 /* docs/protocol.md gives their codes and meanings. */
@@ -29,50 +30,48 @@ enum error_kind {
 struct caller {
     struct user *user;
     bool admin;
+    struct event *turn; /* a timer that goes on with its requests */
     struct job *jobs;
     struct snapshot *snapshot;
     struct staged *staged;
     bool import_failed;
 };
 
-struct request;
-
-/* Runs on the event loop, and answers, fails or waits. */
-typedef void request_step(struct request *request);
-
-/* Runs on another thread, and may answer or fail. False if the store failed. */
-typedef bool request_read(struct request *request, struct store *store);
-
-/* A list of these ends with a NULL name. */
-struct param {
-    const char *name;
-    const json_t *value;
+/* A request's parameters, or an object among them: see params.h. */
+struct params {
+    struct request *request;
+    const struct param *list;
+    const char *path; /* "" or, for instance, "step_size." */
 };
 
-struct request {
-    struct service *service;
-    struct caller *caller;
-    struct arena *arena;
-    void (*resume)(struct request *request); /* the wait is over */
+typedef void request_step(struct request *request);
 
+struct request {
+    struct caller *caller;
+    struct obstack *arena;
+    const json_t *json;
+    const json_t *id;            /* NULL for a notification */
     const struct method *method; /* NULL if the request names none */
-    const struct param *params;
+    struct params params;
     void *context; /* the method's own, from one step to the next */
 
     request_step *step;      /* the one to run next, if any */
-    struct profile *profile; /* held until the running step returns */
+    struct profile *profile; /* held until the running step is over */
     bool waiting;
+    request_step *offloaded; /* to `pool`, where it may use `reader` */
+    enum pool pool;
+    struct store *reader;
+    bool needs_saved;
+
     enum error_kind error;
     const char *answer; /* the error's message, or else the result as JSON text */
     char *dumped;       /* the answer, if it is on the heap */
     bool durable;       /* send the result once all changes so far are on disk */
-
-    struct waiter waiter;
-    struct reading reading;
-    struct readers *readers;
-    request_read *read;
-    bool needs_saved;
+    bool may_conflict;  /* it made an import that the saver may refuse */
 };
+
+/* Runs the next step. Afterwards the request is waiting, or has its answer. */
+void request_run(struct request *request);
 
 /* Not cleared. It lasts as long as the request. */
 void *request_allocate(struct request *request, size_t size);
@@ -87,33 +86,25 @@ void request_answer(struct request *request, json_t *result);
 void request_answer_format(struct request *request, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Makes the request ready for the next call. */
-void request_clear(struct request *request);
-
-/* Only the first failure counts. */
-void request_fail(struct request *request, enum error_kind kind, const char *format, ...)
+_Noreturn void request_fail(struct request *request, enum error_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-void request_out_of_memory(struct request *request);
+/* These fail the request unless there is room, in memory or under one of the user's limits. */
+void request_check_memory(struct request *request, bool available);
+void request_check_limit(struct request *request, const char *what, uint64_t used, uint64_t limit);
 
-/* Fails the request unless `used` is within one of the user's limits. */
-bool request_within_limit(struct request *request, const char *what, uint64_t used, uint64_t limit);
+/* The profile or its empty place, once in a step. If it has to be loaded, the step starts again. */
+struct profile *request_profile(struct request *request, const struct store_key *key);
 
-/*
- * The profile or its empty place, once in a step. NULL if the request has failed already, or has to
- * wait: the step then runs again from its start, so it must not have changed anything yet.
+/* Starts the step again once the changes so far, if there are any, are saved, or that has failed.
  */
-struct profile *request_profile(struct request *request, const struct store_key *key,
-                                request_step *step);
-
-/* Runs the step again once the changes so far (there must be some) are saved, or that fails. */
-void request_await_saving(struct request *request, request_step *step);
+void request_await_saving(struct request *request);
 
 /* What a read wants of changes that are not yet on disk. */
 enum freshness { READ_AS_IS, READ_AFTER_SAVING, READ_ONLY_IF_SAVED };
 
-/* Runs `read` on one of the readers, and afterwards `then`, if any, even after a failure. */
-void request_offload(struct request *request, struct readers *readers, enum freshness freshness,
-                     request_read *read, request_step *then);
+/* A step's last call. Runs `step` on a thread, and if that succeeds `then`, which may be NULL. */
+void request_offload(struct request *request, enum pool pool, enum freshness freshness,
+                     request_step *step, request_step *then);
 
 #endif

@@ -1,11 +1,8 @@
 /* The envelope of JSON-RPC 2.0. */
 #include "daemon/rpc/rpc.h"
 
-#include <unistd.h>
-
 #include "daemon/rpc/methods/methods.h"
-#include "daemon/rpc/params.h"
-#include "daemon/rpc/values.h"
+#include "daemon/values.h"
 
 #define ADD_LITERAL(buffer, text) evbuffer_add(buffer, text, sizeof(text) - 1)
 
@@ -32,46 +29,44 @@ const json_t *rpc_usable_id(const json_t *request)
     return is_id(id) ? id : json_null();
 }
 
-static const char *envelope_fault(const json_t *json, const json_t *id, const json_t *method,
-                                  const json_t *params)
+static const struct method *find_method(struct request *request, const json_t *name)
 {
-    const json_t *version = json_object_get(json, "jsonrpc");
-    if (!json_is_object(json))
-        return "a request must be an object";
-    if (json_string_length(version) != 3 || strcmp(json_string_value(version), "2.0") != 0)
-        return "jsonrpc must be \"2.0\"";
-    if (id && !is_id(id))
-        return "id must be a number, a string or null";
-    if (!json_is_string(method))
-        return "method must be a string";
-    if (params && !json_is_object(params) && !json_is_array(params))
-        return "params must be an object";
-    return NULL;
+    static const struct method *const tables[] = {
+        remap_methods,   custom_methods,   status_methods, history_methods,
+        profile_methods, snapshot_methods, import_methods}; /* the frequent first */
+    const char *text = json_string_value(name);
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct method *method = tables[i]; method->name; method++)
+            if (strcmp(method->name, text) == 0 && strlen(text) == json_string_length(name))
+                return method;
+    request_fail(request, ERROR_METHOD, "there is no method '%.255s'", text);
 }
 
-const json_t *rpc_begin(struct request *request, const struct rpc_message *message, size_t index)
+void rpc_begin(struct request *request)
 {
-    const json_t *json =
-        json_is_array(message->json) ? json_array_get(message->json, index) : message->json;
-    const json_t *id = json_object_get(json, "id");
-    const json_t *name = json_object_get(json, "method");
-    const json_t *params = json_object_get(json, "params");
-    request->method = NULL;
-    const char *fault = envelope_fault(json, id, name, params);
-    if (fault) {
-        request_fail(request, ERROR_REQUEST, "%s", fault);
-        return rpc_usable_id(json);
-    }
-    const struct method *method = methods_find(json_string_value(name), json_string_length(name));
-    if (!method)
-        request_fail(request, ERROR_METHOD, "there is no method '%.255s'", json_string_value(name));
-    else if (json_array_size(params) > 0)
+    const json_t *version = json_object_get(request->json, "jsonrpc");
+    const json_t *id = json_object_get(request->json, "id");
+    const json_t *name = json_object_get(request->json, "method");
+    const json_t *params = json_object_get(request->json, "params");
+    request->id = is_id(id) ? id : json_null();
+    if (!json_is_object(request->json))
+        request_fail(request, ERROR_REQUEST, "a request must be an object");
+    if (json_string_length(version) != 3 || strcmp(json_string_value(version), "2.0") != 0)
+        request_fail(request, ERROR_REQUEST, "jsonrpc must be \"2.0\"");
+    if (id && !is_id(id))
+        request_fail(request, ERROR_REQUEST, "id must be a number, a string or null");
+    if (!json_is_string(name))
+        request_fail(request, ERROR_REQUEST, "method must be a string");
+    if (params && !json_is_object(params) && !json_is_array(params))
+        request_fail(request, ERROR_REQUEST, "params must be an object");
+
+    request->id = id; /* only a valid request can be a notification */
+    request->method = find_method(request, name);
+    if (json_array_size(params) > 0)
         request_fail(request, ERROR_PARAMETER, "params must be named, in an object");
-    else
-        request->params = params_read(request, params, "", method->parameters).list;
-    request->method = method;
-    request->step = method && !request->error ? method->run : NULL;
-    return id;
+    request->params = params_read(request, params, "", request->method->parameters);
+    request->step = request->method->run;
+    request->step(request);
 }
 
 static int add_text(const char *text, size_t size, void *out)
@@ -85,51 +80,26 @@ void rpc_write_head(struct evbuffer *out, const json_t *id)
     json_dump_callback(id, add_text, out, JSON_ENCODE_ANY);
 }
 
-void rpc_write_result(struct evbuffer *out, const char *json)
+void rpc_write_outcome(struct evbuffer *out, enum error_kind error, const char *text)
 {
-    ADD_LITERAL(out, ",\"result\":");
-    add_text(json, strlen(json), out);
+    if (error) {
+        json_auto_t *object = json_pack("{si so s{ss}}", "code", errors[error].code, "message",
+                                        json_text(text), "data", "kind", errors[error].kind);
+        ADD_LITERAL(out, ",\"error\":");
+        json_dump_callback(object, add_text, out, JSON_COMPACT);
+    } else {
+        ADD_LITERAL(out, ",\"result\":");
+        add_text(text, strlen(text), out);
+    }
     ADD_LITERAL(out, "}");
 }
 
-static json_t *error_to_json(enum error_kind kind, const char *message)
+void rpc_send(int fd, const json_t *request, enum error_kind error, const char *text)
 {
-    return json_pack("{si so s{ss}}", "code", errors[kind].code, "message", json_text(message),
-                     "data", "kind", errors[kind].kind);
-}
-
-void rpc_write_error(struct evbuffer *out, enum error_kind kind, const char *message)
-{
-    json_t *error = error_to_json(kind, message);
-    ADD_LITERAL(out, ",\"error\":");
-    json_dump_callback(error, add_text, out, JSON_COMPACT);
-    ADD_LITERAL(out, "}");
-    json_decref(error);
-}
-
-bool rpc_send(int fd, json_t *message)
-{
-    char *text = must(json_dumps(message, JSON_COMPACT));
-    size_t length = strlen(text);
-    text[length++] = '\n'; /* in place of the terminator */
-    bool sent = write(fd, text, length) == (ssize_t)length;
-    free(text);
-    json_decref(message);
-    return sent;
-}
-
-static void send_response(int fd, const json_t *request, const char *name, json_t *value)
-{
-    rpc_send(fd,
-             json_pack("{ss sO so}", "jsonrpc", "2.0", "id", rpc_usable_id(request), name, value));
-}
-
-void rpc_send_error(int fd, const json_t *request, enum error_kind kind, const char *message)
-{
-    send_response(fd, request, "error", error_to_json(kind, message));
-}
-
-void rpc_send_result(int fd, const json_t *request, json_t *result)
-{
-    send_response(fd, request, "result", result);
+    struct evbuffer *line = must(evbuffer_new());
+    rpc_write_head(line, rpc_usable_id(request));
+    rpc_write_outcome(line, error, text);
+    ADD_LITERAL(line, "\n");
+    evbuffer_write(line, fd);
+    evbuffer_free(line);
 }

@@ -6,152 +6,110 @@
 #include "daemon/limits.h"
 #include "daemon/memory.h"
 #include "daemon/rpc/methods/methods.h"
-#include "daemon/rpc/outbox.h"
-#include "daemon/rpc/rpc.h"
+#include "daemon/state/jobs.h"
 #include "daemon/util.h"
-
-struct session {
-    struct caller caller;
-    void (*wake)(void *context);
-    void *context;
-    struct outbox outbox;
-    size_t charged; /* to the user */
-
-    struct evbuffer *input;
-    size_t scanned;  /* input known to hold no end of line */
-    bool discarding; /* the rest of a refused line */
-    bool ended;
-    bool abandoned;
-
-    /* The message in hand */
-    struct arena arena;
-    struct arena after_parsing;
-    struct rpc_message message;
-    size_t begun; /* requests */
-    bool replied;
-    struct evbuffer *long_line; /* set while a helper parses it, and owns the arena and message */
-    size_t long_line_bytes;
-    struct task parsing;
-
-    /* The request in hand */
-    struct request request;
-    bool in_request;
-    const json_t *id; /* NULL for a notification */
-};
 
 static bool over_budget(const struct session *session)
 {
     return session->caller.user->buffered_bytes > USER_BUFFER_BYTES;
 }
 
-/* Replying */
-
-static void add_character(struct session *session, char character)
-{
-    evbuffer_add(outbox_tail(&session->outbox), &character, 1);
-}
+/* Messages and their requests */
 
 static void refuse_message(struct session *session, enum error_kind kind, const char *reason)
 {
-    rpc_write_head(outbox_tail(&session->outbox), rpc_usable_id(session->message.json));
-    rpc_write_error(outbox_tail(&session->outbox), kind, reason);
-    add_character(session, '\n');
-    session->request.service->counters.errors++;
+    struct request refusal = {
+        .id = rpc_usable_id(session->message.json), .error = kind, .answer = reason};
+    outbox_add_response(&session->outbox, &refusal);
+    outbox_add_character(&session->outbox, '\n');
+    service.counters.errors++;
 }
-
-static void reply(struct session *session)
-{
-    const struct request *request = &session->request;
-    if (json_is_array(session->message.json))
-        add_character(session, session->replied ? ',' : '[');
-    session->replied = true;
-    struct evbuffer *out = outbox_tail(&session->outbox);
-    rpc_write_head(out, session->id);
-    if (request->error)
-        rpc_write_error(out, request->error, request->answer);
-    else if (request->durable)
-        outbox_add_durable(&session->outbox, request->answer);
-    else
-        rpc_write_result(out, request->answer);
-}
-
-/* Messages and their requests */
 
 static void end_message(struct session *session)
 {
     if (session->replied && json_is_array(session->message.json))
-        add_character(session, ']');
+        outbox_add_character(&session->outbox, ']');
     if (session->replied)
-        add_character(session, '\n');
-    arena_clear(&session->arena);
-    session->after_parsing = session->arena;
+        outbox_add_character(&session->outbox, '\n');
+    obstack_free(&session->message.arena, NULL);
     session->message = (struct rpc_message){0};
-    session->begun = 0;
+    session->message_bytes = session->begun = 0;
     session->replied = false;
 }
 
 static void begin_message(struct session *session)
 {
-    const struct rpc_message *message = &session->message;
-    session->after_parsing = session->arena;
-    if (message->error) {
-        refuse_message(session, message->error, message->reason);
+    session->message_bytes = session->message.bytes;
+    if (session->message.error) {
+        refuse_message(session, session->message.error, session->message.reason);
         end_message(session);
     }
+}
+
+static void reply(struct session *session)
+{
+    if (json_is_array(session->message.json))
+        outbox_add_character(&session->outbox, session->replied ? ',' : '[');
+    session->replied = true;
+    outbox_add_response(&session->outbox, &session->request);
 }
 
 static void continue_request(struct session *session)
 {
     struct request *request = &session->request;
-    request_step *step = request->step;
-    request->step = NULL;
-    if (step)
-        step(request);
-    if (request->profile)
-        profile_release(request->profile);
-    request->profile = NULL;
+    request_run(request);
     if (request->waiting)
         return;
-    if (request->error)
-        methods_failed(request);
-    if (session->id)
+    service.counters.errors += request->error != ERROR_NONE;
+    if (request->method && request->method->finish)
+        request->method->finish(request);
+    if (request->id)
         reply(session);
-    request_clear(request);
-    session->in_request = false;
-    if (session->begun < json_array_size(session->message.json) && !session->abandoned)
-        arena_rewind(&session->arena, session->after_parsing);
-    else
+    free(request->dumped);
+    obstack_free(request->arena, session->request_start);
+    session->request_start = NULL;
+    if (session->begun >= json_array_size(session->message.json) || session->abandoned)
         end_message(session);
 }
 
 static void begin_request(struct session *session)
 {
-    struct request *request = &session->request;
-    request->service->counters.requests++;
-    session->in_request = true;
-    session->id = rpc_begin(request, &session->message, session->begun++);
+    const json_t *json = session->message.json;
+    session->request = (struct request){
+        .caller = &session->caller,
+        .arena = &session->message.arena,
+        .json = json_is_array(json) ? json_array_get(json, session->begun++) : json,
+        .step = rpc_begin,
+        .answer = "{}",
+    };
+    session->request_start = request_allocate(&session->request, 0);
+    service.counters.requests++;
     continue_request(session);
 }
 
 /* Lines */
 
-static void parse_long_line(struct task *task, unsigned thread)
+static void parse_line(struct session *session, struct evbuffer *text, size_t length)
 {
-    (void)thread;
-    struct session *session = CONTAINER_OF(task, struct session, parsing);
-    char *line = must(evbuffer_pullup(session->long_line, -1));
-    session->message = rpc_parse(line, evbuffer_get_length(session->long_line), &session->arena);
-    evbuffer_drain(session->long_line, SIZE_MAX);
+    rpc_parse(&session->message, must(evbuffer_pullup(text, (ev_ssize_t)length)), length);
+    evbuffer_drain(text, length);
 }
 
-static void on_parsed(struct task *task)
+static void parse_long_line(void *argument, struct store *unused)
 {
-    struct session *session = CONTAINER_OF(task, struct session, parsing);
+    (void)unused;
+    struct session *session = argument;
+    parse_line(session, session->long_line, session->message_bytes);
+}
+
+static void on_parsed(void *argument, const char *unused)
+{
+    (void)unused;
+    struct session *session = argument;
     evbuffer_free(session->long_line);
     session->long_line = NULL;
-    session->long_line_bytes = 0;
     begin_message(session);
-    session->wake(session->context);
+    timer_start(session->caller.turn, 0);
 }
 
 static void hand_over_line(struct session *session, size_t length)
@@ -159,18 +117,9 @@ static void hand_over_line(struct session *session, size_t length)
     /* Only this thread can evict, so it makes the room. The parser refuses if there is none. */
     memory_available(MIN(length * PARSING_GROWTH, MAX_PARSED_BYTES), MEMORY_BULK);
     session->long_line = must(evbuffer_new());
-    session->long_line_bytes = length;
+    session->message_bytes = length;
     evbuffer_remove_buffer(session->input, session->long_line, length);
-    session->parsing = (struct task){.work = parse_long_line, .done = on_parsed};
-    pool_submit(session->request.service->helpers, &session->parsing);
-}
-
-static void parse_short_line(struct session *session, size_t length)
-{
-    char *line = must(evbuffer_pullup(session->input, (ev_ssize_t)length));
-    session->message = rpc_parse(line, length, &session->arena);
-    begin_message(session);
-    evbuffer_drain(session->input, length);
+    pool_submit(POOL_HELPERS, parse_long_line, on_parsed, session);
 }
 
 /* The length of the first line with its newline, or 0 while it is incomplete. */
@@ -199,7 +148,6 @@ static void check_line_size(struct session *session, size_t size, bool complete)
         refuse_message(session, ERROR_INTERNAL, memory_refuse());
     else
         return;
-    end_message(session);
     session->discarding = true;
 }
 
@@ -217,7 +165,8 @@ static bool take_line(struct session *session)
     } else if (length > SHORT_LINE_BYTES) {
         hand_over_line(session, length);
     } else if (length > 0) {
-        parse_short_line(session, length);
+        parse_line(session, session->input, length);
+        begin_message(session);
     }
     return length > 0;
 }
@@ -233,7 +182,10 @@ static enum session_state out_of_lines(struct session *session)
 {
     if (!session->ended)
         return SESSION_HUNGRY;
-    methods_leave(&session->caller, session->request.service);
+    while (session->caller.jobs)
+        job_close(session->caller.jobs, true);
+    snapshot_drop(&session->caller);
+    import_drop(&session->caller);
     return session->outbox.holds ? SESSION_WAITING : SESSION_FINISHED;
 }
 
@@ -243,7 +195,7 @@ static enum session_state take_turn(struct session *session)
     size_t bytes_before = outbox_bytes(&session->outbox);
     for (unsigned moves = 0; !session->long_line && !session->request.waiting; moves++) {
         size_t bytes = outbox_bytes(&session->outbox);
-        if (session->in_request)
+        if (session->request_start)
             continue_request(session);
         else if (output_is_full(session, bytes))
             return SESSION_BLOCKED;
@@ -265,71 +217,32 @@ enum session_state session_run(struct session *session)
     return all_held ? SESSION_WAITING : state;
 }
 
-size_t session_account(struct session *session)
+bool session_account(struct session *session)
 {
-    size_t bytes = evbuffer_get_length(session->input) + session->long_line_bytes +
-                   session->after_parsing.bytes + outbox_bytes(&session->outbox);
-    session->caller.user->buffered_bytes += bytes - session->charged;
-    session->charged = bytes;
-    return bytes;
+    struct user *user = session->caller.user;
+    size_t before = session->buffered_bytes;
+    size_t bytes = evbuffer_get_length(session->input) + session->message_bytes +
+                   outbox_bytes(&session->outbox);
+    user->buffered_bytes += bytes - before;
+    session->buffered_bytes = bytes;
+    return bytes <= MUCH_BUFFERED_BYTES ||
+           (user->buffered_bytes <= USER_BUFFER_HARD_BYTES &&
+            (bytes <= before || memory_available(bytes - before, MEMORY_ORDINARY)));
 }
 
-/* The session as a whole */
-
-static void on_resume(struct request *request)
+void session_init(struct session *session, struct caller caller)
 {
-    struct session *session = CONTAINER_OF(request, struct session, request);
-    session->wake(session->context);
+    *session = (struct session){caller, outbox_create(caller.turn), .input = must(evbuffer_new())};
+    caller.user->connections++;
+    service.counters.connections++;
 }
 
-static void on_released(struct outbox *outbox)
-{
-    struct session *session = CONTAINER_OF(outbox, struct session, outbox);
-    session->wake(session->context);
-}
-
-struct session *session_create(struct service *service, struct user *user, bool admin,
-                               void (*wake)(void *context), void *context)
-{
-    struct session *session = NEW(struct session);
-    session->caller = (struct caller){.user = user, .admin = admin};
-    session->wake = wake;
-    session->context = context;
-    session->input = must(evbuffer_new());
-    outbox_init(&session->outbox, service, on_released);
-    session->request = (struct request){.service = service,
-                                        .caller = &session->caller,
-                                        .arena = &session->arena,
-                                        .resume = on_resume};
-    request_clear(&session->request);
-    user->connections++;
-    service->counters.connections++;
-    return session;
-}
-
-void session_destroy(struct session *session)
+void session_free(struct session *session)
 {
     session->caller.user->connections--;
-    session->caller.user->buffered_bytes -= session->charged;
-    arena_clear(&session->arena);
+    session->caller.user->buffered_bytes -= session->buffered_bytes;
     outbox_free(&session->outbox);
     evbuffer_free(session->input);
-    free(session);
-}
-
-struct evbuffer *session_input(struct session *session)
-{
-    return session->input;
-}
-
-struct evbuffer *session_output(struct session *session)
-{
-    return session->outbox.ready;
-}
-
-void session_end_input(struct session *session)
-{
-    session->ended = true;
 }
 
 void session_abandon(struct session *session)

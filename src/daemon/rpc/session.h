@@ -2,42 +2,49 @@
 #ifndef QREMAP_DAEMON_SESSION_H
 #define QREMAP_DAEMON_SESSION_H
 
-#include <event2/buffer.h>
-
-#include "daemon/state/service.h"
-#include "daemon/state/users.h"
+#include "daemon/rpc/outbox.h"
+#include "daemon/rpc/parse.h"
 
 enum session_state {
     SESSION_HUNGRY,   /* for more input */
     SESSION_BUSY,     /* its turn is over, with more to do */
-    SESSION_WAITING,  /* for another thread */
+    SESSION_WAITING,  /* for another thread, after which caller.turn fires */
     SESSION_BLOCKED,  /* until its output is drained */
-    SESSION_FINISHED, /* the input has ended and every reply is in the output */
+    SESSION_FINISHED, /* the input has ended and every reply is ready */
 };
 
-struct session;
+/* Its owner adds to `input`, drains `outbox.ready`, and sets `ended`. */
+struct session {
+    struct caller caller;
+    struct outbox outbox;
+    size_t buffered_bytes; /* as last charged to the user */
 
-/* `wake` asks for another session_run. It is called from the event loop, and must only schedule. */
-struct session *session_create(struct service *service, struct user *user, bool admin,
-                               void (*wake)(void *context), void *context);
+    struct evbuffer *input;
+    size_t scanned;  /* input known to hold no end of line */
+    bool discarding; /* the rest of a refused line */
+    bool ended;      /* no more input will come: open jobs vanish after the last request */
+    bool abandoned;
 
-/* Only once it is finished. */
-void session_destroy(struct session *session);
+    struct evbuffer *long_line; /* set while a helper parses it, and owns the message */
+    struct rpc_message message;
+    size_t message_bytes;
+    size_t begun; /* of its requests */
+    bool replied;
 
-/* The caller adds to the one and drains the other. */
-struct evbuffer *session_input(struct session *session);
-struct evbuffer *session_output(struct session *session);
+    struct request request;
+    void *request_start; /* in the arena. NULL between two requests */
+};
 
-/* No more input will come. The jobs that are still open vanish after the last request. */
-void session_end_input(struct session *session);
+void session_init(struct session *session, struct caller caller);
+void session_free(struct session *session); /* only once it is finished */
 
-/* The same, and the requests that have not yet begun are dropped. */
+/* Ends the input, and drops the requests that have not yet begun. */
 void session_abandon(struct session *session);
 
 /* Serves requests for one turn. */
 enum session_state session_run(struct session *session);
 
-/* Charges its buffers to its user, after the output was drained. Returns their size. */
-size_t session_account(struct session *session);
+/* Charges its buffers to its user, after the output was drained. False if they are too large. */
+bool session_account(struct session *session);
 
 #endif

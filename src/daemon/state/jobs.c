@@ -1,7 +1,6 @@
 /* Opens, feeds and closes jobs. */
 #include "daemon/state/jobs.h"
 
-#include <stdio.h>
 #include <utlist.h>
 
 #include "daemon/limits.h"
@@ -11,6 +10,8 @@
 #include "daemon/util.h"
 #include "store/runs/private.h"
 
+static struct job *jobs; /* by id, and in the order of their ids */
+
 static void note_learning(const struct job *job)
 {
     if (job->live->profile)
@@ -19,19 +20,16 @@ static void note_learning(const struct job *job)
 
 struct job *job_open(struct profile *profile, const struct job_options *options, struct job **list)
 {
-    /* The seed depends on the profile's history alone, so the same runs get the same advice. */
+    /* The seed depends on the profile's history alone, so the same jobs get the same advice. */
     struct advisor_options advice = options->advice;
     advice.seed = profile->stored.runs;
     if (!memory_reserve(JOB_BYTES, MEMORY_ORDINARY))
         return NULL;
-    struct advisor_job *advisor = must(advisor_job_create(&profile->live->learned, &advice));
-    struct service *service = profile->profiles->service;
     struct job *job = NEW(struct job);
-    *job = (struct job){.id = store_next_job_id(service->store),
+    *job = (struct job){.id = store_next_job_id(service.store),
                         .list = list,
-                        .advisor = advisor,
+                        .advisor = must(advisor_job_create(&profile->live->learned, &advice)),
                         .live = profile->live,
-                        .service = service,
                         .user = profile->owner,
                         .profile_name = must(strdup(profile->stored.key.name)),
                         .label = must(strdup(options->label)),
@@ -41,27 +39,26 @@ struct job *job_open(struct profile *profile, const struct job_options *options,
                         .rule = advice.rule,
                         .started = clock_date()};
     memcpy(job->known.memory, job->live->learned.memory, sizeof job->known.memory);
-    HASH_ADD(hh, service->jobs, id, sizeof job->id, job);
+    HASH_ADD(hh, jobs, id, sizeof job->id, job);
     DL_APPEND(*list, job);
     live_table_add_job(job->live);
     job->user->jobs++;
-    service->counters.jobs++;
+    service.counters.jobs++;
     profile->stored.runs++;
     note_learning(job);
     return job;
 }
 
-struct job *job_find(const struct service *service, int64_t id)
+struct job *job_find(int64_t id)
 {
     struct job *job;
-    HASH_FIND(hh, service->jobs, &id, sizeof id, job);
+    HASH_FIND(hh, jobs, &id, sizeof id, job);
     return job;
 }
 
-struct job *job_newest(const struct service *service)
+struct job *job_newest(void)
 {
-    const UT_hash_table *table = service->jobs ? service->jobs->hh.tbl : NULL;
-    return table ? ELMT_FROM_HH(table, table->tail) : NULL;
+    return jobs ? ELMT_FROM_HH(jobs->hh.tbl, jobs->hh.tbl->tail) : NULL;
 }
 
 size_t job_rank_quota(const struct job *job, size_t ranks)
@@ -125,18 +122,18 @@ struct advisor_advice job_step(struct job *job, struct advisor_report *report,
     double imbalance = fmax(0, fmin(missing, report->time));
     job->imbalance_in_series += imbalance;
     series_add_steps(&job->series, report->steps, report->time, imbalance);
-    job->service->counters.steps += report->steps;
+    service.counters.steps += report->steps;
     note_learning(job);
     return advice;
 }
 
-struct advisor_advice job_ask(struct job *job, const struct advisor_chance *chance,
+struct advisor_advice job_ask(struct job *job, const struct advisor_ask *ask,
                               struct rank_loads loads)
 {
-    note_ask(job, chance->steps_to_next);
+    note_ask(job, ask->steps_to_next);
     if (loads.count > 0 && job_follow_ranks(job, loads.count))
         forecast_job_expect(job->forecast, loads.values);
-    struct advisor_advice advice = advisor_ask(job->advisor, chance);
+    struct advisor_advice advice = advisor_ask(job->advisor, ask);
     note_learning(job);
     return advice;
 }
@@ -172,7 +169,7 @@ void job_remapped(struct job *job, double cost)
     }
     advisor_remapped(job->advisor, cost);
     series_add_remap(&job->series);
-    job->service->counters.remaps++;
+    service.counters.remaps++;
     note_learning(job);
 }
 
@@ -207,13 +204,14 @@ struct store_job job_close(struct job *job, bool vanished)
     if (job->live->profile && summary.summary.steps > 0) {
         struct finished_job *finished = NEW(struct finished_job);
         finished->stored = summary;
-        series_copy(&job->series, &finished->stored);
+        series_copy(&job->series, &finished->stored,
+                    must(calloc(job->series.count + 1, sizeof(struct store_point))));
         profile_add_history(job->live->profile, finished);
     }
-    live_table_remove_job(job->service->profiles, job->live);
+    live_table_remove_job(job->live);
     job->user->jobs--;
     DL_DELETE(*job->list, job);
-    HASH_DELETE(hh, job->service->jobs, job);
+    HASH_DELETE(hh, jobs, job);
     series_free(&job->series);
     free(job->profile_name);
     free(job->label);

@@ -21,7 +21,6 @@ struct job {
     uint64_t asked_at;             /* the latest step that a remap could follow */
     uint64_t steps_between_asks;
 
-    struct service *service;
     struct user *user;
     struct job *prev, *next;
     char *profile_name;
@@ -55,19 +54,19 @@ struct job *job_open(struct profile *profile, const struct job_options *options,
 /* Frees the job and returns its summary, without the series. */
 struct store_job job_close(struct job *job, bool vanished);
 
-struct job *job_find(const struct service *service, int64_t id);
-struct job *job_newest(const struct service *service); /* hh.prev leads to the older ones */
+struct job *job_find(int64_t id);
+struct job *job_newest(void); /* hh.prev leads to the older ones */
 
 struct advisor_advice job_step(struct job *job, struct advisor_report *report,
                                struct rank_loads loads);
-struct advisor_advice job_ask(struct job *job, const struct advisor_chance *chance,
+struct advisor_advice job_ask(struct job *job, const struct advisor_ask *ask,
                               struct rank_loads loads);
 void job_remapped(struct job *job, double cost);
 
 /* What so many ranks count for against MAX_USER_RANKS. */
 size_t job_rank_quota(const struct job *job, size_t ranks);
 
-/* Whether the job follows so many ranks, as it tries to from now on. */
+/* Whether the job follows so many ranks, as it aims to from now on. */
 bool job_follow_ranks(struct job *job, size_t ranks);
 
 /* Fills a factor for each rank that is followed, and says that the next remap is weighted. */

@@ -2,9 +2,8 @@
 #ifndef QREMAP_DAEMON_PROFILES_H
 #define QREMAP_DAEMON_PROFILES_H
 
-#include "daemon/disk/saver.h"
+#include "daemon/disk/pool.h"
 #include "daemon/state/service.h"
-#include "daemon/state/users.h"
 
 /* What jobs learn into. It outlives a profile that is deleted under them. */
 struct live_table {
@@ -23,38 +22,28 @@ struct profile {
     bool exists;
     struct live_table *live;   /* NULL if it does not exist, or cannot be used */
     struct qlearn_fault fault; /* why it cannot be used */
+    struct change *change;     /* NULL while nothing has changed since the last batch */
 
     /* Private */
-    struct profiles *profiles;
-    struct loading *loading;
-    struct change *change; /* NULL while nothing has changed since the last batch */
+    struct load_waiter *waiters; /* NULL once it is loaded */
     uint64_t holds;
-    uint64_t idle_pairs;
     struct profile *prev, *next; /* among the idle ones */
     UT_hash_handle hh;
 };
 
-struct profiles {
-    struct service *service;
-    struct profile *all;  /* by key */
-    struct profile *idle; /* those without holds, least recently used first */
-    struct holdings idle_total;
-    struct event *trim;
-};
+void profiles_start(void);
+void profiles_stop(void);
 
-struct profiles *profiles_create(struct service *service);
-void profiles_destroy(struct profiles *profiles);
-
-/* Held for the caller. NULL while it is being loaded: ask again once the waiter is woken. */
-struct profile *profiles_get(struct profiles *profiles, const struct store_key *key,
-                             struct waiter *waiter);
+/* Held for the caller. NULL while it is being loaded: ask again after `wake`. */
+struct profile *profiles_get(const struct store_key *key, wake_fn *wake, void *context);
 
 /* The number of live jobs, without loading anything. */
-uint64_t profiles_live_jobs(const struct profiles *profiles, const struct store_key *key);
+uint64_t profiles_live_jobs(const struct store_key *key);
 
 /* Frees a table, off the event loop if that takes long. Accepts NULL. */
-void profiles_discard_table(struct profiles *profiles, struct qlearn *table);
+void profiles_discard_table(struct qlearn *table);
 
+/* Only a profile that is held may change. */
 void profile_hold(struct profile *profile);
 void profile_release(struct profile *profile);
 
@@ -66,6 +55,6 @@ void profile_set_table(struct profile *profile, struct qlearn *table);
 void profile_drop_table(struct profile *profile);
 
 void live_table_add_job(struct live_table *live);
-void live_table_remove_job(struct profiles *profiles, struct live_table *live);
+void live_table_remove_job(struct live_table *live);
 
 #endif

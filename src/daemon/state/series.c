@@ -31,8 +31,10 @@ static void halve(struct series *series)
 
 static void close_point(struct series *series)
 {
-    if (series->halvings == 0)
-        series->points = grow_array(series->points, series->count, sizeof *series->points);
+    size_t count = series->count;
+    if (series->halvings == 0 && (count & (count - 1)) == 0) /* the array doubles */
+        series->points =
+            must(reallocarray(series->points, count ? 2 * count : 1, sizeof *series->points));
     series->points[series->count++] = open_point(series);
     series->steps = 0;
     series->time = series->imbalance = series->remaps = 0;
@@ -61,11 +63,11 @@ void series_add_remap(struct series *series)
     series->remaps++;
 }
 
-void series_copy(const struct series *series, struct store_job *job)
+void series_copy(const struct series *series, struct store_job *job, struct store_point *room)
 {
     job->stride = UINT64_C(1) << series->halvings;
     job->point_count = series->count;
-    job->points = must(calloc(series->count + 1, sizeof *job->points));
+    job->points = room;
     if (series->count)
         memcpy(job->points, series->points, series->count * sizeof *job->points);
     if (series->steps)

@@ -21,8 +21,8 @@ struct series {
 void series_add_steps(struct series *series, uint64_t steps, double time, double imbalance);
 void series_add_remap(struct series *series);
 
-/* Sets the job's stride and points, which the caller frees. */
-void series_copy(const struct series *series, struct store_job *job);
+/* Gives the job its stride and points. Those go in room for `count` + 1, or STORE_SERIES_POINTS. */
+void series_copy(const struct series *series, struct store_job *job, struct store_point *room);
 
 void series_free(struct series *series);
 

@@ -1,11 +1,31 @@
-/* All that the daemon knows, apart from its sockets. Only the event loop's thread touches it. */
+/* What all parts of the daemon share. Only the event loop's thread changes it. */
 #ifndef QREMAP_DAEMON_SERVICE_H
 #define QREMAP_DAEMON_SERVICE_H
 
-#include <event2/event.h>
+#include <stdatomic.h>
+#include <uthash.h>
 
 #include "daemon/settings.h"
 #include "store/store.h"
+
+struct holdings {
+    uint64_t profiles;
+    uint64_t pairs;
+};
+
+/* What a uid holds, for its limits. */
+struct user {
+    int64_t uid;
+    uint64_t connections;
+    uint64_t jobs;
+    uint64_t ranks; /* whose loads are followed */
+    uint64_t snapshots;
+    atomic_uint large_snapshots; /* the threads that take them count them */
+    size_t buffered_bytes;
+    struct holdings stored;   /* saved or not */
+    struct holdings unstored; /* imports in progress, and deleted tables that jobs still use */
+    UT_hash_handle hh;
+};
 
 struct counters {
     uint64_t connections;
@@ -19,23 +39,20 @@ struct counters {
     uint64_t authentication_failures;
 };
 
-struct service {
+extern struct service {
     struct event_base *base;
     struct settings settings;
+    struct store *store;
     double started; /* on the monotonic clock */
     struct counters counters;
-
     struct user *users;
-    struct profiles *profiles;
-    struct job *jobs; /* the live ones, by id and in the order of their ids */
+} service;
 
-    struct store *store;
-    const char *own_file; /* the database or the scratch file: snapshots are kept beside it */
-    bool has_leftovers;   /* of an import or a deletion that the previous daemon did not finish */
-    struct saver *saver;
-    struct readers *readers; /* for short reads, which nobody may have to wait long for */
-    struct readers *copiers; /* for large tables and snapshots */
-    struct pool *helpers;    /* for long work that needs no disk */
-};
+/* Adds the user if need be. */
+struct user *service_user(int64_t uid);
+void service_forget_users(void);
+
+/* The connections, jobs and stored holdings of one owner, or of STORE_ANYONE. */
+struct user service_sum(int64_t owner);
 
 #endif

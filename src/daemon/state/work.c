@@ -1,17 +1,9 @@
 #include "daemon/state/work.h"
 
-#include <jansson.h>
+#include "daemon/values.h"
 
 static const double UNSURE = 0.5;  /* as a relative error; kinds that go together have more */
 static const double SLIGHT = 0.05; /* as a share of all time, below which that is no matter */
-
-static json_t *numbers_to_json(const double *numbers, unsigned count)
-{
-    json_t *array = json_array();
-    for (unsigned i = 0; i < count; i++)
-        json_array_append_new(array, json_real(numbers[i]));
-    return array;
-}
 
 static json_t *whole_to_json(double number)
 {
@@ -38,8 +30,8 @@ static json_t *costs_to_json(const struct forecast_kinds *kinds,
     return json_pack("{so so so so sf so so sf sf}",
         "kinds", names,
         "costs", costs,
-        "errors", numbers_to_json(summary->errors, kinds->count),
-        "counts", numbers_to_json(summary->counts, kinds->count),
+        "errors", json_numbers(summary->errors, kinds->count),
+        "counts", json_numbers(summary->counts, kinds->count),
         "overhead", summary->overhead,
         "slow_ranks", slow_ranks,
         "slow_count", whole_to_json(summary->slow_count),

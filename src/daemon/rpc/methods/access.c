@@ -1,48 +1,63 @@
-/* The checks that methods on profiles share. */
 #include "daemon/rpc/methods/access.h"
 
+#include "daemon/limits.h"
+#include "daemon/memory.h"
 #include "daemon/state/changes.h"
+#include "daemon/util.h"
 
-bool profile_found(struct request *request, const struct store_key *key, bool exists)
+void check_found(struct request *request, const struct store_key *key, bool exists)
 {
     if (!exists)
         request_fail(request, ERROR_NOT_FOUND, "there is no profile '%s'", key->name);
-    return exists;
 }
 
-bool profile_sound(struct request *request, const struct store_key *key, struct qlearn_fault fault)
+void check_absent(struct request *request, const struct profile *profile)
+{
+    if (profile->exists)
+        request_fail(request, ERROR_EXISTS, "profile '%s' exists already",
+                     profile->stored.key.name);
+}
+
+void check_sound(struct request *request, const struct store_key *key, struct qlearn_fault fault)
 {
     if (fault.reason)
         request_fail(request, ERROR_CONFLICT, "profile '%s' cannot be used: its %s %s", key->name,
                      fault.field, fault.reason);
-    return !fault.reason;
 }
 
-struct profile *existing_profile(struct request *request, request_step *step)
+void check_holdings(struct request *request, struct holdings holdings)
 {
-    struct store_key key;
-    param_key(params_of(request), &key);
-    struct profile *profile = request_profile(request, &key, step);
-    return profile && profile_found(request, &key, profile->exists) ? profile : NULL;
+    request_check_limit(request, "profiles", holdings.profiles, service.settings.max_profiles);
+    request_check_limit(request, "pairs", holdings.pairs, service.settings.max_pairs);
 }
 
-struct profile *usable_profile(struct request *request, request_step *step)
+struct profile *existing_profile(struct request *request)
 {
-    struct profile *profile = existing_profile(request, step);
-    return profile && profile_sound(request, &profile->stored.key, profile->fault) ? profile : NULL;
+    struct store_key key = param_key(request->params);
+    struct profile *profile = request_profile(request, &key);
+    check_found(request, &key, profile->exists);
+    return profile;
 }
 
-bool start_profile(struct request *request, struct profile *profile, uint32_t encoding,
+struct profile *usable_profile(struct request *request)
+{
+    struct profile *profile = existing_profile(request);
+    check_sound(request, &profile->stored.key, profile->fault);
+    return profile;
+}
+
+void start_profile(struct request *request, struct profile *profile, uint32_t encoding,
                    const struct qlearn_params *params)
 {
-    const struct settings *settings = &request->service->settings;
     struct holdings held = profile->owner->stored;
-    if (!profile->exists) {
-        request_within_limit(request, "profiles", held.profiles + 1, settings->max_profiles);
-        /* A step is never refused, so this is where the limit stops remap profiles. */
-        request_within_limit(request, "pairs", held.pairs + 1, settings->max_pairs);
-    }
-    if (!request->error && !profile_start_afresh(profile, encoding, params))
-        request_out_of_memory(request);
-    return !request->error;
+    if (!profile->exists) /* a step is never refused, so the limit on pairs has to stop this */
+        check_holdings(request, (struct holdings){held.profiles + 1, held.pairs + 1});
+    request_check_memory(request, memory_available(PROFILE_BYTES, MEMORY_ORDINARY));
+    struct qlearn *table = qlearn_create(params);
+    request_check_memory(request, table != NULL);
+    double now = clock_date();
+    struct store_profile contents = {.encoding = encoding,
+                                     .created = profile->exists ? profile->stored.created : now,
+                                     .used = now};
+    profile_import(profile, &contents, table, STORE_NO_STAGE, false);
 }

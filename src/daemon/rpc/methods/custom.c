@@ -1,36 +1,31 @@
-/* The learner on a client's own states and costs: profile.create, learn and choose. */
+/* The learner on a client's own states and costs. */
 #include <inttypes.h>
 
 #include "daemon/limits.h"
 #include "daemon/memory.h"
 #include "daemon/rpc/methods/access.h"
 #include "daemon/rpc/methods/forms.h"
-#include "daemon/rpc/methods/handlers.h"
+#include "daemon/rpc/methods/methods.h"
 #include "daemon/state/changes.h"
 
-void method_profile_create(struct request *request)
+static void method_create(struct request *request)
 {
-    struct params params = params_of(request);
-    struct store_key key;
-    param_key(params, &key);
-    struct qlearn_params learner = read_learner_params(params);
-    struct profile *profile = request_profile(request, &key, method_profile_create);
-    if (!profile)
-        return;
-    if (profile->exists)
-        request_fail(request, ERROR_EXISTS, "profile '%s' exists already", key.name);
-    else if (start_profile(request, profile, STORE_CUSTOM, &learner))
-        request_answer(request, profile_to_json(profile));
+    struct store_key key = param_key(request->params);
+    struct qlearn_params learner = read_learner_params(request->params);
+    struct profile *profile = request_profile(request, &key);
+    check_absent(request, profile);
+    start_profile(request, profile, STORE_CUSTOM, &learner);
+    request_answer(request, profile_to_json(profile));
     request->durable = true;
 }
 
-static struct profile *custom_profile(struct request *request, request_step *step)
+static struct profile *custom_profile(struct request *request)
 {
-    struct profile *profile = usable_profile(request, step);
-    if (profile && profile->stored.encoding != STORE_CUSTOM)
+    struct profile *profile = usable_profile(request);
+    if (profile->stored.encoding != STORE_CUSTOM)
         request_fail(request, ERROR_CONFLICT, "profile '%s' is a remap profile, for open and step",
                      profile->stored.key.name);
-    return request->error ? NULL : profile;
+    return profile;
 }
 
 static struct qlearn_actions read_allowed(struct params params, uint32_t actions)
@@ -40,7 +35,7 @@ static struct qlearn_actions read_allowed(struct params params, uint32_t actions
     const json_t *array = param_array(params, "allowed", 1, SIZE_MAX);
     size_t count = json_array_size(array);
     uint32_t *list = request_allocate(params.request, count * sizeof *list);
-    for (size_t i = 0; i < count && !params.request->error; i++) {
+    for (size_t i = 0; i < count; i++) {
         uint64_t action;
         if (!json_to_integer(json_array_get(array, i), actions - 1, &action))
             request_fail(params.request, ERROR_PARAMETER,
@@ -63,63 +58,50 @@ static struct qlearn_transition read_transition(struct params params, uint32_t a
     return step;
 }
 
-static bool room_for_pair(struct request *request, const struct profile *profile,
-                          const struct qlearn_transition *step)
+static void method_learn(struct request *request)
 {
-    bool is_new = qlearn_visits(profile->live->learned.table, step->state, step->action) == 0;
-    if ((is_new && !memory_allows_table(profile->stored.pairs + 1)) ||
-        !memory_available(PAIR_BYTES, is_new ? MEMORY_BULK : MEMORY_ORDINARY))
-        request_out_of_memory(request);
-    if (is_new)
-        request_within_limit(request, "pairs", profile->owner->stored.pairs + 1,
-                             request->service->settings.max_pairs);
-    return !request->error;
-}
-
-/* A flood over a huge table goes at the disk's pace, so that no commit grows to take a second. */
-static bool outruns_disk(const struct request *request, const struct profile *profile)
-{
-    return qlearn_changed_count(profile->live->learned.table) >= FLOOD_PAIRS &&
-           !saver_health(request->service->saver)->error;
-}
-
-void method_learn(struct request *request)
-{
-    struct profile *profile = custom_profile(request, method_learn);
-    if (!profile)
-        return;
+    struct profile *profile = custom_profile(request);
+    struct qlearn *table = profile->live->learned.table;
     struct qlearn_transition step =
-        read_transition(params_of(request), profile->stored.params.actions);
-    if (request->error || !room_for_pair(request, profile, &step))
-        return;
-    if (outruns_disk(request, profile)) {
-        request_await_saving(request, method_learn);
-        return;
+        read_transition(request->params, profile->stored.params.actions);
+    bool is_new = qlearn_visits(table, step.state, step.action) == 0;
+    if (is_new) {
+        request_check_memory(request, memory_allows_table(profile->stored.pairs + 1));
+        request_check_limit(request, "pairs", profile->owner->stored.pairs + 1,
+                            service.settings.max_pairs);
     }
-    struct qlearn_result result = qlearn_update(profile->live->learned.table, &step);
-    if (result.status == QLEARN_NO_MEMORY) {
-        request_out_of_memory(request);
-        return;
-    }
+    request_check_memory(request,
+                         memory_available(PAIR_BYTES, is_new ? MEMORY_BULK : MEMORY_ORDINARY));
+    /* A flood over a huge table goes at the disk's pace, so that no commit grows to take a second.
+     */
+    if (qlearn_changed_count(table) >= FLOOD_PAIRS && !saver_health()->error)
+        request_await_saving(request);
+
+    struct qlearn_result result = qlearn_update(table, &step);
+    request_check_memory(request, result.status != QLEARN_NO_MEMORY);
     profile_changed(profile);
-    request->service->counters.learns++;
+    service.counters.learns++;
     request_answer_format(request, "{\"q\":%.17g,\"sigma\":%" PRIu64 ",\"truncated\":%s}", result.q,
                           profile->stored.header.sigma,
                           result.status == QLEARN_TRUNCATED ? "true" : "false");
 }
 
-void method_choose(struct request *request)
+static void method_choose(struct request *request)
 {
-    struct profile *profile = custom_profile(request, method_choose);
-    if (!profile)
-        return;
-    struct params params = params_of(request);
+    struct params params = request->params;
+    struct profile *profile = custom_profile(request);
     uint64_t state = param_integer(params, "state", 0, QLEARN_MAX_INTEGER);
     struct qlearn_actions allowed = read_allowed(params, profile->stored.params.actions);
     double explore = param_number_or(params, "explore", (struct range){0, 1}, 0);
-    if (request->error)
-        return;
     struct live_table *live = profile->live;
     uint32_t action = qlearn_choose(live->learned.table, state, allowed, explore, &live->random);
     request_answer_format(request, "{\"action\":%" PRIu32 "}", action);
 }
+
+const struct method custom_methods[] = {
+    {"learn", method_learn,
+     .parameters = {"profile", "state", "action", "cost", "next", "allowed"}},
+    {"choose", method_choose, .parameters = {"profile", "state", "allowed", "explore"}},
+    {"profile.create", method_create, .parameters = {"profile", "owner", LEARNER_PARAMETERS}},
+    {0},
+};

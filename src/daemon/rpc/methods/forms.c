@@ -1,7 +1,7 @@
 /* Profiles, jobs and the learner's parameters as JSON. */
 #include "daemon/rpc/methods/forms.h"
 
-#include "daemon/rpc/values.h"
+#include "daemon/values.h"
 
 struct qlearn_params read_learner_params(struct params params)
 {

@@ -1,11 +1,11 @@
-/* Live and finished jobs: job.list and job.get. */
+/* Live and finished jobs. */
 #include <inttypes.h>
 
 #include "daemon/limits.h"
 #include "daemon/rpc/methods/forms.h"
-#include "daemon/rpc/methods/handlers.h"
-#include "daemon/rpc/values.h"
+#include "daemon/rpc/methods/methods.h"
 #include "daemon/state/jobs.h"
+#include "daemon/values.h"
 
 static json_t *series_to_json(const struct store_job *job)
 {
@@ -26,10 +26,8 @@ static json_t *series_to_json(const struct store_job *job)
 static void answer_job(struct request *request, const struct store_job *job, bool found, bool live)
 {
     const struct caller *caller = request->caller;
-    if (!found || (!caller->admin && job->profile.owner != caller->user->uid)) {
+    if (!found || (!caller->admin && job->profile.owner != caller->user->uid))
         request_fail(request, ERROR_NOT_FOUND, "there is no job %" PRId64, job->id);
-        return;
-    }
     json_t *result = job_to_json(job, live);
     json_object_set_new(result, "series", series_to_json(job));
     request_answer(request, result);
@@ -37,33 +35,27 @@ static void answer_job(struct request *request, const struct store_job *job, boo
 
 static int64_t read_job_id(struct request *request)
 {
-    return (int64_t)param_integer(params_of(request), "job", 1, QLEARN_MAX_INTEGER);
+    return (int64_t)param_integer(request->params, "job", 1, QLEARN_MAX_INTEGER);
 }
 
-static bool read_finished_job(struct request *request, struct store *store)
+static void read_finished_job(struct request *request)
 {
     struct store_point points[STORE_SERIES_POINTS];
     struct store_job job = {.id = read_job_id(request), .points = points};
-    store_begin_read(store);
-    bool found = store_find_job(store, job.id, &job);
-    answer_job(request, &job, found, false);
-    return store_end(store);
+    answer_job(request, &job, store_find_job(request->reader, job.id, &job), false);
 }
 
-void method_job_get(struct request *request)
+static void method_get(struct request *request)
 {
-    const struct job *live = job_find(request->service, read_job_id(request));
-    if (request->error)
-        return;
+    const struct job *live = job_find(read_job_id(request));
     if (!live) {
-        request_offload(request, request->service->readers, READ_AFTER_SAVING, read_finished_job,
-                        NULL);
+        request_offload(request, POOL_READERS, READ_AFTER_SAVING, read_finished_job, NULL);
         return;
     }
+    struct store_point points[STORE_SERIES_POINTS];
     struct store_job job = job_summary(live);
-    series_copy(&live->series, &job);
+    series_copy(&live->series, &job, points);
     answer_job(request, &job, true, true);
-    free(job.points);
 }
 
 /* The cursor is the id to continue below: positive among live jobs, negated among finished ones. */
@@ -102,10 +94,10 @@ static bool matches(const struct job *job, const struct store_key *filter)
 }
 
 /* Returns whether more live jobs follow. */
-static bool list_live(const struct service *service, struct job_listing *list)
+static bool list_live(struct job_listing *list)
 {
-    const struct job *job = job_find(service, list->below);
-    for (job = job ? job : job_newest(service); job; job = job->hh.prev) {
+    const struct job *job = job_find(list->below);
+    for (job = job ? job : job_newest(); job; job = job->hh.prev) {
         if (job->id >= list->below || !matches(job, &list->filter))
             continue;
         if (list->live_count == list->limit)
@@ -117,45 +109,47 @@ static bool list_live(const struct service *service, struct job_listing *list)
     return false;
 }
 
-static bool list_finished(struct request *request, struct store *store)
+static void list_finished(struct request *request)
 {
     struct job_listing *list = request->context;
     size_t room = list->limit - list->count;
-    store_begin_read(store);
-    size_t found =
-        store_list_jobs(store, &list->filter, list->below, list->jobs + list->count, room + 1);
+    size_t found = store_list_jobs(request->reader, &list->filter, list->below,
+                                   list->jobs + list->count, room + 1);
     list->count += found < room ? found : room;
     if (list->count > list->live_count)
         list->below = list->jobs[list->count - 1].id;
     answer_listing(request, list, found > room ? -list->below : 0);
-    return store_end(store);
 }
 
-void method_job_list(struct request *request)
+static void method_list(struct request *request)
 {
     const int64_t newest = (int64_t)QLEARN_MAX_INTEGER;
-    struct params params = params_of(request);
+    struct params params = request->params;
     struct job_listing *list = request->context = request_allocate(request, sizeof *list);
     *list = (struct job_listing){.limit = param_limit(params, PAGE_ITEMS)};
     list->jobs = request_allocate(request, (list->limit + 1) * sizeof *list->jobs);
     if (param_given(params, "profile"))
-        param_key(params, &list->filter);
+        list->filter = param_key(params);
     list->filter.owner = param_listed_owner(params);
     bool live = param_flag_or(params, "live", true),
          finished = !param_flag_or(params, "live", false);
     struct range cursors = {-(double)newest, (double)newest};
     int64_t cursor =
         param_has_cursor(params) ? (int64_t)param_number(params, "cursor", cursors) : newest;
-    if (request->error)
-        return;
 
     list->below = cursor;
-    bool more_live = live && cursor > 0 && list_live(request->service, list);
+    bool more_live = live && cursor > 0 && list_live(list);
     if (more_live || !finished) {
         answer_listing(request, list, more_live ? list->below : 0);
         return;
     }
     list->below = cursor < 0 ? -cursor : newest;
-    request_offload(request, request->service->readers, cursor < 0 ? READ_AS_IS : READ_AFTER_SAVING,
+    request_offload(request, POOL_READERS, cursor < 0 ? READ_AS_IS : READ_AFTER_SAVING,
                     list_finished, NULL);
 }
+
+const struct method history_methods[] = {
+    {"job.list", method_list, .parameters = {"profile", "owner", "live", "cursor", "limit"}},
+    {"job.get", method_get, .parameters = {"job"}},
+    {0},
+};

@@ -1,10 +1,12 @@
 /* Stages exported profiles on a connection, and installs all of them or none. */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "daemon/limits.h"
 #include "daemon/memory.h"
+#include "daemon/rpc/methods/access.h"
 #include "daemon/rpc/methods/forms.h"
-#include "daemon/rpc/methods/handlers.h"
+#include "daemon/rpc/methods/methods.h"
 #include "daemon/state/changes.h"
 #include "daemon/util.h"
 
@@ -19,7 +21,7 @@ struct staged {
     UT_hash_handle hh;
 };
 
-void import_drop(struct caller *caller, struct service *service)
+void import_drop(struct caller *caller)
 {
     struct staged *staged = caller->staged, *next;
     HASH_CLEAR(hh, caller->staged);
@@ -29,8 +31,8 @@ void import_drop(struct caller *caller, struct service *service)
         caller->user->unstored.pairs -= staged->contents.pairs;
         profile_release(staged->target);
         if (staged->table && staged->rows_seen > 0)
-            saver_discard_stage(service->saver, staged->stage);
-        profiles_discard_table(service->profiles, staged->table);
+            saver_discard_stage(staged->stage);
+        profiles_discard_table(staged->table);
         free(staged);
     }
 }
@@ -48,7 +50,7 @@ static void check_columns(struct params header)
 
 static const json_t *read_memory(struct params header)
 {
-    json_t *memory = (json_t *)param_find(header, "memory"), *value;
+    json_t *memory = (json_t *)param_given(header, "memory"), *value;
     const char *name;
     if (memory && !json_is_object(memory))
         param_refuse(header, "memory", "must be an object");
@@ -59,18 +61,13 @@ static const json_t *read_memory(struct params header)
     return memory;
 }
 
-/* Comes first, because a newer format may have other members. */
-static void check_format(struct params params)
-{
-    if (json_number_value(json_object_get(param_find(params, "header"), "format")) > EXPORT_FORMAT)
-        param_refuse(params, "header.format", "is newer than the %d that this qremapd reads",
-                     EXPORT_FORMAT);
-}
-
 static void read_header(struct params params, struct staged *staged)
 {
     struct store_profile *contents = &staged->contents;
-    check_format(params);
+    /* This comes first, because a newer format may have other members. */
+    if (json_number_value(json_object_get(param_value(params, "header"), "format")) > EXPORT_FORMAT)
+        param_refuse(params, "header.format", "is newer than the %d that this qremapd reads",
+                     EXPORT_FORMAT);
     struct params header =
         param_object(params, "header",
                      NAMES("format", "encoding", "parameters", "memory", "created", "used", "runs",
@@ -94,31 +91,19 @@ static void read_header(struct params params, struct staged *staged)
     staged->outdated = store_upgrade_profile(contents, read_memory(header));
 }
 
-static bool within_limits(struct request *request, struct holdings holdings)
-{
-    const struct settings *settings = &request->service->settings;
-    return request_within_limit(request, "profiles", holdings.profiles, settings->max_profiles) &&
-           request_within_limit(request, "pairs", holdings.pairs, settings->max_pairs);
-}
-
 static struct staged *stage(struct request *request, struct profile *target)
 {
-    struct params params = params_of(request);
-    struct staged fresh = {.target = target};
-    read_header(params, &fresh);
+    static uint64_t stages;
+    struct staged fresh = {.target = target, .stage = ++stages};
+    read_header(request->params, &fresh);
     struct caller *caller = request->caller;
     struct holdings total = {caller->user->unstored.profiles + 1,
                              caller->user->unstored.pairs + fresh.contents.pairs};
-    if (!request->error && within_limits(request, total) && !memory_allows_table(total.pairs))
-        request_out_of_memory(request);
-    if (request->error)
-        return NULL;
+    check_holdings(request, total);
+    request_check_memory(request, memory_allows_table(total.pairs));
     struct qlearn_fault fault;
-    if (!(fresh.table = store_profile_table(&fresh.contents, &fault))) {
+    if (!(fresh.table = store_profile_table(&fresh.contents, &fault)))
         request_fail(request, ERROR_PARAMETER, "header.%s %s", fault.field, fault.reason);
-        return NULL;
-    }
-    fresh.stage = saver_new_stage(request->service->saver);
     struct staged *staged = NEW(struct staged);
     *staged = fresh;
     HASH_ADD_PTR(caller->staged, target, staged);
@@ -156,60 +141,40 @@ static void add_rows(struct request *request, struct staged *staged, const json_
             fault = (struct qlearn_fault){"the row", "is one more than header.pairs"};
         if (!fault.reason && !staged->outdated)
             fault = qlearn_load_record(staged->table, &pairs[i].record);
-        if (fault.reason) {
+        if (fault.reason)
             request_fail(request, ERROR_PARAMETER, "rows[%zu] of profile '%s': %s %s",
                          pairs[i].position, staged->target->stored.key.name, fault.field,
                          fault.reason);
-            return;
-        }
     }
     if (count > 0 && !staged->outdated)
-        saver_stage(request->service->saver, staged->stage, pairs, count);
+        saver_stage(staged->stage, pairs, count);
 }
 
-static void add_page(struct request *request, struct profile *target, const json_t *rows)
+static void method_add(struct request *request)
 {
-    struct params params = params_of(request);
+    struct store_key key = param_key(request->params);
+    const json_t *rows = param_array(request->params, "rows", 0, MAX_IMPORT_ROWS);
+    struct profile *target = request_profile(request, &key);
+    if (saver_staging_is_full() && saver_health()->error)
+        request_fail(request, ERROR_STORE, "the database failed: %s", saver_health()->error);
+    if (saver_staging_is_full())
+        request_await_saving(request);
+    size_t bytes = PROFILE_BYTES + json_array_size(rows) * PAIR_BYTES;
+    request_check_memory(request, memory_available(bytes, MEMORY_BULK));
     struct staged *staged;
     HASH_FIND_PTR(request->caller->staged, &target, staged);
-    if (staged && param_given(params, "header"))
-        param_refuse(params, "header", "comes a second time for this profile");
-    else if (!staged && param_value(params, "header"))
-        staged = stage(request, target);
-    if (staged && !request->error)
-        add_rows(request, staged, rows);
+    if (staged && param_given(request->params, "header"))
+        param_refuse(request->params, "header", "comes a second time for this profile");
+    add_rows(request, staged ? staged : stage(request, target), rows);
 }
 
-void method_import_add(struct request *request)
+/* A client that sends its commit without awaiting the replies must not get half an import. */
+static void drop_if_failed(struct request *request)
 {
-    struct params params = params_of(request);
-    struct store_key key;
-    param_key(params, &key);
-    const json_t *rows = param_array(params, "rows", 0, MAX_IMPORT_ROWS);
-    struct profile *target = request_profile(request, &key, method_import_add);
-    if (!target)
-        return;
-    struct saver *saver = request->service->saver;
-    if (saver_staging_is_full(saver) && saver_health(saver)->error)
-        request_fail(request, ERROR_STORE, "the database failed: %s", saver_health(saver)->error);
-    else if (saver_staging_is_full(saver))
-        request_await_saving(request, method_import_add);
-    else if (!memory_available(PROFILE_BYTES + json_array_size(rows) * PAIR_BYTES, MEMORY_BULK))
-        request_out_of_memory(request);
-    else
-        add_page(request, target, rows);
-}
-
-static void check_staged(struct request *request, const struct staged *staged, bool replace)
-{
-    const struct profile *target = staged->target;
-    const char *name = target->stored.key.name;
-    if (staged->rows_seen != staged->rows_expected)
-        request_fail(request, ERROR_PARAMETER,
-                     "profile '%s' has %" PRIu64 " of its %" PRIu64 " rows", name,
-                     staged->rows_seen, staged->rows_expected);
-    else if (target->exists && !replace)
-        request_fail(request, ERROR_EXISTS, "profile '%s' exists already", name);
+    if (request->error) {
+        import_drop(request->caller);
+        request->caller->import_failed = true;
+    }
 }
 
 /* Adds to each owner's holdings what the import would change, or takes that back with -1. */
@@ -222,50 +187,57 @@ static void tally(const struct staged *staged, uint64_t sign)
     }
 }
 
-static void check_import(struct request *request, bool replace)
+/* The most that any of its owners would hold after the import. */
+static struct holdings holdings_after(const struct staged *all)
 {
-    const struct staged *all = request->caller->staged;
+    struct holdings most = {0};
     tally(all, 1);
-    for (const struct staged *staged = all; staged && !request->error; staged = staged->hh.next) {
-        check_staged(request, staged, replace);
-        within_limits(request, staged->target->owner->stored);
+    for (const struct staged *staged = all; staged; staged = staged->hh.next) {
+        struct holdings held = staged->target->owner->stored;
+        most = (struct holdings){MAX(most.profiles, held.profiles), MAX(most.pairs, held.pairs)};
     }
     tally(all, (uint64_t)-1);
+    return most;
 }
 
 /* The changes are made in one turn, so they are saved in one transaction. */
-void method_import_commit(struct request *request)
+static void method_commit(struct request *request)
 {
     struct caller *caller = request->caller;
     if (caller->import_failed)
         request_fail(request, ERROR_CONFLICT, "nothing was imported, because an import.add failed");
-    bool replace = param_flag_or(params_of(request), "replace", false);
-    check_import(request, replace);
-    if (!request->error) {
-        for (struct staged *staged = caller->staged; staged; staged = staged->hh.next) {
-            profile_import(staged->target, &staged->contents, staged->table, staged->stage);
-            if (!replace)
-                profile_import_only_if_new(staged->target);
-            staged->table = NULL;
-        }
-        unsigned count = HASH_COUNT(caller->staged);
-        log_info("uid %" PRId64 " imported %u profiles", caller->user->uid, count);
-        request_answer(request, json_pack("{sI}", "profiles", (json_int_t)count));
-        request->durable = true;
+    bool replace = param_flag_or(request->params, "replace", false);
+    for (const struct staged *staged = caller->staged; staged; staged = staged->hh.next) {
+        if (staged->rows_seen != staged->rows_expected)
+            request_fail(request, ERROR_PARAMETER,
+                         "profile '%s' has %" PRIu64 " of its %" PRIu64 " rows",
+                         staged->target->stored.key.name, staged->rows_seen, staged->rows_expected);
+        if (!replace)
+            check_absent(request, staged->target);
     }
-    import_drop(caller, request->service);
-    caller->import_failed = false;
+    check_holdings(request, holdings_after(caller->staged));
+
+    for (struct staged *staged = caller->staged; staged; staged = staged->hh.next) {
+        profile_import(staged->target, &staged->contents, staged->table, staged->stage, !replace);
+        staged->table = NULL;
+    }
+    unsigned count = HASH_COUNT(caller->staged);
+    log_info("uid %" PRId64 " imported %u profiles", caller->user->uid, count);
+    request_answer(request, json_pack("{sI}", "profiles", (json_int_t)count));
+    request->durable = true;
+    request->may_conflict = count > 0 && !replace;
 }
 
-void method_import_abort(struct request *request)
+static void method_abort(struct request *request)
 {
-    import_drop(request->caller, request->service);
+    import_drop(request->caller);
     request->caller->import_failed = false;
 }
 
-/* A client that sends its commit without awaiting the replies must not get half an import. */
-void import_add_failed(struct request *request)
-{
-    import_drop(request->caller, request->service);
-    request->caller->import_failed = true;
-}
+const struct method import_methods[] = {
+    {"import.add", method_add, .parameters = {"profile", "owner", "header", "rows"},
+     drop_if_failed},
+    {"import.commit", method_commit, .parameters = {"replace"}, method_abort},
+    {"import.abort", .run = method_abort},
+    {0},
+};

@@ -1,22 +1,21 @@
-/* The methods of the protocol: see docs/protocol.md. */
+/* The methods of docs/protocol.md, in a table for each file. No such file uses another. */
 #ifndef QREMAP_DAEMON_METHODS_METHODS_H
 #define QREMAP_DAEMON_METHODS_METHODS_H
 
-#include "daemon/rpc/request.h"
+#include "daemon/rpc/params.h"
 
 struct method {
-    const char *name;
+    const char *name; /* NULL ends a table */
     request_step *run;
-    const char *const *parameters; /* all that it takes, ending in NULL */
+    const char *parameters[MAX_PARAMETERS + 1]; /* all that it takes */
+    request_step *finish; /* if set, it ends each call, failed or not. It must not fail or wait */
 };
 
-/* NULL if there is none by that name. */
-const struct method *methods_find(const char *name, size_t length);
+extern const struct method remap_methods[], custom_methods[], status_methods[], history_methods[],
+    profile_methods[], snapshot_methods[], import_methods[];
 
-/* To be called for every request that fails, wherever it does. */
-void methods_failed(struct request *request);
-
-/* Ends all that a connection has begun: its jobs, its snapshot and its import. */
-void methods_leave(struct caller *caller, struct service *service);
+/* These end what a connection has begun, if anything. */
+void snapshot_drop(struct caller *caller);
+void import_drop(struct caller *caller);
 
 #endif

@@ -1,19 +1,12 @@
-/* Looks at profiles and looks after them: get, list, restore, reset and delete. */
+/* Looks at profiles and looks after them. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "daemon/limits.h"
 #include "daemon/log.h"
 #include "daemon/rpc/methods/access.h"
 #include "daemon/rpc/methods/forms.h"
-#include "daemon/rpc/methods/handlers.h"
+#include "daemon/rpc/methods/methods.h"
 #include "daemon/state/changes.h"
-
-static void answer_once_saved(struct request *request, const struct profile *profile)
-{
-    request_answer(request, profile_to_json(profile));
-    request->durable = true;
-}
 
 static json_t *entry_to_json(struct qlearn_entry entry)
 {
@@ -22,15 +15,13 @@ static json_t *entry_to_json(struct qlearn_entry entry)
                      "error", isfinite(entry.error) ? json_real(entry.error) : json_null());
 }
 
-void method_profile_get(struct request *request)
+static void method_get(struct request *request)
 {
-    struct params params = params_of(request);
+    struct params params = request->params;
     uint64_t index =
         param_has_cursor(params) ? param_integer(params, "cursor", 0, QLEARN_MAX_INTEGER) : 0;
     uint64_t end = index + param_limit(params, PAGE_ENTRIES);
-    const struct profile *profile = usable_profile(request, method_profile_get);
-    if (!profile)
-        return;
+    const struct profile *profile = usable_profile(request);
     json_t *result = profile_to_json(profile), *entries = json_array();
     json_object_set_new(result, "entries", entries);
     for (; index < end && index < profile->stored.pairs; index++)
@@ -41,53 +32,42 @@ void method_profile_get(struct request *request)
     request_answer(request, result);
 }
 
-static void log_action(const struct request *request, const struct profile *profile,
-                       const char *action)
+static void conclude(struct request *request, const struct profile *profile, const char *action)
 {
     log_info("uid %" PRId64 " %s profile '%s' of uid %" PRId64, request->caller->user->uid, action,
              profile->stored.key.name, profile->stored.key.owner);
+    if (profile->exists)
+        request_answer(request, profile_to_json(profile));
+    request->durable = true;
 }
 
-void method_profile_restore(struct request *request)
+static void method_restore(struct request *request)
 {
-    struct profile *profile = usable_profile(request, method_profile_restore);
-    if (!profile)
-        return;
-    if (!qlearn_restore(profile->live->learned.table)) {
+    struct profile *profile = usable_profile(request);
+    if (!qlearn_restore(profile->live->learned.table))
         request_fail(request, ERROR_CONFLICT, "profile '%s' has no truncation to undo",
                      profile->stored.key.name);
-        return;
-    }
     profile_changed(profile);
-    log_action(request, profile, "restored");
-    answer_once_saved(request, profile);
+    conclude(request, profile, "restored");
 }
 
 /* A remap profile of any encoding starts again in today's. */
-void method_profile_reset(struct request *request)
+static void method_reset(struct request *request)
 {
-    struct profile *profile = existing_profile(request, method_profile_reset);
-    if (!profile)
-        return;
+    struct profile *profile = existing_profile(request);
     const struct store_profile *stored = &profile->stored;
-    if (stored->encoding != STORE_CUSTOM)
-        start_profile(request, profile, ADVISOR_ENCODING, &advisor_params);
-    else if (profile_sound(request, &stored->key, qlearn_check_params(&stored->params)))
-        start_profile(request, profile, STORE_CUSTOM, &stored->params);
-    if (request->error)
-        return;
-    log_action(request, profile, "reset");
-    answer_once_saved(request, profile);
+    bool custom = stored->encoding == STORE_CUSTOM;
+    const struct qlearn_params *params = custom ? &stored->params : &advisor_params;
+    check_sound(request, &stored->key, qlearn_check_params(params));
+    start_profile(request, profile, custom ? STORE_CUSTOM : ADVISOR_ENCODING, params);
+    conclude(request, profile, "reset");
 }
 
-void method_profile_delete(struct request *request)
+static void method_delete(struct request *request)
 {
-    struct profile *profile = existing_profile(request, method_profile_delete);
-    if (!profile)
-        return;
+    struct profile *profile = existing_profile(request);
     profile_delete(profile);
-    log_action(request, profile, "deleted");
-    request->durable = true;
+    conclude(request, profile, "deleted");
 }
 
 struct profile_listing {
@@ -98,26 +78,22 @@ struct profile_listing {
     struct store_profile *rows; /* one more than the limit, to see whether more follow */
 };
 
-static bool read_listing(struct request *request, struct store *store)
+static void read_listing(struct request *request)
 {
     struct profile_listing *list = request->context;
-    store_begin_read(store);
-    list->count =
-        store_list_profiles(store, list->owner, &list->after, list->rows, list->limit + 1);
-    return store_end(store);
+    list->count = store_list_profiles(request->reader, list->owner, &list->after, list->rows,
+                                      list->limit + 1);
 }
 
 /* The cursor is the last key, as "owner:name". */
 static void answer_listing(struct request *request)
 {
-    if (request->error)
-        return;
     const struct profile_listing *list = request->context;
     json_t *profiles = json_array();
     for (size_t i = 0; i < list->count && i < list->limit; i++) {
         const struct store_profile *row = &list->rows[i];
         struct qlearn *table = store_profile_table(row, &(struct qlearn_fault){0});
-        uint64_t jobs = profiles_live_jobs(request->service->profiles, &row->key);
+        uint64_t jobs = profiles_live_jobs(&row->key);
         json_array_append_new(profiles, stored_profile_to_json(row, table, jobs));
         qlearn_destroy(table);
     }
@@ -133,15 +109,14 @@ static void read_list_cursor(struct params params, struct store_key *after)
     char *colon = NULL;
     if (cursor)
         after->owner = strtoll(cursor, &colon, 10);
-    if (colon && *colon == ':')
-        snprintf(after->name, sizeof after->name, "%s", colon + 1);
-    else
+    if (!colon || *colon != ':')
         param_refuse(params, "cursor", "must be one that this method returned");
+    snprintf(after->name, sizeof after->name, "%s", colon + 1);
 }
 
-void method_profile_list(struct request *request)
+static void method_list(struct request *request)
 {
-    struct params params = params_of(request);
+    struct params params = request->params;
     struct profile_listing *list = request->context = request_allocate(request, sizeof *list);
     *list = (struct profile_listing){.owner = param_listed_owner(params),
                                      .limit = param_limit(params, PAGE_ITEMS)};
@@ -149,7 +124,15 @@ void method_profile_list(struct request *request)
     bool continued = param_has_cursor(params);
     if (continued)
         read_list_cursor(params, &list->after);
-    if (!request->error)
-        request_offload(request, request->service->readers,
-                        continued ? READ_AS_IS : READ_AFTER_SAVING, read_listing, answer_listing);
+    request_offload(request, POOL_READERS, continued ? READ_AS_IS : READ_AFTER_SAVING, read_listing,
+                    answer_listing);
 }
+
+const struct method profile_methods[] = {
+    {"profile.get", method_get, .parameters = {"profile", "owner", "cursor", "limit"}},
+    {"profile.list", method_list, .parameters = {"owner", "cursor", "limit"}},
+    {"profile.restore", method_restore, .parameters = {"profile", "owner"}},
+    {"profile.reset", method_reset, .parameters = {"profile", "owner"}},
+    {"profile.delete", method_delete, .parameters = {"profile", "owner"}},
+    {0},
+};

@@ -1,39 +1,31 @@
-/* The methods that a job calls: open, step, ask, weights, learned, remapped, query and close. */
+/* The methods that a job calls. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "daemon/limits.h"
 #include "daemon/memory.h"
 #include "daemon/rpc/methods/access.h"
 #include "daemon/rpc/methods/forms.h"
-#include "daemon/rpc/methods/handlers.h"
-#include "daemon/rpc/values.h"
+#include "daemon/rpc/methods/methods.h"
 #include "daemon/state/jobs.h"
-
-static json_t *numbers_to_json(const double *numbers, size_t count)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, json_finite(numbers[i]));
-    return array;
-}
+#include "daemon/values.h"
 
 static enum advisor_unit read_unit(struct params params)
 {
-    const char *unit = param_given(params, "unit") ? param_text(params, "unit", false) : "seconds";
-    if (strcmp(unit, "work") == 0 && param_given(params, "kinds"))
-        param_refuse(params, "unit", "must be \"seconds\" in a job with kinds");
-    if (strcmp(unit, "work") == 0)
-        return ADVISOR_WORK;
-    if (strcmp(unit, "seconds") != 0)
+    const char *unit = param_text_or(params, "unit", "seconds");
+    if (strcmp(unit, "seconds") == 0)
+        return ADVISOR_SECONDS;
+    if (strcmp(unit, "work") != 0)
         param_refuse(params, "unit", "must be \"seconds\" or \"work\"");
-    return ADVISOR_SECONDS;
+    if (param_given(params, "kinds"))
+        param_refuse(params, "unit", "must be \"seconds\" in a job with kinds");
+    return ADVISOR_WORK;
 }
 
 static struct remap_rule read_rule(struct params params)
 {
     struct remap_rule rule = {.kind = RULE_NONE};
-    if (param_given(params, "rule") && !rule_parse(param_text(params, "rule", false), &rule))
+    const char *name = param_text_or(params, "rule", NULL);
+    if (name && !rule_parse(name, &rule))
         param_refuse(params, "rule", "must be " RULE_FORMS);
     return rule;
 }
@@ -68,59 +60,43 @@ static struct forecast_kinds read_kinds(struct params params)
     return kinds;
 }
 
-static bool ready_for_job(struct request *request, struct profile *profile)
+static void method_open(struct request *request)
 {
-    if (!request_within_limit(request, "jobs", profile->owner->jobs + 1,
-                              request->service->settings.max_jobs))
-        return false;
-    if (!profile->exists)
-        start_profile(request, profile, ADVISOR_ENCODING, &advisor_params);
-    if (!request->error && profile->stored.encoding == STORE_CUSTOM)
-        request_fail(request, ERROR_CONFLICT,
-                     "profile '%s' is a custom profile, for learn and choose",
-                     profile->stored.key.name);
-    return !request->error && profile_sound(request, &profile->stored.key, profile->fault);
-}
-
-void method_open(struct request *request)
-{
-    struct params params = params_of(request);
-    struct store_key key;
-    param_key(params, &key);
+    struct params params = request->params;
+    struct store_key key = param_key(params);
     struct job_options options = {
         .advice.unit = read_unit(params),
         .advice.remap_cost = param_number_or(params, "remap_cost", FROM_ZERO, 0),
         .advice.steps = param_integer_or(params, "steps", 0, QLEARN_MAX_INTEGER, 0),
         .advice.rule = read_rule(params),
-        .label = param_given(params, "label") ? param_text(params, "label", true) : "",
+        .label = param_text_or(params, "label", ""),
         .ranks = (uint32_t)param_integer_or(params, "ranks", 0, UINT32_MAX, 0),
-        .setting = param_given(params, "setting") ? param_text(params, "setting", true) : "",
+        .setting = param_text_or(params, "setting", ""),
         .kinds = read_kinds(params),
     };
     bool wants_memory = param_flag_or(params, "forecast", false);
-    struct profile *profile = request_profile(request, &key, method_open);
-    if (!profile || !ready_for_job(request, profile))
-        return;
+    struct profile *profile = request_profile(request, &key);
+    request_check_limit(request, "jobs", profile->owner->jobs + 1, service.settings.max_jobs);
+    if (!profile->exists)
+        start_profile(request, profile, ADVISOR_ENCODING, &advisor_params);
+    if (profile->stored.encoding == STORE_CUSTOM)
+        request_fail(request, ERROR_CONFLICT,
+                     "profile '%s' is a custom profile, for learn and choose", key.name);
+    check_sound(request, &key, profile->fault);
     const struct job *job = job_open(profile, &options, &request->caller->jobs);
-    if (job)
-        request_answer(
-            request,
-            json_pack("{sI so*}", "job", (json_int_t)job->id, "forecast",
-                      wants_memory ? numbers_to_json(job->known.memory, FORECAST_MEMORY) : NULL));
-    else
-        request_out_of_memory(request);
+    request_check_memory(request, job != NULL);
+    json_t *memory = wants_memory ? json_numbers(job->known.memory, FORECAST_MEMORY) : NULL;
+    request_answer(request, json_pack("{sI so*}", "job", (json_int_t)job->id, "forecast", memory));
 }
 
-/* NULL if this or an earlier parameter is bad. */
-static struct job *read_job(struct params params)
+static struct job *read_job(struct request *request)
 {
-    struct request *request = params.request;
-    int64_t id = (int64_t)param_integer(params, "job", 1, QLEARN_MAX_INTEGER);
-    struct job *job = job_find(request->service, id);
+    int64_t id = (int64_t)param_integer(request->params, "job", 1, QLEARN_MAX_INTEGER);
+    struct job *job = job_find(id);
     if (!job || job->list != &request->caller->jobs)
         request_fail(request, ERROR_NOT_FOUND, "job %" PRId64 " is not open on this connection",
                      id);
-    return request->error ? NULL : job;
+    return job;
 }
 
 /* The ranks' workload, in whichever form it came. */
@@ -135,8 +111,6 @@ static void reduce_loads(struct params params, struct workload *workload)
 {
     size_t count = json_array_size(param_array(params, "loads", 1, SIZE_MAX));
     const double *loads = param_numbers(params, "loads", count, FROM_ZERO);
-    if (params.request->error)
-        return;
     long double sum = 0;
     for (size_t i = 0; i < count; i++) {
         workload->max = loads[i] > workload->max ? loads[i] : workload->max;
@@ -151,9 +125,9 @@ static struct workload read_workload(struct params params)
     bool listed = param_given(params, "loads");
     bool reduced = param_given(params, "max") || param_given(params, "mean");
     struct workload workload = {.given = listed || reduced};
-    if (listed && reduced) {
+    if (listed && reduced)
         param_refuse(params, "loads", "cannot be given together with max or mean");
-    } else if (listed) {
+    if (listed) {
         reduce_loads(params, &workload);
     } else if (reduced) {
         workload.max = param_number(params, "max", FROM_ZERO);
@@ -164,35 +138,31 @@ static struct workload read_workload(struct params params)
     return workload;
 }
 
-static void read_rank_counts(struct params params, const json_t *row, size_t rank, unsigned kinds,
-                             double *counts)
+static bool read_rank_counts(const json_t *row, unsigned kinds, double *counts)
 {
-    bool sound = json_array_size(row) == kinds;
-    for (unsigned kind = 0; sound && kind < kinds; kind++) {
-        counts[kind] = json_number_value(json_array_get(row, kind));
-        sound = json_is_number(json_array_get(row, kind)) && counts[kind] >= 0;
+    for (unsigned kind = 0; kind < kinds; kind++) {
+        const json_t *count = json_array_get(row, kind);
+        counts[kind] = json_number_value(count);
+        if (!json_is_number(count) || counts[kind] < 0)
+            return false;
     }
-    if (sound)
-        return;
-    char name[sizeof "counts[]" + 20];
-    snprintf(name, sizeof name, "counts[%zu]", rank);
-    param_refuse(params, name,
-                 "must be an array with a number, 0 or more, for each of the %u kinds", kinds);
+    return json_array_size(row) == kinds;
 }
 
-static const double *read_counts(struct params params, const struct job *job, size_t ranks)
+static const double *read_counts(struct params params, unsigned kinds, size_t ranks)
 {
     const json_t *rows = param_array(params, "counts", 1, SIZE_MAX);
-    unsigned kinds = job->kinds.count;
     if (kinds == 0)
         param_refuse(params, "counts", "needs a job that was opened with kinds");
-    else if (json_array_size(rows) != ranks)
+    if (json_array_size(rows) != ranks)
         param_refuse(params, "counts", "must have an item for each item of loads");
-    if (params.request->error)
-        return NULL;
     double *counts = request_allocate(params.request, ranks * kinds * sizeof *counts);
-    for (size_t rank = 0; rank < ranks && !params.request->error; rank++)
-        read_rank_counts(params, json_array_get(rows, rank), rank, kinds, &counts[rank * kinds]);
+    for (size_t rank = 0; rank < ranks; rank++)
+        if (!read_rank_counts(json_array_get(rows, rank), kinds, &counts[rank * kinds]))
+            request_fail(
+                params.request, ERROR_PARAMETER,
+                "counts[%zu] must be an array with a number, 0 or more, for each of the %u kinds",
+                rank, kinds);
     return counts;
 }
 
@@ -203,22 +173,22 @@ static void log_job_warning(const struct job *job, const char *warning)
 }
 
 static void answer_advice(struct request *request, const struct job *job,
-                          const struct advisor_advice *advice)
+                          struct advisor_advice advice)
 {
-    if (!advice->warning) {
+    if (!advice.warning) {
         request_answer_format(request, "{\"remap\":%s,\"reason\":\"%s\"}",
-                              advice->remap ? "true" : "false", advice->reason);
+                              advice.remap ? "true" : "false", advice.reason);
         return;
     }
-    log_job_warning(job, advice->warning);
-    request_answer(request, json_pack("{sb ss ss}", "remap", advice->remap, "reason",
-                                      advice->reason, "warning", advice->warning));
+    log_job_warning(job, advice.warning);
+    request_answer(request, json_pack("{sb ss ss}", "remap", advice.remap, "reason", advice.reason,
+                                      "warning", advice.warning));
 }
 
-void method_step(struct request *request)
+static void method_step(struct request *request)
 {
-    struct params params = params_of(request);
-    struct job *job = read_job(params);
+    struct params params = request->params;
+    struct job *job = read_job(request);
     double time = param_number(params, "time", FROM_ZERO);
     struct workload workload = read_workload(params);
     struct advisor_report report = {
@@ -232,22 +202,19 @@ void method_step(struct request *request)
         .misweighted = param_number_or(params, "misweighted", FROM_ZERO, 0),
         .crowded = param_flag_or(params, "crowded", false),
     };
-    if (job && param_given(params, "counts"))
-        workload.loads.counts = read_counts(params, job, workload.loads.count);
-    if (job && report.steps > QLEARN_MAX_INTEGER - job->steps)
+    if (param_given(params, "counts"))
+        workload.loads.counts = read_counts(params, job->kinds.count, workload.loads.count);
+    if (report.steps > QLEARN_MAX_INTEGER - job->steps)
         param_refuse(params, "steps", "must not add up to more than 2^53 in a job");
-    if (request->error)
-        return;
-    struct advisor_advice advice = job_step(job, &report, workload.loads);
-    answer_advice(request, job, &advice);
+    answer_advice(request, job, job_step(job, &report, workload.loads));
 }
 
-void method_ask(struct request *request)
+static void method_ask(struct request *request)
 {
-    struct params params = params_of(request);
-    struct job *job = read_job(params);
+    struct params params = request->params;
+    struct job *job = read_job(request);
     struct workload workload = read_workload(params);
-    struct advisor_chance chance = {
+    struct advisor_ask ask = {
         .has_loads = workload.given,
         .max = workload.max,
         .mean = workload.mean,
@@ -258,10 +225,7 @@ void method_ask(struct request *request)
         .planned_max = param_number_or(params, "planned_max", FROM_ZERO, 0),
         .planning_time = param_number_or(params, "planning_time", FROM_ZERO, 0),
     };
-    if (request->error)
-        return;
-    struct advisor_advice advice = job_ask(job, &chance, workload.loads);
-    answer_advice(request, job, &advice);
+    answer_advice(request, job, job_ask(job, &ask, workload.loads));
 }
 
 struct factors {
@@ -271,42 +235,34 @@ struct factors {
     double values[];
 };
 
-static json_t *factors_to_json(const struct factors *factors)
+static void write_factors(struct request *request)
 {
+    const struct factors *factors = request->context;
     const struct forecast_weights *weights = &factors->weights;
-    json_t *costs = weights->learned     ? numbers_to_json(weights->costs, factors->kinds)
+    size_t bytes = factors->count * JSON_NUMBER_BYTES;
+    request_check_memory(request, memory_reserve(bytes, MEMORY_ORDINARY));
+    json_t *costs = weights->learned     ? json_numbers(weights->costs, factors->kinds)
                     : factors->kinds > 0 ? json_null()
                                          : NULL;
-    return json_pack("{so so* ss*}", "weights", numbers_to_json(factors->values, factors->count),
-                     "costs", costs, "warning", weights->warning);
+    request_answer(request, json_pack("{so so* ss*}", "weights",
+                                      json_numbers(factors->values, factors->count), "costs", costs,
+                                      "warning", weights->warning));
+    memory_release(bytes);
 }
 
-static bool write_factors(struct request *request, struct store *unused)
+static void method_weights(struct request *request)
 {
-    (void)unused;
-    const struct factors *factors = request->context;
-    if (memory_reserve(factors->count * JSON_NUMBER_BYTES, MEMORY_ORDINARY)) {
-        request_answer(request, factors_to_json(factors));
-        memory_release(factors->count * JSON_NUMBER_BYTES);
-    } else {
-        request_out_of_memory(request);
-    }
-    return true;
-}
-
-static void answer_weights(struct request *request, struct job *job)
-{
+    struct job *job = read_job(request);
     /* The profile's costs serve before the first step. */
     size_t count = job->loads_given == 0 && job->kinds.count > 0 ? job->ranks : job->loads_given;
     if (count == 0 && job->kinds.count == 0)
         request_fail(request, ERROR_CONFLICT, "job %" PRId64 " has given no loads to weigh",
                      job->id);
-    else if (!job_follow_ranks(job, count) &&
-             request_within_limit(request, "ranks with weights",
-                                  job->user->ranks + job_rank_quota(job, count), MAX_USER_RANKS))
+    if (!job_follow_ranks(job, count)) {
+        request_check_limit(request, "ranks with weights",
+                            job->user->ranks + job_rank_quota(job, count), MAX_USER_RANKS);
         request_fail(request, ERROR_LIMIT, "there was no room to follow these ranks' loads");
-    if (request->error)
-        return;
+    }
     struct factors *factors = request->context =
         request_allocate(request, sizeof *factors + count * sizeof(double));
     factors->count = count;
@@ -315,55 +271,54 @@ static void answer_weights(struct request *request, struct job *job)
     if (factors->weights.warning)
         log_job_warning(job, factors->weights.warning);
     if (count > PAGE_NUMBERS)
-        request_offload(request, request->service->readers, READ_AS_IS, write_factors, NULL);
+        request_offload(request, POOL_READERS, READ_AS_IS, write_factors, NULL);
     else
-        write_factors(request, NULL);
-}
-
-void method_weights(struct request *request)
-{
-    struct job *job = read_job(params_of(request));
-    if (job)
-        answer_weights(request, job);
+        write_factors(request);
 }
 
 /* A library's ranks run the forecast among themselves. */
-void method_learned(struct request *request)
+static void method_learned(struct request *request)
 {
-    struct params params = params_of(request);
-    struct job *job = read_job(params);
-    const double *news = param_numbers(params, "news", FORECAST_NEWS, ANY_NUMBER);
-    if (!request->error)
-        job_learn(job, news);
+    struct job *job = read_job(request);
+    job_learn(job, param_numbers(request->params, "news", FORECAST_NEWS, ANY_NUMBER));
 }
 
-void method_remapped(struct request *request)
+static void method_remapped(struct request *request)
 {
-    struct params params = params_of(request);
-    struct job *job = read_job(params);
-    double cost = param_number(params, "cost", FROM_ZERO);
-    if (!request->error)
-        job_remapped(job, cost);
+    struct job *job = read_job(request);
+    job_remapped(job, param_number(request->params, "cost", FROM_ZERO));
 }
 
-void method_query(struct request *request)
+static void method_query(struct request *request)
 {
-    const struct job *job = read_job(params_of(request));
-    if (!job)
-        return;
-    struct advisor_advice advice = advisor_query(job->advisor);
+    struct advisor_advice advice = advisor_query(read_job(request)->advisor);
     request_answer(request, json_pack("{sb ss sI s{so so}}", "remap", advice.remap, "reason",
                                       advice.reason, "state", (json_int_t)advice.state, "q", "stay",
                                       json_finite(advice.q[ADVISOR_STAY]), "remap",
                                       json_finite(advice.q[ADVISOR_REMAP])));
 }
 
-void method_close(struct request *request)
+static void method_close(struct request *request)
 {
-    struct job *job = read_job(params_of(request));
-    if (!job)
-        return;
-    struct store_job summary = job_close(job, false);
+    struct store_job summary = job_close(read_job(request), false);
     request_answer(request, job_to_json(&summary, false));
     request->durable = true;
 }
+
+const struct method remap_methods[] = {
+    {"step", method_step,
+     .parameters = {"job", "time", "max", "mean", "loads", "counts", "steps", "can_remap", "delay",
+                    "misweighted", "crowded"}},
+    {"ask", method_ask,
+     .parameters = {"job", "max", "mean", "loads", "steps_to_next", "remap_cost", "planned_max",
+                    "planning_time"}},
+    {"remapped", method_remapped, .parameters = {"job", "cost"}},
+    {"weights", method_weights, .parameters = {"job"}},
+    {"learned", method_learned, .parameters = {"job", "news"}},
+    {"query", method_query, .parameters = {"job"}},
+    {"open", method_open,
+     .parameters = {"profile", "remap_cost", "unit", "label", "ranks", "steps", "rule", "setting",
+                    "kinds", "most", "forecast"}},
+    {"close", method_close, .parameters = {"job"}},
+    {0},
+};

@@ -14,11 +14,19 @@ static inline json_t *json_finite(double number)
     return json_real(fmax(-DBL_MAX, fmin(number, DBL_MAX)));
 }
 
+static inline json_t *json_numbers(const double *numbers, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_finite(numbers[i]));
+    return array;
+}
+
 /* A message that was cut short may end inside a character, and a path may be any bytes. */
 static inline json_t *json_text(const char *text)
 {
     json_t *string = json_string(text);
-    if (string)
+    if (string || !text)
         return string;
     char *ascii = must(strdup(text));
     for (char *c = ascii; *c; c++)
