@@ -96,9 +96,9 @@ def recording(sim: str, folder: Path) -> str:
 
 
 def model_tables(sim: str) -> dict[str, str]:
-    runs = [("tuning",), ("held-out",), *PARTIAL_REPORTS.values()]
+    choices = [("tuning",), ("held-out",), *PARTIAL_REPORTS.values()]
     with ThreadPoolExecutor() as pool:
-        tuning, held_out, *partial = pool.map(lambda run: play(sim, "compare", *run), runs)
+        tuning, held_out, *partial = pool.map(lambda words: play(sim, "compare", *words), choices)
     return {
         "summary": summary(tuning, held_out),
         "models": by_model(tuning, held_out),

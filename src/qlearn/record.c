@@ -1,6 +1,7 @@
 /* A table as plain records, for those who store or export it. */
 #include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "qlearn/table.h"
 
@@ -85,7 +86,8 @@ struct qlearn_fault qlearn_load_header(struct qlearn *table, const struct qlearn
         return (struct qlearn_fault){"epoch", "must be from 1 to sigma + 1"};
     if (header->saved_epoch < 1 || header->saved_epoch > header->epoch)
         return (struct qlearn_fault){"saved_epoch", "must be from 1 to epoch"};
-    qlearn_table_set_header(table, *header);
+    table->header = *header;
+    qlearn_table_set_bound(table);
     return fault;
 }
 
@@ -131,7 +133,22 @@ static struct qlearn_fault check_record(const struct qlearn *table,
 struct qlearn_fault qlearn_load_record(struct qlearn *table, const struct qlearn_record *record)
 {
     struct qlearn_fault fault = check_record(table, record);
-    if (!fault.reason && !qlearn_table_put(table, record))
-        return (struct qlearn_fault){"entries", "do not fit in memory"};
+    if (fault.reason)
+        return fault;
+    static const struct qlearn_fault no_memory = {"entries", "do not fit in memory"};
+    struct qlearn_slot *saved = NULL;
+    if (record->saved.epoch) {
+        if (!(saved = malloc(sizeof *saved)))
+            return no_memory;
+        *saved = record->saved;
+    }
+    struct pair *pair = qlearn_table_add(table, record->state, (uint32_t)record->action);
+    if (!pair) {
+        free(saved);
+        return no_memory;
+    }
+    pair->visits = record->visits;
+    pair->latest = record->latest;
+    pair->saved = saved;
     return fault;
 }

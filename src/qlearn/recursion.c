@@ -1,13 +1,35 @@
 /* The recursion, and the look-ups that it and its users need. */
 #include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "qlearn/error_bar.h"
 #include "qlearn/table.h"
 
+static const struct qlearn_estimate unlearned = {.start_weight = 1};
+
+/* What the pair, which may be NULL, has learned in this epoch. Read its q with value_of. */
+static inline const struct qlearn_estimate *estimate_of(const struct qlearn *table,
+                                                        const struct pair *pair)
+{
+    uint64_t epoch = table->header.epoch;
+    if (pair && pair->latest.epoch == epoch)
+        return &pair->latest.estimate;
+    return pair && pair->saved && pair->saved->epoch == epoch ? &pair->saved->estimate : &unlearned;
+}
+
+static inline double value_of(const struct qlearn *table, uint64_t state, uint32_t action,
+                              const struct qlearn_estimate *estimate)
+{
+    const struct qlearn_params *params = &table->params;
+    if (estimate != &unlearned)
+        return estimate->q;
+    return params->reset_function ? params->reset_function(state, action) : params->reset_value;
+}
+
 double qlearn_value(const struct qlearn *table, uint64_t state, uint32_t action)
 {
-    return table_estimate(table, state, action, table_pair(table, state, action)).q;
+    return value_of(table, state, action, estimate_of(table, table_pair(table, state, action)));
 }
 
 uint64_t qlearn_visits(const struct qlearn *table, uint64_t state, uint32_t action)
@@ -19,10 +41,11 @@ uint64_t qlearn_visits(const struct qlearn *table, uint64_t state, uint32_t acti
 static struct qlearn_entry make_entry(const struct qlearn *table, uint64_t state, uint32_t action,
                                       const struct pair *pair)
 {
-    struct qlearn_estimate estimate = table_estimate(table, state, action, pair);
+    const struct qlearn_estimate *estimate = estimate_of(table, pair);
+    double q = value_of(table, state, action, estimate);
     uint64_t visits = pair ? pair->visits : 0;
-    double error = error_bar(&estimate, visits, &table->params.step_size);
-    return (struct qlearn_entry){state, action, estimate.q, visits, error};
+    return (struct qlearn_entry){state, action, q, visits,
+                                 error_bar(estimate, visits, &table->params.step_size)};
 }
 
 struct qlearn_entry qlearn_entry(const struct qlearn *table, uint64_t state, uint32_t action)
@@ -37,8 +60,6 @@ struct qlearn_entry qlearn_entry_at(const struct qlearn *table, size_t index)
     return make_entry(table, table_place(table, index)->row->state, pair->action, pair);
 }
 
-static const struct qlearn_estimate unlearned = {.start_weight = 1};
-
 /* The search for the least Q-value of one state. */
 struct minimum {
     double q;
@@ -51,9 +72,8 @@ static inline void consider(struct minimum *least, const struct qlearn *table, u
                             uint32_t action, const struct pair *pair)
 {
     assert(action < table->params.actions);
-    const struct qlearn_estimate *learned = pair_estimate(pair, table->header.epoch);
-    const struct qlearn_estimate *estimate = learned ? learned : &unlearned;
-    double q = learned ? learned->q : table_reset_value(table, state, action);
+    const struct qlearn_estimate *estimate = estimate_of(table, pair);
+    double q = value_of(table, state, action, estimate);
 
     /* No branches here: which action wins is unpredictable. */
     bool wins = (q < least->q) | ((q == least->q) & (action < least->action));
@@ -119,19 +139,48 @@ struct qlearn_estimate qlearn_target(const struct qlearn *table, double cost, ui
     };
 }
 
+/* Frees pair->latest for the current epoch, and keeps what a restore would need. */
+static bool open_slot(const struct qlearn *table, struct pair *pair)
+{
+    if (qlearn_can_restore(table) && pair->latest.epoch == table->header.saved_epoch) {
+        if (!pair->saved && !(pair->saved = malloc(sizeof *pair->saved)))
+            return false;
+        *pair->saved = pair->latest;
+    } else if (pair->saved && pair->saved->epoch == table->header.epoch) {
+        pair->latest = *pair->saved; /* restored */
+        free(pair->saved);
+        pair->saved = NULL;
+    }
+    return true;
+}
+
+static void mark_changed(struct qlearn *table, struct pair *pair)
+{
+    if (pair->changed)
+        return;
+    pair->changed = true;
+    table_place(table, pair->index)->next_changed = table->first_changed;
+    table->first_changed = pair->index;
+    table->changed_count++;
+}
+
 struct qlearn_result qlearn_apply(struct qlearn *table, uint64_t state, uint32_t action,
                                   const struct qlearn_estimate *target)
 {
     assert(state <= QLEARN_MAX_INTEGER && action < table->params.actions);
-    struct pair *pair = table_open(table, state, action);
-    if (!pair)
+    struct qlearn_header *header = &table->header;
+    struct pair *pair = table_pair(table, state, action);
+    pair = pair ? pair : qlearn_table_add(table, state, action);
+    if (!pair || (pair->latest.epoch != header->epoch && !open_slot(table, pair)))
         return (struct qlearn_result){QLEARN_NO_MEMORY, qlearn_value(table, state, action)};
-    table_mark_changed(table, pair);
-    table->header.updates += table->header.updates < QLEARN_MAX_INTEGER;
+    mark_changed(table, pair);
+    header->updates += header->updates < QLEARN_MAX_INTEGER;
     pair->visits += pair->visits < QLEARN_MAX_INTEGER;
 
-    struct qlearn_estimate old = table_estimate(table, state, action, pair);
-    double reset_value = table_reset_value(table, state, action);
+    double reset_value = value_of(table, state, action, &unlearned);
+    struct qlearn_estimate old = pair->latest.estimate;
+    if (pair->latest.epoch != header->epoch)
+        old = (struct qlearn_estimate){.q = reset_value, .start_weight = 1};
     double step = qlearn_step_size(&table->params.step_size, pair->visits);
     double q = old.q + step * (target->q - old.q); /* (3) */
     struct qlearn_estimate estimate;
@@ -139,12 +188,14 @@ struct qlearn_result qlearn_apply(struct qlearn *table, uint64_t state, uint32_t
         estimate = error_bar_step(&old, target, q, step, pair->visits, reset_value);
     } else if (table->params.bound.project) {
         estimate = (struct qlearn_estimate){.q = copysign(table->bound, q), .start_weight = 1};
-    } else {
-        qlearn_table_truncate(table); /* (11) */
+    } else { /* (11): a new epoch sets the whole table to Q^f in O(1) */
+        header->sigma++;
+        header->saved_epoch = header->epoch;
+        header->epoch = header->sigma + 1;
+        qlearn_table_set_bound(table);
         return (struct qlearn_result){QLEARN_TRUNCATED, reset_value};
     }
-    pair->latest.epoch = table->header.epoch;
-    pair->latest.estimate = estimate;
+    pair->latest = (struct qlearn_slot){header->epoch, estimate};
     return (struct qlearn_result){QLEARN_UPDATED, estimate.q};
 }
 
@@ -161,6 +212,11 @@ __attribute__((flatten)) struct qlearn_result qlearn_update(struct qlearn *table
     if (result.status == QLEARN_NO_MEMORY)
         table->trace.count = traced;
     return result;
+}
+
+bool qlearn_can_restore(const struct qlearn *table)
+{
+    return table->header.saved_epoch != table->header.epoch;
 }
 
 bool qlearn_restore(struct qlearn *table)

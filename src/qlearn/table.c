@@ -1,4 +1,4 @@
-/* The table's memory and epochs: adding pairs and truncating. */
+/* The table's memory. */
 #include "qlearn/table.h"
 
 #include <assert.h>
@@ -16,7 +16,8 @@ struct qlearn *qlearn_create(const struct qlearn_params *params)
     if (!table)
         return NULL;
     table->params = *params;
-    qlearn_table_set_header(table, (struct qlearn_header){.epoch = 1, .saved_epoch = 1});
+    table->header = (struct qlearn_header){.epoch = 1, .saved_epoch = 1};
+    table->bound = params->bound.initial;
     return table;
 }
 
@@ -42,9 +43,8 @@ void qlearn_destroy(struct qlearn *table)
     for (unsigned shard = 0; table->shards && shard < TABLE_SHARDS; shard++)
         destroy_rows(table->shards[shard]);
     free(table->shards);
-    for (uint32_t block = 0; block < table->block_count; block++)
-        free(table->blocks[block]);
-    free(table->blocks);
+    for (unsigned segment = 0; segment < TABLE_SEGMENTS; segment++)
+        free(table->segments[segment]);
     free(table->trace.words);
     free(table);
 }
@@ -69,13 +69,6 @@ size_t qlearn_pair_count(const struct qlearn *table)
     return table->pair_count;
 }
 
-/* Makes room for one more item in an array whose capacity is its count rounded up to 2^n. */
-static void *grow(void *items, uint32_t count, size_t item_size)
-{
-    bool full = (count & (count - 1)) == 0;
-    return full ? reallocarray(items, count ? 2 * (size_t)count : 1, item_size) : items;
-}
-
 static struct row *add_row(struct qlearn *table, uint64_t state)
 {
     if (!table->shards && HASH_COUNT(table->rows) == TABLE_FIRST_ROWS &&
@@ -94,32 +87,21 @@ static struct row *add_row(struct qlearn *table, uint64_t state)
     return NULL;
 }
 
-static bool reserve_place(struct qlearn *table)
+struct pair *qlearn_table_add(struct qlearn *table, uint64_t state, uint32_t action)
 {
-    uint32_t block = table->pair_count / TABLE_BLOCK_PLACES;
-    if (block == table->block_count) {
-        struct place **blocks = grow(table->blocks, block, sizeof(struct place *));
-        if (!blocks)
-            return false;
-        table->blocks = blocks;
-        blocks[table->block_count++] = NULL;
-    }
-    struct place *places =
-        grow(table->blocks[block], table->pair_count % TABLE_BLOCK_PLACES, sizeof *places);
-    if (places)
-        table->blocks[block] = places;
-    return places;
-}
-
-static struct pair *add_pair(struct qlearn *table, uint64_t state, uint32_t action)
-{
-    if (table->pair_count == MAX_PAIRS || !reserve_place(table))
+    if (table->pair_count == MAX_PAIRS)
+        return NULL;
+    unsigned segment = table_segment(table->pair_count);
+    if (!table->segments[segment] &&
+        !(table->segments[segment] = malloc(sizeof(struct place) << segment)))
         return NULL;
     struct row *row = table_row(table, state);
-    if (!row)
-        row = add_row(table, state);
-    struct pair *pairs = row ? grow(row->pairs, row->count, sizeof *pairs) : NULL;
-    if (!pairs)
+    if (!row && !(row = add_row(table, state)))
+        return NULL;
+    struct pair *pairs = row->pairs;
+    bool full = (row->count & (row->count - 1)) == 0; /* its room is a power of two */
+    if (full &&
+        !(pairs = reallocarray(pairs, row->count ? 2 * (size_t)row->count : 1, sizeof *pairs)))
         return NULL;
     row->pairs = pairs;
 
@@ -130,66 +112,8 @@ static struct pair *add_pair(struct qlearn *table, uint64_t state, uint32_t acti
     return &pairs[position];
 }
 
-struct pair *qlearn_table_put(struct qlearn *table, const struct qlearn_record *record)
-{
-    struct qlearn_slot *saved = NULL;
-    if (record->saved.epoch) {
-        if (!(saved = malloc(sizeof *saved)))
-            return NULL;
-        *saved = record->saved;
-    }
-    struct pair *pair = table_pair(table, record->state, (uint32_t)record->action);
-    if (!pair && !(pair = add_pair(table, record->state, (uint32_t)record->action))) {
-        free(saved);
-        return NULL;
-    }
-    free(pair->saved);
-    pair->visits = record->visits;
-    pair->latest = record->latest;
-    pair->saved = saved;
-    return pair;
-}
-
-/* Frees pair->latest for the current epoch, and keeps what a restore would need. */
-static bool open_slot(const struct qlearn *table, struct pair *pair)
-{
-    if (qlearn_can_restore(table) && pair->latest.epoch == table->header.saved_epoch) {
-        if (!pair->saved && !(pair->saved = malloc(sizeof *pair->saved)))
-            return false;
-        *pair->saved = pair->latest;
-    } else if (pair->saved && pair->saved->epoch == table->header.epoch) {
-        pair->latest = *pair->saved; /* restored */
-        free(pair->saved);
-        pair->saved = NULL;
-    }
-    return true;
-}
-
-struct pair *qlearn_table_prepare(struct qlearn *table, uint64_t state, uint32_t action,
-                                  struct pair *pair)
-{
-    if (!pair)
-        return add_pair(table, state, action);
-    return open_slot(table, pair) ? pair : NULL;
-}
-
-void qlearn_table_set_header(struct qlearn *table, struct qlearn_header header)
+void qlearn_table_set_bound(struct qlearn *table)
 {
     const struct qlearn_bound *bound = &table->params.bound;
-    table->header = header;
-    table->bound = fmin(bound->initial * pow(bound->growth, (double)header.sigma), DBL_MAX);
-}
-
-void qlearn_table_truncate(struct qlearn *table)
-{
-    struct qlearn_header header = table->header;
-    header.sigma++;
-    header.saved_epoch = header.epoch;
-    header.epoch = header.sigma + 1;
-    qlearn_table_set_header(table, header);
-}
-
-bool qlearn_can_restore(const struct qlearn *table)
-{
-    return table->header.saved_epoch != table->header.epoch;
+    table->bound = fmin(bound->initial * pow(bound->growth, (double)table->header.sigma), DBL_MAX);
 }

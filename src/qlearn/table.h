@@ -19,7 +19,7 @@
 #define HASH_INITIAL_NUM_BUCKETS (1U << HASH_INITIAL_NUM_BUCKETS_LOG2)
 
 /* Hash tables and arrays pause as they double, so a large table is made of many small ones. */
-enum { TABLE_FIRST_ROWS = 4096, TABLE_SHARDS = 256, TABLE_BLOCK_PLACES = 4096 };
+enum { TABLE_FIRST_ROWS = 4096, TABLE_SHARDS = 256, TABLE_SEGMENTS = 31 };
 
 struct pair {
     uint32_t action;
@@ -49,10 +49,9 @@ struct qlearn {
     struct qlearn_params params;
     struct qlearn_header header;
     double bound;
-    struct row *rows;      /* the first TABLE_FIRST_ROWS */
-    struct row **shards;   /* the rest, or NULL */
-    struct place **blocks; /* of TABLE_BLOCK_PLACES each */
-    uint32_t block_count;
+    struct row *rows;                       /* the first TABLE_FIRST_ROWS */
+    struct row **shards;                    /* the rest, or NULL */
+    struct place *segments[TABLE_SEGMENTS]; /* of 1, 2, 4, ... places, made as they are needed */
     uint32_t pair_count;
     uint32_t changed_count;
     uint32_t first_changed;
@@ -72,18 +71,15 @@ static inline struct row **table_shard(const struct qlearn *table, unsigned hash
     return &table->shards[hash / (UINT_MAX / TABLE_SHARDS + 1)]; /* buckets use the low bits */
 }
 
-static inline struct row *find_row(const struct row *rows, uint64_t state, unsigned hash)
-{
-    struct row *row;
-    HASH_FIND_BYHASHVALUE(hh, rows, &state, sizeof state, hash, row);
-    return row;
-}
-
 static inline struct row *table_row(const struct qlearn *table, uint64_t state)
 {
     unsigned hash = table_hash(table, state);
-    struct row *row = table->shards ? find_row(*table_shard(table, hash), state, hash) : NULL;
-    return row ? row : find_row(table->rows, state, hash);
+    struct row *row = NULL;
+    if (table->shards)
+        HASH_FIND_BYHASHVALUE(hh, *table_shard(table, hash), &state, sizeof state, hash, row);
+    if (!row)
+        HASH_FIND_BYHASHVALUE(hh, table->rows, &state, sizeof state, hash, row);
+    return row;
 }
 
 /* Where the action is in the row, or where it belongs. */
@@ -117,73 +113,28 @@ static inline struct pair *table_pair(const struct qlearn *table, uint64_t state
     return row_pair(table_row(table, state), action);
 }
 
+static inline unsigned table_segment(size_t index)
+{
+    return 63 - (unsigned)__builtin_clzll(index + 1);
+}
+
 static inline struct place *table_place(const struct qlearn *table, size_t index)
 {
-    return &table->blocks[index / TABLE_BLOCK_PLACES][index % TABLE_BLOCK_PLACES];
+    unsigned segment = table_segment(index);
+    return &table->segments[segment][index + 1 - ((size_t)1 << segment)];
 }
 
 static inline struct pair *table_pair_at(const struct qlearn *table, size_t index)
 {
-    return row_pair(table_place(table, index)->row, table_place(table, index)->action);
+    const struct place *place = table_place(table, index);
+    return row_pair(place->row, place->action);
 }
 
-/* NULL for a pair that learned nothing during that epoch. The pair may be NULL. */
-static inline const struct qlearn_estimate *pair_estimate(const struct pair *pair, uint64_t epoch)
-{
-    if (!pair)
-        return NULL;
-    if (pair->latest.epoch == epoch)
-        return &pair->latest.estimate;
-    return pair->saved && pair->saved->epoch == epoch ? &pair->saved->estimate : NULL;
-}
+/* For a pair that is not in the table yet. NULL when out of memory. */
+struct pair *qlearn_table_add(struct qlearn *table, uint64_t state, uint32_t action);
 
-static inline double table_reset_value(const struct qlearn *table, uint64_t state, uint32_t action)
-{
-    const struct qlearn_params *params = &table->params;
-    return params->reset_function ? params->reset_function(state, action) : params->reset_value;
-}
-
-/* What the table now holds for the pair, which may be NULL. */
-static inline struct qlearn_estimate table_estimate(const struct qlearn *table, uint64_t state,
-                                                    uint32_t action, const struct pair *pair)
-{
-    const struct qlearn_estimate *learned = pair_estimate(pair, table->header.epoch);
-    if (learned)
-        return *learned;
-    return (struct qlearn_estimate){.q = table_reset_value(table, state, action),
-                                    .start_weight = 1};
-}
-
-static inline void table_mark_changed(struct qlearn *table, struct pair *pair)
-{
-    if (pair->changed)
-        return;
-    pair->changed = true;
-    table_place(table, pair->index)->next_changed = table->first_changed;
-    table->first_changed = pair->index;
-    table->changed_count++;
-}
-
-/* The rare part of table_open, for a pair that is NULL or has learned nothing in this epoch. */
-struct pair *qlearn_table_prepare(struct qlearn *table, uint64_t state, uint32_t action,
-                                  struct pair *pair);
-
-/* The pair, added if need be, with `latest` ready to be overwritten. NULL when out of memory. */
-static inline struct pair *table_open(struct qlearn *table, uint64_t state, uint32_t action)
-{
-    struct pair *pair = table_pair(table, state, action);
-    bool ready = pair && pair->latest.epoch == table->header.epoch;
-    return ready ? pair : qlearn_table_prepare(table, state, action, pair);
-}
-
-/* Adds or replaces a pair. NULL when out of memory. */
-struct pair *qlearn_table_put(struct qlearn *table, const struct qlearn_record *record);
-
-/* Sets the header and the bound that follows from it. */
-void qlearn_table_set_header(struct qlearn *table, struct qlearn_header header);
-
-/* Sets the whole table to Q^f in O(1), by starting a new epoch. */
-void qlearn_table_truncate(struct qlearn *table);
+/* After a change of sigma. */
+void qlearn_table_set_bound(struct qlearn *table);
 
 #define TRACED_RESTORE UINT64_MAX /* in place of a state */
 

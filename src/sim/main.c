@@ -1,4 +1,4 @@
-/* qremap-sim: experiments with the real advisor and learner, without a daemon. */
+/* qremap-sim: runs the real advisor and learner, without a daemon. */
 #include <locale.h>
 #include <string.h>
 
@@ -27,14 +27,6 @@ static void print_help(FILE *out)
     fputs("\nEach command takes --help. See also qremap-sim(1).\n", out);
 }
 
-static const struct sim_command *find_command(const char *name)
-{
-    for (const struct sim_command *command = COMMANDS; command->name; command++)
-        if (strcmp(name, command->name) == 0)
-            return command;
-    fatal_usage("there is no command '%s'; see qremap-sim --help", name);
-}
-
 static void *allocate_json(size_t size)
 {
     return memory_check(malloc(size));
@@ -48,11 +40,16 @@ int main(int argc, char **argv)
         print_help(stderr);
         return EXIT_USAGE;
     }
-    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
+    const struct sim_command *command = COMMANDS;
+    while (command->name && strcmp(argv[1], command->name) != 0)
+        command++;
+    if (command->name)
+        command->run(argc - 1, argv + 1);
+    else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
         print_help(stdout);
     else if (strcmp(argv[1], "--version") == 0)
         puts("qremap-sim " PACKAGE_VERSION);
     else
-        find_command(argv[1])->run(argc - 1, argv + 1);
+        fatal_usage("there is no command '%s'; see qremap-sim --help", argv[1]);
     cli_finish();
 }

@@ -8,15 +8,6 @@
 
 #define NO_INTERVAL UINT64_MAX
 
-struct replay_options {
-    struct study study;
-    struct trace_options trace_options;
-    unsigned mapper;
-    uint64_t remap_period;
-    bool imbalance;
-    char **paths;
-};
-
 static const char *const MAPPERS[] = {[TRACE_GREEDY] = "greedy", [TRACE_CURVE] = "curve", NULL};
 
 static const char USAGE[] =
@@ -70,7 +61,7 @@ static void print_imbalance(const struct trace *trace, const struct job *job, bo
 }
 
 /* What was read, and what a reader of the scores should know about it. */
-static void describe(const struct replay_options *replay, const struct trace *trace,
+static void describe(const struct trace *trace, const char *mapper, bool raw_costs,
                      double step_seconds)
 {
     printf("Steps: %zu. Objects: %zu", trace->steps, trace->objects);
@@ -78,8 +69,8 @@ static void describe(const struct replay_options *replay, const struct trace *tr
         printf(", of which %zu cannot move", trace->objects - trace->movable_objects);
     printf(". Ranks: %zu. A balanced step takes %s on average.\n"
            "The mapper is %s. Profiles were trained on this same trace, which flatters them.\n",
-           trace->ranks, table_format(step_seconds, TABLE_SECONDS).text, MAPPERS[replay->mapper]);
-    if (trace->format == TRACE_WARPX && !replay->trace_options.warpx_interval)
+           trace->ranks, table_format(step_seconds, TABLE_SECONDS).text, mapper);
+    if (trace->format == TRACE_WARPX && raw_costs)
         puts("WarpX's costs count as seconds. Heuristic ones are not, so give --remap-steps.");
     double span = (double)(trace->step_numbers[trace->steps - 1] - trace->step_numbers[0]);
     if (trace->steps > 1 && span >= 2 * (double)(trace->steps - 1))
@@ -89,10 +80,9 @@ static void describe(const struct replay_options *replay, const struct trace *tr
     puts("");
 }
 
-static void print_scores(struct replay_options *replay, const struct trace *trace,
-                         const struct job *job)
+static void print_scores(struct study *study, const struct trace *trace, const struct job *job,
+                         const char *mapper, bool raw_costs)
 {
-    struct study *study = &replay->study;
     double step_seconds = job_balanced_time(job) / (double)job->steps;
     struct progress progress = progress_start("Training");
     for (uint64_t number = 0; number <= study->training_jobs; number++) {
@@ -101,55 +91,52 @@ static void print_scores(struct replay_options *replay, const struct trace *trac
     }
     progress_finish();
     if (!study->json)
-        describe(replay, trace, step_seconds);
+        describe(trace, mapper, raw_costs, step_seconds);
     json_t *document = json_pack(
         "{s:{s:I, s:I, s:I, s:I, s:I, s:f}, s:s}", "trace", "rows", (json_int_t)trace->rows,
         "steps", (json_int_t)trace->steps, "objects", (json_int_t)trace->objects,
         "unmovable_objects", (json_int_t)(trace->objects - trace->movable_objects), "ranks",
-        (json_int_t)trace->ranks, "step_time", step_seconds, "mapper", MAPPERS[replay->mapper]);
+        (json_int_t)trace->ranks, "step_time", step_seconds, "mapper", mapper);
     results_print(study, document);
-}
-
-static void parse(struct replay_options *replay, int argc, char **argv)
-{
-    struct trace_options *trace = &replay->trace_options;
-    uint64_t interval = NO_INTERVAL;
-    const struct option_spec options[] = {
-        OPTION_WORD("mapper", "KIND", &replay->mapper, MAPPERS,
-                    "how a remap places the objects: greedy (longest first; the\n"
-                    "default), or curve (cuts them in their order)"),
-        OPTION_COUNT("remap-period", "N", &replay->remap_period, 1, TRACE_MAX_ROWS,
-                     "a remap is possible only after every N steps"),
-        OPTION_COUNT("ranks", "N", &trace->ranks, 1, TRACE_MAX_RANKS,
-                     "how many ranks there are, if the files do not tell"),
-        OPTION_FLAG("local-ids", &trace->local_ids, "each rank numbers its own objects"),
-        OPTION_COUNT("warpx-interval", "N", &interval, 0, INT32_MAX,
-                     "algo.load_balance_intervals of a WarpX job with timers,\n"
-                     "whose costs are running sums; 0 takes them as they are"),
-        OPTION_FLAG("imbalance", &replay->imbalance,
-                    "only print each step's loads under the first mapping"),
-        {0},
-    };
-    replay->paths = study_parse(&replay->study, options, argc, argv, USAGE, EXAMPLES);
-    trace->has_warpx_interval = interval != NO_INTERVAL;
-    trace->warpx_interval = trace->has_warpx_interval ? interval : 0;
-    if (!*replay->paths || (replay->imbalance && replay->study.plot))
-        fatal_usage("%s; see qremap-sim replay --help",
-                    *replay->paths ? "--imbalance draws no --plot" : "replay needs a trace file");
 }
 
 void replay_command(int argc, char **argv)
 {
-    struct replay_options replay = {
-        .study.scored_jobs = 1, .trace_options.max_rows = TRACE_MAX_ROWS, .remap_period = 1};
-    parse(&replay, argc, argv);
-    struct trace *trace = read_trace(replay.trace_options, replay.paths);
-    struct job *job = trace_job_create(trace, replay.mapper);
-    job->remap_period = replay.remap_period;
-    if (replay.imbalance)
-        print_imbalance(trace, job, replay.study.json);
+    struct trace_options reading = {.max_rows = TRACE_MAX_ROWS};
+    unsigned mapper = TRACE_GREEDY;
+    uint64_t remap_period = 1, interval = NO_INTERVAL;
+    bool imbalance = false;
+    const struct option_spec options[] = {
+        OPTION_WORD("mapper", "KIND", &mapper, MAPPERS,
+                    "how a remap places the objects: greedy (longest first; the\n"
+                    "default), or curve (cuts them in their order)"),
+        OPTION_COUNT("remap-period", "N", &remap_period, 1, TRACE_MAX_ROWS,
+                     "a remap is possible only after every N steps"),
+        OPTION_COUNT("ranks", "N", &reading.ranks, 1, TRACE_MAX_RANKS,
+                     "how many ranks there are, if the files do not tell"),
+        OPTION_FLAG("local-ids", &reading.local_ids, "each rank numbers its own objects"),
+        OPTION_COUNT("warpx-interval", "N", &interval, 0, INT32_MAX,
+                     "algo.load_balance_intervals of a WarpX job with timers,\n"
+                     "whose costs are running sums; 0 takes them as they are"),
+        OPTION_FLAG("imbalance", &imbalance,
+                    "only print each step's loads under the first mapping"),
+        {0},
+    };
+    struct study study = {.scored_jobs = 1};
+    char **paths = study_parse(&study, options, argc, argv, USAGE, EXAMPLES);
+    if (!*paths || (imbalance && study.plot))
+        fatal_usage("%s; see qremap-sim replay --help",
+                    *paths ? "--imbalance draws no --plot" : "replay needs a trace file");
+    reading.has_warpx_interval = interval != NO_INTERVAL;
+    reading.warpx_interval = reading.has_warpx_interval ? interval : 0;
+
+    struct trace *trace = read_trace(reading, paths);
+    struct job *job = trace_job_create(trace, mapper);
+    job->remap_period = remap_period;
+    if (imbalance)
+        print_imbalance(trace, job, study.json);
     else
-        print_scores(&replay, trace, job);
+        print_scores(&study, trace, job, MAPPERS[mapper], !reading.warpx_interval);
     trace_job_destroy(job);
     trace_destroy(trace);
 }

@@ -8,7 +8,7 @@
 enum { STUDY_MAX_COSTS = 16 };
 
 struct study {
-    uint64_t scored_jobs; /* of each workload; the command sets it */
+    uint64_t scored_jobs; /* of each workload. The command sets it, and study_parse the rest */
     uint64_t training_jobs;
     struct given_cost {
         double amount;
@@ -21,7 +21,7 @@ struct study {
     const char *plot; /* a path, until the first case has been drawn there */
     struct evaluation evaluations[STUDY_MAX_COSTS]; /* of the current workload, by cost */
     json_t *cases;
-    bool inexact; /* some case is */
+    bool inexact; /* as in struct evaluation, for any case */
 };
 
 /* Reads a command's own options and the common ones, and returns the operands. --help exits. */

@@ -116,7 +116,7 @@ def test_a_bad_file_is_explained(mdp, message):
 
 
 def best_and_least_cycle(moves):
-    """Tries every policy of an MDP without chance: the values, and the cheapest cycle."""
+    """Tries every policy of a deterministic MDP: the values, and the cheapest cycle."""
     best = dict.fromkeys(moves, float("inf"))
     least_cycle = float("inf")
     for choice in itertools.product(*moves.values()):

@@ -16,7 +16,7 @@
  *       the_mean_path_follows_the_odes
  *   (7), (8): stale values: qlearn_target, later qlearn_apply
  *       an_update_works_from_the_table_it_read
- *   (10), (11): truncation: qlearn_apply, qlearn_table_truncate
+ *   (10), (11): truncation: qlearn_apply
  *       a_value_on_the_bound_stays_and_an_overflow_truncates
  *   (12), (20), Theorem 3.1: the ODEs: tick_pairs
  *       the_mean_path_follows_the_odes

@@ -36,7 +36,7 @@ struct evaluation {
 
     /* Over the scored jobs. */
     double ideal_time; /* with perfect balance for free */
-    bool inexact;      /* some search for the best schedule was */
+    bool inexact;      /* a search had to leave out schedules */
     struct remap_rule tuned;
     struct outcome outcomes[POLICIES];
     struct outcome settings[HINDSIGHT_SETTINGS];
