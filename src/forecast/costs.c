@@ -200,7 +200,7 @@ enum fit_state costs_refit(struct costs *costs, const struct costs *earlier,
         !(is_near(model->mean_seconds, start.model.mean_seconds, NEAR) &&
           is_near(dot(model->costs, start.counts, model->terms), model->mean_seconds, NEAR))) {
         *costs = start;
-        costs->scatter = 1;
+        costs->scatter = model->noise = 1; /* or costs that are far off would pick their outliers */
         start_near(model->costs, model->terms, &prior);
         return FIT_UNSETTLED;
     }

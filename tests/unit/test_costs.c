@@ -124,6 +124,29 @@ static double misweighted(const struct job *job)
     return forecast_misweighted(&signs);
 }
 
+/* After a mapping by equal weights the kinds go together, so one could take the blame. */
+static void test_a_slowdown_of_all_ranks_does_not_mislead_the_first_fit(void **state)
+{
+    struct job *job = *state;
+    memcpy(job->costs, (double[]){1e-6, 1e-6, 5e-7}, 3 * sizeof(double));
+    open_job(job, "cells,particles,pairs", MOST_RANKS, NULL);
+    for (int step = 0; step < 100; step++) {
+        for (size_t rank = 0; rank < MOST_RANKS; rank++) {
+            double phase = (double)rank / 10, density = exp(1.5 * sin(phase));
+            double cells = 8000 / (1 + density);
+            density *= exp(0.005 * step * cos(phase));
+            double pairs = cells * density * sqrt(density) / 7 * (1 - 0.15 * exp(-step / 20.0));
+            job->extra[rank] = 0.0005 * step;
+            memcpy(&job->counts[3 * rank], (double[]){cells, cells * density, pairs},
+                   3 * sizeof(double));
+        }
+        run_steps(job, 1);
+    }
+    assert_true(forecast_job_weights(job->forecast, false, job->factors).learned);
+    for (size_t rank = 0; rank < MOST_RANKS; rank++)
+        assert_near(job->factors[rank], 1, 0.05);
+}
+
 static void test_one_cycle_gives_the_costs_despite_overhead_and_slow_ranks(void **state)
 {
     struct job *job = *state;
@@ -602,6 +625,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         JOB_TEST(test_one_cycle_gives_the_costs_despite_overhead_and_slow_ranks),
+        JOB_TEST(test_a_slowdown_of_all_ranks_does_not_mislead_the_first_fit),
         JOB_TEST(test_two_ranks_tell_three_kinds_apart_over_time),
         JOB_TEST(test_noise_and_stalls_leave_an_even_job_alone),
         JOB_TEST(test_stalls_do_not_hide_a_lasting_spread),
