@@ -8,6 +8,9 @@ TOP = Path(__file__).resolve().parent.parent
 # SimGrid's own collectives send a message for every pair of ranks. MPICH's are what clusters run.
 SETTINGS = ["smpi/host-speed:1Gf", "smpi/coll-selector:mpich", "network/crosstraffic:0"]
 
+# All ranks share one heap. Its deferred upkeep would be billed to whichever rank meets it.
+NO_DEFERRED_FREES = "GLIBC_TUNABLES=glibc.malloc.mxfast=0:glibc.malloc.trim_threshold=0x1000000000"
+
 
 def compile_for_simgrid(build, program, sources, *flags):
     """The MPI part of the library is compiled in, and the rest comes from the build tree."""
@@ -25,6 +28,7 @@ def smpirun(ranks, program, *arguments, slow_ranks=(), times_computing=False):
     hosts.write_text("".join(f"{'slow' if r in slow_ranks else 'fast'}{r}\n" for r in range(ranks)))
     settings = [*SETTINGS, f"smpi/simulate-computation:{'yes' if times_computing else 'no'}"]
     return [
+        *["env", NO_DEFERRED_FREES],
         *["smpirun", "-np", str(ranks), "-platform", str(TOP / "tests/cluster.xml")],
         *["-hostfile", str(hosts), "--log=root.thresh:warning"],
         *[f"--cfg={setting}" for setting in settings],
