@@ -1,26 +1,21 @@
 #include "forecast/drift.h"
 
-#include <math.h>
-
-#include "base/clamp.h"
-
 enum { TOTAL_RANKS, TOTAL_LEVEL, TOTAL_SLOPE, TOTAL_BEND, TOTAL_LAST, TOTAL_COMING };
 enum { GAIN_DRIFT, GAIN_PREVIOUS, GAIN_STANDING, GAINS };
 
 /* Means over ranks of the products of a motion's parts, and of the previous cycle's drift. */
 enum { DRIFT_SQUARED, BEND_SQUARED, JUMP_TIMES_DRIFT, PREVIOUS_SQUARED, PREVIOUS_TIMES_DRIFT };
 
-static const double greatest_load = 1e100; /* keeps all sums finite */
-static const double greatest_drift = 1e3;  /* the same */
-static const double greatest_rise = 0.3;   /* in one step; more counts once it has lasted */
-static const double least_drift = 1e-3;    /* less says little about persistence */
-static const double retention = 0.9;       /* of what was learned, at each cycle */
-static const double no_trust = 0.3;        /* below this persistence, which chance alone can give */
-static const double full_trust = 0.5;      /* at this or more */
-static const double greatest_jump = 0.6;   /* as a share of the drift */
-static const double falling_share = 0.5;   /* extra work delays all ranks, and a lack only one */
-static const double standing_share = 0.5;  /* of a rank's lasting excess, that it sheds */
-static const double most_standing = 2;     /* in typical drifts */
+static const double GREATEST_DRIFT = 1e3; /* keeps all sums finite */
+static const double GREATEST_RISE = 0.3;  /* in one step; more counts once it has lasted */
+static const double LEAST_DRIFT = 1e-3;   /* less says little about persistence */
+static const double RETENTION = 0.9;      /* of what was learned, at each cycle */
+static const double NO_TRUST = 0.3;       /* below this persistence, which chance alone can give */
+static const double FULL_TRUST = 0.5;     /* at this or more */
+static const double GREATEST_JUMP = 0.6;  /* as a share of the drift */
+static const double FALLING_SHARE = 0.5;  /* extra work delays all ranks, and a lack only one */
+static const double STANDING_SHARE = 0.5; /* of a rank's lasting excess, that it sheds */
+static const double MOST_STANDING = 2;    /* in typical drifts */
 
 /* 0 unless the divisor is positive and the result finite. */
 static double ratio(double dividend, double divisor)
@@ -29,18 +24,13 @@ static double ratio(double dividend, double divisor)
     return isfinite(result) ? result : 0;
 }
 
-static double usable(double load)
-{
-    return isfinite(load) ? clamp(load, 0, greatest_load) : 0;
-}
-
 void drift_observe(struct drift_history *history, double load, uint64_t steps)
 {
     if (steps == 0)
         return;
     double count = (double)steps;
-    double step_load = usable(load) / count;
-    double headroom = 1 + greatest_rise * count;
+    double step_load = is_amount(load) ? load / count : 0;
+    double headroom = 1 + GREATEST_RISE * count;
 
     /* One slow step is no trend. Each report is capped by the one before, the first by the next. */
     double sum = count * step_load;
@@ -62,7 +52,7 @@ void drift_observe(struct drift_history *history, double load, uint64_t steps)
 
 void drift_expect(struct drift_history *history, double load)
 {
-    history->coming_load = usable(load);
+    history->coming_load = is_amount(load) ? load : 0;
     history->has_coming_load = true;
 }
 
@@ -125,7 +115,7 @@ struct motion {
 
 static double in_mean_loads(double share, const double totals[DRIFT_TOTALS])
 {
-    return clamp(share * totals[TOTAL_RANKS], -greatest_drift, greatest_drift);
+    return clamp(share * totals[TOTAL_RANKS], -GREATEST_DRIFT, GREATEST_DRIFT);
 }
 
 static struct motion measure_motion(const struct drift_history *history,
@@ -170,13 +160,13 @@ void drift_add_evidence(const struct drift_history *history, const double totals
 /* Regresses each cycle's drift on the one before. A violent cycle has no more say than another. */
 static void learn_persistence(double memory[FORECAST_MEMORY], const double evidence[DRIFT_EVIDENCE])
 {
-    double most = 2 / (1 - retention);
+    double most = 2 / (1 - RETENTION);
     double xy = clamp(memory[FORECAST_DRIFT_XY], -most, most);
     double xx = clamp(memory[FORECAST_DRIFT_XX], 0, most);
     if (evidence[PREVIOUS_SQUARED] > 0) {
         double size = evidence[PREVIOUS_SQUARED] / 2 + evidence[DRIFT_SQUARED] / 2;
-        double scale = size + least_drift * least_drift;
-        double kept = 1 - (1 - retention) * clamp(ratio(size, scale), 0, 1);
+        double scale = size + LEAST_DRIFT * LEAST_DRIFT;
+        double kept = 1 - (1 - RETENTION) * clamp(ratio(size, scale), 0, 1);
         xy = kept * xy + clamp(ratio(evidence[PREVIOUS_TIMES_DRIFT], scale), -1, 1);
         xx = kept * xx + clamp(ratio(evidence[PREVIOUS_SQUARED], scale), 0, 2);
     }
@@ -195,7 +185,7 @@ static void learn(double memory[FORECAST_MEMORY], const double evidence[DRIFT_EV
     /* How this cycle's halves agree counts as one more cycle, and is all that a new profile has. */
     double agreement = clamp(ratio(drift - bend, drift + bend), 0, 1);
     double persistence = (memory[FORECAST_DRIFT_XY] + agreement) / (memory[FORECAST_DRIFT_XX] + 1);
-    double trust = persistence < no_trust ? 0 : fmin(persistence / full_trust, 1);
+    double trust = persistence < NO_TRUST ? 0 : fmin(persistence / FULL_TRUST, 1);
 
     /*
      * The balancer already sees the jump to the coming loads, which then hold for a while. With k
@@ -203,12 +193,12 @@ static void learn(double memory[FORECAST_MEMORY], const double evidence[DRIFT_EV
      * holds cycles at two where one would do better.
      */
     double jump = clamp(ratio(evidence[JUMP_TIMES_DRIFT], drift), 0, 1);
-    gains[GAIN_DRIFT] = jump < greatest_jump ? trust * (1 - jump) : 0;
+    gains[GAIN_DRIFT] = jump < GREATEST_JUMP ? trust * (1 - jump) : 0;
 
     /* White noise puts 4/15 as much variance into the drift as into the bend. */
-    double noise_share = ratio(bend * 4 / 15, drift + least_drift * least_drift);
+    double noise_share = ratio(bend * 4 / 15, drift + LEAST_DRIFT * LEAST_DRIFT);
     gains[GAIN_PREVIOUS] = clamp(noise_share, 0, 0.5);
-    gains[GAIN_STANDING] = most_standing * gains[GAIN_DRIFT] * sqrt(clamp(drift, 0, 1));
+    gains[GAIN_STANDING] = MOST_STANDING * gains[GAIN_DRIFT] * sqrt(clamp(drift, 0, 1));
 }
 
 static double factor_of(struct drift_history *history, const double totals[DRIFT_TOTALS],
@@ -227,14 +217,14 @@ static double factor_of(struct drift_history *history, const double totals[DRIFT
      * Work mostly arrives across a boundary, so whoever inherits that gets the whole rise however
      * little it holds. It is to start at 1 - rise of the mean, and weights give the inverse.
      */
-    double start = 1 - (rise > 0 ? rise : falling_share * rise);
+    double start = 1 - (rise > 0 ? rise : FALLING_SHARE * rise);
 
     /*
      * What the rising ranks shed goes to all others. One that wrong weights keep heavy would become
      * heavier still, so it sheds too, though never much more than they do.
      */
     double level = in_mean_loads(ratio(fit_parabola(history).level, totals[TOTAL_LEVEL]), totals);
-    double standing = standing_share * (level - 1 - fabs(motion.drift));
+    double standing = STANDING_SHARE * (level - 1 - fabs(motion.drift));
     start -= clamp(standing, 0, gains[GAIN_STANDING]);
     return 1 / clamp(start, 1 / DRIFT_MAX_FACTOR, 1 / DRIFT_MIN_FACTOR);
 }

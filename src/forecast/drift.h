@@ -29,7 +29,7 @@ struct drift_history {
     double usual_steps;
 };
 
-/* A load is in any unit. One that is negative or not finite counts as 0. */
+/* A load is in any unit. One that is no amount counts as 0. */
 
 /* `load` is the sum over `steps` steps. Single steps give the better forecast. */
 void drift_observe(struct drift_history *history, double load, uint64_t steps);

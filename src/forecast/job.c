@@ -125,11 +125,11 @@ static void note_counts(struct forecast_job *job, size_t rank, double load, cons
 {
     unsigned kinds = job->kinds.count;
     struct block block = {.steps = steps, .seconds = bounded(load) / steps};
-    bool complete = is_countable(load);
+    bool complete = is_amount(load);
     for (unsigned kind = 0; kind < kinds; kind++) {
-        complete &= is_countable(counts[kind]);
+        complete &= is_amount(counts[kind]);
         block.counts[kind] =
-            is_countable(counts[kind]) ? bounded(counts[kind]) : job->rooms[rank].counts[kind];
+            is_amount(counts[kind]) ? bounded(counts[kind]) : job->rooms[rank].counts[kind];
     }
     block.counts[kinds] = 1;
     if (job->limited)
@@ -147,7 +147,7 @@ void forecast_job_step(struct forecast_job *job, const double *loads, const doub
     for (size_t rank = 0; steps > 0 && rank < job->ranks; rank++) {
         double load = loads ? loads[rank] : -1;
         drift_observe(&job->histories[rank], load, steps);
-        if (is_countable(load))
+        if (is_amount(load))
             survey_observe(&job->surveys[rank], bounded(load) / (double)steps);
         if (counts && job->kinds.count > 0)
             note_counts(job, rank, load, &counts[rank * job->kinds.count], (double)steps);

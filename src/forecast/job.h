@@ -3,7 +3,7 @@
  *
  * A process holds all of the job's ranks, or its own part of a group's. Calls marked "collective"
  * are made by all processes of the group, and exchange a few sums however many ranks there are.
- * Any numbers are safe. A load or count that is negative or not finite is left out.
+ * Any numbers are safe. A load or count that is no amount is left out.
  */
 #ifndef QREMAP_FORECAST_JOB_H
 #define QREMAP_FORECAST_JOB_H

@@ -1,4 +1,4 @@
-/* The kinds of work that a job counts, and what is a count. */
+/* The kinds of work that a job counts, and what is an amount of work or time. */
 #ifndef QREMAP_FORECAST_KINDS_H
 #define QREMAP_FORECAST_KINDS_H
 
@@ -27,15 +27,18 @@ const char *forecast_parse_kinds(struct forecast_kinds *kinds, const char *names
 /* Between this and its inverse, no sum of products of loads and counts overflows. */
 #define TINY_AMOUNT 1e-30
 
-/* Raises no floating-point exception, which a program may trap. */
-static inline bool is_countable(double amount)
+/* Larger times, loads and counts are garbage, and their sums could overflow. */
+#define LARGEST_AMOUNT 1e100
+
+/* These comparisons raise no floating-point exception on NaN, which the program may trap. */
+static inline bool is_amount(double value)
 {
-    return isfinite(amount) && amount >= 0;
+    return isgreaterequal(value, 0) && islessequal(value, LARGEST_AMOUNT);
 }
 
 static inline double bounded(double amount)
 {
-    return is_countable(amount) && amount >= TINY_AMOUNT ? lesser(amount, 1 / TINY_AMOUNT) : 0;
+    return is_amount(amount) && amount >= TINY_AMOUNT ? lesser(amount, 1 / TINY_AMOUNT) : 0;
 }
 
 #endif

@@ -3,7 +3,6 @@
 
 #include <fenv.h>
 
-static const double SMOOTHING = 0.125;
 static const double LEAST_SECONDS = 1e-12;
 
 static double add_loads(double sum, double load)
@@ -76,7 +75,7 @@ static void start_reduce(struct gathering *gathering, const struct measurements 
     gathering->measured = measured ? *measured : (struct measurements){0};
     of[MEASURED_DURATION].max += latest_end(gathering);
     if (window->count > 0) {
-        gathering->usual_held_up += SMOOTHING * (gathering->held_up - gathering->usual_held_up);
+        schedule_smooth(&gathering->usual_held_up, gathering->held_up);
         gathering->held_up = 0;
     }
     of[MEASURED_TIME] = statistic_of(window->time, window->time);

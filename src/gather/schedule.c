@@ -21,7 +21,7 @@ enum {
     MOST_STEPS_TO_WAIT = 25
 };
 
-static void smooth(double *average, double value)
+void schedule_smooth(double *average, double value)
 {
     *average += SMOOTHING * (value - *average);
 }
@@ -33,7 +33,7 @@ static void follow_imbalance(struct schedule *schedule, const struct advisor_rep
     double imbalance = known ? 1 - window->mean / window->max : 0;
     struct climb *cycle = &schedule->cycle;
     if (cycle->steps > 0)
-        smooth(&schedule->rise, (imbalance - schedule->imbalance) / (double)window->steps);
+        schedule_smooth(&schedule->rise, (imbalance - schedule->imbalance) / (double)window->steps);
     schedule->imbalance = imbalance;
     cycle->lowest = cycle->steps > 0 ? lesser(cycle->lowest, imbalance) : imbalance;
     cycle->height = imbalance - cycle->lowest;
@@ -45,7 +45,7 @@ void schedule_note_window(struct schedule *schedule, const struct advisor_report
 {
     schedule->step_time = window->time / (double)window->steps;
     schedule->exchange_cost = exchange_cost;
-    smooth(&schedule->spread, spread);
+    schedule_smooth(&schedule->spread, spread);
     follow_imbalance(schedule, window);
 }
 
@@ -64,7 +64,7 @@ void schedule_note_stall(struct schedule *schedule, double seconds, uint64_t ste
 void schedule_note_consult(struct schedule *schedule, double seconds)
 {
     double usual = greater(schedule->consult_cost, LEAST_CONSULT_COST);
-    smooth(&usual, lesser(seconds, 3 * usual));
+    schedule_smooth(&usual, lesser(seconds, 3 * usual));
     schedule->consult_cost = greater(usual, LEAST_CONSULT_COST);
 }
 

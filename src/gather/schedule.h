@@ -25,6 +25,9 @@ struct schedule {
     struct climb cycle, previous_cycle;
 };
 
+/* The moving average behind the measurements. */
+void schedule_smooth(double *average, double value);
+
 void schedule_note_window(struct schedule *schedule, const struct advisor_report *window,
                           double spread, double exchange_cost);
 

@@ -2,19 +2,7 @@
 #ifndef QREMAP_GATHER_STATISTIC_H
 #define QREMAP_GATHER_STATISTIC_H
 
-#include <math.h>
-#include <stdbool.h>
-
-#include "base/clamp.h"
-
-/* Larger times and loads are garbage, and their sums could overflow. */
-#define LARGEST_AMOUNT 1e100
-
-/* These comparisons raise no floating-point exception on NaN, which the application may trap. */
-static inline bool is_amount(double value)
-{
-    return isgreaterequal(value, 0) && islessequal(value, LARGEST_AMOUNT);
-}
+#include "forecast/kinds.h"
 
 /* One quantity over the ranks that know it. All zero if none does. */
 struct statistic {

@@ -1,11 +1,9 @@
-/* Tells the daemon and the advisor in the process the same things, and picks whose answer counts.
- */
+/* Tells the daemon and the advisor in the process the same, and picks whose answer counts. */
 #include "lib/advice.h"
 
 #include <stdlib.h>
 
 #include "client/text.h"
-#include "lib/environment.h"
 #include "lib/link.h"
 #include "lib/warning.h"
 
@@ -15,9 +13,15 @@ struct advice {
     bool from_daemon;
     bool mid_cycle;    /* a step has been reported since the latest remap */
     bool counts_steps; /* a rule with an interval, whose count a new daemon would not know */
+    bool gathers;      /* several steps into a round trip */
     struct advisor_profile local_profile;
     struct advisor_job *local;
 };
+
+static enum qremap_source advice_source(const struct advice *advice)
+{
+    return advice->from_daemon ? QREMAP_DAEMON : QREMAP_LOCAL;
+}
 
 static void fall_back(struct advice *advice, const char *nonsense)
 {
@@ -82,18 +86,22 @@ static void read_memory(struct advice *advice, double memory[FORECAST_MEMORY])
 }
 
 struct advice *advice_open(const char *profile, const struct qremap_options *options,
-                           const struct advisor_options *settings,
-                           const struct forecast_kinds *kinds, double memory[FORECAST_MEMORY])
+                           struct job_settings *settings)
 {
+    struct advisor_options advisor = {
+        .unit = settings->in_seconds ? ADVISOR_SECONDS : ADVISOR_WORK,
+        .remap_cost = is_amount(options->remap_cost) ? options->remap_cost : 0,
+        .steps = (uint64_t)(fmax(options->steps, 0) / settings->calls_per_step),
+        .rule = settings->rule};
     struct advice *advice = calloc(1, sizeof *advice);
     if (advice)
         advice->local_profile.table = qlearn_create(&advisor_params);
     if (advice && advice->local_profile.table)
-        advice->local = advisor_job_create(&advice->local_profile, settings);
+        advice->local = advisor_job_create(&advice->local_profile, &advisor);
     if (advice && advice->local)
-        advice->link =
-            link_create(options, "open", open_params(profile, options->ranks, settings, kinds),
-                        "advising from within this process meanwhile");
+        advice->link = link_create(options, "open",
+                                   open_params(profile, options->ranks, &advisor, &settings->kinds),
+                                   "advising from within this process meanwhile");
     if (!advice || !advice->link) {
         advice_close(advice);
         return NULL;
@@ -101,7 +109,8 @@ struct advice *advice_open(const char *profile, const struct qremap_options *opt
     advice->counts_steps = settings->rule.interval > 0;
     seek_daemon(advice);
     if (advice->from_daemon)
-        read_memory(advice, memory);
+        read_memory(advice, settings->memory);
+    settings->source = advice_source(advice);
     return advice;
 }
 
@@ -121,18 +130,15 @@ bool advice_close(struct advice *advice)
 /* Steals `params`. Returns the result, if the call waits and the daemon has not been lost. */
 static json_t *tell_daemon(struct advice *advice, const char *method, json_t *params, bool waits)
 {
-    json_t *result = NULL;
-    if (waits) {
-        link_send(advice->link, method, params);
-        result = link_receive(advice->link);
-    }
+    json_t *result = waits ? link_call(advice->link, method, params) : NULL;
     if (waits ? !result : !link_notify(advice->link, method, params))
         fall_back(advice, NULL);
     return result;
 }
 
 /* Steals the daemon's result, which may be NULL. */
-static bool choose_answer(struct advice *advice, json_t *result, struct advisor_advice local)
+static struct answer choose_answer(struct advice *advice, json_t *result,
+                                   struct advisor_advice local)
 {
     json_t *remap = client_member(result, "remap");
     bool answer =
@@ -142,7 +148,7 @@ static bool choose_answer(struct advice *advice, json_t *result, struct advisor_
     json_decref(result);
     if (local.warning)
         warning("%s", local.warning);
-    return answer;
+    return (struct answer){answer, advice_source(advice)};
 }
 
 static json_t *step_params(const struct advice *advice, const struct advisor_report *report)
@@ -157,10 +163,13 @@ static json_t *step_params(const struct advice *advice, const struct advisor_rep
                      report->crowded ? json_true() : NULL);
 }
 
-bool advice_step(struct advice *advice, const struct advisor_report *report, bool waits)
+struct answer advice_step(void *advisor, const struct advisor_report *report, bool waits)
 {
+    struct advice *advice = advisor;
     seek_daemon(advice);
     advice->mid_cycle = true;
+    if (waits)
+        advice->gathers = report->steps > 1;
     json_t *result = advice->from_daemon
                          ? tell_daemon(advice, "step", step_params(advice, report), waits)
                          : NULL;
@@ -177,7 +186,7 @@ static json_t *ask_params(const struct advice *advice, const struct advisor_ask 
                      real_if(ask->planning_time > 0, ask->planning_time));
 }
 
-bool advice_ask(struct advice *advice, const struct advisor_ask *ask)
+struct answer advice_ask(struct advice *advice, const struct advisor_ask *ask)
 {
     seek_daemon(advice);
     json_t *result =
@@ -185,18 +194,25 @@ bool advice_ask(struct advice *advice, const struct advisor_ask *ask)
     return choose_answer(advice, result, advisor_ask(advice->local, ask));
 }
 
-void advice_remapped(struct advice *advice, double cost, bool waits)
+struct answer advice_remapped(void *advisor, double cost)
 {
+    struct advice *advice = advisor;
     advisor_remapped(advice->local, cost);
     advice->mid_cycle = false;
     seek_daemon(advice);
     if (advice->from_daemon)
         json_decref(tell_daemon(advice, "remapped",
-                                json_pack("{s:I, s:f}", "job", advice->job, "cost", cost), waits));
+                                json_pack("{s:I, s:f}", "job", advice->job, "cost", cost),
+                                !advice->gathers));
+    return (struct answer){false, advice_source(advice)};
 }
 
-void advice_learned(struct advice *advice, const double news[FORECAST_NEWS])
+void advice_learned(struct advice *advice, const struct forecast_job *forecast)
 {
+    if (!advice)
+        return;
+    double news[FORECAST_NEWS];
+    forecast_job_news(forecast, news);
     if (news[offsetof(struct forecast_news, weighted) / sizeof *news] > 0)
         advisor_expect_weights(advice->local);
     if (!advice->from_daemon)
@@ -206,11 +222,4 @@ void advice_learned(struct advice *advice, const double news[FORECAST_NEWS])
         json_array_append_new(list, json_real(news[i]));
     tell_daemon(advice, "learned", json_pack("{s:I, s:o}", "job", advice->job, "news", list),
                 false);
-}
-
-enum qremap_source advice_source(const struct advice *advice)
-{
-    if (!advice)
-        return QREMAP_OFF;
-    return advice->from_daemon ? QREMAP_DAEMON : QREMAP_LOCAL;
 }

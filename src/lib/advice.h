@@ -5,34 +5,26 @@
 #ifndef QREMAP_LIB_ADVICE_H
 #define QREMAP_LIB_ADVICE_H
 
-#include <qremap/qremap.h>
-
 #include "advisor/advisor.h"
-#include "forecast/job.h"
+#include "gather/reporter.h"
+#include "lib/settings.h"
 
 struct advice;
 
-/* NULL when out of memory. Sets `memory` to the profile's, if the daemon gives it. */
+/* NULL when out of memory. Sets the source, and the memory if the daemon gives the profile's. */
 struct advice *advice_open(const char *profile, const struct qremap_options *options,
-                           const struct advisor_options *settings,
-                           const struct forecast_kinds *kinds, double memory[FORECAST_MEMORY]);
+                           struct job_settings *settings);
 
 /* Frees it, and returns whether the daemon confirmed that all is on disk. Accepts NULL. */
 bool advice_close(struct advice *advice);
 
-/*
- * Unless a call `waits`, the daemon hears of it with the next one that does, and the answer is that
- * of the advisor in the process.
- */
-bool advice_step(struct advice *advice, const struct advisor_report *report, bool waits);
-void advice_remapped(struct advice *advice, double cost, bool waits);
+/* A report that does not wait is answered by the advisor in the process. */
+consult_function advice_step;
+remapped_function advice_remapped;
 
-bool advice_ask(struct advice *advice, const struct advisor_ask *ask);
+struct answer advice_ask(struct advice *advice, const struct advisor_ask *ask);
 
-/* Does not wait. */
-void advice_learned(struct advice *advice, const double news[FORECAST_NEWS]);
-
-/* Accepts NULL. */
-enum qremap_source advice_source(const struct advice *advice);
+/* Passes on what the forecast has learned, without waiting. Accepts NULL. */
+void advice_learned(struct advice *advice, const struct forecast_job *forecast);
 
 #endif

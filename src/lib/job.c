@@ -8,9 +8,9 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "lib/environment.h"
+#include "gather/gathering.h"
+#include "lib/advice.h"
 #include "lib/group.h"
-#include "lib/root.h"
 #include "lib/warning.h"
 
 struct stopwatch {
@@ -22,7 +22,7 @@ struct stopwatch {
 
 struct qremap_job {
     struct group *group;
-    struct root *root; /* NULL on the other ranks */
+    struct advice *advice; /* the root's; NULL on the other ranks */
     struct job_settings settings;
     struct gathering gathering;
     struct forecast_job *forecast; /* of this process's workers: in an MPI job, only itself */
@@ -30,6 +30,7 @@ struct qremap_job {
     bool has_weighed;       /* since the latest remap */
     unsigned steps_in_call; /* that the next one ends */
     struct step unfinished; /* until `every` steps make one */
+    struct advisor_ask ask; /* the latest, until a step or remap */
 };
 
 static struct group alone = {.is_root = true, .now = clock_now};
@@ -86,7 +87,30 @@ static void finish_forecast(qremap_job *job)
 {
     if (job->group == &alone || job->group->to_all.sum)
         forecast_job_finish(job->forecast);
-    root_note_news(job->root, job->forecast);
+    advice_learned(job->advice, job->forecast);
+}
+
+static struct advisor_ask ask_of(const qremap_job *job, const struct statistic *measured)
+{
+    const struct statistic *load = &measured[MEASURED_COMING_LOAD];
+    double calls = job->settings.calls_per_step;
+    return (struct advisor_ask){.has_loads = load->ranks > 0,
+                                .max = load->max * calls,
+                                .mean = statistic_mean(load) * calls,
+                                .steps_to_next =
+                                    (uint64_t)ceil(measured[MEASURED_STEPS_TO_NEXT].max / calls),
+                                .has_cost = measured[MEASURED_COST].ranks > 0,
+                                .remap_cost = measured[MEASURED_COST].max};
+}
+
+/* A plan is judged along with what the program has already said in this step's ask. */
+static struct advisor_ask plan_of(const qremap_job *job, const struct statistic *measured)
+{
+    struct advisor_ask ask = job->ask;
+    ask.has_plan = measured[MEASURED_COMING_LOAD].ranks > 0;
+    ask.planned_max = measured[MEASURED_COMING_LOAD].max * job->settings.calls_per_step;
+    ask.planning_time = measured[MEASURED_DURATION].max;
+    return ask;
 }
 
 static bool request(qremap_job *job, enum request request, struct measurements *measured)
@@ -94,11 +118,14 @@ static bool request(qremap_job *job, enum request request, struct measurements *
     fenv_t traps;
     feholdexcept(&traps);
     gathering_request(&job->gathering, request, measured);
-    if (request == REQUEST_CLOSE)
-        finish_forecast(job);
     struct answer answer = {0};
-    if (job->root)
-        answer = root_answer(job->root, request, measured);
+    if (request == REQUEST_CLOSE) {
+        finish_forecast(job);
+        answer.yes = advice_close(job->advice);
+    } else if (job->advice) {
+        job->ask = (request == REQUEST_ASK ? ask_of : plan_of)(job, measured->of);
+        answer = advice_ask(job->advice, &job->ask);
+    }
     bool yes = gathering_answer(&job->gathering, answer);
     reset_stopwatch(job);
     fesetenv(&traps);
@@ -107,9 +134,9 @@ static bool request(qremap_job *job, enum request request, struct measurements *
 
 /* Opening and closing */
 
-/* Every rank notes the profile, since any may be the root of the program's next job. */
-static struct root *open_root(const struct group *group, const char *profile,
-                              const struct qremap_options *options, struct job_settings *settings)
+static struct advice *open_advice(const struct group *group, const char *profile,
+                                  const struct qremap_options *options,
+                                  struct job_settings *settings)
 {
     char requested[PROFILE_NAME_SIZE] = "";
     if (group->is_root)
@@ -117,14 +144,18 @@ static struct root *open_root(const struct group *group, const char *profile,
                  profile ? profile : program_invocation_short_name);
     group_broadcast(group, requested, sizeof requested);
     char name[PROFILE_NAME_SIZE];
-    environment_profile(requested, environment_note_profile(requested), name);
-    struct root *root = group->is_root ? root_open(name, options, settings) : NULL;
+    environment_profile(requested, name);
+    struct advice *advice = NULL;
+    if (group->is_root) {
+        *settings = settings_of(options);
+        advice = environment_disables() ? NULL : advice_open(name, options, settings);
+    }
     group_broadcast(group, settings, sizeof *settings);
-    return root;
+    return advice;
 }
 
 /* Memory for every rank or for none. */
-static qremap_job *create(struct group *group, struct root *root,
+static qremap_job *create(struct group *group, struct advice *advice,
                           const struct job_settings *settings)
 {
     qremap_job *job = malloc(sizeof *job);
@@ -133,26 +164,25 @@ static qremap_job *create(struct group *group, struct root *root,
     double failures = !job || !forecast || !forecast_job_resize(forecast, 1);
     group_sum(&group->to_all, &failures, sizeof failures);
     if (!job || failures > 0) {
-        if (root)
-            root_answer(root, REQUEST_CLOSE, NULL);
+        advice_close(advice);
         forecast_job_destroy(forecast);
         free(job);
         return NULL;
     }
-    struct reporter reporter = {.consult = root_consult,
-                                .remapped = root_remapped,
-                                .advisor = root,
+    struct reporter reporter = {.consult = advice_step,
+                                .remapped = advice_remapped,
+                                .advisor = advice,
                                 .rule = settings->rule,
                                 .answer.source = settings->source};
     *job = (qremap_job){.group = group,
-                        .root = root,
+                        .advice = advice,
                         .settings = *settings,
                         .gathering = gathering_start(group, group == &alone, reporter),
                         .forecast = forecast,
                         .steps_in_call = 1};
     job->gathering.forecast = settings->gives_weights ? forecast : NULL;
     job->gathering.loads_are_seconds = settings->in_seconds;
-    job->gathering.every = settings->every;
+    job->gathering.every = settings->calls_per_step;
     reset_stopwatch(job);
     return job;
 }
@@ -163,9 +193,9 @@ qremap_job *qremap_internal_open(struct group *group, const char *profile,
     fenv_t traps;
     feholdexcept(&traps);
     struct job_settings settings = {0};
-    struct root *root =
-        open_root(group, profile, options ? options : &(struct qremap_options){0}, &settings);
-    qremap_job *job = create(group, root, &settings);
+    struct advice *advice =
+        open_advice(group, profile, options ? options : &(struct qremap_options){0}, &settings);
+    qremap_job *job = create(group, advice, &settings);
     fesetenv(&traps);
     return job;
 }
@@ -206,14 +236,15 @@ static bool end_step(qremap_job *job, struct statistic load, struct step_call ca
                                   .ended_at = now,
                                   .has_own_time = job->stopwatch.adjusted});
     job->steps_in_call = 1;
-    unsigned every = job->settings.every > 0 && !call.is_urgent ? job->settings.every : 1;
+    unsigned every = call.is_urgent ? 1 : job->settings.calls_per_step;
     bool remap = false;
     if (step->count >= every) {
         step->count /= every;
         call.is_urgent |=
-            job->settings.every > 0 || (job->group == &alone && step->time >= LONG_STEP);
+            job->settings.has_every || (job->group == &alone && step->time >= LONG_STEP);
         remap = gathering_step(&job->gathering, step, call);
         *step = (struct step){0};
+        job->ask = (struct advisor_ask){0};
     }
     job->stopwatch = (struct stopwatch){.started = greater(now, job->gathering.left_at)};
     return remap;
@@ -297,12 +328,12 @@ static bool gives_weights(const qremap_job *job)
 /* A rival rule gets the costs, but no aim at the coming steps. */
 static struct forecast_weights weigh(qremap_job *job, double *factors)
 {
-    gathering_settle(&job->gathering); /* an earlier remap's news must leave first */
+    gathering_settle(&job->gathering); /* the advisor must hear of an earlier remap first */
     struct forecast_weights weights =
         forecast_job_weights(job->forecast, job->settings.rule.kind == RULE_NONE, factors);
-    root_note_news(job->root, job->forecast);
+    advice_learned(job->advice, job->forecast);
     job->has_weighed = true;
-    if (job->root && weights.warning)
+    if (job->advice && weights.warning)
         warning("%s", weights.warning);
     return weights;
 }
@@ -343,14 +374,15 @@ void qremap_report_remap(qremap_job *job, double cost)
     if (!is_on(job))
         return;
     job->unfinished = (struct step){0};
+    job->ask = (struct advisor_ask){0};
     fenv_t traps;
     feholdexcept(&traps);
     gathering_settle(&job->gathering);
     forecast_job_remapped(job->forecast);
     if (job->settings.kinds.count > 0 && !job->has_weighed)
-        root_note_news(job->root, job->forecast);
+        advice_learned(job->advice, job->forecast);
     job->has_weighed = false;
-    gathering_remapped(&job->gathering, cost, job->group == &alone || job->settings.every > 0);
+    gathering_remapped(&job->gathering, cost, job->group == &alone || job->settings.has_every);
     reset_stopwatch(job);
     fesetenv(&traps);
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "client/text.h"
-#include "lib/environment.h"
 #include "lib/link.h"
+#include "lib/settings.h"
 
 struct qremap_learner {
     struct link *link; /* NULL if it could not start, and then `error` stays set */
@@ -66,11 +66,8 @@ static json_t *action_list(const int *allowed, int count)
 /* Steals `params`. Returns one member of the result, or NULL with the error set. */
 static json_t *call(qremap_learner *learner, const char *method, json_t *params, const char *member)
 {
-    json_t *result = NULL;
-    if (link_poll(learner->link)) {
-        link_send(learner->link, method, json_incref(params));
-        result = link_receive(learner->link);
-    }
+    json_t *result =
+        link_poll(learner->link) ? link_call(learner->link, method, json_incref(params)) : NULL;
     json_t *value = json_incref(client_member(result, member));
     if (result && !value)
         link_drop(learner->link, "the reply lacks its answer");

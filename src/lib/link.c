@@ -8,8 +8,8 @@
 #include "client/dial.h"
 #include "client/limits.h"
 #include "client/private.h"
-#include "lib/environment.h"
 #include "lib/limits.h"
+#include "lib/settings.h"
 #include "lib/warning.h"
 
 struct link {
@@ -196,12 +196,6 @@ static void end_call(struct link *link)
     link->allowance = fmax(link->allowance - (link->call_end - link->call_start), 0);
 }
 
-void link_send(struct link *link, const char *method, json_t *params)
-{
-    if (!client_send(link->client, method, params, begin_call(link), &link->error))
-        back_off(link);
-}
-
 bool link_notify(struct link *link, const char *method, json_t *params)
 {
     if (!client_notify(link->client, method, params, begin_call(link), &link->error))
@@ -210,11 +204,9 @@ bool link_notify(struct link *link, const char *method, json_t *params)
     return link->welcome != NULL;
 }
 
-json_t *link_receive(struct link *link)
+json_t *link_call(struct link *link, const char *method, json_t *params)
 {
-    if (!link->welcome)
-        return NULL;
-    json_t *result = client_receive(link->client, link->call_start + link->allowance, &link->error);
+    json_t *result = client_call(link->client, method, params, begin_call(link), &link->error);
     end_call(link);
     if (!result && link->error.kind != CLIENT_REFUSED)
         back_off(link);

@@ -26,14 +26,14 @@ void link_destroy(struct link *link);
 /* Takes a reconnection further without waiting. Returns the greeting's result, or NULL if down. */
 json_t *link_poll(struct link *link);
 
-/* Starts a call on a link that is up. Steals `params`. */
-void link_send(struct link *link, const char *method, json_t *params);
+/*
+ * Calls on a link that is up, and steals `params`. Returns the result, which the caller owns, or
+ * NULL. A refusal leaves the link up.
+ */
+json_t *link_call(struct link *link, const char *method, json_t *params);
 
 /* The same for a call that needs no answer, and leaves with the next one. False on failure. */
 bool link_notify(struct link *link, const char *method, json_t *params);
-
-/* Ends the call: its result, which the caller owns, or NULL. A refusal leaves the link up. */
-json_t *link_receive(struct link *link);
 
 /* Makes a last call, which waits for the daemon's disk. Steals `params`. */
 bool link_finish(struct link *link, const char *method, json_t *params);

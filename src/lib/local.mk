@@ -2,13 +2,12 @@ include src/lib/link.mk
 
 src_lib_libqremap_la_SOURCES = \
 	src/lib/advice.c src/lib/advice.h \
-	src/lib/environment.c src/lib/environment.h \
 	src/lib/group.h \
 	src/lib/job.c \
 	src/lib/learner.c \
 	src/lib/limits.h \
 	src/lib/link.c src/lib/link.h \
-	src/lib/root.c src/lib/root.h \
+	src/lib/settings.c src/lib/settings.h \
 	src/lib/warning.c src/lib/warning.h
 if HAVE_MPI
 src_lib_libqremap_mpi_la_SOURCES = src/lib/mpi.c

@@ -1,5 +1,5 @@
-/* What users and schedulers tell the library through environment variables. */
-#include "lib/environment.h"
+/* Reads the options and the environment. */
+#include "lib/settings.h"
 
 #include <locale.h>
 #include <stdatomic.h>
@@ -30,11 +30,6 @@ bool environment_disables(void)
     return is_switched_on("QREMAP_DISABLE");
 }
 
-bool environment_disables_weights(void)
-{
-    return is_switched_on("QREMAP_DISABLE_WEIGHTS");
-}
-
 json_t *environment_setting(void)
 {
     const char *value = variable("QREMAP_SETTING");
@@ -44,7 +39,7 @@ json_t *environment_setting(void)
     return setting;
 }
 
-bool environment_note_profile(const char *requested)
+static bool is_first_profile(const char *requested)
 {
     static _Atomic(char *) first; /* not under a lock, which a fork could leave held */
     char *earlier = NULL;
@@ -55,16 +50,16 @@ bool environment_note_profile(const char *requested)
     return strcmp(earlier, requested) == 0;
 }
 
-void environment_profile(const char *requested, bool is_first, char name[PROFILE_NAME_SIZE])
+void environment_profile(const char *requested, char name[PROFILE_NAME_SIZE])
 {
     const char *value = variable("QREMAP_PROFILE");
-    if (value && !is_first)
+    if (!is_first_profile(requested) && value)
         snprintf(name, PROFILE_NAME_SIZE, "%s.%s", value, requested);
     else
         snprintf(name, PROFILE_NAME_SIZE, "%s", value ? value : requested);
 }
 
-struct remap_rule environment_rule(void)
+static struct remap_rule environment_rule(void)
 {
     struct remap_rule rule = {RULE_NONE, 0, 0};
     const char *value = variable("QREMAP_RULE");
@@ -72,6 +67,23 @@ struct remap_rule environment_rule(void)
         warning("ignoring QREMAP_RULE, which must be " RULE_FORMS
                 ", such as threshold:10:1.1; qremap's own advice applies");
     return rule;
+}
+
+struct job_settings settings_of(const struct qremap_options *options)
+{
+    struct job_settings settings = {.has_every = options->every > 0,
+                                    .calls_per_step = options->every > 0 ? options->every : 1,
+                                    .gives_weights = !is_switched_on("QREMAP_DISABLE_WEIGHTS")};
+    for (const char *rest = options->kinds; rest && *rest && settings.given_kinds < FORECAST_KINDS;
+         rest = strchr(rest + 1, ','))
+        settings.given_kinds++;
+    settings.in_seconds = options->unit == QREMAP_SECONDS || settings.given_kinds > 0;
+    const char *fault = forecast_parse_kinds(&settings.kinds, options->kinds, options->most);
+    if (fault)
+        warning("ignoring all counts, because `kinds` %s", fault);
+    if (!environment_disables())
+        settings.rule = environment_rule();
+    return settings;
 }
 
 /* 0 unless all of the text is a number. */
