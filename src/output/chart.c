@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "output/axis.h"
+#include "output/fatal.h"
 #include "output/text.h"
 
 /* Pixels. */
@@ -57,16 +58,6 @@ struct point {
 static double x_at(const struct chart_series *series, size_t index)
 {
     return series->x ? series->x[index] : (double)(index + 1);
-}
-
-/* The top of the stack that the panel's first `layers` series make, of those that are bars. */
-static double stack_height(const struct chart_panel *panel, size_t layers, size_t index)
-{
-    double height = 0;
-    for (size_t i = 0; i < layers; i++)
-        if (panel->series[i].style == CHART_BARS && isfinite(panel->series[i].y[index]))
-            height += panel->series[i].y[index];
-    return height;
 }
 
 /* NaN if it is left out. */
@@ -124,17 +115,14 @@ static void trace_series(const struct plot *plot, const struct chart_series *ser
     }
 }
 
-static void trace_bars(const struct plot *plot, const struct chart_panel *panel, size_t layer)
+static void trace_bars(const struct plot *plot, const struct chart_series *series)
 {
-    const struct chart_series *series = &panel->series[layer];
-    for (size_t i = 0; i < series->count; i++) {
-        double left = axis_pixel(&plot->x, x_at(series, i) - BAR_WIDTH / 2);
-        fprintf(plot->out, "M%.1f %.1fV%.1fH%.1fV%.1fz", left,
-                axis_pixel(&plot->y, stack_height(panel, layer, i)),
-                axis_pixel(&plot->y, stack_height(panel, layer + 1, i)),
-                axis_pixel(&plot->x, x_at(series, i) + BAR_WIDTH / 2),
-                axis_pixel(&plot->y, stack_height(panel, layer, i)));
-    }
+    for (size_t i = 0; i < series->count; i++)
+        if (axis_shows(&plot->y, series->y[i]))
+            fprintf(plot->out, "M%.1f %.1fV%.1fH%.1fV%.1fz",
+                    axis_pixel(&plot->x, x_at(series, i) - BAR_WIDTH / 2), plot->y.from,
+                    axis_pixel(&plot->y, series->y[i]),
+                    axis_pixel(&plot->x, x_at(series, i) + BAR_WIDTH / 2), plot->y.from);
 }
 
 static double text_width(const char *text)
@@ -199,11 +187,10 @@ static struct axis fit_y(const struct chart_panel *panel, double top)
     }
     for (size_t s = 0; s < panel->series_count; s++) {
         const struct chart_series *series = &panel->series[s];
-        bool bars = series->style == CHART_BARS;
-        if (bars)
+        if (series->style == CHART_BARS)
             axis_cover(&axis, 0);
         for (size_t i = 0; series->style != CHART_EVENTS && i < series->count; i++)
-            axis_cover(&axis, bars ? stack_height(panel, s + 1, i) : series->y[i]);
+            axis_cover(&axis, series->y[i]);
     }
     axis_pad(&axis, 0.06);
     return axis;
@@ -243,7 +230,7 @@ static void write_panel(const struct plot *plot, const struct chart_panel *panel
     for (size_t i = 0; i < panel->series_count; i++) {
         begin_path(plot->out, panel, i);
         if (panel->series[i].style == CHART_BARS)
-            trace_bars(plot, panel, i);
+            trace_bars(plot, &panel->series[i]);
         else
             trace_series(plot, &panel->series[i]);
         fputs("'/>\n", plot->out);
@@ -275,16 +262,11 @@ void chart_write(FILE *out, const struct chart *chart)
     fputs("</svg>\n", out);
 }
 
-bool chart_save(const char *path, const struct chart *chart)
+void chart_save(const char *path, const struct chart *chart)
 {
-    FILE *out = fopen(path, "w");
-    bool ok = out;
-    if (out) {
+    FILE *out = fopen(path, "we");
+    if (out)
         chart_write(out, chart);
-        ok = !ferror(out);
-        ok = fclose(out) == 0 && ok;
-    }
-    if (!ok)
-        text_error("cannot write %s: %s", path, strerror(errno));
-    return ok;
+    if (!out || ferror(out) || fclose(out) != 0)
+        fatal("cannot write %s: %s", path, strerror(errno));
 }

@@ -10,7 +10,7 @@ enum chart_style {
     CHART_LINE,
     CHART_DASHED,
     CHART_DOTS,
-    CHART_BARS,   /* stacked on the panel's earlier bars, which have the same x and count */
+    CHART_BARS,   /* from the bottom, in front of the panel's earlier bars */
     CHART_EVENTS, /* a tick along the panel's top at each x; y is not read */
 };
 
@@ -59,7 +59,7 @@ struct chart {
 /* One <svg> element without ids or styles: a file of its own, or part of an HTML page. */
 void chart_write(FILE *out, const struct chart *chart);
 
-/* On failure, says why and returns false. */
-bool chart_save(const char *path, const struct chart *chart);
+/* A failure is fatal. */
+void chart_save(const char *path, const struct chart *chart);
 
 #endif

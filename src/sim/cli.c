@@ -38,8 +38,5 @@ bool cli_read_plot(struct option_parser *parser, const char *text)
 
 void cli_plot(const char *path, const struct chart *chart)
 {
-    progress_finish();
-    fflush(stdout);
-    if (!chart_save(path, chart))
-        _Exit(EXIT_FAILURE); /* it has said why */
+    chart_save(path, chart);
 }

@@ -1,4 +1,4 @@
-"""What `compare`, `show` and the report say about a program's runs."""
+"""What `compare`, `show` and the report say about a program's jobs."""
 
 import random
 import re
@@ -23,7 +23,7 @@ def ctl(daemon):
 
 
 def run(client, rule, seconds=10.0, steps=10, work=0.6, remaps=0, weights=False, **options):
-    """A run of `seconds` in all, whose balanced step takes `work`. Returns the job's number."""
+    """A job of `seconds` in all, whose balanced step takes `work`. Returns the job's number."""
     close, loads = options.pop("close", True), options.pop("loads", True)
     job = client.call("open", **{"profile": "flow", "rule": rule, "ranks": 2, **options})["job"]
     step = (seconds - 0.1 * remaps) / steps
@@ -111,7 +111,7 @@ def test_the_interval_holds_the_true_saving_19_times_in_20(ctl, client):
     assert 1 <= misses <= 9
 
 
-def test_too_few_runs_say_what_to_run(ctl, client):
+def test_too_few_jobs_say_what_to_run(ctl, client):
     client.call("open", profile="flow")
     assert "no job has ended" in words(ctl, "compare", "flow")
     assert to_run(ctl) == {"sar": 3, "qremap": 3}
@@ -133,7 +133,7 @@ def test_rivals_alone_ask_for_qremap(ctl, client):
     assert "was under qremap" in words(ctl, "compare", "flow") and to_run(ctl) == {"qremap": 3}
 
 
-def test_unlike_runs_are_left_out_and_named(ctl, daemon, client):
+def test_unlike_jobs_are_left_out_and_named(ctl, daemon, client):
     runs(client, "qremap", [8] * 3)
     runs(client, "sar", [10] * 3)
     with daemon.connect() as killed:
@@ -243,7 +243,7 @@ def test_time_left_out_of_the_reports_counts_as_on_a_stopwatch(ctl, client):
     assert ours <= stopwatch["qremap"] and 0.5 <= rival <= stopwatch["sar"]
 
 
-def test_runs_of_the_first_version_are_not_taken_for_todays(make_daemon):
+def test_jobs_of_the_first_version_are_not_taken_for_todays(make_daemon):
     daemon = make_daemon()
     with closing(sqlite3.connect(daemon.database)) as database:
         database.executescript((TOP / "tests/format-1.sql").read_text())
@@ -256,7 +256,7 @@ def test_runs_of_the_first_version_are_not_taken_for_todays(make_daemon):
     assert [item["method"] for item in comparison["to_run"]] == ["qremap"]
 
 
-def test_a_run_under_way_in_the_users_database(make_folder):
+def test_a_job_under_way_in_the_users_database(make_folder):
     ctl = Ctl(make_folder(), "--user")
     job = [sys.executable, TOP / "tests/ctl_job.py", "train('flow', close=False)"]
     running = ctl.spawn("run", *job, "call('sync')", "pause()")
@@ -339,7 +339,7 @@ def test_show_heeds_jobs_without_remaps(ctl, client, seconds, remedy):
     assert ("does not pay" in text) == (": weights" not in text) == (remedy == "no remapping")
 
 
-def test_show_describes_qremaps_runs_after_a_comparison(ctl, client):
+def test_show_describes_qremaps_jobs_after_a_comparison(ctl, client):
     cycles(client)
     cycles(client, rule="sar", cost=5)
     summary = ctl.json("show", "flow")["summary"]

@@ -71,16 +71,16 @@ void charts_write_run_times(const json_t *methods)
 
 void charts_write_losses(const struct job_list *list)
 {
-    double imbalance[CTL_CHART_POINTS], remapping[CTL_CHART_POINTS];
+    double imbalance[CTL_CHART_POINTS], lost[CTL_CHART_POINTS];
     size_t count = MIN(list->count, CTL_CHART_POINTS);
     for (size_t i = 0; i < count; i++) {
         const struct job_figures *figures = &list->jobs[count - 1 - i].figures;
         imbalance[i] = fmax(100 * figures->imbalance_time / figures->run_time, 0);
-        remapping[i] = fmax(100 * figures->remap_time / figures->run_time, 0);
+        lost[i] = imbalance[i] + fmax(100 * figures->remap_time / figures->run_time, 0);
     }
     const struct chart_series series[] = {
+        {"remapping", CHART_BARS, CHART_ORANGE, NULL, lost, count}, /* partly covered */
         {"imbalance", CHART_BARS, CHART_BLUE, NULL, imbalance, count},
-        {"remapping", CHART_BARS, CHART_ORANGE, NULL, remapping, count},
     };
     write_chart("job, oldest first", "% of the run time", series, COUNT(series));
 }

@@ -115,7 +115,7 @@ static void decide(const struct decision_table *table, struct decision *decision
                                   decision_entry(decision, ADVISOR_REMAP)};
     decide_among(decision, both, COUNT(both));
 
-    /* The advisor tries no remap where it is plainly useless, so there it never gets a bar. */
+    /* The advisor makes no trial where a remap is plainly useless, so that never gets a bar. */
     const struct qlearn_entry *stay = &both[0];
     const struct qlearn_entry *remap = &both[1];
     if (isinf(remap->error))
