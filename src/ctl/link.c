@@ -93,7 +93,7 @@ static _Noreturn void fail(const struct client_error *error)
     if (blamed_line > 0)
         text_error("%s:%lu: stopped here; nothing was imported", blamed_path, blamed_line);
     /* A bad parameter is then the file's fault, not the command line's. */
-    quick_exit(blamed_path && status == CTL_USAGE ? CTL_FAILED : status);
+    quick_exit(blamed_path && status == CTL_USAGE ? CTL_FAILED : (int)status);
 }
 
 /* The XDG specification has relative paths ignored. */

@@ -20,6 +20,8 @@ static const struct command *const commands[] = {
     &create_command,  &learn_command,    &choose_command,
 };
 
+enum { COMMANDS = sizeof commands / sizeof(const struct command *) };
+
 static bool help, version;
 
 static const struct option_spec common_options[] = {
@@ -68,7 +70,7 @@ static void print_help(const struct command *command)
     } else {
         puts("Usage: qremapctl [OPTION...] COMMAND [ARGUMENT...]\n"
              "Shows and manages what qremapd has learned about when to remap.\n\nCommands:");
-        for (size_t i = 0; i < COUNT(commands); i++)
+        for (size_t i = 0; i < COMMANDS; i++)
             printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
     }
     struct option_parser parser = parser_of(command);
@@ -102,7 +104,7 @@ static int read_options(const struct command *command, int argc, char **argv)
 
 static const struct command *find_command(const char *name)
 {
-    for (size_t i = 0; i < COUNT(commands); i++)
+    for (size_t i = 0; i < COMMANDS; i++)
         if (strcmp(commands[i]->name, name) == 0)
             return commands[i];
     mistake(NULL, "there is no command '%s'", name);

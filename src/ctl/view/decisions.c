@@ -156,7 +156,8 @@ static json_t *count_settled(const struct decision_table *table)
 
 struct decision_table decision_table_fetch(void)
 {
-    struct decision_table table = {.cheapest_remap = INFINITY};
+    struct decision_table table = {.entries = memory_array(0, sizeof *table.entries),
+                                   .cheapest_remap = INFINITY};
     for (json_t *page = NULL; link_next_page(&page, "profile.get", arguments.params);)
         take_page(&table, page);
     table.mapped = strcmp(member_text(table.description, "kind"), "remap") == 0 &&
