@@ -80,16 +80,6 @@ void Balancer::prepare()
     stock->post_constructor();
 }
 
-void Balancer::release()
-{
-    stock.reset();
-}
-
-Fix *Balancer::fix() const
-{
-    return stock.get();
-}
-
 bool Balancer::has_enough_atoms() const
 {
     bigint atoms = atom->nlocal; // Atom::natoms lags behind while a box drains

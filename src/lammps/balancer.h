@@ -24,14 +24,9 @@ class Balancer : LAMMPS_NS::Pointers
              LAMMPS_NS::Modify::FixCreator create_stock_fix);
     ~Balancer() override;
 
-    // Before a run. Makes the stock fix, and with it storage for each atom's weight.
+    // Before a run. Makes the stock fix, unless it exists, and with it storage for each atom's
+    // weight.
     void prepare();
-
-    // Deletes both again.
-    void release();
-
-    // Once prepared. To be passed LAMMPS's other calls, and asked for the outputs.
-    LAMMPS_NS::Fix *fix() const;
 
     // The other calls are collective. There must be no remap without this.
     bool has_enough_atoms() const;
@@ -43,6 +38,9 @@ class Balancer : LAMMPS_NS::Pointers
     // Between runs. Replaces the tiles of `rcb` by a grid of even bricks.
     void return_to_bricks();
 
+    // To be passed LAMMPS's other calls, and asked for the outputs. May be reset between runs.
+    std::unique_ptr<LAMMPS_NS::Fix> stock;
+
   private:
     LAMMPS_NS::Fix *create(std::vector<std::string> arguments) const;
     void bound(std::vector<double> &factors) const;
@@ -53,7 +51,6 @@ class Balancer : LAMMPS_NS::Pointers
     std::string name; // of the stock fix, the compute and the variable
     LAMMPS_NS::Compute *compute;
     int variable_index = -1;
-    std::unique_ptr<LAMMPS_NS::Fix> stock;
 };
 
 } // namespace qremap_lammps

@@ -79,7 +79,7 @@ FixAdvisedBalance::~FixAdvisedBalance()
 
 void FixAdvisedBalance::release_weights()
 {
-    balancer.release();
+    balancer.stock.reset();
     mode = AS_WRITTEN;
 }
 
@@ -260,7 +260,7 @@ void FixAdvisedBalance::schedule_rebuild()
 
 Fix *FixAdvisedBalance::acting() const
 {
-    return mode >= ADVISED ? balancer.fix() : as_written.get();
+    return mode >= ADVISED ? balancer.stock.get() : as_written.get();
 }
 
 // The time of a check that moves nothing counts as part of the steps.

@@ -48,29 +48,15 @@ void prepare_replicate(LAMMPS *lmp)
             fix->release_weights();
 }
 
-// `clear` may forget the fix styles but not the commands, and no fix can be defined until one of
-// the first three has made a box.
-const struct {
-    const char *command;
-    void (*before)(LAMMPS *);
-} hooks[] = {
-    {"create_box", prepare_box},
-    {"read_data", prepare_box},
-    {"read_restart", prepare_box},
-    {"replicate", prepare_replicate},
-};
-
-// A template, since LAMMPS takes a bare function and does not tell it the command's name.
-template <int hook> void add_hook(LAMMPS *lmp)
+// LAMMPS takes a bare function and does not tell it the command's name, so each needs its `number`.
+template <int number, void (*before)(LAMMPS *)> void add_hook(LAMMPS *lmp, const char *name)
 {
-    static Input::CommandCreator create_stock_command;
-    if (!create_stock_command)
-        create_stock_command = FIND_STYLE(lmp->input, command, hooks[hook].command);
+    static Input::CommandCreator create_stock_command = FIND_STYLE(lmp->input, command, name);
     auto create_command = [](LAMMPS *instance) {
-        hooks[hook].before(instance);
+        before(instance);
         return create_stock_command(instance);
     };
-    SET_STYLE(lmp->input, command, hooks[hook].command, create_command);
+    SET_STYLE(lmp->input, command, name, create_command);
 }
 
 void say_if_nothing_was_advised(int status, void * /*unused*/)
@@ -89,10 +75,11 @@ void install(LAMMPS *lmp)
     if (!create_stock_fix && lmp->universe->me == 0)
         on_exit(say_if_nothing_was_advised, nullptr);
     replace_style(lmp);
-    add_hook<0>(lmp);
-    add_hook<1>(lmp);
-    add_hook<2>(lmp);
-    add_hook<3>(lmp);
+    // `clear` may forget the fix styles but not the commands, and no fix can come before a box.
+    add_hook<0, prepare_box>(lmp, "create_box");
+    add_hook<1, prepare_box>(lmp, "read_data");
+    add_hook<2, prepare_box>(lmp, "read_restart");
+    add_hook<3, prepare_replicate>(lmp, "replicate");
 }
 
 } // namespace qremap_lammps

@@ -90,7 +90,7 @@ bool Job::follows_own_rule() const
 
 bool Job::report(bool can_remap)
 {
-    Work work = loads.take();
+    Work work = std::exchange(loads.work, {});
     if (work.steps == 0) {
         qremap_mpi_resume(handle);
         return false;
@@ -123,7 +123,7 @@ std::vector<double> Job::atom_weights()
     double of_atom_and_pair[2];
     if (weighted || steps == 0 || !qremap_mpi_item_weights(handle, of_atom_and_pair))
         return weights;
-    const std::vector<int> &pairs = loads.pairs_of_atoms();
+    const std::vector<int> &pairs = loads.pairs_of_atom;
     for (size_t i = 0; i < weights.size(); i++)
         weights[i] = i < pairs.size() ? of_atom_and_pair[0] + of_atom_and_pair[1] * pairs[i] : -1;
     return weights;

@@ -47,16 +47,6 @@ void LoadTimer::end_run()
     reading = {};
 }
 
-Work LoadTimer::take()
-{
-    return std::exchange(work, {});
-}
-
-const std::vector<int> &LoadTimer::pairs_of_atoms() const
-{
-    return pairs_of_atom;
-}
-
 // KSPACE is left out: ranks wait for each other inside it, which would hide the imbalance.
 void LoadTimer::add_steps(bigint last, double seconds_of_run)
 {

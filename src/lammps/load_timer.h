@@ -31,11 +31,11 @@ class LoadTimer : LAMMPS_NS::Pointers
     // Collective. Adds the run's last steps.
     void end_run();
 
-    // What was added since the previous call. Without timers the load is QREMAP_NO_LOAD.
-    Work take();
+    // What has been added, for the caller to clear. Without timers the load is QREMAP_NO_LOAD.
+    Work work{};
 
     // As of the latest steps added. Fixes and commands may have added or deleted atoms since.
-    const std::vector<int> &pairs_of_atoms() const;
+    std::vector<int> pairs_of_atom;
 
   private:
     struct Timers {
@@ -45,9 +45,6 @@ class LoadTimer : LAMMPS_NS::Pointers
     void add_steps(LAMMPS_NS::bigint last, double seconds_of_run);
     double busy_in_fixes(double seconds, double atom_steps);
     void count_pairs();
-
-    Work work{};
-    std::vector<int> pairs_of_atom;
 
     LAMMPS_NS::bigint last_step = 0; // that has been added, or 0 between runs
     double started = MPI_Wtime();

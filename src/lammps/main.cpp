@@ -15,26 +15,17 @@
 #define HAVE_LAMMPS_EXCEPTIONS 1
 #endif
 
-namespace
-{
-
-void run_input(int argc, char **argv)
-{
-    // After an error it is left alone, as in lmp: deleting it needs every rank in a sound state.
-    auto *lmp = new LAMMPS_NS::LAMMPS(argc, argv, MPI_COMM_WORLD);
-    qremap_lammps::install(lmp);
-    lmp->input->file();
-    delete lmp;
-}
-
-} // namespace
-
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     int status = EXIT_SUCCESS;
     try {
-        run_input(argc, argv);
+        // After an error it is left alone, as in lmp: deleting it needs every rank in a sound
+        // state.
+        auto *lmp = new LAMMPS_NS::LAMMPS(argc, argv, MPI_COMM_WORLD);
+        qremap_lammps::install(lmp);
+        lmp->input->file();
+        delete lmp;
 #ifdef HAVE_LAMMPS_EXCEPTIONS
     } catch (const LAMMPS_NS::LAMMPSAbortException &) { // on some ranks, which have told of it
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);

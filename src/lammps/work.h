@@ -13,7 +13,7 @@ struct Work {
     double atoms, pairs;         // in the latest step
 };
 
-// Tells a lasting excess over the mean of all ranks from chance and from timer noise.
+// Tells a lasting excess over the mean of all ranks from random scatter and from timer noise.
 class Excess
 {
   public:
@@ -26,13 +26,13 @@ class Excess
         lead = std::max(lead + (own.load > least_slowdown * mean.load ? 1 : -2), 0);
         seconds = lead > 0 ? seconds + mean.load : 0;
         return (lead >= least_lead && seconds >= least_seconds) ||
-               beyond_chance(own.atoms, mean.atoms, mean.atoms) ||
-               beyond_chance(own.pairs, mean.pairs, std::min(mean.pairs, mean.atoms));
+               beyond_scatter(own.atoms, mean.atoms, mean.atoms) ||
+               beyond_scatter(own.pairs, mean.pairs, std::min(mean.pairs, mean.atoms));
     }
 
   private:
     // Three standard deviations for items that are placed at random, and at least 2%.
-    static bool beyond_chance(double own, double mean, double items)
+    static bool beyond_scatter(double own, double mean, double items)
     {
         return items > 0 && own > mean * (1 + std::max(3 / std::sqrt(items), 0.02));
     }

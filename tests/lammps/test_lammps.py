@@ -188,7 +188,7 @@ kspace_style pppm 1e-3
 
 
 class Lab:
-    """A folder, and a daemon that is told to remap at every chance."""
+    """A folder, and a daemon that is told to remap at every ask."""
 
     def __init__(self, folder, daemon, way):
         self.folder, self.way = folder, way
@@ -554,7 +554,7 @@ def test_standard_input_is_read_and_advised_without_a_daemon(lab):
         ("quit 3", 3),
     ],
 )
-def test_an_error_ends_the_run_as_under_lmp(lab, command, status):
+def test_an_error_ends_the_job_as_under_lmp(lab, command, status):
     text = FLYING + SHIFT + f"run 10\n{command}\nwrite_data late.data\n"
     expected, output = lab.plain(text, status=status), lab.advised(text, status=status)
     error = "(?<!PMIX )ERROR[: ].*"  # Open MPI 5 sometimes adds its own, under lmp too

@@ -1,4 +1,4 @@
-// When a LAMMPS rank has more than its share, and when that is only chance or timer noise.
+// When a LAMMPS rank has more than its share, and when that is only scatter or timer noise.
 #include <csetjmp>
 #include <cstdarg>
 #include <cstddef>
@@ -34,7 +34,7 @@ int readings_needed(Work own)
     return 0;
 }
 
-void noise_and_chance_are_no_excess(void ** /*state*/)
+void noise_and_scatter_are_no_excess(void ** /*state*/)
 {
     assert_int_equal(readings_needed(MEAN), 0);
     assert_int_equal(readings_needed({10, 0.01, 0.01, 980, 39000}), 0);
@@ -56,7 +56,7 @@ void a_slow_rank_counts_after_half_a_second(void ** /*state*/)
 int main()
 {
     const CMUnitTest tests[] = {
-        cmocka_unit_test(noise_and_chance_are_no_excess),
+        cmocka_unit_test(noise_and_scatter_are_no_excess),
         cmocka_unit_test(more_atoms_or_pairs_count_at_once),
         cmocka_unit_test(a_slow_rank_counts_after_half_a_second),
     };

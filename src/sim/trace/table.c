@@ -46,8 +46,8 @@ static void check_unit(const struct table_file *file, double per_second, size_t 
 /* Long tables */
 
 /*
- * Prose can name columns by chance, so a comment or a line of words counts only if it names all the
- * three that are needed, and nothing but columns.
+ * Prose can name columns by accident, so a comment or a line of words counts only if it names all
+ * the three that are needed, and nothing but columns.
  */
 static bool take_long_header(struct table_file *file, struct header header, bool prose)
 {
