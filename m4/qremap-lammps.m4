@@ -14,6 +14,7 @@ AC_DEFUN([QREMAP_LAMMPS_LINKS], [
 AC_DEFUN([QREMAP_LAMMPS], [
   AS_IF([test "$enable_daemon" = no], [: "${with_lammps:=no}"])
   QREMAP_OPTIONAL([lammps], [LAMMPS], [liblammps], [qremap-lammps])
+  LAMMPS_LIBS="$LAMMPS_LIBS -ldl"
   # As system headers, whose warnings are not ours. Naming /usr/include so would break <cstdlib>.
   LAMMPS_CPPFLAGS="-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -iquote$srcdir/src/lammps"
   for qremap_word in $LAMMPS_CFLAGS $MPI_CFLAGS; do

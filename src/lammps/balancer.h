@@ -24,8 +24,7 @@ class Balancer : LAMMPS_NS::Pointers
              LAMMPS_NS::Modify::FixCreator create_stock_fix);
     ~Balancer() override;
 
-    // Before a run. Makes the stock fix, unless it exists, and with it storage for each atom's
-    // weight.
+    // Before a run. Makes any missing stock fix, and with it storage for each atom's weight.
     void prepare();
 
     // The other calls are collective. There must be no remap without this.

@@ -68,13 +68,19 @@ FixAdvisedBalance::FixAdvisedBalance(LAMMPS *lmp, int count, char **arguments,
     global_freq = as_written->global_freq;
 }
 
-// LAMMPS refuses `comm_style brick` on tiles. At `clear` and at its end, `neighbor` is gone.
 FixAdvisedBalance::~FixAdvisedBalance()
 {
-    if (tiled_by_advice && neighbor && comm->layout == Comm::LAYOUT_TILED) {
-        say(std::string("qremap: the domains are bricks again, as before fix ") + id);
-        balancer.return_to_bricks();
-    }
+    if (neighbor) // which is gone at `clear` and at the end
+        undo_tiles();
+}
+
+void FixAdvisedBalance::undo_tiles()
+{
+    if (!tiled_by_advice || comm->layout != Comm::LAYOUT_TILED)
+        return;
+    say(std::string("qremap: the domains are bricks again, as before fix ") + id);
+    balancer.return_to_bricks();
+    tiled_by_advice = false;
 }
 
 void FixAdvisedBalance::release_weights()

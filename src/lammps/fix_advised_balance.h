@@ -15,6 +15,9 @@ class FixAdvisedBalance : public LAMMPS_NS::Fix
                       LAMMPS_NS::Modify::FixCreator create_stock_fix, bool &domains_advised);
     ~FixAdvisedBalance() override;
 
+    // If only advice made them. LAMMPS refuses `comm_style brick` on tiles.
+    void undo_tiles();
+
     // Until the next run. `replicate` refuses any fix that stores something for each atom.
     void release_weights();
 

@@ -1,6 +1,8 @@
 """qremap-lammps and the plugin give the results of plain LAMMPS, however often they remap."""
 
 import re
+import shutil
+import subprocess
 
 import pytest
 
@@ -421,9 +423,18 @@ def test_the_log_counts_the_remaps_at_the_start_of_a_run(lab):
     assert remaps(output) == lab.frames() == 2
 
 
+def comm_style_is_linked_dynamically():
+    libraries = subprocess.check_output(["ldd", shutil.which("lmp")], text=True)
+    found = re.search(r"liblammps\S* => (\S+)", libraries)
+    return found and b"comm_style" in subprocess.check_output(["readelf", "-rW", found[1]])
+
+
+@pytest.mark.parametrize("unfix", ["unfix lb", ""])
 @pytest.mark.parametrize("weights", ["", "weight group 1 all 2"])
-def test_bricks_can_follow_where_only_advice_made_tiles(lab, weights):
+def test_bricks_can_follow_where_only_advice_made_tiles(lab, weights, unfix):
     """With a long-range solver that no run has set up yet, and garbage in all new memory."""
+    if not unfix and (lab.way == "plugin" or not comm_style_is_linked_dynamically()):
+        pytest.skip("comm_style cannot be intercepted")
     text = f"""atom_style charge
 {FLYING}set type 1 charge 0.1
 comm_style tiled
@@ -432,9 +443,11 @@ run 40
 pair_style lj/cut/coul/long 2.2
 pair_coeff * * 1 1
 kspace_style pppm 1e-3
-unfix lb
+{unfix}
 comm_style brick
 kspace_style ewald 1e-3
+{RUN}comm_style tiled
+{RUN}comm_style brick
 {RUN}"""
     expected = lab.plain(text, ranks=4)
     lab.env["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0:glibc.malloc.perturb=7"
@@ -443,8 +456,9 @@ kspace_style ewald 1e-3
     assert remaps(output) >= 2
 
 
-def test_tiles_that_lmp_would_make_too_outlast_the_fix(lab):
-    output = lab.advised(FLYING + RCB + "run 40\nunfix lb\ncomm_style brick\n", status=1)
+@pytest.mark.parametrize("unfix", ["unfix lb", ""])
+def test_tiles_that_lmp_would_make_too_are_kept(lab, unfix):
+    output = lab.advised(f"{FLYING}{RCB}run 40\n{unfix}\ncomm_style brick\n", status=1)
     assert "from tiled layout" in output
 
 
