@@ -299,6 +299,10 @@ def test_an_import_is_all_or_nothing_even_when_its_errors_go_unread(client):
     stage(client, "a", *good)
     client.call("import.abort")
     assert client.call("import.commit") == {"profiles": 0}
+    stage(client, "a", *good)
+    assert client.error("import.commit", colour=1).kind == "parameter"
+    assert client.call("import.commit") == {"profiles": 1}
+    client.call("profile.delete", profile="a")
     stage(client, "left at the end", *good)
     status = client.call("status")
     assert (status["profiles"], status["pairs"]) == (1, 3)

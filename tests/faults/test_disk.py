@@ -37,7 +37,7 @@ def survive(daemon, fault, cause):
             assert refusal.kind == "unsaved" and cause in refusal.message
             assert not health(client)["healthy"] and cause in health(client)["error"]
             assert cause in daemon.log()
-            # A first run of another application gets advice too.
+            # A first job of another application gets advice too.
             assert any(client.drift(client.call("open", profile=f"new {job}")["job"], 100))
             expected = learned(client, "flow")
         wait_for(lambda: health(client)["healthy"] and not health(client)["unsaved_profiles"])
@@ -97,13 +97,28 @@ def test_hung_disk_holds_back_only_sync(make_daemon, disk):
     waiting.call("sync")
     with disk.fault("hung"):
         waiting.drift(job, 100)
-        waiting.send(request("sync"))
+        waiting.send(request("query", job=job), request("sync"), [request("sync")] * 2)
+        assert "remap" in waiting.result()
         for profile in "flow", "new":
             job = other.call("open", profile=profile, remap_cost=0.5)["job"]
             assert any(other.drift(job, scaled(300, 100_000)))
         assert health(other)["unsaved_profiles"] > 0
         assert not select.select([waiting.socket], [], [], 0.5)[0]
-    assert waiting.result() == {}
+    assert waiting.result() == {} and len(waiting.receive()) == 2
+
+
+def test_unsaved_results_become_errors_in_their_places(make_daemon, disk):
+    client = make_daemon(env=disk.env).start().connect()
+    job = client.call("open", profile="flow")["job"]
+    methods = ["step", "sync", "sync", "query", "sync"]
+    params = {"step": {"job": job, "time": 1}, "query": {"job": job}, "sync": {}}
+    calls = [request(method, id=n, **params[method]) for n, method in enumerate(methods)]
+    with disk.fault("write-error"):
+        client.send(calls, *calls, calls[:-1])
+        replies = [client.receive(), [client.receive() for _ in calls], client.receive()]
+    expected = [(n, method == "sync") for n, method in enumerate(methods)]
+    found = [[(reply["id"], "error" in reply) for reply in group] for group in replies]
+    assert found == [expected, expected, expected[:-1]]
 
 
 def test_a_flood_of_new_pairs_waits_for_the_disk(make_daemon, disk):

@@ -96,7 +96,7 @@ static void on_event(evutil_socket_t fd, short what, void *argument)
     struct connection *connection = argument;
     if (what & EV_READ) {
         char bytes[READ_BYTES];
-        ssize_t count = read(fd, bytes, sizeof bytes);
+        ssize_t count = recv(fd, bytes, sizeof bytes, 0);
         if (count > 0)
             evbuffer_add(connection->session.input, bytes, (size_t)count);
         else if (count == 0 || (errno != EAGAIN && errno != EINTR))

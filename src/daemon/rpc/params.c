@@ -118,14 +118,13 @@ const json_t *param_array(struct params params, const char *name, size_t min, si
     return value;
 }
 
-static const char *param_text(struct params params, const char *name, size_t min_length)
+static const char *param_text(struct params params, const char *name)
 {
     const json_t *value = param_value(params, name);
     const unsigned char *text = (const unsigned char *)json_string_value(value);
     size_t length = json_string_length(value);
-    if (!text || length < min_length || length >= STORE_NAME_SIZE)
-        param_refuse(params, name, "must be a string of %zu to %d bytes", min_length,
-                     STORE_NAME_SIZE - 1);
+    if (!text || length >= STORE_NAME_SIZE)
+        param_refuse(params, name, "must be a string of up to %d bytes", STORE_NAME_SIZE - 1);
     for (size_t i = 0; i < length; i++) /* C0, DEL, and C1, which UTF-8 writes as C2 80 to C2 9F */
         if (text[i] < ' ' || text[i] == 0x7f || (text[i] == 0xc2 && text[i + 1] < 0xa0))
             param_refuse(params, name, "must not contain control characters");
@@ -134,7 +133,7 @@ static const char *param_text(struct params params, const char *name, size_t min
 
 const char *param_text_or(struct params params, const char *name, const char *absent)
 {
-    return param_given(params, name) ? param_text(params, name, 0) : absent;
+    return param_given(params, name) ? param_text(params, name) : absent;
 }
 
 double param_number_or(struct params params, const char *name, struct range range, double absent)
@@ -184,7 +183,9 @@ int64_t param_listed_owner(struct params params)
 
 struct store_key param_key(struct params params)
 {
-    const char *name = param_text(params, "profile", 1);
+    const char *name = param_text(params, "profile");
+    if (!*name)
+        param_refuse(params, "profile", "must not be empty");
     struct store_key key = {.owner = param_owner(params)};
     memcpy(key.name, name, strlen(name));
     return key;

@@ -11,18 +11,18 @@
 
 enum { FORMATTED_BYTES = 640 };
 
-static _Thread_local jmp_buf step_exit;
+static _Thread_local jmp_buf phase_exit;
 
-static void run_step(struct request *request, request_step *step)
+static void run_phase(struct request *request, request_phase *phase)
 {
-    if (setjmp(step_exit) == 0)
-        step(request);
+    if (setjmp(phase_exit) == 0)
+        phase(request);
 }
 
 void request_run(struct request *request)
 {
-    if (request->step && !request->error)
-        run_step(request, request->step);
+    if (request->phase && !request->error)
+        run_phase(request, request->phase);
     if (request->profile)
         profile_release(request->profile);
     request->profile = NULL;
@@ -63,7 +63,7 @@ void request_fail(struct request *request, enum error_kind kind, const char *for
     va_start(arguments, format);
     format_answer(request, format, arguments);
     va_end(arguments);
-    longjmp(step_exit, 1);
+    longjmp(phase_exit, 1);
 }
 
 void request_check_memory(struct request *request, bool available)
@@ -84,7 +84,7 @@ void request_check_limit(struct request *request, const char *what, uint64_t use
 static _Noreturn void wait_to_start_again(struct request *request)
 {
     request->waiting = true;
-    longjmp(step_exit, 1);
+    longjmp(phase_exit, 1);
 }
 
 static void resume(void *argument, const char *store_error)
@@ -122,7 +122,7 @@ static void run_offloaded(void *argument, struct store *reader)
 {
     struct request *request = argument;
     request->reader = reader;
-    run_step(request, request->offloaded);
+    run_phase(request, request->offloaded);
 }
 
 static void submit(void *argument, const char *saving_error)
@@ -135,11 +135,11 @@ static void submit(void *argument, const char *saving_error)
 }
 
 void request_offload(struct request *request, enum pool pool, enum freshness freshness,
-                     request_step *step, request_step *then)
+                     request_phase *phase, request_phase *then)
 {
     request->waiting = true;
-    request->step = then;
-    request->offloaded = step;
+    request->phase = then;
+    request->offloaded = phase;
     request->pool = pool;
     request->needs_saved = freshness == READ_ONLY_IF_SAVED;
     if (freshness == READ_AS_IS || !saver_wait(submit, request))

@@ -1,5 +1,5 @@
 /*
- * One call of a method. It runs as steps. A step that fails or has to wait is left at once, by
+ * One call of a method. It runs in phases. A phase that fails or has to wait is left at once, by
  * longjmp, so it checks everything before it changes anything, and allocates with request_allocate.
  */
 #ifndef QREMAP_DAEMON_REQUEST_H
@@ -44,7 +44,7 @@ struct params {
     const char *path; /* "" or, for instance, "step_size." */
 };
 
-typedef void request_step(struct request *request);
+typedef void request_phase(struct request *request);
 
 struct request {
     struct caller *caller;
@@ -53,12 +53,12 @@ struct request {
     const json_t *id;            /* NULL for a notification */
     const struct method *method; /* NULL if the request names none */
     struct params params;
-    void *context; /* the method's own, from one step to the next */
+    void *context; /* the method's own, from one phase to the next */
 
-    request_step *step;      /* the one to run next, if any */
-    struct profile *profile; /* held until the running step is over */
+    request_phase *phase;    /* the one to run next, if any */
+    struct profile *profile; /* held until the running phase is over */
     bool waiting;
-    request_step *offloaded; /* to `pool`, where it may use `reader` */
+    request_phase *offloaded; /* to `pool`, where it may use `reader` */
     enum pool pool;
     struct store *reader;
     bool needs_saved;
@@ -70,7 +70,7 @@ struct request {
     bool may_conflict;  /* it made an import that the saver may refuse */
 };
 
-/* Runs the next step. Afterwards the request is waiting, or has its answer. */
+/* Runs the next phase. Afterwards the request is waiting, or has its answer. */
 void request_run(struct request *request);
 
 /* Not cleared. It lasts as long as the request. */
@@ -93,18 +93,19 @@ _Noreturn void request_fail(struct request *request, enum error_kind kind, const
 void request_check_memory(struct request *request, bool available);
 void request_check_limit(struct request *request, const char *what, uint64_t used, uint64_t limit);
 
-/* The profile or its empty place, once in a step. If it has to be loaded, the step starts again. */
+/* The profile or its empty place, once in a phase. If it has to be loaded, the phase starts again.
+ */
 struct profile *request_profile(struct request *request, const struct store_key *key);
 
-/* Starts the step again once the changes so far, if there are any, are saved, or that has failed.
+/* Starts the phase again once the changes so far, if there are any, are saved, or that has failed.
  */
 void request_await_saving(struct request *request);
 
 /* What a read wants of changes that are not yet on disk. */
 enum freshness { READ_AS_IS, READ_AFTER_SAVING, READ_ONLY_IF_SAVED };
 
-/* A step's last call. Runs `step` on a thread, and if that succeeds `then`, which may be NULL. */
+/* A phase's last call. Runs `phase` on a thread, and if that succeeds `then`, which may be NULL. */
 void request_offload(struct request *request, enum pool pool, enum freshness freshness,
-                     request_step *step, request_step *then);
+                     request_phase *phase, request_phase *then);
 
 #endif

@@ -65,8 +65,8 @@ void rpc_begin(struct request *request)
     if (json_array_size(params) > 0)
         request_fail(request, ERROR_PARAMETER, "params must be named, in an object");
     request->params = params_read(request, params, "", request->method->parameters);
-    request->step = request->method->run;
-    request->step(request);
+    request->phase = request->method->run;
+    request->phase(request);
 }
 
 static int add_text(const char *text, size_t size, void *out)
@@ -74,10 +74,23 @@ static int add_text(const char *text, size_t size, void *out)
     return evbuffer_add(out, text, size);
 }
 
+/* Nearly every id is a count, for which jansson's writer takes ten times as long. */
+static void add_count(struct evbuffer *out, json_int_t count)
+{
+    char digits[sizeof "9223372036854775807"], *end = digits + sizeof digits, *start = end;
+    do
+        *--start = (char)('0' + count % 10);
+    while (count /= 10);
+    evbuffer_add(out, start, (size_t)(end - start));
+}
+
 void rpc_write_head(struct evbuffer *out, const json_t *id)
 {
     ADD_LITERAL(out, "{\"jsonrpc\":\"2.0\",\"id\":");
-    json_dump_callback(id, add_text, out, JSON_ENCODE_ANY);
+    if (json_is_integer(id) && json_integer_value(id) >= 0)
+        add_count(out, json_integer_value(id));
+    else
+        json_dump_callback(id, add_text, out, JSON_ENCODE_ANY);
 }
 
 void rpc_write_outcome(struct evbuffer *out, enum error_kind error, const char *text)

@@ -9,7 +9,7 @@
 /* The id that an error repeats: JSON's null if the request has no usable one. */
 const json_t *rpc_usable_id(const json_t *request);
 
-/* Every request's first step: finds its id, method and parameters, and runs the method. */
+/* Every request's first phase: finds its id, method and parameters, and runs the method. */
 void rpc_begin(struct request *request);
 
 /* A response is a head and then an outcome: an error's message, or without one a result's JSON. */

@@ -79,7 +79,7 @@ static void begin_request(struct session *session)
         .caller = &session->caller,
         .arena = &session->message.arena,
         .json = json_is_array(json) ? json_array_get(json, session->begun++) : json,
-        .step = rpc_begin,
+        .phase = rpc_begin,
         .answer = "{}",
     };
     session->request_start = request_allocate(&session->request, 0);

@@ -234,10 +234,17 @@ static void method_abort(struct request *request)
     request->caller->import_failed = false;
 }
 
+/* A commit with an unknown parameter has not begun, and changes nothing. */
+static void drop_if_begun(struct request *request)
+{
+    if (request->params.list)
+        method_abort(request);
+}
+
 const struct method import_methods[] = {
     {"import.add", method_add, .parameters = {"profile", "owner", "header", "rows"},
      drop_if_failed},
-    {"import.commit", method_commit, .parameters = {"replace"}, method_abort},
+    {"import.commit", method_commit, .parameters = {"replace"}, drop_if_begun},
     {"import.abort", .run = method_abort},
     {0},
 };

@@ -6,9 +6,9 @@
 
 struct method {
     const char *name; /* NULL ends a table */
-    request_step *run;
+    request_phase *run;
     const char *parameters[MAX_PARAMETERS + 1]; /* all that it takes */
-    request_step *finish; /* if set, it ends each call, failed or not. It must not fail or wait */
+    request_phase *finish; /* if set, it ends each call, failed or not. It must not fail or wait */
 };
 
 extern const struct method remap_methods[], custom_methods[], status_methods[], history_methods[],

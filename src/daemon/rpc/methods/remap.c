@@ -175,9 +175,12 @@ static void log_job_warning(const struct job *job, const char *warning)
 static void answer_advice(struct request *request, const struct job *job,
                           struct advisor_advice advice)
 {
-    if (!advice.warning) {
-        request_answer_format(request, "{\"remap\":%s,\"reason\":\"%s\"}",
-                              advice.remap ? "true" : "false", advice.reason);
+    if (!advice.warning) { /* as in nearly every step, so spare it even printf */
+        const char *head =
+            advice.remap ? "{\"remap\":true,\"reason\":\"" : "{\"remap\":false,\"reason\":\"";
+        char *text = request_allocate(request, strlen(head) + strlen(advice.reason) + sizeof "\"}");
+        stpcpy(stpcpy(stpcpy(text, head), advice.reason), "\"}");
+        request->answer = text;
         return;
     }
     log_job_warning(job, advice.warning);

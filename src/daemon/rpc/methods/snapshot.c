@@ -56,7 +56,8 @@ static void check_room(struct request *request, uint64_t pairs)
             request, memory_available(pairs * sizeof(struct qlearn_record), MEMORY_ORDINARY));
 }
 
-static void take_snapshot(struct request *request, const struct store_key *key, request_step *first)
+static void take_snapshot(struct request *request, const struct store_key *key,
+                          request_phase *first)
 {
     struct caller *caller = request->caller;
     snapshot_drop(caller);
@@ -73,8 +74,8 @@ static void take_snapshot(struct request *request, const struct store_key *key, 
                     READ_ONLY_IF_SAVED, first, NULL);
 }
 
-static void serve_page(struct request *request, struct store_key key, request_step *first,
-                       request_step *later)
+static void serve_page(struct request *request, struct store_key key, request_phase *first,
+                       request_phase *later)
 {
     if (!param_has_cursor(request->params)) {
         take_snapshot(request, &key, first);
