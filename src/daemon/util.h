@@ -3,6 +3,7 @@
 #define QREMAP_DAEMON_UTIL_H
 
 #include <event2/event.h>
+#include <obstack.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -16,6 +17,13 @@ static inline void *must(void *allocated)
         abort();
     }
     return allocated;
+}
+
+/* glibc's macro aligns a pointer by arithmetic on NULL, which clang's sanitizer reports. */
+__attribute__((no_sanitize("pointer-overflow"))) static inline void *
+arena_allocate(struct obstack *arena, size_t size)
+{
+    return obstack_alloc(arena, (int)size);
 }
 
 #define NEW(type) ((type *)must(calloc(1, sizeof(type))))

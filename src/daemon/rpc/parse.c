@@ -16,7 +16,7 @@ static void *allocate_for_json(size_t size)
     if (!parsing)
         return must(malloc(size));
     parsing->bytes += size;
-    return obstack_alloc(&parsing->arena, (int)size);
+    return arena_allocate(&parsing->arena, size);
 }
 
 static void free_for_json(void *memory)
@@ -73,7 +73,7 @@ static json_t *describe_fault(json_error_t *error)
 /* NULL if it refuses the line. */
 static const json_t *load(const char *text, size_t length, size_t flags, json_error_t *error)
 {
-    void *start = obstack_alloc(&parsing->arena, 0);
+    void *start = arena_allocate(&parsing->arena, 0);
     flags |= JSON_DECODE_ANY | JSON_ALLOW_NUL;
     struct long_line line = {.text = text, .left = length};
     const json_t *json = length <= SHORT_LINE_BYTES

@@ -30,7 +30,7 @@ void request_run(struct request *request)
 
 void *request_allocate(struct request *request, size_t size)
 {
-    return obstack_alloc(request->arena, (int)size);
+    return arena_allocate(request->arena, size);
 }
 
 void request_answer(struct request *request, json_t *result)
