@@ -127,15 +127,13 @@ static bool read_line(struct client *client, double deadline, struct client_erro
 
 static void take_refusal(json_t *refusal, struct client_error *error)
 {
-    int code = 0;
     const char *message = NULL, *cause = "";
-    if (json_unpack(refusal, "{s:i, s:s}", "code", &code, "message", &message) != 0) {
+    if (json_unpack(refusal, "{s:i, s:s}", "code", &(int){0}, "message", &message) != 0) {
         client_fail(error, CLIENT_NONSENSE, "the reply holds neither a result nor an error");
         return;
     }
     json_unpack(refusal, "{s:{s:s}}", "data", "kind", &cause);
     client_fail(error, CLIENT_REFUSED, "%s", message);
-    error->code = code;
     snprintf(error->cause, sizeof error->cause, "%s", cause);
 }
 

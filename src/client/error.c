@@ -23,7 +23,6 @@ bool client_fail(struct client_error *error, enum client_failure kind, const cha
     va_end(arguments);
     mask_controls((unsigned char *)error->message);
     error->kind = kind;
-    error->code = 0;
     error->cause[0] = '\0';
     return false;
 }

@@ -14,8 +14,7 @@ enum client_failure {
 
 struct client_error {
     enum client_failure kind;
-    int code;          /* the JSON-RPC error code, for CLIENT_REFUSED */
-    char cause[16];    /* its data.kind, such as "not_found"; may be empty */
+    char cause[16];    /* a refusal's data.kind, such as "not_found"; may be empty */
     char message[512]; /* names the cause but not the address; free of control characters */
 };
 

@@ -20,8 +20,7 @@ static void copy_rows(struct store *copy, int64_t owner)
 
 int store_backup(struct store *store, int64_t owner)
 {
-    store->failure = STORE_OK;
-    struct path path = path_format("%s-backup-XXXXXX", store->path);
+    struct path path = path_format("%s-backup-XXXXXX", store->file);
     int fd = mkostemp(path.text, O_CLOEXEC);
     if (fd < 0) {
         store_fail(store, STORE_FAILED, "no room for a snapshot: %m");
@@ -34,10 +33,10 @@ int store_backup(struct store *store, int64_t owner)
     /* Without a journal SQLite needs the name no longer, and a kill leaves nothing behind. */
     unlink(path.text);
     schema_upgrade(&copy, 0);
-    sql_run(&copy, "ATTACH ? AS source", "s", store->path);
+    sql_run(&copy, "ATTACH ? AS source", "s", store->file);
     if (!copy.failure)
         copy_rows(&copy, owner);
-    store_disconnect(&copy);
+    store_close(&copy);
     if (!copy.failure)
         return fd;
     store_fail(store, copy.failure, "%s", copy.error);

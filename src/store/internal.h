@@ -3,7 +3,6 @@
 #define QREMAP_STORE_INTERNAL_H
 
 #include <sqlite3.h>
-#include <stdatomic.h>
 
 #include "store/runs/files.h"
 
@@ -14,29 +13,6 @@
 /* The id of the profile whose key is bound to ?1 and ?2. */
 #define PROFILE_ID "(SELECT id FROM profiles WHERE owner = ?1 AND name = ?2)"
 
-enum { MOST_STATEMENTS = 128 }; /* more than there are in this folder */
-
-/* It starts as zeros. Its first failure sticks, and the calls below then do nothing. */
-struct store {
-    enum store_status failure;
-    char error[STORE_ERROR_SIZE];
-    sqlite3 *db;
-    char path[PATH_MAX];
-    const char *vfs;
-    const char *shown_path; /* that of the user's database, if this file only stands for it */
-    int lock;               /* the descriptor with which store_open has locked the file, else 0 */
-    const char *texts[MOST_STATEMENTS];
-    sqlite3_stmt *statements[MOST_STATEMENTS];
-    sqlite3_stmt *row; /* the query that stands at a row, or NULL */
-    bool writing;
-    bool checked;
-    bool keep_wal; /* one from an earlier process must not be checkpointed into a refused file */
-    atomic_bool abandoned;
-    uint64_t bytes;
-    _Atomic int64_t last_job; /* the highest number given out, which each commit saves */
-    struct writer *writer;    /* of a private store, else NULL */
-};
-
 void store_fail(struct store *store, enum store_status failure, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
@@ -44,7 +20,6 @@ void store_fail(struct store *store, enum store_status failure, const char *form
 bool store_require(struct store *store, bool done);
 
 void store_connect(struct store *store, const char *path, const char *vfs);
-void store_disconnect(struct store *store); /* keeps the failure */
 
 /* Locks the database or creates it, to be its only user. */
 void store_open(struct store *store, const char *path);

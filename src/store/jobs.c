@@ -41,11 +41,10 @@ const struct field job_fields[] = {{JOB(profile.owner)},
                                    {JOB(summary.unexplained_time)},
                                    {0}};
 
-void store_drop_job(struct finished_job **jobs)
+void store_drop_job(struct store_job **jobs)
 {
-    struct finished_job *job = *jobs;
+    struct store_job *job = *jobs;
     DL_DELETE(*jobs, job);
-    free(job->stored.points);
     free(job);
 }
 

@@ -79,11 +79,6 @@ enum store_status store_check(struct store *store)
     return store->failure;
 }
 
-void store_abandon_check(struct store *store)
-{
-    atomic_store(&store->abandoned, true);
-}
-
 void store_prepare(struct store *store, bool thorough)
 {
     sql_script(store, "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 8388608");
@@ -117,17 +112,18 @@ void store_open(struct store *store, const char *path)
 {
     static const char *const suffixes[] = {"", "-wal", "-shm"};
     char absolute[PATH_MAX]; /* which SQLite cannot take for a URI or for ":memory:" */
-    store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, S_IRUSR | S_IWUSR);
-    if (store_require(store, store->lock >= 0 && realpath(path, absolute)))
-        store_lock_file(store, store->lock, F_WRLCK);
-    if (store->failure)
-        return;
-    open_writer(store, absolute, store_is_local(absolute) ? "unix" : EXCLUSIVE_VFS);
-    if (store->failure == STORE_FAILED) {
-        store_disconnect(store);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, S_IRUSR | S_IWUSR);
+    if (store_require(store, fd >= 0 && realpath(path, absolute)))
+        store_lock_file(store, fd, F_WRLCK);
+    if (!store->failure)
+        open_writer(store, absolute, store_is_local(absolute) ? "unix" : EXCLUSIVE_VFS);
+    if (store->db && store->failure == STORE_FAILED) {
+        store_close(store);
         store->failure = STORE_OK;
         open_writer(store, absolute, EXCLUSIVE_VFS);
     }
+    store->lock = fd;
+    store->path = store->file;
     /* A database restored from a copy may be readable by others. */
     for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes && !store->failure; i++)
         chmod(path_format("%s%s", absolute, suffixes[i]).text, S_IRUSR | S_IWUSR);
@@ -141,18 +137,13 @@ void store_open_copy(struct store *store, const char *path)
     store_prepare(store, true);
 }
 
-struct store *store_open_reader(const struct store *writer, char error[STORE_ERROR_SIZE])
+void store_open_reader(struct store *store, const struct store *writer)
 {
-    struct store *store = calloc(1, sizeof *store);
-    if (store) {
-        /* Not SQLITE_OPEN_READONLY, with which unix-excl would take no lock and share memory. */
-        store_connect(store, writer->path, writer->vfs);
-        sql_script(store, "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY;"
-                          "PRAGMA cache_size = -512");
-    }
-    if (store && !store->failure)
-        return store;
-    snprintf(error, STORE_ERROR_SIZE, "%s", store ? store->error : "out of memory");
-    store_close(store);
-    return NULL;
+    *store = (struct store){0};
+    /* Not SQLITE_OPEN_READONLY, with which unix-excl would take no lock and use shared memory. */
+    store_connect(store, writer->file, writer->vfs);
+    sql_script(store, "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY;"
+                      "PRAGMA cache_size = -512");
+    if (store->failure)
+        store_close(store);
 }

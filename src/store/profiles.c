@@ -56,11 +56,6 @@ const struct field pair_fields[] = {{FIELD(store_pair, position)},
                                     {RECORD(saved.estimate.distance)},
                                     {0}};
 
-bool store_profile_known(const struct store_profile *profile)
-{
-    return profile->encoding == STORE_CUSTOM || profile->encoding == ADVISOR_ENCODING;
-}
-
 void store_profile_describe(struct store_profile *profile, const struct qlearn *table)
 {
     profile->params = *qlearn_params(table);
@@ -72,7 +67,7 @@ struct qlearn *store_profile_table(const struct store_profile *profile, struct q
 {
     const struct qlearn_params *params =
         profile->encoding == ADVISOR_ENCODING ? &advisor_params : &profile->params;
-    *fault = store_profile_known(profile)
+    *fault = profile->encoding == STORE_CUSTOM || profile->encoding == ADVISOR_ENCODING
                  ? qlearn_check_params(params)
                  : (struct qlearn_fault){"encoding", "is unknown to this version of qremap"};
     if (fault->reason)

@@ -151,7 +151,7 @@ static void check_tables(struct store *store, int64_t format)
     if (sql_run(&model, count_missing, "s", sql_text(store, 0)))
         store_fail(store, STORE_REFUSED,
                    "it is corrupt (its tables are not those of its format version)");
-    store_disconnect(&model);
+    store_close(&model);
     if (model.failure)
         store_fail(store, STORE_FAILED, "%s", model.error);
 }

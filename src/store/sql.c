@@ -2,7 +2,6 @@
 #include <assert.h>
 #include <errno.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,9 +34,9 @@ static void check(struct store *store, int code)
     /* sqlite3_system_errno is not set by a COMMIT that fails. */
     int cause = sqlite3_system_errno(store->db) ? sqlite3_system_errno(store->db) : errno;
     const char *message = sqlite3_errmsg(store->db);
-    if (store->shown_path && (code == SQLITE_FULL || (code == SQLITE_IOERR && cause == ENOSPC)))
+    if (store->writer && (code == SQLITE_FULL || (code == SQLITE_IOERR && cause == ENOSPC)))
         store_fail(store, STORE_FAILED, "there is no room for the temporary file %s; see TMPDIR",
-                   store->path);
+                   store->file);
     else if (cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
         store_fail(store, STORE_FAILED, "%s (%s)", message, strerror(cause));
     else if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
@@ -50,7 +49,7 @@ void store_connect(struct store *store, const char *path, const char *vfs)
 {
     if (store->failure)
         return;
-    snprintf(store->path, sizeof store->path, "%s", path);
+    snprintf(store->file, sizeof store->file, "%s", path);
     store->vfs = vfs;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     check(store, sqlite3_open_v2(path, &store->db, flags, vfs));
@@ -58,7 +57,7 @@ void store_connect(struct store *store, const char *path, const char *vfs)
         sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
 }
 
-void store_disconnect(struct store *store)
+void store_close(struct store *store)
 {
     sql_finish(store);
     for (size_t i = 0; store->texts[i]; i++) {
@@ -69,37 +68,9 @@ void store_disconnect(struct store *store)
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_close(store->db);
     store->db = NULL;
-}
-
-void store_close(struct store *store)
-{
-    if (!store)
-        return;
-    store_disconnect(store);
     /* Last, because closing any descriptor of the file drops SQLite's locks. */
     if (store->lock > 0)
         close(store->lock);
-    free(store);
-}
-
-const char *store_error(const struct store *store)
-{
-    return store->error;
-}
-
-const char *store_path(const struct store *store)
-{
-    return store->shown_path ? store->shown_path : store->path;
-}
-
-const char *store_file(const struct store *store)
-{
-    return store->path;
-}
-
-uint64_t store_bytes(const struct store *store)
-{
-    return store->bytes;
 }
 
 int64_t field_get(const struct field *field, const void *whole)
@@ -165,7 +136,7 @@ static sqlite3_stmt *prepare(struct store *store, const char *sql)
     size_t i = 0;
     while (store->texts[i] && store->texts[i] != sql)
         i++;
-    assert(i + 1 < MOST_STATEMENTS);
+    assert(i + 1 < STORE_STATEMENTS);
     store->texts[i] = sql;
     if (!store->statements[i])
         check(store, sqlite3_prepare_v2(store->db, sql, -1, &store->statements[i], NULL));

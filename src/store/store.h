@@ -6,13 +6,15 @@
 #define QREMAP_STORE_STORE_H
 
 #include <jansson.h>
+#include <limits.h>
+#include <stdatomic.h>
 
 #include "advisor/advisor.h"
 
 #define STORE_FORMAT 3
 
 enum { STORE_NAME_SIZE = 256, STORE_ERROR_SIZE = 512, STORE_SERIES_POINTS = 256 };
-enum { STORE_COSTS_SIZE = 2048 };
+enum { STORE_COSTS_SIZE = 2048, STORE_STATEMENTS = 128 /* more than the code has */ };
 
 /* The history of each profile. */
 enum { STORE_JOBS_KEPT = 100, STORE_SERIES_KEPT = 10 };
@@ -25,14 +27,35 @@ enum { STORE_JOBS_KEPT = 100, STORE_SERIES_KEPT = 10 };
 
 /* Connections */
 
-struct store;
-
 enum store_status {
     STORE_OK,
     STORE_IN_USE,   /* another process has locked it */
     STORE_REFUSED,  /* foreign, newer or corrupt, and left untouched */
     STORE_CONFLICT, /* a profile that had to be new is not */
     STORE_FAILED,
+};
+
+/* It starts as zeros. A failure sticks until the next transaction or check begins. */
+struct store {
+    enum store_status failure;
+    char error[STORE_ERROR_SIZE];
+    const char *path;      /* of the user's database, absolute */
+    char file[PATH_MAX];   /* the same, or a private store's scratch file */
+    struct writer *writer; /* NULL unless it is private */
+    uint64_t bytes;        /* as of the latest commit */
+    atomic_bool abandoned; /* set this to make a store_check in another thread give up */
+
+    /* For src/store alone */
+    struct sqlite3 *db;
+    const char *vfs;
+    int lock; /* the descriptor with which store_open has locked the file, else 0 */
+    const char *texts[STORE_STATEMENTS];
+    struct sqlite3_stmt *statements[STORE_STATEMENTS];
+    struct sqlite3_stmt *row; /* the query that stands at a row, or NULL */
+    bool writing;
+    bool checked;
+    bool keep_wal; /* one from an earlier process must not be checkpointed into a refused file */
+    _Atomic int64_t last_job; /* the highest number given out, which each commit saves */
 };
 
 /* Tells the user of trouble that fails no call, at a level of syslog's. */
@@ -43,22 +66,11 @@ bool store_is_local(const char *path); /* on a file system that no other host sh
 /* Opening checks only a small database for corruption. Call this before the first write. */
 enum store_status store_check(struct store *store);
 
-/* Makes a store_check in another thread give up. */
-void store_abandon_check(struct store *store);
-
 /* A further connection for reading, to be closed before the writer. Safe in any thread. */
-struct store *store_open_reader(const struct store *writer, char error[STORE_ERROR_SIZE]);
+void store_open_reader(struct store *store, const struct store *writer);
 
-void store_close(struct store *store); /* accepts NULL */
-
-/* Why the latest call failed. */
-const char *store_error(const struct store *store);
-
-const char *store_path(const struct store *store); /* absolute */
-const char *store_file(const struct store *store); /* the same, or a private store's scratch file */
-
-/* The size of the database as of the latest commit. */
-uint64_t store_bytes(const struct store *store);
+/* Also after a failure, which it keeps. */
+void store_close(struct store *store);
 
 /*
  * The calls of "Reading" and "Writing" go between these two, and see or make one consistent state.
@@ -129,24 +141,17 @@ struct store_job {
     struct advisor_summary summary;
     uint64_t stride; /* steps a point; 0 without a series */
     size_t point_count;
-    struct store_point *points;
+    struct store_point points[STORE_SERIES_POINTS];
+    struct store_job *prev, *next;
 };
 
-struct finished_job {
-    struct store_job stored;
-    struct finished_job *prev, *next;
-};
-
-/* Frees the first of a list's jobs, with its series. */
-void store_drop_job(struct finished_job **jobs);
-
-/* False for a remap profile in an encoding that this advisor does not know. */
-bool store_profile_known(const struct store_profile *profile);
+/* Frees the first of a list's jobs. */
+void store_drop_job(struct store_job **jobs);
 
 /* Copies in what a table says about itself. */
 void store_profile_describe(struct store_profile *profile, const struct qlearn *table);
 
-/* A table with a known profile's parameters and header, and no pairs. NULL with a fault if not. */
+/* A table with a profile's parameters and header, and no pairs. NULL with a fault if not. */
 struct qlearn *store_profile_table(const struct store_profile *profile, struct qlearn_fault *fault);
 
 /* The pairs that have changed since the last call, on the heap. False when out of memory. */
@@ -183,12 +188,14 @@ size_t store_list_profiles(struct store *store, int64_t owner, const struct stor
 typedef void store_usage_fn(void *context, int64_t owner, uint64_t profiles, uint64_t pairs);
 void store_list_usage(struct store *store, store_usage_fn *visit, void *context);
 
-/* job->points must have room for STORE_SERIES_POINTS. */
 bool store_find_job(struct store *store, int64_t id, struct store_job *job);
 
 /* Up to `limit` jobs below an id, newest first and without points. An empty name matches any. */
 size_t store_list_jobs(struct store *store, const struct store_key *filter, int64_t below,
                        struct store_job *jobs, size_t limit);
+
+/* A descriptor of a nameless database with what belongs to the owner, or -1. */
+int store_backup(struct store *store, int64_t owner);
 
 /* Writing. Pairs and jobs need their profile to be saved first. */
 
@@ -205,10 +212,5 @@ void store_trim_jobs(struct store *store, const struct store_key *key);
 
 /* Drops the owner's oldest jobs until the rest fit in the room that their pairs leave. */
 void store_trim_history(struct store *store, int64_t owner, uint64_t max_pairs);
-
-/* Backup, outside store_begin and store_end */
-
-/* A descriptor of a nameless database with what belongs to the owner, or -1. */
-int store_backup(struct store *store, int64_t owner);
 
 #endif

@@ -13,8 +13,7 @@
 static void assert_totals(const struct series *series, uint64_t steps, double time, int remaps)
 {
     struct store_job job;
-    struct store_point points[STORE_SERIES_POINTS];
-    series_copy(series, &job, points);
+    series_copy(series, &job);
     assert_int_equal(job.point_count, (steps + job.stride - 1) / job.stride);
     assert_true(job.point_count <= STORE_SERIES_POINTS);
     assert_true(job.stride == 1 || job.point_count > STORE_SERIES_POINTS / 2);
@@ -68,8 +67,7 @@ static void test_extreme_values_stay_finite_and_not_negative(void **state)
     for (int i = 0; i < 1000; i++)
         series_add_steps(&series, 1, DBL_MAX, i % 2 ? -1 : NAN);
     struct store_job job;
-    struct store_point points[STORE_SERIES_POINTS];
-    series_copy(&series, &job, points);
+    series_copy(&series, &job);
     for (size_t i = 0; i < job.point_count; i++)
         assert_true(job.points[i].time == FLT_MAX && job.points[i].imbalance == 0);
     series_free(&series);

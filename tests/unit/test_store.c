@@ -11,13 +11,12 @@
 #include "store/internal.h"
 
 static char path[] = "store-test-XXXXXX";
-static struct store *store;
-static char error[STORE_ERROR_SIZE];
+static struct store writer, *const store = &writer;
 
 static int open_store(void **state)
 {
     (void)state;
-    store = calloc(1, sizeof *store);
+    writer = (struct store){0};
     store_open(store, path);
     return store->failure != STORE_OK;
 }
@@ -55,15 +54,16 @@ static size_t count_profiles(struct store *reader, int64_t owner)
 static void test_readers_see_only_whole_commits(void **state)
 {
     (void)state;
-    struct store *reader = store_open_reader(store, error);
+    struct store reader;
+    store_open_reader(&reader, store);
     store_begin_write(store);
     save((struct store_key){1, "a"}, 3);
     save((struct store_key){2, "a"}, 3);
-    assert_int_equal(count_profiles(reader, STORE_ANYONE), 0);
+    assert_int_equal(count_profiles(&reader, STORE_ANYONE), 0);
     assert_true(store_end(store));
-    assert_int_equal(count_profiles(reader, STORE_ANYONE), 2);
-    assert_int_equal(count_profiles(reader, 2), 1);
-    store_close(reader);
+    assert_int_equal(count_profiles(&reader, STORE_ANYONE), 2);
+    assert_int_equal(count_profiles(&reader, 2), 1);
+    store_close(&reader);
 }
 
 static bool save_two(void)
@@ -79,7 +79,7 @@ static void test_a_full_database_rolls_back_all_and_recovers(void **state)
     (void)state;
     sql_script(store, "PRAGMA max_page_count = 20");
     assert_false(save_two());
-    assert_string_equal(store_error(store), "database or disk is full");
+    assert_string_equal(store->error, "database or disk is full");
     assert_int_equal(count_profiles(store, 1), 0);
     sql_script(store, "PRAGMA max_page_count = 1000");
     assert_true(save_two());

@@ -40,17 +40,20 @@ static struct event *signalled;
 static int signal_fd;
 
 /* A thread opens its reader when it first needs it. */
-static void run_read(struct task *task, struct store **reader)
+static void run_read(struct task *task, struct store *reader)
 {
-    if (!*reader && !(*reader = store_open_reader(service.store, task->error)))
-        return;
-    store_begin_read(*reader);
-    task->work(task->context, *reader);
-    snprintf(task->error, sizeof task->error, "%s", store_end(*reader) ? "" : store_error(*reader));
+    if (!reader->db)
+        store_open_reader(reader, &service.store);
+    if (reader->db) {
+        store_begin_read(reader);
+        task->work(task->context, reader);
+        store_end(reader);
+    }
+    snprintf(task->error, sizeof task->error, "%s", reader->failure ? reader->error : "");
 }
 
 /* Called with the mutex held, which it drops during the work. */
-static void run_first_task(struct queue *queue, struct store **reader)
+static void run_first_task(struct queue *queue, struct store *reader)
 {
     struct task *task = queue->tasks;
     DL_DELETE(queue->tasks, task);
@@ -70,7 +73,7 @@ static void run_first_task(struct queue *queue, struct store **reader)
 static void *serve_queue(void *argument)
 {
     struct queue *queue = argument;
-    struct store *reader = NULL;
+    struct store reader = {0};
     pthread_mutex_lock(&mutex);
     while (queue->tasks || !stopping) {
         if (queue->tasks)
@@ -79,7 +82,7 @@ static void *serve_queue(void *argument)
             pthread_cond_wait(&queue->submitted, &mutex);
     }
     pthread_mutex_unlock(&mutex);
-    store_close(reader);
+    store_close(&reader);
     return NULL;
 }
 
@@ -108,9 +111,9 @@ void pool_submit(enum pool pool, work_fn *work, wake_fn *wake, void *context)
     if (++queue->unfinished > queue->thread_count && queue->thread_count < max_threads[pool])
         start_thread(queue);
     if (queue->thread_count == 0) { /* none could be started, and late is better than never */
-        struct store *reader = NULL;
+        struct store reader = {0};
         run_first_task(queue, &reader);
-        store_close(reader);
+        store_close(&reader);
     }
     pthread_mutex_unlock(&mutex);
     pthread_cond_signal(&queue->submitted);

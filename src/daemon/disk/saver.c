@@ -97,8 +97,8 @@ static void write_change(struct store *store, const struct change *change)
     if (change->replaced)
         store_replace_pairs(store, key, change->stage);
     store_save_changed(store, key, change->learned);
-    for (const struct finished_job *job = change->jobs; job; job = job->next)
-        store_save_job(store, &job->stored);
+    for (const struct store_job *job = change->jobs; job; job = job->next)
+        store_save_job(store, job);
     if (change->jobs)
         store_trim_jobs(store, key);
     store_trim_history(store, key->owner, change->max_pairs);
@@ -157,10 +157,10 @@ static void wake_waiters(void)
 
 static void note_failure(struct store *store)
 {
-    if (!saver.health.error || strcmp(saver.error, store_error(store)) != 0)
-        log_error("cannot save to %s: %s; advice goes on, and saving will be retried",
-                  store_path(store), store_error(store));
-    snprintf(saver.error, sizeof saver.error, "%s", store_error(store));
+    if (!saver.health.error || strcmp(saver.error, store->error) != 0)
+        log_error("cannot save to %s: %s; advice goes on, and saving will be retried", store->path,
+                  store->error);
+    snprintf(saver.error, sizeof saver.error, "%s", store->error);
     saver.health.error = saver.error;
     saver.health.failures++;
 }
@@ -168,13 +168,13 @@ static void note_failure(struct store *store)
 static void note_success(struct store *store)
 {
     if (saver.health.error) {
-        log_line(LOG_NOTICE, "saving to %s works again", store_path(store));
+        log_line(LOG_NOTICE, "saving to %s works again", store->path);
         saver.overdue = true;
     }
     saver.health.error = NULL;
     saver.health.conflict = saver.conflict;
     saver.health.commits++;
-    saver.health.bytes = store_bytes(store);
+    saver.health.bytes = store->bytes;
     saver.health.last_commit = clock_date();
     release_batch(&saver.batch);
     saver.has_leftovers = false;
@@ -307,11 +307,11 @@ static void check_database(void *writer, struct store *unused)
 /* A check that could not finish is no verdict. */
 static void on_checked(void *writer, const char *unused)
 {
-    (void)unused;
+    (void)writer, (void)unused;
     saver.refused = saver.outcome == STORE_REFUSED;
     if (saver.refused) {
-        saver.health.error = store_error(writer);
-        log_error("cannot use the database %s: %s", store_path(writer), saver.health.error);
+        saver.health.error = service.store.error;
+        log_error("cannot use the database %s: %s", service.store.path, saver.health.error);
         event_base_loopbreak(service.base);
     }
     plan_next();
@@ -321,9 +321,9 @@ void saver_start(bool has_leftovers)
 {
     saver =
         (struct saver){.busy = true, .open.sweeps = has_leftovers, .has_leftovers = has_leftovers};
-    saver.health.bytes = store_bytes(service.store);
-    saver.timer = must(evtimer_new(service.base, on_timer, service.store));
-    pool_submit(POOL_SAVER, check_database, on_checked, service.store);
+    saver.health.bytes = service.store.bytes;
+    saver.timer = must(evtimer_new(service.base, on_timer, &service.store));
+    pool_submit(POOL_SAVER, check_database, on_checked, &service.store);
 }
 
 static bool save_all(void)
@@ -331,7 +331,7 @@ static bool save_all(void)
     uint64_t give_up_at = saver.health.failures + FINAL_SAVE_ATTEMPTS;
     while (saver.health.unsaved && !saver.refused && saver.health.failures < give_up_at) {
         if (!saver.busy)
-            on_timer(-1, EV_TIMEOUT, service.store);
+            on_timer(-1, EV_TIMEOUT, &service.store);
         event_base_loop(service.base, EVLOOP_ONCE);
     }
     return !saver.health.unsaved;
@@ -339,7 +339,7 @@ static bool save_all(void)
 
 void saver_flush(void)
 {
-    if (!save_all() && store_rescue(service.store))
+    if (!save_all() && store_rescue(&service.store))
         save_all();
 }
 

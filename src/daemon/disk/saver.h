@@ -15,7 +15,7 @@ struct change {
     bool replaced; /* its stored pairs give way to those of `stage` */
     bool only_new; /* it is an import that may replace nothing */
     uint64_t stage;
-    struct finished_job *jobs;
+    struct store_job *jobs;
     size_t job_count;
     size_t reserved; /* memory for `learned`, which cannot be done without */
 

@@ -74,7 +74,7 @@ void profile_delete(struct profile *profile)
         store_drop_job(&change->jobs);
 }
 
-void profile_add_history(struct profile *profile, struct finished_job *job)
+void profile_add_history(struct profile *profile, struct store_job *job)
 {
     struct change *change = saver_change(profile);
     DL_APPEND(change->jobs, job);

@@ -18,6 +18,6 @@ void profile_import(struct profile *profile, const struct store_profile *content
 void profile_delete(struct profile *profile);
 
 /* Takes over a finished job, for the history. */
-void profile_add_history(struct profile *profile, struct finished_job *job);
+void profile_add_history(struct profile *profile, struct store_job *job);
 
 #endif

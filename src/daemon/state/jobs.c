@@ -26,7 +26,7 @@ struct job *job_open(struct profile *profile, const struct job_options *options,
     if (!memory_reserve(JOB_BYTES, MEMORY_ORDINARY))
         return NULL;
     struct job *job = NEW(struct job);
-    *job = (struct job){.id = store_next_job_id(service.store),
+    *job = (struct job){.id = store_next_job_id(&service.store),
                         .list = list,
                         .advisor = must(advisor_job_create(&profile->live->learned, &advice)),
                         .live = profile->live,
@@ -202,10 +202,9 @@ struct store_job job_close(struct job *job, bool vanished)
     advisor_job_destroy(job->advisor);
     note_learning(job);
     if (job->live->profile && summary.summary.steps > 0) {
-        struct finished_job *finished = NEW(struct finished_job);
-        finished->stored = summary;
-        series_copy(&job->series, &finished->stored,
-                    must(calloc(job->series.count + 1, sizeof(struct store_point))));
+        struct store_job *finished = NEW(struct store_job);
+        *finished = summary;
+        series_copy(&job->series, finished);
         profile_add_history(job->live->profile, finished);
     }
     live_table_remove_job(job->live);

@@ -74,7 +74,7 @@ void profile_set_table(struct profile *profile, struct qlearn *table)
     struct live_table *live = profile->live ? profile->live : NEW(struct live_table);
     profiles_discard_table(live->learned.table);
     live->learned.table = table;
-    if (store_is_private(service.store))
+    if (service.store.writer)
         qlearn_start_trace(table);
     memcpy(live->learned.memory, profile->stored.memory, sizeof live->learned.memory);
     live->random = (struct random){qlearn_header(table).updates};

@@ -63,11 +63,10 @@ void series_add_remap(struct series *series)
     series->remaps++;
 }
 
-void series_copy(const struct series *series, struct store_job *job, struct store_point *room)
+void series_copy(const struct series *series, struct store_job *job)
 {
     job->stride = UINT64_C(1) << series->halvings;
     job->point_count = series->count;
-    job->points = room;
     if (series->count)
         memcpy(job->points, series->points, series->count * sizeof *job->points);
     if (series->steps)

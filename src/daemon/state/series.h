@@ -21,8 +21,8 @@ struct series {
 void series_add_steps(struct series *series, uint64_t steps, double time, double imbalance);
 void series_add_remap(struct series *series);
 
-/* Gives the job its stride and points. Those go in room for `count` + 1, or STORE_SERIES_POINTS. */
-void series_copy(const struct series *series, struct store_job *job, struct store_point *room);
+/* Gives the job its stride and points. */
+void series_copy(const struct series *series, struct store_job *job);
 
 void series_free(struct series *series);
 

@@ -42,7 +42,7 @@ struct counters {
 extern struct service {
     struct event_base *base;
     struct settings settings;
-    struct store *store;
+    struct store store;
     double started; /* on the monotonic clock */
     struct counters counters;
     struct user *users;

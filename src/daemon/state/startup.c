@@ -12,46 +12,40 @@ static void note_usage(void *has_leftovers, int64_t owner, uint64_t profiles, ui
         service_user(owner)->stored = (struct holdings){profiles, pairs};
 }
 
-static enum store_status start_on_store(const char *database)
-{
-    bool has_leftovers = false;
-    store_begin_read(service.store);
-    store_list_usage(service.store, note_usage, &has_leftovers);
-    if (!store_end(service.store)) {
-        enum store_status status = store_check(service.store);
-        log_error("cannot use the database %s: %s", database, store_error(service.store));
-        return status == STORE_OK ? STORE_FAILED : status;
-    }
-    if (!pools_start()) {
-        log_error("cannot start: %m");
-        return STORE_FAILED;
-    }
-    profiles_start();
-    saver_start(has_leftovers);
-    return STORE_OK;
-}
-
 enum store_status service_start(const char *database, const struct store_use *use)
 {
-    char error[STORE_ERROR_SIZE];
+    struct store *store = &service.store;
+    bool has_leftovers = false;
     service.started = clock_now();
-    enum store_status status = store_open_shared(database, use, log_line, &service.store, error);
-    if (status != STORE_OK)
-        log_error("cannot use the database %s: %s%s", database, error,
-                  use && status == STORE_IN_USE ? "; name that daemon with --socket" : "");
-    else if ((status = start_on_store(database)) != STORE_OK)
-        store_close_shared(service.store);
-    return status;
+    *store = (struct store){0};
+    store_open_shared(store, database, use, log_line);
+    if (!store->failure) {
+        store_begin_read(store);
+        store_list_usage(store, note_usage, &has_leftovers);
+        store_end(store);
+    }
+    if (store->failure) {
+        log_error("cannot use the database %s: %s%s", database, store->error,
+                  use && store->failure == STORE_IN_USE ? "; name that daemon with --socket" : "");
+    } else if (pools_start()) {
+        profiles_start();
+        saver_start(has_leftovers);
+        return STORE_OK;
+    } else {
+        log_error("cannot start: %m");
+    }
+    store_close_shared(store);
+    return store->failure ? store->failure : STORE_FAILED;
 }
 
 enum store_status service_stop(void)
 {
     saver_flush();
-    store_abandon_check(service.store);
+    service.store.abandoned = true;
     pools_stop();
     enum store_status status = saver_stop();
     profiles_stop();
-    store_close_shared(service.store);
+    store_close_shared(&service.store);
     service_forget_users();
     return status;
 }

@@ -106,9 +106,9 @@ static bool code_profile(struct codec *codec, struct store_profile *profile)
 static void code_job(struct codec *codec, struct store_job *job)
 {
     code_fields(codec, job, job_fields, JOB_START, codec->format_2 ? JOB_END_2 : JOB_END);
-    job->points = code_array(codec, job->points, &job->point_count, sizeof *job->points);
-    code_bytes(codec, job->points, job->point_count * sizeof *job->points, sizeof(float));
+    job->point_count = code_integer(codec, job->point_count);
     codec->failed |= job->point_count > STORE_SERIES_POINTS;
+    code_bytes(codec, job->points, job->point_count * sizeof *job->points, sizeof(float));
 }
 
 static void code_change(struct codec *codec, struct batch_change *change)
@@ -132,7 +132,7 @@ static void code_change(struct codec *codec, struct batch_change *change)
     }
     codec->failed |= change->kind != STORE_LEARNED && count < change->profile.pairs;
 
-    struct finished_job *job;
+    struct store_job *job;
     DL_COUNT(change->jobs, job, count);
     for (count = code_integer(codec, count); !codec->out && !codec->failed && count > 0; count--) {
         if ((job = calloc(1, sizeof *job)))
@@ -140,7 +140,7 @@ static void code_change(struct codec *codec, struct batch_change *change)
         codec->failed = !job;
     }
     DL_FOREACH (change->jobs, job)
-        code_job(codec, &job->stored);
+        code_job(codec, job);
 }
 
 /* Returns the number of changes. */

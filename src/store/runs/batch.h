@@ -22,7 +22,7 @@ struct batch_change {
     struct store_profile profile;     /* as the daemon holds it afterwards */
     struct qlearn_trace trace;        /* for STORE_LEARNED */
     struct store_pair *pairs;         /* for the other kinds: profile.pairs of them */
-    struct finished_job *jobs;
+    struct store_job *jobs;
     struct batch_change *prev, *next;
 };
 

@@ -62,15 +62,12 @@ static bool retrace(const struct qlearn *start, const struct qlearn *end,
 
 static void read_new_jobs(struct claim *claim, struct batch_change *change)
 {
-    for (struct store_job last = {.id = INT64_MAX};
-         store_list_jobs(&claim->changed, &change->profile.key, last.id, &last, 1) &&
-         last.id > claim->base.last_job;) {
-        struct finished_job *job = calloc(1, sizeof *job);
-        if (job)
-            DL_PREPEND(change->jobs, job);
-        if (store_require(&claim->changed, job && (job->stored.points = calloc(
-                                                       STORE_SERIES_POINTS, sizeof *last.points))))
-            store_find_job(&claim->changed, last.id, &job->stored);
+    struct store_job last = {.id = INT64_MAX}, *job;
+    while (store_list_jobs(&claim->changed, &change->profile.key, last.id, &last, 1) &&
+           last.id > claim->base.last_job &&
+           store_require(claim->store, (job = calloc(1, sizeof *job)))) {
+        store_find_job(&claim->changed, last.id, job);
+        DL_PREPEND(change->jobs, job);
     }
 }
 
@@ -130,7 +127,7 @@ static void add_deletion(struct claim *claim, const struct store_profile *base)
 static void open_copy(struct claim *claim, struct store *store, const char *suffix)
 {
     struct path original = runs_path(claim->database, claim->name.text, suffix);
-    struct path copy = path_format("%s%s", claim->store->path, suffix);
+    struct path copy = path_format("%s%s", claim->store->file, suffix);
     struct stat like = runs_access(claim->database);
     store_require(store, file_copy_named(original.text, copy.text, like)
                              ? file_copy_wal(original.text, copy.text, like)
@@ -145,7 +142,7 @@ static void close_copy(struct claim *claim, struct store *store)
         claim->damaged = true;
     else if (store->failure)
         store_fail(claim->store, STORE_FAILED, "%s", store->error);
-    store_disconnect(store);
+    store_close(store);
 }
 
 bool format_1_replay(struct store *store, const char *database, struct name name)

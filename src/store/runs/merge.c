@@ -87,7 +87,7 @@ static void write_draft(struct merge *merge, struct batch_change **batch)
     struct version *version = &merge->version;
     struct store *store = &merge->store;
     /* Without its draft, the merge before this one cannot replace the file later. */
-    store_require(store, runs_prepare(database) && cell_read(database, HEAD, &merge->parent) &&
+    store_require(store, cell_read(database, HEAD, &merge->parent) && runs_prepare(database) &&
                              (unlink(runs_file(database, merge->parent.text, ".draft")) == 0 ||
                               errno == ENOENT) &&
                              logs_take(database));
@@ -107,7 +107,7 @@ static void write_draft(struct merge *merge, struct batch_change **batch)
     int64_t empty = sql_run(store, "PRAGMA freelist_count", "");
     if (2 * empty > sql_run(store, "PRAGMA page_count", ""))
         sql_script(store, "VACUUM");
-    store_disconnect(store);
+    store_close(store);
 }
 
 /* The old version's write-ahead log would corrupt the new one, and a kill must not lose it. */
@@ -117,7 +117,7 @@ static bool retire_wal(const char *database, const struct version *version)
         struct store old = {0};
         store_connect(&old, database, EXCLUSIVE_VFS);
         sql_run(&old, "PRAGMA user_version", ""); /* closing then moves the log in */
-        store_disconnect(&old);
+        store_close(&old);
         errno = EBUSY;
         if (file_has_wal(database))
             return false;

@@ -37,14 +37,9 @@ struct writer {
     struct batch_change *changes; /* of the open transaction */
 };
 
-bool store_is_private(const struct store *store)
-{
-    return store->writer;
-}
-
 void store_log_change(struct store *store, enum store_change kind,
                       const struct store_profile *profile, struct qlearn_trace trace,
-                      struct finished_job *jobs)
+                      struct store_job *jobs)
 {
     struct writer *writer = store->writer;
     if (!writer)
@@ -175,22 +170,23 @@ bool store_rescue(struct store *store)
 
 static void close_view(struct store *store)
 {
-    store_disconnect(store);
+    store_close(store);
     overlay_destroy();
     version_close(&store->writer->version);
 }
 
 void store_close_shared(struct store *store)
 {
-    struct writer *writer = store ? store->writer : NULL;
-    if (writer) {
-        close_view(store);
-        log_close(&writer->log);
-        unlink(writer->note.text);
-        merge_if_due(writer->database.text, writer->at_end, writer->log_line);
-        free(writer);
+    struct writer *writer = store->writer;
+    if (!writer) {
+        store_close(store);
+        return;
     }
-    store_close(store);
+    close_view(store);
+    log_close(&writer->log);
+    unlink(writer->note.text);
+    merge_if_due(writer->database.text, writer->at_end, writer->log_line);
+    free(writer);
 }
 
 /* Of the writer's version, or an empty one if that is closed. */
@@ -204,7 +200,7 @@ static void open_view(struct store *store)
     if (!vfs || (version->fd >= 0 &&
                  !file_copy_wal(version->path.text, scratch.text, runs_access(scratch.text))))
         store_fail(store, STORE_FAILED, "%m, in %s", writer->use.folder);
-    store->shown_path = writer->database.text;
+    store->path = writer->database.text;
     store_connect(store, scratch.text, vfs);
     sql_script(store, "PRAGMA synchronous = OFF");
     store_prepare(store, false);
@@ -270,22 +266,13 @@ static void open_alone(struct store *store, const char *database, store_log_fn *
         merge_remove_spare(database);
 }
 
-enum store_status store_open_shared(const char *database, const struct store_use *use,
-                                    store_log_fn *log_line, struct store **result,
-                                    char error[STORE_ERROR_SIZE])
+void store_open_shared(struct store *store, const char *database, const struct store_use *use,
+                       store_log_fn *log_line)
 {
-    struct store *store = *result = calloc(1, sizeof *store);
-    if (store && use)
+    if (use)
         open_private(store, path_resolve(database).text, use, log_line);
-    else if (store)
+    else
         open_alone(store, path_resolve(database).text, log_line);
-    snprintf(error, STORE_ERROR_SIZE, "%s", store ? store->error : "out of memory");
-    enum store_status status = store ? store->failure : STORE_FAILED;
-    if (status != STORE_OK) {
-        store_close_shared(store);
-        *result = NULL;
-    }
-    return status;
 }
 
 int64_t store_next_job_id(struct store *store)

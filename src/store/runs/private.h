@@ -16,12 +16,9 @@ struct store_use {
  * Opens the database as it is now, with all that anybody has saved. With a `use` the store is
  * private. Without, it locks the file and changes it in place.
  */
-enum store_status store_open_shared(const char *database, const struct store_use *use,
-                                    store_log_fn *log_line, struct store **result,
-                                    char error[STORE_ERROR_SIZE]);
-void store_close_shared(struct store *store); /* accepts NULL */
-
-bool store_is_private(const struct store *store);
+void store_open_shared(struct store *store, const char *database, const struct store_use *use,
+                       store_log_fn *log_line);
+void store_close_shared(struct store *store); /* also after a failure */
 
 /* A number that no job has had. One thread may call this while another writes. */
 int64_t store_next_job_id(struct store *store);
@@ -31,7 +28,7 @@ int64_t store_next_job_id(struct store *store);
 /* Before a transaction's writes to a profile. The trace and the jobs must last to store_share. */
 void store_log_change(struct store *store, enum store_change kind,
                       const struct store_profile *profile, struct qlearn_trace trace,
-                      struct finished_job *jobs);
+                      struct store_job *jobs);
 
 /* Just before store_end. Returns why the added profiles were left out of the database, or NULL. */
 const char *store_share(struct store *store);

@@ -163,12 +163,12 @@ static bool is_outdated(struct store *store, const struct batch_change *change)
 }
 
 /* A number is taken only if its daemon could not reach the counter. */
-static void add_jobs(struct store *store, const struct store_key *key, struct finished_job *jobs)
+static void add_jobs(struct store *store, const struct store_key *key, struct store_job *jobs)
 {
     if (!jobs || !sql_run(store, "SELECT " PROFILE_ID, "k", key))
         return;
     for (; jobs; jobs = jobs->next) {
-        struct store_job job = jobs->stored;
+        struct store_job job = *jobs;
         job.profile = *key;
         if (sql_run(store, "SELECT 1 FROM jobs WHERE id = ?", "i", job.id))
             job.id = store->last_job + 1;

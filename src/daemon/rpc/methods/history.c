@@ -40,8 +40,7 @@ static int64_t read_job_id(struct request *request)
 
 static void read_finished_job(struct request *request)
 {
-    struct store_point points[STORE_SERIES_POINTS];
-    struct store_job job = {.id = read_job_id(request), .points = points};
+    struct store_job job = {.id = read_job_id(request)};
     answer_job(request, &job, store_find_job(request->reader, job.id, &job), false);
 }
 
@@ -52,9 +51,8 @@ static void method_get(struct request *request)
         request_offload(request, POOL_READERS, READ_AFTER_SAVING, read_finished_job, NULL);
         return;
     }
-    struct store_point points[STORE_SERIES_POINTS];
     struct store_job job = job_summary(live);
-    series_copy(&live->series, &job, points);
+    series_copy(&live->series, &job);
     answer_job(request, &job, true, true);
 }
 

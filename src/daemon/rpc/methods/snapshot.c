@@ -186,7 +186,7 @@ static FILE *open_export_file(const struct snapshot *snapshot)
     if (!snapshot->large)
         return fmemopen(NULL, snapshot->size * sizeof(struct qlearn_record) + 1, "w+");
     char path[PATH_MAX + sizeof "-export-XXXXXX"];
-    snprintf(path, sizeof path, "%s-export-XXXXXX", store_file(service.store));
+    snprintf(path, sizeof path, "%s-export-XXXXXX", service.store.file);
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
         unlink(path);

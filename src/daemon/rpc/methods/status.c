@@ -41,7 +41,7 @@ static json_t *counters_to_json(const struct counters *counters, uint64_t memory
 
 static json_t *health_to_json(const struct saver_health *health)
 {
-    return json_pack("{so sI sI so? sb so?}", "path", json_text(store_path(service.store)), "bytes",
+    return json_pack("{so sI sI so? sb so?}", "path", json_text(service.store.path), "bytes",
                      (json_int_t)health->bytes, "unsaved_profiles", (json_int_t)health->unsaved,
                      "last_commit", health->commits ? json_real(health->last_commit) : NULL,
                      "healthy", !health->error, "error", json_text(health->error));
