@@ -38,4 +38,5 @@ tests_unit_test_store_LDADD = src/store/libstore.la src/advisor/libadvisor.la \
 	src/qlearn/libqlearn.la $(CMOCKA_LIBS)
 endif
 
-EXTRA_DIST += tests/format-1.sql tests/format-1/files.tar.gz tests/format-2/files.tar.gz
+EXTRA_DIST += tests/format-1.sql tests/format-1/files.tar.gz tests/format-2/files.tar.gz \
+	tests/format-3/files.tar.gz

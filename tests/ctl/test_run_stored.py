@@ -1,4 +1,4 @@
-"""Files that users keep: those of formats 1 and 2 open whole, and reading one never changes it."""
+"""Files that users keep: those of every format open whole, and reading one never changes it."""
 
 import json
 import os
@@ -17,7 +17,7 @@ JOB_TIMES = ("step_time", "imbalance_time", "remap_time", "estimated")
 
 
 def unpack(folder, format):
-    """The files that versions 0.1.0 and 0.2.0 wrote: see tests/format-*/record.py."""
+    """The files that each release wrote: see tests/format-*/record.py."""
     ctl = Ctl(folder, "--user")
     with tarfile.open(TOP / f"tests/format-{format}/files.tar.gz") as archive:
         archive.extractall(ctl.database.parent)
@@ -160,6 +160,22 @@ def test_an_export_of_format_2_imports_whole(make_folder):
     ctl.database.unlink()
     ctl("import", ctl.database.with_name("export.jsonl"))
     assert_format_2(ctl, "before", jobs=False)
+
+
+@needs_root
+@pytest.mark.parametrize("first", ["a command", "qremapd", "the spare copy"])
+def test_the_files_of_format_3_open_whole(make_folder, make_daemon, first):
+    ctl = unpack(make_folder(), 3)
+    if first == "qremapd":
+        make_daemon(database=ctl.database).start().stop()
+    elif first == "the spare copy":
+        ctl.database.unlink()
+    old = shown(ctl, "after")
+    assert ctl.json("report", "flow")["job"]["series"] == old["series"]
+    assert {name: ctl("export", name) for name in ctl.names()} == old["exports"]
+    for now, then in zip(ctl.json("jobs")["jobs"], old["jobs"], strict=True):
+        assert pick(now, *then) == list(then.values())
+    assert leftovers(ctl) == []
 
 
 READING = [["status"], ["profiles"], ["jobs"], ["show", "flow"], ["export"], ["backup", "other.db"]]
