@@ -30,7 +30,7 @@ def measure(folder: Path, pairs: int) -> list[str]:
     if pairs:
         add_ballast(ctl, pairs)
     megabytes = ctl.database.stat().st_size / 1e6
-    runs = [milliseconds(ctl, *JOB) for _ in range(IN_TURN)]
+    jobs = [milliseconds(ctl, *JOB) for _ in range(IN_TURN)]
     listing = statistics.median(milliseconds(ctl, "jobs") for _ in range(9))
     change = statistics.median(
         milliseconds(ctl, "create", f"p{n}", "--actions=1") for n in range(3)
@@ -38,7 +38,7 @@ def measure(folder: Path, pairs: int) -> list[str]:
     start = time.perf_counter()
     array = [ctl.spawn(*job(TRAINED)) for _ in range(AT_ONCE)]
     trained = sum(run.communicate()[0] == "true\n" for run in array)
-    times = statistics.median(runs), statistics.mean(runs), max(runs), listing, change
+    times = statistics.median(jobs), statistics.mean(jobs), max(jobs), listing, change
     return [
         f"{megabytes:.3g} MB",
         *(f"{each:.0f} ms" for each in times),

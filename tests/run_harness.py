@@ -35,7 +35,7 @@ def said(process):
 
 
 def paused(ctl, *code, **popen):
-    """A run that has got as far as its first `pause()`."""
+    """A job that has got as far as its first `pause()`."""
     process = ctl.spawn(*job(*code), **popen)
     assert said(process) == "ready"
     return process
@@ -78,7 +78,7 @@ def leftovers(ctl):
 
 
 def unmerged(ctl):
-    """A killed run also leaves the note of its socket, for a day."""
+    """A killed job also leaves the note of its socket, for a day."""
     return [name for name in leftovers(ctl) if not name.endswith(".socket")]
 
 

@@ -10,26 +10,28 @@
 #define PROFILE_COLUMNS "name, encoding, actions, owner, " PROFILE_VALUES
 #define SELECT_PROFILES "SELECT " PROFILE_COLUMNS " FROM profiles "
 #define PROFILE(member) FIELD(store_profile, member)
-const struct field profile_fields[] = {{PROFILE(key.name)},
-                                       {PROFILE(encoding)},
-                                       {PROFILE(params.actions)},
-                                       {PROFILE(key.owner)},
-                                       {PROFILE(params.discount)},
-                                       {PROFILE(params.step_size.scale)},
-                                       {PROFILE(params.step_size.offset)},
-                                       {PROFILE(params.step_size.power)},
-                                       {PROFILE(params.bound.initial)},
-                                       {PROFILE(params.bound.growth)},
-                                       {PROFILE(params.reset_value)},
-                                       {PROFILE(pairs)},
-                                       {PROFILE(runs)},
-                                       {PROFILE(created)},
-                                       {PROFILE(used)},
-                                       {PROFILE(header.updates)},
-                                       {PROFILE(header.sigma)},
-                                       {PROFILE(header.epoch)},
-                                       {PROFILE(header.saved_epoch)},
-                                       {0}};
+const struct field profile_fields[] = {
+    {PROFILE(key.name)},
+    {PROFILE(encoding)},
+    {PROFILE(params.actions)},
+    {PROFILE(key.owner)},
+    {PROFILE(params.discount)},
+    {PROFILE(params.step_size.scale)},
+    {PROFILE(params.step_size.offset)},
+    {PROFILE(params.step_size.power)},
+    {PROFILE(params.bound.initial)},
+    {PROFILE(params.bound.growth)},
+    {PROFILE(params.reset_value)},
+    {PROFILE(pairs)},
+    {PROFILE(runs)},
+    {PROFILE(created)},
+    {PROFILE(used)},
+    {PROFILE(header.updates)},
+    {PROFILE(header.sigma)},
+    {PROFILE(header.epoch)},
+    {PROFILE(header.saved_epoch)},
+    {0},
+};
 
 #define PAIR_COLUMNS                                                                               \
     "position, state, action, visits, epoch, q, deviation, jitter, start_weight, reach, "          \
@@ -38,23 +40,25 @@ const struct field profile_fields[] = {{PROFILE(key.name)},
     "SELECT " PAIR_COLUMNS " FROM pairs WHERE profile = " PROFILE_ID                               \
     " AND position >= ?3 ORDER BY position"
 #define RECORD(member) FIELD(store_pair, record.member)
-const struct field pair_fields[] = {{FIELD(store_pair, position)},
-                                    {RECORD(state)},
-                                    {RECORD(action)},
-                                    {RECORD(visits)},
-                                    {RECORD(latest.epoch)},
-                                    {RECORD(latest.estimate.q)},
-                                    {RECORD(latest.estimate.deviation)},
-                                    {RECORD(latest.estimate.jitter)},
-                                    {RECORD(latest.estimate.start_weight)},
-                                    {RECORD(latest.estimate.distance)},
-                                    {RECORD(saved.epoch)},
-                                    {RECORD(saved.estimate.q)},
-                                    {RECORD(saved.estimate.deviation)},
-                                    {RECORD(saved.estimate.jitter)},
-                                    {RECORD(saved.estimate.start_weight)},
-                                    {RECORD(saved.estimate.distance)},
-                                    {0}};
+const struct field pair_fields[] = {
+    {FIELD(store_pair, position)},
+    {RECORD(state)},
+    {RECORD(action)},
+    {RECORD(visits)},
+    {RECORD(latest.epoch)},
+    {RECORD(latest.estimate.q)},
+    {RECORD(latest.estimate.deviation)},
+    {RECORD(latest.estimate.jitter)},
+    {RECORD(latest.estimate.start_weight)},
+    {RECORD(latest.estimate.distance)},
+    {RECORD(saved.epoch)},
+    {RECORD(saved.estimate.q)},
+    {RECORD(saved.estimate.deviation)},
+    {RECORD(saved.estimate.jitter)},
+    {RECORD(saved.estimate.start_weight)},
+    {RECORD(saved.estimate.distance)},
+    {0},
+};
 
 void store_profile_describe(struct store_profile *profile, const struct qlearn *table)
 {

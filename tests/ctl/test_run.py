@@ -20,7 +20,7 @@ def ctl(make_folder):
     return Ctl(make_folder(), "--user")
 
 
-def test_a_second_run_starts_from_what_the_first_saved(ctl):
+def test_a_second_job_starts_from_what_the_first_saved(ctl):
     ctl(*job("train('flow')"))
     assert query(ctl.database, "SELECT name, runs FROM profiles") == [("flow", 1)]
     before = ctl.json("show", "flow")["updates"]
@@ -225,7 +225,7 @@ def test_the_folder_of_a_killed_daemon_is_removed_and_a_live_one_stays(ctl):
     assert ctl.finish(live) == ("", "") and ctl.json("show", "flow")["runs"] == 2
 
 
-def test_changes_made_inside_a_run_are_kept(ctl):
+def test_changes_made_inside_a_job_are_kept(ctl):
     ctl(*job("train('old')", "train('flow')"))
     ctl(*job("call('profile.delete', profile='old')", "call('profile.reset', profile='flow')"))
     assert [(p["profile"], p["pairs"]) for p in ctl.json("profiles")["profiles"]] == [("flow", 0)]

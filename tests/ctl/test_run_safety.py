@@ -127,7 +127,7 @@ def exported(ctl):
     return "grid.json"
 
 
-def test_a_plain_import_inside_a_run_replaces_nothing(ctl, exported):
+def test_a_plain_import_inside_a_job_replaces_nothing(ctl, exported):
     importer = paused(ctl, "pause()", inside("import", exported), "learn(1)")
     ctl("create", "grid", *AVERAGING)
     ctl(*job("learn(1, times=50)"))
@@ -171,12 +171,12 @@ def test_a_merge_that_overlooks_a_jobs_earlier_log_does_not_drop_it(ctl):
     assert entries(ctl) == {0: (2, 3)}
 
 
-def test_a_job_learns_on_what_its_run_has_imported(ctl, exported):
+def test_a_job_learns_on_what_it_has_imported(ctl, exported):
     ctl(*job(inside("import", exported), "learn(1)"))
     assert entries(ctl) == {0: (2, 3)}
 
 
-def test_changes_inside_runs_take_effect_in_the_order_in_which_they_were_made(ctl, exported):
+def test_changes_inside_jobs_take_effect_in_the_order_in_which_they_were_made(ctl, exported):
     ctl("create", "grid", *AVERAGING)
     older = paused(ctl, "pause()", inside("import", "--replace", exported))
     newer = ctl.spawn(*job(inside("delete", "grid")))

@@ -19,10 +19,10 @@ def ctl(make_folder):
     return Ctl(make_folder(), "--user", **preloaded("cluster_files", locks="local"))
 
 
-def finish_all(ctl, runs):
-    for process in runs:
+def finish_all(ctl, jobs):
+    for process in jobs:
         resume(process)
-    for process in runs:
+    for process in jobs:
         assert ctl.finish(process) == ("", "")
 
 
@@ -31,15 +31,15 @@ def job_numbers(ctl):
 
 
 @pytest.mark.parametrize("locks", ["working", "local", "no-flock"])
-def test_runs_at_once_all_count(ctl, locks):
+def test_jobs_at_once_all_count(ctl, locks):
     ctl.env["QREMAP_TEST_LOCKS"] = locks
     ctl("create", "grid", *AVERAGING)
     ctl(*job("learn(1, times=5, state=99)"))
-    runs = [
+    jobs = [
         paused(ctl, "pause()", f"learn({i}, times={i})", f"learn(7, state={i})", "train('flow')")
         for i in range(1, 9)
     ]
-    finish_all(ctl, runs)
+    finish_all(ctl, jobs)
     mean = sum(i * i for i in range(1, 9)) / 36
     assert entries(ctl) == {
         0: (36, pytest.approx(mean)),
@@ -51,7 +51,7 @@ def test_runs_at_once_all_count(ctl, locks):
     assert leftovers(ctl) == []
 
 
-def test_a_live_run_is_listed_and_loses_nothing_to_a_merge(ctl):
+def test_a_live_job_is_listed_and_loses_nothing_to_a_merge(ctl):
     opened = "train('flow', close=False); call('sync')"
     process = paused(ctl, opened, "pause()", "train('flow')")
     assert [(j["state"], j["steps"]) for j in ctl.json("jobs")["jobs"]] == [("live", 20)]
@@ -61,7 +61,7 @@ def test_a_live_run_is_listed_and_loses_nothing_to_a_merge(ctl):
 
 
 @pytest.mark.parametrize("next_use", [["status"], ["run", "true"]])
-def test_a_killed_run_is_merged_by_the_next_use_and_only_once(ctl, next_use):
+def test_a_killed_job_is_merged_by_the_next_use_and_only_once(ctl, next_use):
     ctl("create", "grid", *AVERAGING)
     kill_family(ctl, paused(ctl, "learn(3, times=4)", "call('sync')", "pause()"))
     (log,) = ctl.runs.glob("*.log")
@@ -130,7 +130,7 @@ def test_commands_at_once_all_take_effect(ctl):
 
 @pytest.mark.parametrize("saved", ["call('sync')", "pass"])
 @pytest.mark.parametrize("change", ["reset", "delete", "import"])
-def test_an_older_run_does_not_undo(ctl, change, saved):
+def test_an_older_job_does_not_undo(ctl, change, saved):
     ctl("create", "grid", *AVERAGING)
     ctl(*job("learn(5)"))
     exported = ctl("export", "grid")
@@ -150,7 +150,7 @@ def test_an_older_run_does_not_undo(ctl, change, saved):
     assert entries(ctl) == ({0: (2, 4)} if change == "import" else {0: (1, 3)})
 
 
-def test_a_run_from_before_a_profile_existed_does_not_undo_its_reset(ctl):
+def test_a_job_from_before_a_profile_existed_does_not_undo_its_reset(ctl):
     process = paused(ctl, "pause()", "train('flow', 200)")
     ctl(*job("train('flow')"))
     ctl("reset", "flow")
@@ -159,7 +159,7 @@ def test_a_run_from_before_a_profile_existed_does_not_undo_its_reset(ctl):
     assert ctl("export", "flow") == before and job_numbers(ctl) == [1, 2]
 
 
-def test_a_run_goes_on_teaching_what_it_has_reset_itself(ctl):
+def test_a_job_goes_on_teaching_what_it_has_reset_itself(ctl):
     ctl("create", "grid", *AVERAGING)
     older = paused(ctl, "pause()", "learn(50)")
     ctl(
@@ -181,7 +181,7 @@ for i in range(30):
 """
 
 
-def test_runs_at_once_teach_what_they_teach_in_turn(ctl, make_folder):
+def test_jobs_at_once_teach_what_they_teach_in_turn(ctl, make_folder):
     in_turn = Ctl(make_folder(), "--user")
     for each in ctl, in_turn:
         each("create", "grid", "--actions", 2, "--discount", 0.9, "--bound", 10)
@@ -194,7 +194,7 @@ def test_runs_at_once_teach_what_they_teach_in_turn(ctl, make_folder):
     assert at_once["entries"] == expected["entries"] and at_once["sigma"] == expected["sigma"] == 1
 
 
-def test_a_run_alone_leaves_exactly_what_it_held(ctl):
+def test_a_job_alone_leaves_exactly_what_it_held(ctl):
     ctl(*job("train('flow', 300)"))
     held = ctl(
         *job("train('flow', 300); train('flow', 50)", "say(call('profile.export', profile='flow'))")
@@ -204,10 +204,10 @@ def test_a_run_alone_leaves_exactly_what_it_held(ctl):
 
 def test_a_job_keeps_a_number_of_its_own(ctl):
     code = "job = call('open', profile='flow')['job']; call('step', job=job, time=1); pause(job)"
-    runs = [ctl.spawn(*job(f"{code}; call('step', job=job, time=job)")) for _ in range(4)]
-    numbers = sorted(said(run) for run in runs)
+    jobs = [ctl.spawn(*job(f"{code}; call('step', job=job, time=job)")) for _ in range(4)]
+    numbers = sorted(said(process) for process in jobs)
     assert numbers == job_numbers(ctl) == [1, 2, 3, 4]
-    finish_all(ctl, runs)
+    finish_all(ctl, jobs)
     assert [j["step_time"] - j["job"] for j in ctl.json("jobs")["jobs"]] == [1] * 4
     ctl("delete", "flow")
     shutil.rmtree(ctl.runs)  # as after going back to a backup
@@ -233,7 +233,7 @@ def bytes_moved(ctl, *command):
 
 
 @pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="the kernel counts no I/O")
-def test_a_run_costs_what_its_own_profile_does(ctl, make_daemon):
+def test_a_job_costs_what_its_own_profile_does(ctl, make_daemon):
     ctl(*job("train('flow')"))
     small = bytes_moved(ctl, *job("train('flow')"))
     add_ballast(ctl, 100_000)

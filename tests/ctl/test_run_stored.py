@@ -64,10 +64,10 @@ def assert_jobs(ctl, old):
     assert {(j["rule"], j["residual_time"]) for j in jobs} == {("qremap", None)}
 
 
-@pytest.mark.parametrize("upgraded_by", ["nobody", "a run", "qremapd"])
+@pytest.mark.parametrize("upgraded_by", ["nobody", "a job", "qremapd"])
 def test_a_database_of_format_1_opens_whole(ctl, make_daemon, upgraded_by):
     shutil.rmtree(ctl.runs)
-    if upgraded_by == "a run":
+    if upgraded_by == "a job":
         ctl(
             *job(
                 "call('profile.create', profile='x', actions=1)",
@@ -87,7 +87,7 @@ def test_a_database_of_format_1_opens_whole(ctl, make_daemon, upgraded_by):
     assert flow["runs"] == 3 and flow["entries"] and ctl.json("jobs")["jobs"][0]["job"] == 4
 
 
-def test_unmerged_runs_of_format_1_give_what_they_gave_then(ctl):
+def test_unmerged_jobs_of_format_1_give_what_they_gave_then(ctl):
     kept = shutil.copytree(ctl.runs, ctl.folder / "kept")
     for _ in range(2):  # the second time as if a merge was killed before it removed them
         assert_profiles(ctl, shown(ctl, "after"), blended="grid")
@@ -97,14 +97,14 @@ def test_unmerged_runs_of_format_1_give_what_they_gave_then(ctl):
         shutil.copytree(kept, ctl.runs, dirs_exist_ok=True)
 
 
-def test_a_damaged_run_of_format_1_is_set_aside_once(ctl):
+def test_a_damaged_job_of_format_1_is_set_aside_once(ctl):
     damaged = sorted(ctl.runs.glob("*.db"))[0]
     damaged.write_text("damaged")
     assert "is left out" in ctl.finish(ctl.spawn(*job("train('flow')")))[1]
     assert ctl.json("show", "flow")["runs"] == 4 and damaged.read_text() == "damaged"
 
 
-def test_a_damaged_table_in_a_run_of_format_1_holds_up_nothing_else(ctl):
+def test_a_damaged_table_in_a_job_of_format_1_holds_up_nothing_else(ctl):
     for file in ctl.runs.glob("*.db"):
         query(file, "DELETE FROM pairs WHERE position = 1")
     assert "is left out" in ctl.finish(ctl.spawn("status"))[1]
