@@ -11,9 +11,12 @@ import tempfile
 from pathlib import Path
 
 from ctl_harness import Ctl
-from run_harness import AVERAGING, job, kill_family, paused
+from run_harness import AVERAGING, job, kill_family, paused, resume, said
 
-LOOP = "for i in range(40): call('learn', profile='loop', state=i%3, action=i%2, cost=i/7, next=i%2)"
+LOOP = """
+for i in range(40):
+    call('learn', profile='loop', state=i % 3, action=i % 2, cost=i / 7, next=i % 2)
+"""
 COUNTED = """
 options = dict(remap_cost=0.5, label='slurm 7', setting='fine', kinds=['cells', 'particles'])
 job, age = call('open', profile='flow', **options)['job'], 0
@@ -40,8 +43,8 @@ def record(folder):
         for code in ([COUNTED, "learn(1, times=3)"], [LOOP, "train('été, \"x\"')"])
     ]
     for process in killed:
-        print(file=process.stdin, flush=True)
-        process.stdout.readline()
+        resume(process)
+        said(process)
     for process in killed:
         kill_family(ctl, process)
     log, _ = ctl.runs.glob("*.log")

@@ -62,10 +62,13 @@ static bool retrace(const struct qlearn *start, const struct qlearn *end,
 
 static void read_new_jobs(struct claim *claim, struct batch_change *change)
 {
-    struct store_job last = {.id = INT64_MAX}, *job;
-    while (store_list_jobs(&claim->changed, &change->profile.key, last.id, &last, 1) &&
-           last.id > claim->base.last_job &&
-           store_require(claim->store, (job = calloc(1, sizeof *job)))) {
+    for (struct store_job last = {.id = INT64_MAX};
+         store_list_jobs(&claim->changed, &change->profile.key, last.id, &last, 1) &&
+         last.id > claim->base.last_job;) {
+        struct store_job *job = calloc(1, sizeof *job);
+        store_require(claim->store, job);
+        if (!job)
+            return;
         store_find_job(&claim->changed, last.id, job);
         DL_PREPEND(change->jobs, job);
     }
