@@ -7,6 +7,8 @@ void cycle_observe(struct cycle *cycle, const struct sample *sample, double cost
     double before = greater(cycle->latest, cycle->announced);
     cycle->credible = lesser(imbalance, before + cost / length);
     cycle->lasting = cycle->reports == 0 ? imbalance : lesser(imbalance, before);
+    if (cycle->reports > 1) /* a report of many steps has already averaged a lone spike away */
+        cycle->lasting += (cycle->credible - cycle->lasting) * (1 - 1 / sample->steps);
     cycle->reports++;
     cycle->steps += sample->steps;
     cycle->length += length;
