@@ -37,7 +37,7 @@ AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: utha
 QREMAP_PARTIAL_LINK
 AS_IF([test "$enable_daemon" != no], [
   PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1])
-  PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.26])
+  PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.27])
   PKG_CHECK_MODULES([INIH], [inih])
   PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
   PKG_CHECK_MODULES([BROTLI], [libbrotlidec])

@@ -25,8 +25,6 @@ struct advisor_report {
     bool crowded;       /* a rank is about to exceed its room, and a remap would prevent that */
 };
 
-#define advisor_chance advisor_ask
-
 /* An ask: a remap is possible now, with what the application knows. Loads are those of one step. */
 struct advisor_ask {
     bool has_loads; /* of the coming steps, if nothing is remapped */
