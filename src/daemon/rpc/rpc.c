@@ -29,13 +29,14 @@ const json_t *rpc_usable_id(const json_t *request)
     return is_id(id) ? id : json_null();
 }
 
+/* The frequent methods come first. */
 static const struct method *find_method(struct request *request, const json_t *name)
 {
     static const struct method *const tables[] = {
         remap_methods,   custom_methods,   status_methods, history_methods,
-        profile_methods, snapshot_methods, import_methods}; /* the frequent first */
+        profile_methods, snapshot_methods, import_methods, NULL};
     const char *text = json_string_value(name);
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
+    for (size_t i = 0; tables[i]; i++)
         for (const struct method *method = tables[i]; method->name; method++)
             if (strcmp(method->name, text) == 0 && strlen(text) == json_string_length(name))
                 return method;
