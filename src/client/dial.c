@@ -15,12 +15,12 @@
 
 struct client_dial {
     size_t reply_limit;
-    atomic_int holders;    /* the owner and any thread: the last to let go frees the dial */
-    int finished;          /* an eventfd that the thread signals, or -1 without one */
+    atomic_int holders;    /* the owner and the thread: the last to let go frees the dial */
+    int finished;          /* an eventfd that the thread signals */
     struct client *client; /* with `error`, the thread's outcome */
     struct client_error error;
     char munge_socket[PATH_MAX];
-    char address[];
+    char endpoint[];
 };
 
 const char *client_address(const char *requested)
@@ -35,8 +35,7 @@ void client_dial_destroy(struct client_dial *dial)
 {
     if (!dial || --dial->holders > 0)
         return;
-    if (dial->finished >= 0)
-        close(dial->finished);
+    close(dial->finished);
     client_destroy(dial->client);
     free(dial);
 }
@@ -45,8 +44,8 @@ static void *dial_tcp(void *argument)
 {
     struct client_dial *dial = argument;
     pthread_detach(pthread_self());
-    dial->client = client_tcp_connect(address_tcp_endpoint(dial->address), dial->munge_socket,
-                                      dial->reply_limit, &dial->error);
+    dial->client =
+        client_tcp_connect(dial->endpoint, dial->munge_socket, dial->reply_limit, &dial->error);
     if (dial->error.kind == CLIENT_TIMEOUT)
         dial->error.kind = CLIENT_UNREACHABLE; /* waiting longer will not help */
     eventfd_write(dial->finished, 1);
@@ -54,30 +53,20 @@ static void *dial_tcp(void *argument)
     return NULL;
 }
 
-static bool start_tcp(struct client_dial *dial)
+static struct client_dial *start_tcp(const char *endpoint, size_t reply_limit)
 {
     const char *munge_socket = getenv("QREMAP_MUNGE_SOCKET");
+    struct client_dial *dial = malloc(sizeof *dial + strlen(endpoint) + 1);
+    if (!dial)
+        return NULL;
+    *dial = (struct client_dial){reply_limit, .holders = 2};
+    memcpy(dial->endpoint, endpoint, strlen(endpoint) + 1);
     snprintf(dial->munge_socket, PATH_MAX, "%s", munge_socket ? munge_socket : "");
     dial->finished = descriptors_avoid_standard(eventfd(0, EFD_CLOEXEC));
-    dial->holders++;
     if (dial->finished >= 0 && client_start_thread(&(pthread_t){0}, dial_tcp, dial))
-        return true;
-    dial->holders--;
-    return false;
-}
-
-struct client_dial *client_dial_create(const char *address, size_t reply_limit,
-                                       struct client_error *error)
-{
-    struct client_dial *dial = malloc(sizeof *dial + strlen(address) + 1);
-    if (dial) {
-        *dial = (struct client_dial){reply_limit, .holders = 1, .finished = -1};
-        memcpy(dial->address, address, strlen(address) + 1);
-    }
-    if (dial && (!address_tcp_endpoint(address) || start_tcp(dial)))
         return dial;
-    client_fail(error, CLIENT_UNREACHABLE, "out of memory, descriptors or threads");
-    client_dial_destroy(dial);
+    close(dial->finished);
+    free(dial);
     return NULL;
 }
 
@@ -91,25 +80,27 @@ static int connect_unix(const char *path, double deadline, struct client_error *
     return -1;
 }
 
-struct client *client_dial_wait(struct client_dial *dial, double deadline,
-                                struct client_error *error)
+struct client *client_dial(struct client_dial **dial, const char *address, size_t reply_limit,
+                           double deadline, struct client_error *error)
 {
-    if (dial->finished < 0)
-        return client_create(connect_unix(dial->address, deadline, error), dial->reply_limit,
-                             error);
-    if (!client_socket_wait(dial->finished, POLLIN, deadline, error))
+    const char *endpoint = address_tcp_endpoint(address);
+    if (!endpoint)
+        return client_create(connect_unix(address, deadline, error), reply_limit, error);
+    if (!*dial && !(*dial = start_tcp(endpoint, reply_limit)))
+        client_fail(error, CLIENT_UNREACHABLE, "out of memory, descriptors or threads");
+    if (!*dial || !client_socket_wait((*dial)->finished, POLLIN, deadline, error))
         return NULL;
-    eventfd_read(dial->finished, &(eventfd_t){0});
-    struct client *client = dial->client;
-    dial->client = NULL;
-    *error = dial->error;
+    eventfd_read((*dial)->finished, &(eventfd_t){0});
+    struct client *client = (*dial)->client;
+    (*dial)->client = NULL;
+    *error = (*dial)->error;
     return client;
 }
 
 struct client *client_connect(const char *address, double deadline, struct client_error *error)
 {
-    struct client_dial *dial = client_dial_create(address, CLIENT_LONG_REPLY, error);
-    struct client *client = dial ? client_dial_wait(dial, deadline, error) : NULL;
+    struct client_dial *dial = NULL;
+    struct client *client = client_dial(&dial, address, CLIENT_LONG_REPLY, deadline, error);
     client_dial_destroy(dial);
     return client;
 }

@@ -9,13 +9,12 @@
 
 struct client_dial;
 
-/* NULL on failure. The connection will refuse replies longer than `reply_limit`. */
-struct client_dial *client_dial_create(const char *address, size_t reply_limit,
-                                       struct client_error *error);
-
-/* The connection, which the caller owns, or NULL. Only after CLIENT_TIMEOUT may it be retried. */
-struct client *client_dial_wait(struct client_dial *dial, double deadline,
-                                struct client_error *error);
+/*
+ * The connection, which the caller owns and which refuses replies longer than `reply_limit`, or
+ * NULL. `*dial` starts as NULL. Only after CLIENT_TIMEOUT may it be used for another call.
+ */
+struct client *client_dial(struct client_dial **dial, const char *address, size_t reply_limit,
+                           double deadline, struct client_error *error);
 
 /* Never waits. Accepts NULL. */
 void client_dial_destroy(struct client_dial *dial);

@@ -80,11 +80,8 @@ static void back_off(struct link *link)
 static bool connect_and_greet(struct link *link, double deadline)
 {
     private_daemon_poll(&link->private);
-    if (!link->dial)
-        link->dial = client_dial_create(address_of(link), CLIENT_SHORT_REPLY, &link->error);
-    if (!link->dial)
-        return false;
-    link->client = client_dial_wait(link->dial, deadline, &link->error);
+    link->client =
+        client_dial(&link->dial, address_of(link), CLIENT_SHORT_REPLY, deadline, &link->error);
     if (!link->client)
         return link->error.kind == CLIENT_TIMEOUT;
     link->connected_at = clock_now();
