@@ -6,9 +6,11 @@
 
 #include <cmocka.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "store/internal.h"
+#include "store/runs/batch.h"
 
 static char path[] = "store-test-XXXXXX";
 static struct store writer, *const store = &writer;
@@ -108,6 +110,26 @@ static void test_usage_follows_every_change(void **state)
     assert_true(store_end(store));
 }
 
+/* A batch that was cut short would get a valid checksum, and no merge could read its log. */
+static void test_a_batch_is_whole_or_refused_when_memory_runs_out(void **state)
+{
+    (void)state;
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* its allocator ends the process */
+#endif
+    enum { BYTES = 32 << 20 };
+    struct batch_change change = {.trace = {calloc(1, BYTES), BYTES / sizeof(uint32_t)}};
+    struct rlimit usual;
+    size_t size;
+    getrlimit(RLIMIT_DATA, &usual);
+    setrlimit(RLIMIT_DATA, &(struct rlimit){BYTES + BYTES / 2, usual.rlim_max});
+    char *bytes = batch_encode(&change, &size);
+    setrlimit(RLIMIT_DATA, &usual);
+    assert_true(!bytes || size > BYTES);
+    free(bytes);
+    free(change.trace.words);
+}
+
 int main(void)
 {
     close(mkstemp(path));
@@ -117,6 +139,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(test_a_full_database_rolls_back_all_and_recovers,
                                         open_store, remove_store),
         cmocka_unit_test_setup_teardown(test_usage_follows_every_change, open_store, remove_store),
+        cmocka_unit_test(test_a_batch_is_whole_or_refused_when_memory_runs_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
