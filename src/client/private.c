@@ -108,14 +108,18 @@ static void *launch_orphan(void *argument)
     return NULL;
 }
 
+static int find_and_become_daemon(void *launch)
+{
+    find_qremapd(launch);
+    return become_daemon(launch);
+}
+
+/* As fork does, but with no call of _exit, which the libraries must not have. */
 static bool launch_child(struct launch *launch, pid_t *child)
 {
-    if ((*child = fork()) < 0)
+    char stack[STACK_BYTES];
+    if ((*child = __clone(find_and_become_daemon, stack + sizeof stack, SIGCHLD, launch)) < 0)
         return false;
-    if (*child == 0) {
-        find_qremapd(launch);
-        _exit(become_daemon(launch));
-    }
     close(launch->line);
     free(launch);
     return true;
