@@ -5,6 +5,7 @@ dist_qremappython_DATA = \
 	python/qremap/_handle.py \
 	python/qremap/_job.py \
 	python/qremap/_learner.py \
+	python/qremap/_vote.py \
 	python/qremap/py.typed
 
 # The way from the module to the libraries, so that it needs no LD_LIBRARY_PATH.

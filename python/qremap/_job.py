@@ -7,10 +7,11 @@ import ctypes
 import enum
 import struct
 import warnings
-from typing import Iterable, Iterator, Literal, Mapping, Protocol, Sequence, TypeVar, overload
+from typing import Iterable, Iterator, Literal, Mapping, Sequence, TypeVar, overload
 
 from . import _c
-from ._handle import Owner
+from ._handle import PATIENCE, Owner
+from ._vote import Communicator, Vote
 
 Self = TypeVar("Self", bound="BaseJob")
 Item = TypeVar("Item")
@@ -18,13 +19,6 @@ Unit = Literal["work", "seconds"]
 UNITS = ("work", "seconds")
 # Follows a rank's counts, since the library reads as many as rank 0 has kinds.
 NO_COUNTS = _c.vector("d", [_c.UNKNOWN] * _c.MAX_KINDS).tobytes()
-
-
-class Communicator(Protocol):
-    """An intracommunicator of mpi4py."""
-
-    def py2f(self) -> int:
-        ...
 
 
 class Source(enum.Enum):
@@ -195,6 +189,8 @@ class MpiJob(BaseJob):
                 RuntimeWarning,
                 stacklevel=3,
             )
+        else:
+            self._vote = Vote(comm)
 
     def end_step(
         self,
@@ -250,11 +246,20 @@ class MpiJob(BaseJob):
         """Seconds since this rank's step began. Local."""
         return float(self._handle.call(self._library.elapsed))
 
+    def _close(self, address: int, has_failed: bool = False) -> int:
+        """A failure may be one rank's alone, and a collective call would then hang."""
+        together = self._vote.all_can_close(has_failed)
+        return int((self._library.close if together else self._library.close_local)(address))
+
+    def close(self) -> bool:
+        """Returns whether the daemon confirmed that what it learned is on disk."""
+        return self._handle.close(self._close)
+
     def __exit__(self, kind: object, exception: BaseException | None, trace: object) -> None:
         if exception is None or (isinstance(exception, SystemExit) and not exception.code):
             self.close()
-        else:  # A failure may be this rank's alone, and a collective call would then hang it.
-            self._handle.close_alone()
+        else:
+            self._handle.close(lambda address: self._close(address, has_failed=True), PATIENCE)
 
 
 @overload

@@ -274,6 +274,25 @@ def test_an_exception_on_one_rank_does_not_hang_the_job(installed, daemon):
 
 
 @needs_mpi4py
+@pytest.mark.parametrize("failing", [0, 1, "comm.rank"])
+@pytest.mark.parametrize("then", ["comm.Barrier()", "pass"])
+def test_a_caught_exception_leaves_no_rank_waiting(failing, then, installed, daemon):
+    code = f"""
+        try:
+            with qremap.open("solver", comm) as job:
+                for step in range(5):
+                    job.end_step(1)
+                1 / (comm.rank - {failing})
+        except ZeroDivisionError:
+            pass
+        {then}
+    """
+    done = run_python(installed, code, ranks=2, daemon=daemon)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert [job["state"] for job in jobs(daemon)] == ["closed"]
+
+
+@needs_mpi4py
 @pytest.mark.parametrize(
     "ending",
     [
