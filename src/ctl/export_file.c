@@ -70,8 +70,7 @@ static bool read_opening(struct export_file *file)
 
 json_t *export_file_next(struct export_file *file)
 {
-    bool first = !file->begun;
-    file->begun = true;
+    bool first = file->line == 0;
     if (first && !read_opening(file))
         return fail(file, "this is not what 'qremapctl export' writes: a JSON array in UTF-8");
     int byte = next_token(file);

@@ -14,7 +14,6 @@ struct export_file {
 
     unsigned long newlines;
     size_t page_bytes;
-    bool begun;
 };
 
 /* The next page, which the caller owns. NULL at the end or on a fault; do not call again then. */

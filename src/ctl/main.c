@@ -1,12 +1,12 @@
 /* qremapctl: finds the command and its arguments, and runs it. Bash completion reads --help. */
 #include <locale.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "base/descriptors.h"
 #include "ctl/command.h"
 #include "ctl/output.h"
+#include "output/text.h"
 
 extern const struct command run_command, status_command, profiles_command, show_command,
     compare_command, jobs_command, watch_command, report_command, metrics_command, reset_command,
@@ -80,15 +80,9 @@ static void print_help(const struct command *command)
         printf("\n%s", overview);
 }
 
-__attribute__((format(printf, 2, 3))) static _Noreturn void mistake(const struct command *command,
-                                                                    const char *format, ...)
+static _Noreturn void mistake(const struct command *command, const char *text)
 {
-    char text[1024];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(text, sizeof text, format, values);
-    va_end(values);
-    fatal_usage("%s; see 'qremapctl %s%s--help'", text, command ? command->name : "",
+    fatal_usage("%.1024s; see 'qremapctl %s%s--help'", text, command ? command->name : "",
                 command ? " " : "");
 }
 
@@ -97,7 +91,7 @@ static int read_options(const struct command *command, int argc, char **argv)
 {
     struct option_parser parser = parser_of(command);
     if (!options_parse(&parser, argc, argv))
-        mistake(command, "%s", parser.fault);
+        mistake(command, parser.fault);
     arguments.operands = parser.operands;
     return parser.operand_count;
 }
@@ -107,19 +101,19 @@ static const struct command *find_command(const char *name)
     for (size_t i = 0; i < COMMANDS; i++)
         if (strcmp(commands[i]->name, name) == 0)
             return commands[i];
-    mistake(NULL, "there is no command '%s'", name);
+    mistake(NULL, text_format("there is no command '%s'", name).text);
 }
 
 static void read_operands(const struct command *command, int count)
 {
     const char *form = command->operands;
     if (form && *form != '[' && count == 0)
-        mistake(command, "%s needs %s", command->name, form);
+        mistake(command, text_format("%s needs %s", command->name, form).text);
     if (form && strstr(form, "..."))
         return;
     int most = form ? 1 : 0;
     if (count > most)
-        mistake(command, "unexpected argument '%s'", arguments.operands[most]);
+        mistake(command, text_format("unexpected argument '%s'", arguments.operands[most]).text);
     if (form && count == 1 && strstr(form, "PROFILE"))
         json_object_set_new(arguments.params, "profile",
                             json_string(arguments_profile_name(*arguments.operands)));
@@ -152,17 +146,12 @@ static const struct command *read_command_line(int argc, char **argv)
     return command;
 }
 
-static void *allocate(size_t size)
-{
-    return memory_check(malloc(size));
-}
-
 int main(int argc, char **argv)
 {
     descriptors_occupy_standard();
     setlocale(LC_CTYPE, "");
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, children's exit statuses would be lost */
-    json_set_alloc_funcs(allocate, free);
+    json_set_alloc_funcs(memory_allocate, free);
 
     arguments.params = json_object();
     const struct command *command = read_command_line(argc, argv);

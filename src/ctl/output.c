@@ -18,14 +18,7 @@ static size_t held_size, held_room;
 static ssize_t hold(void *unused, const char *bytes, size_t size)
 {
     (void)unused;
-    if (held_size + size > held_room) {
-        size_t room = 2 * (held_size + size);
-        char *grown = realloc(held, room);
-        if (!grown)
-            return 0;
-        held = grown;
-        held_room = room;
-    }
+    held = memory_reserve(held, held_size + size, &held_room, 1);
     memcpy(held + held_size, bytes, size);
     held_size += size;
     return (ssize_t)size;
@@ -93,8 +86,7 @@ void output_release(void)
         fatal_usage("%s is the database itself; name another file", path);
     if (!link_close())
         fatal_with(CTL_UNHEALTHY, "%s may lack the latest changes", link_database().text);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        fatal("out of memory");
+    fflush(stdout);
     if (!write_to(path))
         fatal("cannot write %s: %s", path ? path : "the output", strerror(errno));
 }

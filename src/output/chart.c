@@ -1,12 +1,10 @@
 /* Lays out a chart and writes it as SVG, whose size does not grow with the series' lengths. */
 #include "output/chart.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
 #include "output/axis.h"
-#include "output/fatal.h"
 #include "output/text.h"
 
 /* Pixels. */
@@ -26,6 +24,7 @@ enum {
 };
 
 static const double BAR_WIDTH = 0.7; /* in units of x */
+#define TICK_LABEL(value) text_format("%.7g", value).text
 
 /* Okabe and Ito's colours, which colour-blind readers can tell apart, and two neutral ones. */
 static const char *const COLORS[] = {
@@ -82,13 +81,11 @@ static void write_text(FILE *out, double x, double y, const char *attributes, co
 }
 
 /* Leaves the element open for its path data. */
-static void begin_path(FILE *out, const struct chart_panel *panel, size_t index)
+static void begin_path(FILE *out, const struct chart_series *series)
 {
-    const struct chart_series *series = &panel->series[index];
-    size_t color = series->color == CHART_AUTO ? CHART_BLUE + index % CHART_GREY : series->color;
+    const char *color = COLORS[series->color];
     fprintf(out, "<path fill='%s' stroke='%s' stroke-linejoin='round' %s d='",
-            series->style == CHART_BARS ? COLORS[color] : "none", COLORS[color],
-            STYLES[series->style].stroke);
+            series->style == CHART_BARS ? color : "none", color, STYLES[series->style].stroke);
 }
 
 /* Keeps the highest and the lowest point in each column of pixels, so that no spike is lost. */
@@ -143,7 +140,7 @@ static double write_heading(FILE *out, const struct chart_panel *panel, double t
         if (at.x + width > WIDTH)
             at = (struct point){LEFT, at.y + ROW_HEIGHT};
         if (out) {
-            begin_path(out, panel, i);
+            begin_path(out, &panel->series[i]);
             fprintf(out, "M%.1f %.1f%s'/>\n", at.x, at.y, STYLES[panel->series[i].style].sample);
             write_text(out, at.x + SAMPLE_WIDTH + 5, at.y, "", panel->series[i].label);
         }
@@ -196,27 +193,21 @@ static struct axis fit_y(const struct chart_panel *panel, double top)
     return axis;
 }
 
-static void write_tick_label(FILE *out, double x, double y, const char *attributes, double value)
-{
-    char label[32];
-    snprintf(label, sizeof label, "%.7g", value);
-    write_text(out, x, y, attributes, label);
-}
-
 static void write_grid(const struct plot *plot, bool label_x)
 {
     double ticks[AXIS_MAX_TICKS];
     for (unsigned i = axis_ticks(&plot->y, Y_TICK_SPACING, ticks); i-- > 0;) {
         double y = axis_pixel(&plot->y, ticks[i]);
         fprintf(plot->out, "<path stroke='#e8e8e8' d='M%d %.1fH%d'/>\n", LEFT, y, RIGHT);
-        write_tick_label(plot->out, LEFT - 6, y + 4, "text-anchor='end'", ticks[i]);
+        write_text(plot->out, LEFT - 6, y + 4, "text-anchor='end'", TICK_LABEL(ticks[i]));
     }
     for (unsigned i = axis_ticks(&plot->x, X_TICK_SPACING, ticks); i-- > 0;) {
         double x = axis_pixel(&plot->x, ticks[i]);
         fprintf(plot->out, "<path stroke='#e8e8e8' d='M%.1f %.1fV%.1f'/>\n", x, plot->y.from,
                 plot->y.to);
         if (label_x)
-            write_tick_label(plot->out, x, plot->y.from + 16, "text-anchor='middle'", ticks[i]);
+            write_text(plot->out, x, plot->y.from + 16, "text-anchor='middle'",
+                       TICK_LABEL(ticks[i]));
     }
     fprintf(plot->out, "<path fill='none' stroke='#bbb' d='M%d %.1fH%dV%.1fH%dz'/>\n", LEFT,
             plot->y.from, RIGHT, plot->y.to, LEFT);
@@ -228,7 +219,7 @@ static void write_panel(const struct plot *plot, const struct chart_panel *panel
     write_text(plot->out, -(plot->y.from + plot->y.to) / 2, 16,
                "text-anchor='middle' transform='rotate(-90)'", panel->y_title);
     for (size_t i = 0; i < panel->series_count; i++) {
-        begin_path(plot->out, panel, i);
+        begin_path(plot->out, &panel->series[i]);
         if (panel->series[i].style == CHART_BARS)
             trace_bars(plot, &panel->series[i]);
         else
@@ -260,13 +251,4 @@ void chart_write(FILE *out, const struct chart *chart)
     }
     write_text(out, (LEFT + RIGHT) / 2.0, height - 10, "text-anchor='middle'", chart->x_title);
     fputs("</svg>\n", out);
-}
-
-void chart_save(const char *path, const struct chart *chart)
-{
-    FILE *out = fopen(path, "we");
-    if (out)
-        chart_write(out, chart);
-    if (!out || ferror(out) || fclose(out) != 0)
-        fatal("cannot write %s: %s", path, strerror(errno));
 }

@@ -15,7 +15,6 @@ enum chart_style {
 };
 
 enum chart_color {
-    CHART_AUTO, /* by the series' place in its panel */
     CHART_BLUE,
     CHART_ORANGE,
     CHART_GREEN,
@@ -24,6 +23,7 @@ enum chart_color {
     CHART_YELLOW,
     CHART_BLACK,
     CHART_GREY,
+    CHART_COLORS
 };
 
 /* Of any length, bars aside. Points that are not finite, or not positive on a log axis, are left
@@ -58,8 +58,5 @@ struct chart {
 
 /* One <svg> element without ids or styles: a file of its own, or part of an HTML page. */
 void chart_write(FILE *out, const struct chart *chart);
-
-/* A failure is fatal. */
-void chart_save(const char *path, const struct chart *chart);
 
 #endif

@@ -13,8 +13,7 @@ void fatal_with(int status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    fflush(stdout);
     progress_finish();
-    text_error("%s", message);
+    text_print_error(message);
     quick_exit(status); /* what is still allocated is no leak */
 }

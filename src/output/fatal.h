@@ -6,7 +6,7 @@
 
 enum { EXIT_USAGE = 2 };
 
-/* Prints the message as text_error does, calls what at_quick_exit has registered, and exits. */
+/* Prints the message as text_error does, and calls quick_exit, which flushes no stream. */
 _Noreturn void fatal_with(int status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
@@ -20,10 +20,24 @@ static inline void *memory_check(void *block)
     return block;
 }
 
+static inline void *memory_allocate(size_t size)
+{
+    return memory_check(malloc(size));
+}
+
 /* Zeroed. */
 static inline void *memory_array(size_t count, size_t size)
 {
     return memory_check(calloc(count ? count : 1, size));
+}
+
+/* Makes room for at least `count` items, and at least one. */
+static inline void *memory_reserve(void *items, size_t count, size_t *room, size_t size)
+{
+    if (items && count <= *room)
+        return items;
+    *room = 2 * count + 16;
+    return memory_check(reallocarray(items, *room, size));
 }
 
 #endif

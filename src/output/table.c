@@ -8,7 +8,6 @@
 #include <time.h>
 
 #include "output/fatal.h"
-#include "output/text.h"
 
 /* A list of units, largest first, ends with {0}. */
 struct unit {
@@ -27,57 +26,47 @@ static const struct unit time_units[] = {{"d", 86400, 86400},
 static const struct unit size_units[] = {
     {"GiB", 0x1p30, 0x1p30}, {"MiB", 0x1p20, 0x1p20}, {"KiB", 0x1p10, 0x1p10}, {"B", 1, 0}, {0}};
 
-static void format_with_unit(struct table_buffer *buffer, double value, const struct unit *unit)
+static struct text format_with_unit(double value, const struct unit *unit)
 {
     while (unit[1].name && (value == 0 ? unit->size > 1 : fabs(value) < unit->from))
         unit++;
     double scaled = value / unit->size;
     bool whole = fabs(scaled) >= 999.5 && fabs(scaled) < 1e9; /* where %.3g turns to exponents */
-    snprintf(buffer->text, sizeof buffer->text, whole ? "%.0f %s" : "%.3g %s", scaled, unit->name);
+    return text_format(whole ? "%.0f %s" : "%.3g %s", scaled, unit->name);
 }
 
-static void format_date(struct table_buffer *buffer, double value)
+static struct text format_date(double value)
 {
     time_t when = (time_t)fmax(0, fmin(value, 1e11));
     struct tm local;
-    if (!localtime_r(&when, &local) ||
-        !strftime(buffer->text, sizeof buffer->text, "%F %T", &local))
-        *buffer = (struct table_buffer){"-"};
+    struct text date;
+    bool known =
+        localtime_r(&when, &local) && strftime(date.text, sizeof date.text, "%F %T", &local);
+    return known ? date : text_format("-");
 }
 
-struct table_buffer table_format(double value, enum table_format format)
+struct text table_format(double value, enum table_format format)
 {
-    struct table_buffer buffer = {0};
     if (fabs(value) > 1e19) /* too long to write out */
         format = TABLE_NUMBER;
     switch (format) {
-    case TABLE_TEXT:
-    case TABLE_NUMBER:
-        snprintf(buffer.text, sizeof buffer.text, "%.5g", value);
-        break;
     case TABLE_COUNT:
-        snprintf(buffer.text, sizeof buffer.text, "%.0f", value);
-        break;
+        return text_format("%.0f", value);
     case TABLE_ROUGH:
-        snprintf(buffer.text, sizeof buffer.text, fabs(value) < 10 ? "%.2g" : "%.0f", value);
-        break;
+        return text_format(fabs(value) < 10 ? "%.2g" : "%.0f", value);
     case TABLE_RATIO:
-        snprintf(buffer.text, sizeof buffer.text, "%.3f", value);
-        break;
+        return text_format("%.3f", value);
     case TABLE_PERCENT:
-        snprintf(buffer.text, sizeof buffer.text, "%.1f%%", 100 * value);
-        break;
+        return text_format("%.1f%%", 100 * value);
     case TABLE_SECONDS:
-        format_with_unit(&buffer, value, time_units);
-        break;
+        return format_with_unit(value, time_units);
     case TABLE_BYTES:
-        format_with_unit(&buffer, value, size_units);
-        break;
+        return format_with_unit(value, size_units);
     case TABLE_DATE:
-        format_date(&buffer, value);
-        break;
+        return format_date(value);
+    default:
+        return text_format("%.5g", value);
     }
-    return buffer;
 }
 
 const json_t *table_value(const json_t *row, const char *key)
@@ -87,8 +76,12 @@ const json_t *table_value(const json_t *row, const char *key)
     return json_object_get(row, key);
 }
 
-const char *table_cell(const json_t *row, const struct table_column *column,
-                       struct table_buffer *buffer)
+double table_number(const json_t *value)
+{
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+const char *table_cell(const json_t *row, const struct table_column *column, struct text *buffer)
 {
     const json_t *value = table_value(row, column->key);
     if (json_is_string(value))
@@ -109,7 +102,7 @@ bool table_aligns_left(const struct table_column *column)
 void table_print(FILE *out, const struct table_column *columns, const json_t *rows)
 {
     struct libscols_table *table = memory_check(scols_new_table());
-    struct table_buffer buffer;
+    struct text buffer;
     int failure = 0;
     for (const struct table_column *column = columns; column->key; column++)
         memory_check(scols_table_new_column(table, column->title, 0,
@@ -130,7 +123,7 @@ void table_print(FILE *out, const struct table_column *columns, const json_t *ro
 
 void table_print_record(FILE *out, const struct table_column *columns, const json_t *record)
 {
-    struct table_buffer buffer;
+    struct text buffer;
     int width = 0;
     for (const struct table_column *column = columns; column->key; column++)
         width = MAX(width, (int)strlen(column->title));

@@ -4,7 +4,8 @@
 
 #include <jansson.h>
 #include <stdbool.h>
-#include <stdio.h>
+
+#include "output/text.h"
 
 /* How a number is shown. In any format a string is itself, a boolean yes or no, and the rest "-".
  */
@@ -29,18 +30,16 @@ struct table_column {
 
 bool table_aligns_left(const struct table_column *column);
 
-struct table_buffer {
-    char text[32];
-};
-
-struct table_buffer table_format(double value, enum table_format format);
+struct text table_format(double value, enum table_format format);
 
 /* By the key of a column. NULL if there is none. */
 const json_t *table_value(const json_t *row, const char *key);
 
+/* NaN for anything else. */
+double table_number(const json_t *value);
+
 /* The text of one cell, not yet escaped. It lives as long as both the row and the buffer. */
-const char *table_cell(const json_t *row, const struct table_column *column,
-                       struct table_buffer *buffer);
+const char *table_cell(const json_t *row, const struct table_column *column, struct text *buffer);
 
 /* These escape control characters, and all that is not ASCII unless the program has called
  * setlocale(LC_CTYPE, ""). Lack of memory is fatal, and ferror tells of a stream that fails. */

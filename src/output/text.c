@@ -7,6 +7,16 @@
 #include <wchar.h>
 #include <wctype.h>
 
+struct text text_format(const char *format, ...)
+{
+    struct text result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
 static void print_range(FILE *out, const char *text, const char *end)
 {
     while (text < end) {
@@ -59,13 +69,8 @@ void text_print_markup(FILE *out, const char *text)
     }
 }
 
-void text_error(const char *format, ...)
+void text_print_error(const char *message)
 {
-    char message[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
     fprintf(stderr, "%s: ", program_invocation_short_name);
     text_print(stderr, message);
     fputc('\n', stderr);

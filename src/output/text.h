@@ -4,6 +4,13 @@
 
 #include <stdio.h>
 
+struct text {
+    char text[2048];
+};
+
+/* Cut off if it is too long. text_format(...).text lives to the end of the enclosing expression. */
+struct text text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* For a terminal: what the locale cannot print becomes \xNN. */
 void text_print(FILE *out, const char *text);
 
@@ -19,6 +26,7 @@ const char *text_plural(double count);
 void text_print_markup(FILE *out, const char *text);
 
 /* "program: message" on standard error, escaped as by text_print. */
-void text_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void text_print_error(const char *message);
+#define text_error(...) text_print_error(text_format(__VA_ARGS__).text)
 
 #endif

@@ -1,8 +1,7 @@
 #include "sim/cli.h"
 
+#include <errno.h>
 #include <string.h>
-
-#include "output/progress.h"
 
 void cli_finish(void)
 {
@@ -38,5 +37,10 @@ bool cli_read_plot(struct option_parser *parser, const char *text)
 
 void cli_plot(const char *path, const struct chart *chart)
 {
-    chart_save(path, chart);
+    fflush(stdout); /* a failure here must not lose the results */
+    FILE *out = fopen(path, "we");
+    if (out)
+        chart_write(out, chart);
+    if (!out || ferror(out) || fclose(out) != 0)
+        fatal("cannot write %s: %s", path, strerror(errno));
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/models/model.h"
-#include "sim/results.h"
+#include "sim/study.h"
 
 enum { DEFAULT_JOBS = 5, MAX_JOBS = 1000, MAX_MODELS = 64 };
 

@@ -2,7 +2,6 @@ noinst_LTLIBRARIES += src/sim/libsim.la
 src_sim_libsim_la_SOURCES = \
 	src/sim/cli.c src/sim/cli.h \
 	src/sim/mapper.c src/sim/mapper.h \
-	src/sim/memory.h \
 	src/sim/job.h \
 	src/sim/models/model.c src/sim/models/model.h \
 	src/sim/models/scene.c src/sim/models/scene.h \
@@ -17,7 +16,7 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/trace/formats.h \
 	src/sim/trace/header.c src/sim/trace/header.h \
 	src/sim/trace/input.c src/sim/trace/input.h \
-	src/sim/trace/read.c src/sim/trace/read.h \
+	src/sim/trace/read.c \
 	src/sim/trace/table.c \
 	src/sim/trace/trace.c src/sim/trace/trace.h \
 	src/sim/trace/trace_job.c src/sim/trace/trace_job.h \
@@ -34,7 +33,7 @@ qremap_sim_SOURCES = \
 	src/sim/main.c \
 	src/sim/plot.c src/sim/plot.h \
 	src/sim/replay.c \
-	src/sim/results.c src/sim/results.h \
+	src/sim/results.c \
 	src/sim/study.c src/sim/study.h
 qremap_sim_LDADD = src/sim/mdp/libmdp.la $(SIM_LIBS)
 dist_man_MANS += src/sim/qremap-sim.1

@@ -2,7 +2,6 @@
 #include <locale.h>
 #include <string.h>
 
-#include "output/fatal.h"
 #include "sim/cli.h"
 
 static const struct sim_command {
@@ -27,15 +26,10 @@ static void print_help(FILE *out)
     fputs("\nEach command takes --help. See also qremap-sim(1).\n", out);
 }
 
-static void *allocate_json(size_t size)
-{
-    return memory_check(malloc(size));
-}
-
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
-    json_set_alloc_funcs(allocate_json, free);
+    json_set_alloc_funcs(memory_allocate, free);
     if (argc < 2) {
         print_help(stderr);
         return EXIT_USAGE;

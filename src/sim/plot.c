@@ -3,16 +3,14 @@
 
 #include <math.h>
 
-#include "output/fatal.h"
-#include "output/text.h"
 #include "sim/cli.h"
 
 static const double BRIEF_STEP_SECONDS = 0.1; /* shorter steps are drawn in milliseconds */
-enum { PANEL_HEIGHT = 62, TITLE_SIZE = 128 };
+enum { PANEL_HEIGHT = 62 };
 
 /* What the panel of one policy draws. */
 struct curves {
-    char title[TITLE_SIZE];
+    struct text title;
     struct chart_series series[3];
     double values[]; /* the steps' times, and then the steps with a remap */
 };
@@ -30,9 +28,9 @@ static struct curves *make_curves(enum policy_id id, const struct step_record *t
             remaps[total.remaps] = (double)step + 1.5;
         outcome_add(&total, timeline[step].outcome);
     }
-    snprintf(curves->title, TITLE_SIZE, "%s: %s lost, %zu remap%s", policies[id].title,
-             table_format(total.lost, TABLE_SECONDS).text, total.remaps,
-             text_plural((double)total.remaps));
+    curves->title = text_format("%s: %s lost, %zu remap%s", policies[id].title,
+                                table_format(total.lost, TABLE_SECONDS).text, total.remaps,
+                                text_plural((double)total.remaps));
 
     bool legend = id == NEVER;
     enum chart_color color = id >= FROZEN && id <= WEIGHTS ? CHART_GREEN : CHART_BLUE;
@@ -62,17 +60,16 @@ void plot_job(const char *path, const char *workload, const struct job *job, dou
     struct chart_panel panels[POLICIES];
     for (enum policy_id id = NEVER; id < POLICIES; id++) {
         curves[id] = make_curves(id, timelines + id * job->steps, job->steps, ideal, scale);
-        panels[id] = (struct chart_panel){curves[id]->title, brief ? "ms" : "seconds",
+        panels[id] = (struct chart_panel){curves[id]->title.text, brief ? "ms" : "seconds",
                                           .height = PANEL_HEIGHT, .series = curves[id]->series, 3};
         if (id != NEVER) { /* with room above the curves for the remaps' ticks */
             panels[id].y_min = fmax(0, low - 0.05 * (high - low));
             panels[id].y_max = high + 0.15 * (high - low);
         }
     }
-    char title[TITLE_SIZE];
-    snprintf(title, sizeof title, "%s: one job, where a remap costs %s", workload,
-             table_format(remap_cost, TABLE_SECONDS).text);
-    cli_plot(path, &(struct chart){title, "step", .whole_x = true, panels, POLICIES});
+    struct text title = text_format("%s: one job, where a remap costs %s", workload,
+                                    table_format(remap_cost, TABLE_SECONDS).text);
+    cli_plot(path, &(struct chart){title.text, "step", .whole_x = true, panels, POLICIES});
     for (enum policy_id id = NEVER; id < POLICIES; id++)
         free(curves[id]);
     free(ideal);

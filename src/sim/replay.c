@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "sim/results.h"
-#include "sim/trace/read.h"
+#include "sim/study.h"
+#include "sim/trace/formats.h"
 #include "sim/trace/trace_job.h"
 
 #define NO_INTERVAL UINT64_MAX

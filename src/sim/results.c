@@ -1,7 +1,7 @@
 /* Sums up a study's cases and lays them out as tables. */
-#include "sim/results.h"
-
 #include <math.h>
+
+#include "sim/study.h"
 
 enum { LEADING_COLUMNS = 3 };
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "output/fatal.h"
 #include "sim/plot.h"
 
 enum { DEFAULT_COSTS = 3, DEFAULT_TRAINING_JOBS = 5, MAX_TRAINING_JOBS = 1000 };
@@ -71,9 +70,8 @@ static void score(struct study *study, size_t cost, const char *workload, const 
     struct evaluation *evaluation = &study->evaluations[cost];
     struct step_record *timelines =
         is_last && study->plot ? memory_array(POLICIES * job->steps, sizeof *timelines) : NULL;
-    char label[64];
-    snprintf(label, sizeof label, "Remap cost %zu of %zu", cost + 1, study->cost_count);
-    struct progress progress = progress_start(label);
+    struct text label = text_format("Remap cost %zu of %zu", cost + 1, study->cost_count);
+    struct progress progress = progress_start(label.text);
     evaluation_score(evaluation, job, timelines, &progress);
     study->inexact |= evaluation->inexact;
     if (timelines) {

@@ -32,4 +32,7 @@ char **study_parse(struct study *study, const struct option_spec *options, int a
 void study_play(struct study *study, const char *workload, double step_seconds,
                 const struct job *job, uint64_t number);
 
+/* Adds the cases and their summary to `document`, prints that or tables, and frees them. */
+void results_print(const struct study *study, json_t *document);
+
 #endif

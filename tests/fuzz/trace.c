@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "refusal.h"
-#include "sim/trace/read.h"
+#include "sim/trace/formats.h"
 #include "sim/trace/trace_job.h"
 
 /* A form feed starts the next file, so that one file per rank is covered too. */

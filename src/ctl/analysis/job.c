@@ -8,6 +8,7 @@
 
 #include "ctl/ctl.h"
 #include "ctl/member.h"
+#include "output/table.h"
 
 enum { SPARE_RANKS = 3 }; /* beyond one for each kind */
 
@@ -57,7 +58,7 @@ static double at_most(double value, double limit)
 
 static double amount(const json_t *value)
 {
-    return json_is_number(value) ? at_most(json_number_value(value), INFINITY) : NAN;
+    return at_most(table_number(value), INFINITY);
 }
 
 static double read_amount(const json_t *object, const char *key)

@@ -103,11 +103,11 @@ static void print_metrics(const json_t *status, const json_t *profiles)
 /* The times of the live jobs of the row's profile. `sums` makes them on first use. */
 static json_t *live_times(json_t *sums, const json_t *row, bool make)
 {
-    char key[320];
-    snprintf(key, sizeof key, "%.0f/%s", member_number(row, "owner"), member_text(row, "profile"));
-    if (make && !json_object_get(sums, key))
-        json_object_set_new(sums, key, json_object());
-    return json_object_get(sums, key);
+    struct text key =
+        text_format("%.0f/%s", member_number(row, "owner"), member_text(row, "profile"));
+    if (make && !json_object_get(sums, key.text))
+        json_object_set_new(sums, key.text, json_object());
+    return json_object_get(sums, key.text);
 }
 
 /* A sum is unknown if one of its terms is. */

@@ -2,7 +2,6 @@
 #include "ctl/command.h"
 #include "ctl/link.h"
 #include "ctl/view/print.h"
-#include "output/text.h"
 
 static const struct table_column columns[] = {
     {"profile", "PROFILE", TABLE_TEXT}, {"user", "USER", TABLE_TEXT},

@@ -6,7 +6,6 @@
 #include "ctl/export_file.h"
 #include "ctl/link.h"
 #include "ctl/view/print.h"
-#include "output/text.h"
 
 static bool replace;
 static const char *new_name;

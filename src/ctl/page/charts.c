@@ -7,6 +7,7 @@
 #include "ctl/ctl.h"
 #include "ctl/member.h"
 #include "output/chart.h"
+#include "output/table.h"
 
 static void write_chart(const char *x_title, const char *y_title, const struct chart_series *series,
                         size_t count)
@@ -17,14 +18,9 @@ static void write_chart(const char *x_title, const char *y_title, const struct c
         &(struct chart){.x_title = x_title, .whole_x = true, .panels = &panel, .panel_count = 1});
 }
 
-static double number_or_nan(const json_t *value)
-{
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static double series_value(const json_t *series, const char *key, size_t index)
 {
-    return number_or_nan(json_array_get(json_object_get(series, key), index));
+    return table_number(json_array_get(json_object_get(series, key), index));
 }
 
 void charts_write_steps(const struct job *job, const json_t *steps)
@@ -50,7 +46,7 @@ void charts_write_steps(const struct job *job, const json_t *steps)
 
 void charts_write_run_times(const json_t *methods)
 {
-    enum { ROWS = CHART_GREY }; /* one for each colour */
+    enum { ROWS = CHART_COLORS };
     double place[ROWS][CTL_CHART_POINTS], time[ROWS][CTL_CHART_POINTS];
     struct chart_series series[ROWS];
     size_t rows = MIN(json_array_size(methods), ROWS);
@@ -61,10 +57,10 @@ void charts_write_run_times(const json_t *methods)
         for (size_t i = 0; i < count; i++) {
             const json_t *job = json_array_get(jobs, count - 1 - i);
             place[row][i] = member_number(job, "place");
-            time[row][i] = number_or_nan(json_object_get(job, "run_time"));
+            time[row][i] = table_number(json_object_get(job, "run_time"));
         }
         series[row] = (struct chart_series){
-            member_text(method, "method"), CHART_DOTS, CHART_AUTO, place[row], time[row], count};
+            member_text(method, "method"), CHART_DOTS, row, place[row], time[row], count};
     }
     write_chart("job, oldest first", "run time in seconds", series, rows);
 }

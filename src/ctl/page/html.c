@@ -1,8 +1,6 @@
 /* Writes texts, records and tables as HTML. */
 #include "ctl/page/html.h"
 
-#include "output/text.h"
-
 void html_element(const char *tag, const char *text)
 {
     printf("<%s>", tag);
@@ -20,7 +18,7 @@ void html_elements(const char *tag, const json_t *texts, size_t first)
 
 void html_record(const struct table_column *fields, const json_t *record)
 {
-    struct table_buffer buffer;
+    struct text buffer;
     puts("<dl>");
     for (; fields->key; fields++) {
         fputs("<div>", stdout);
@@ -34,7 +32,7 @@ void html_record(const struct table_column *fields, const json_t *record)
 /* With no row, the titles. */
 static void write_row(const struct table_column *columns, const json_t *row)
 {
-    struct table_buffer buffer;
+    struct text buffer;
     const char *tag = row ? "td" : "th";
     fputs("<tr>", stdout);
     for (; columns->key; columns++) {

@@ -10,7 +10,6 @@
 #include "ctl/view/jobs.h"
 #include "ctl/view/map.h"
 #include "ctl/view/savings.h"
-#include "output/text.h"
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"

@@ -6,7 +6,6 @@
 
 #include "advisor/advisor.h"
 #include "advisor/state.h"
-#include "output/text.h"
 
 static_assert((int)MAP_AXES == ADVISOR_AXES, "each axis needs a place on the map");
 
@@ -107,11 +106,9 @@ static void print_panel(const struct decision_table *table, unsigned panel)
 
 void map_print(const struct decision_table *table)
 {
-    for (unsigned axis = 0; axis < ADVISOR_AXES; axis++) {
-        char line[512];
-        snprintf(line, sizeof line, "%s: %s", map_directions[axis], advisor_axes[axis].title);
-        text_print_paragraph(stdout, line);
-    }
+    for (unsigned i = 0; i < ADVISOR_AXES; i++)
+        text_print_paragraph(stdout,
+                             text_format("%s: %s", map_directions[i], advisor_axes[i].title).text);
     for (unsigned panel = 0; panel < advisor_axes[MAP_PANELS].levels; panel++)
         if (map_visited(table, panel, MAP_ANY_ROW))
             print_panel(table, panel);

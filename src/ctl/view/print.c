@@ -5,7 +5,6 @@
 
 #include "ctl/arguments.h"
 #include "ctl/member.h"
-#include "output/text.h"
 
 bool print_as_json(const json_t *value)
 {
@@ -35,12 +34,11 @@ void print_name_owner(json_t *row)
     if (!names)
         names = json_object();
     uid_t owner = (uid_t)member_number(row, "owner");
-    char number[16];
-    snprintf(number, sizeof number, "%u", owner);
-    if (!json_object_get(names, number)) {
+    struct text number = text_format("%u", owner);
+    if (!json_object_get(names, number.text)) {
         const struct passwd *user = getpwuid(owner);
         json_t *name = user ? json_string(user->pw_name) : NULL;
-        json_object_set_new(names, number, name ? name : json_string(number));
+        json_object_set_new(names, number.text, name ? name : json_string(number.text));
     }
-    json_object_set(row, "user", json_object_get(names, number));
+    json_object_set(row, "user", json_object_get(names, number.text));
 }

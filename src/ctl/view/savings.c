@@ -8,7 +8,6 @@
 #include "ctl/member.h"
 #include "ctl/view/jobs.h"
 #include "ctl/view/sentence.h"
-#include "output/text.h"
 
 const struct table_column savings_columns[] = {
     {"method", "RULE", TABLE_TEXT},

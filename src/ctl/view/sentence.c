@@ -2,24 +2,10 @@
 #include "ctl/view/sentence.h"
 
 #include <math.h>
-#include <stdarg.h>
 
-#include "output/text.h"
-
-void say(json_t *paragraphs, const char *format, ...)
+void say_append(json_t *paragraphs, json_t *text)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    json_array_append_new(paragraphs, json_vsprintf(format, arguments));
-    va_end(arguments);
-}
-
-void say_more(json_t *paragraphs, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    json_auto_t *more = json_vsprintf(format, arguments);
-    va_end(arguments);
+    json_auto_t *more = text;
     size_t last = json_array_size(paragraphs) - 1;
     const char *begun = json_string_value(json_array_get(paragraphs, last));
     if (begun && more)

@@ -6,8 +6,9 @@
 #include "output/table.h"
 
 /* Begins a new paragraph in an array of them, or goes on with the last. */
-void say(json_t *paragraphs, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void say_more(json_t *paragraphs, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define say(paragraphs, ...) json_array_append_new(paragraphs, json_sprintf(__VA_ARGS__))
+#define say_more(paragraphs, ...) say_append(paragraphs, json_sprintf(__VA_ARGS__))
+void say_append(json_t *paragraphs, json_t *text); /* takes over the text */
 
 /* Goes on with "400 steps on 4 ranks". */
 void say_size(json_t *paragraphs, const struct job *job);

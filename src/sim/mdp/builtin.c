@@ -5,18 +5,8 @@
 #include <string.h>
 
 #include "output/fatal.h"
+#include "output/text.h"
 #include "sim/mdp/mdp.h"
-
-struct name {
-    char text[12];
-};
-
-static struct name name_of(uint32_t state)
-{
-    struct name name;
-    snprintf(name.text, sizeof name.text, "%u", state);
-    return name;
-}
 
 struct branch {
     uint32_t state;
@@ -28,7 +18,7 @@ static json_t *make_next(const struct branch *branches, size_t count)
 {
     json_t *next = json_object();
     for (size_t i = 0; i < count; i++) {
-        struct name name = name_of(branches[i].state);
+        struct text name = text_format("%u", branches[i].state);
         double earlier = json_number_value(json_object_get(next, name.text));
         json_object_set_new(next, name.text, json_real(earlier + branches[i].probability));
     }
@@ -106,7 +96,8 @@ static json_t *random_state(const struct builtin_options *options, uint32_t stat
             branches[0].state = (state + 1) % options->states;
         double cost = 10 * random_uniform(&random);
         double noise = 2 * random_uniform(&random);
-        json_object_set_new(actions, name_of(action).text, make_action(cost, noise, branches, 3));
+        json_object_set_new(actions, text_format("%u", action).text,
+                            make_action(cost, noise, branches, 3));
     }
     return actions;
 }
@@ -139,7 +130,8 @@ json_t *builtin_make(const char *name, struct builtin_options options)
         fatal_usage("states times actions must be at most %d", MDP_MAX_PAIRS);
     json_t *states = json_object();
     for (uint32_t state = 0; state < options.states; state++)
-        json_object_set_new(states, name_of(state).text, model->make_state(&options, state));
+        json_object_set_new(states, text_format("%u", state).text,
+                            model->make_state(&options, state));
     return json_pack("{s:s, s:f, s:o}", "description", model->description, "discount",
                      model->discount, "states", states);
 }

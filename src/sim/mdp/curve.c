@@ -73,12 +73,6 @@ json_t *curve_record(const struct mdp *mdp, const struct experiment_options *opt
     return curve;
 }
 
-static double number_in(const json_t *row, const char *key)
-{
-    const json_t *value = json_object_get(row, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 /* Shows the first checkpoint of each decade from 100 on, and the last one. */
 static void print_curve(const json_t *curve)
 {
@@ -98,11 +92,12 @@ static void print_curve(const json_t *curve)
     double decade = 100, unvisited = 0;
     size_t i;
     json_array_foreach (checkpoints, i, row) {
-        if (number_in(row, "updates") >= decade || i + 1 == json_array_size(checkpoints))
+        double updates = table_number(json_object_get(row, "updates"));
+        if (updates >= decade || i + 1 == json_array_size(checkpoints))
             json_array_append(rows, row);
-        while (decade <= number_in(row, "updates"))
+        while (decade <= updates)
             decade *= 10;
-        unvisited = number_in(row, "unvisited");
+        unvisited = table_number(json_object_get(row, "unvisited"));
     }
     puts(json_string_value(json_object_get(curve, "label")));
     cli_print(columns, rows);
@@ -145,13 +140,13 @@ void curves_plot(const json_t *curves, const struct mdp *mdp, const char *path)
         size_t kind = i / count, point;
         json_t *curve = json_array_get(curves, i % count), *row;
         json_array_foreach (json_object_get(curve, "checkpoints"), point, row) {
-            x[i][point] = number_in(row, "updates");
-            y[i][point] = number_in(row, keys[kind]);
+            x[i][point] = table_number(json_object_get(row, "updates"));
+            y[i][point] = table_number(json_object_get(row, keys[kind]));
         }
         series[i] = (struct chart_series){
             .label = kind == MAX_ERROR ? json_string_value(json_object_get(curve, "label")) : NULL,
             .style = kind == MEAN_BAR ? CHART_DASHED : CHART_LINE,
-            .color = CHART_BLUE + i % count % CHART_GREY,
+            .color = i % count % CHART_COLORS,
             x[i],
             y[i],
             point};
@@ -161,7 +156,6 @@ void curves_plot(const json_t *curves, const struct mdp *mdp, const char *path)
         {"Mean error, and mean 95% error bar (dashed)", "|Q - Q*|", .log_y = true, &series[count],
          2 * count},
     };
-    char title[256];
-    snprintf(title, sizeof title, "Q-learning on %.200s, discount %g", mdp->name, mdp->discount);
-    cli_plot(path, &(struct chart){title, "Updates", .log_x = true, .panels = panels, 2});
+    struct text title = text_format("Q-learning on %.200s, discount %g", mdp->name, mdp->discount);
+    cli_plot(path, &(struct chart){title.text, "Updates", .log_x = true, .panels = panels, 2});
 }

@@ -115,14 +115,13 @@ static json_t *learn(const struct request *request, enum experiment_form form, e
     options.params.bound.project = bounds != BOUNDS_GROWING;
     if (bounds == BOUNDS_NONE)
         options.params.bound.initial = DBL_MAX;
-    char label[64];
-    snprintf(label, sizeof label, "%s, %s", form_names[form], bounds_labels[bounds]);
+    struct text label = text_format("%s, %s", form_names[form], bounds_labels[bounds]);
     const struct qlearn_step_size *step = &options.params.step_size;
     json_t *curve = json_pack("{s:s, s:s, s:{s:f, s:f, s:f}}", "form", form_names[form], "bounds",
                               bounds_names[bounds], "step_size", "scale", step->scale, "offset",
                               step->offset, "power", step->power);
-    json_object_update_new(curve,
-                           curve_record(request->problem.mdp, &options, request->updates, label));
+    json_object_update_new(
+        curve, curve_record(request->problem.mdp, &options, request->updates, label.text));
     return curve;
 }
 

@@ -22,14 +22,10 @@ struct mdp_reader {
     const struct mdp_pair *pair; /* that is being read, or NULL */
 };
 
-__attribute__((format(printf, 2, 3))) _Noreturn static void refuse(const struct mdp_reader *reader,
-                                                                   const char *format, ...)
+#define refuse(reader, ...) refuse_for(reader, text_format(__VA_ARGS__).text)
+
+_Noreturn static void refuse_for(const struct mdp_reader *reader, const char *cause)
 {
-    char cause[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
     const struct mdp *mdp = reader->mdp;
     if (reader->pair)
         fatal("%s: state \"%.80s\", action \"%.80s\": %s", mdp->name,

@@ -82,10 +82,7 @@ void evaluation_score(struct evaluation *evaluation, const struct job *job,
     }
     outcome_add(&evaluation->outcomes[BEST], hindsight.best);
     evaluation->inexact |= !hindsight.exact;
-    double overhead = 0;
-    for (size_t step = 0; step < job->steps; step++)
-        overhead += job->step_overhead;
-    evaluation->ideal_time += job_balanced_time(job) + overhead;
+    evaluation->ideal_time += job_balanced_time(job) + (double)job->steps * job->step_overhead;
     evaluation->options.seed++;
 }
 

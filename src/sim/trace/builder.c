@@ -6,7 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
+#include "output/text.h"
 
 #define uthash_fatal(message) fatal("out of memory")
 #include <uthash.h>
@@ -36,15 +37,12 @@ struct trace_file {
     uint32_t lines_before;
 };
 
-/* For a fatal message. */
-static const char *place_of(const struct trace_builder *builder, uint32_t line)
+static struct text place_of(const struct trace_builder *builder, uint32_t line)
 {
     const struct trace_file *file = &builder->files[builder->file_count - 1];
     while (file->lines_before >= line)
         file--;
-    char *place;
-    return asprintf(&place, "%s:%" PRIu32, file->name, line - file->lines_before) < 0 ? file->name
-                                                                                      : place;
+    return text_format("%s:%" PRIu32, file->name, line - file->lines_before);
 }
 
 static struct trace_object *find_object(struct trace_builder *builder, const char *name)
@@ -173,8 +171,8 @@ static void copy_rows(const struct trace_builder *builder, struct trace *trace)
             step++;
         else if (i > 0 && rows[i].object == rows[i - 1].object)
             fatal("%s: object '%.80s' already has a row for step %" PRIu64 ", at %s%s",
-                  place_of(builder, rows[i].line), builder->objects[rows[i].object]->name,
-                  rows[i].step, place_of(builder, rows[i - 1].line),
+                  place_of(builder, rows[i].line).text, builder->objects[rows[i].object]->name,
+                  rows[i].step, place_of(builder, rows[i - 1].line).text,
                   builder->options.local_ids || builder->format == TRACE_WARPX
                       ? ""
                       : "; if each rank numbers its own objects, pass --local-ids");
@@ -219,7 +217,7 @@ static void place_objects(const struct trace_builder *builder, struct trace *tra
         const struct trace_object *object = builder->objects[i];
         if (named && !object->has_rank)
             fatal("%s: object '%.80s' has no rank, but others have",
-                  place_of(builder, object->line), object->name);
+                  place_of(builder, object->line).text, object->name);
         trace->first_rank[i] =
             in_blocks ? (uint32_t)(i * given / trace->objects) : object->rank - base;
     }

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
 #include "sim/trace/trace.h"
 
 void fields_free(struct fields *fields)

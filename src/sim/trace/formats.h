@@ -5,6 +5,9 @@
 #include "sim/trace/builder.h"
 #include "sim/trace/fields.h"
 
+/* Any of the following. The name is for messages, and must outlive the builder. */
+void trace_read(struct trace_builder *builder, FILE *in, const char *name);
+
 /* Text, however a program or a spreadsheet has laid it out. */
 void table_read(struct input *input, struct trace_builder *builder);
 

@@ -7,16 +7,11 @@
 #include <sys/stat.h>
 
 #include "base/bom.h"
-#include "sim/memory.h"
+#include "output/fatal.h"
 #include "sim/trace/trace.h"
 
-void input_fail_at(const struct input *input, size_t line, const char *format, ...)
+void input_refuse(const struct input *input, size_t line, const char *cause)
 {
-    char cause[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
     if (line)
         fatal("%s:%zu: %s", input->name, line, cause);
     fatal("%s: %s", input->name, cause);

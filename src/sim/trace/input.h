@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "output/progress.h"
+#include "output/text.h"
 
 #define INPUT_BLANKS " \t\n\v\f\r"
 enum { INPUT_BLOCK_BYTES = 1 << 16 };
@@ -44,8 +45,8 @@ int input_peek(struct input *input);
 void input_skip(struct input *input, size_t count);
 
 /* A fatal error, with the file's name and a line, if not 0. */
-_Noreturn void input_fail_at(const struct input *input, size_t line, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+_Noreturn void input_refuse(const struct input *input, size_t line, const char *cause);
+#define input_fail_at(input, line, ...) input_refuse(input, line, text_format(__VA_ARGS__).text)
 #define input_fail(input, ...) input_fail_at(input, (input)->line, __VA_ARGS__)
 
 #endif

@@ -1,5 +1,4 @@
-#include "sim/trace/read.h"
-
+/* Tells which format a file has. */
 #include <string.h>
 
 #include "sim/trace/formats.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
 #include "sim/trace/formats.h"
 
 enum { NAME_SIZE = 256, MAX_DIMENSIONS = 8 };

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/memory.h"
+#include "output/fatal.h"
 #include "sim/trace/formats.h"
 
 enum { FIRST_BOX = 2 };
@@ -127,14 +127,11 @@ static void refuse_running_sums(const struct warpx_file *file)
     if (period ? trend->resets < (file->step - 1) / period - trend->first_step / period
                : rows < 20 || trend->total < rows / 4 * trend->first_total)
         return;
-    char guess[48] = "";
-    if (period)
-        snprintf(guess, sizeof guess, " (it seems to be %" PRIu64 ")", period);
     input_fail_at(file->fields->input, 0,
                   "the costs look like the running sums of WarpX's timers, not like single steps. "
                   "Pass the job's algo.load_balance_intervals%s as --warpx-interval, or 0 to take "
                   "the costs as they are",
-                  guess);
+                  period ? text_format(" (it seems to be %" PRIu64 ")", period).text : "");
 }
 
 static void read_row(struct warpx_file *file)
