@@ -242,5 +242,8 @@ bool link_close(void)
 {
     client_destroy(client);
     client = NULL;
-    return private_daemon_stop(&own_daemon, INFINITY);
+    bool saved = private_daemon_stop(&own_daemon, INFINITY);
+    if (!saved)
+        text_error("%s may lack the latest changes", database.text);
+    return saved;
 }

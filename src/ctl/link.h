@@ -31,7 +31,7 @@ json_t *link_jobs(json_t *params, size_t enough);
 /* Whether the calls so far went to a private daemon. */
 bool link_is_database(void);
 
-/* Waits for a private daemon to end. False if that has not saved everything. */
+/* Waits for a private daemon to end. If that has not saved everything, says so and is false. */
 bool link_close(void);
 
 #endif

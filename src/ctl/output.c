@@ -85,7 +85,7 @@ void output_release(void)
     if (path && is_served(path))
         fatal_usage("%s is the database itself; name another file", path);
     if (!link_close())
-        fatal_with(CTL_UNHEALTHY, "%s may lack the latest changes", link_database().text);
+        quick_exit(CTL_UNHEALTHY);
     fflush(stdout);
     if (!write_to(path))
         fatal("cannot write %s: %s", path ? path : "the output", strerror(errno));

@@ -14,7 +14,7 @@ from contextlib import closing
 import pytest
 
 from ctl_harness import Ctl
-from fault_harness import SANITIZED
+from fault_harness import SANITIZED, Disk
 from harness import PATIENCE
 
 
@@ -109,6 +109,18 @@ def test_a_failed_export_keeps_the_old_file(ctl, export):
     ctl("export", "-o", file)
     ctl.fails(4, "export", "flow", "missing", "-o", file)
     assert file.read_text() == export and list(ctl.folder.glob("kept.json*")) == [file]
+
+
+@pytest.mark.parametrize("command", [("reset", "grid"), ("import", "--replace", "grid.json")])
+def test_a_failure_still_tells_that_a_private_daemon_saved_nothing(tmp_path_factory, command):
+    folder = tmp_path_factory.mktemp("db")
+    own, disk = Ctl(folder, "--user"), Disk(folder)
+    own("create", "grid", "--actions", 1)
+    own("export", "-o", "grid.json")
+    with disk.fault("flush-error"):
+        errors = own.fails(6, *command, env=own.env | disk.env)
+    assert errors.count(f"{own.database} may lack the latest changes") == 1
+    assert not list(folder.glob("qremap-*"))
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer needs unlimited address space")
