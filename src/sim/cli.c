@@ -12,9 +12,8 @@ void cli_finish(void)
 
 void cli_parse(struct option_parser *parser, int argc, char **argv)
 {
-    const char *command = argv[0];
     if (!options_parse(parser, argc, argv))
-        fatal_usage("%s; see qremap-sim %s --help", parser->fault, command);
+        fatal_usage("%s; see qremap-sim %s --help", parser->fault, argv[0]);
 }
 
 void cli_print(const struct table_column *columns, json_t *value)

@@ -6,8 +6,6 @@
 #include "sim/trace/formats.h"
 #include "sim/trace/trace_job.h"
 
-#define NO_INTERVAL UINT64_MAX
-
 static const char *const MAPPERS[] = {[TRACE_GREEDY] = "greedy", [TRACE_CURVE] = "curve", NULL};
 
 static const char USAGE[] =
@@ -35,7 +33,7 @@ static struct trace *read_trace(struct trace_options options, char **paths)
             fclose(in);
     }
     struct trace *trace = trace_builder_finish(&builder);
-    if (options.has_warpx_interval && trace->format != TRACE_WARPX)
+    if (options.warpx_interval != WARPX_UNKNOWN && trace->format != TRACE_WARPX)
         fatal("--warpx-interval is given, but this is no table of WarpX's");
     return trace;
 }
@@ -102,9 +100,9 @@ static void print_scores(struct study *study, const struct trace *trace, const s
 
 void replay_command(int argc, char **argv)
 {
-    struct trace_options reading = {.max_rows = TRACE_MAX_ROWS};
+    struct trace_options reading = {.max_rows = TRACE_MAX_ROWS, .warpx_interval = WARPX_UNKNOWN};
     unsigned mapper = TRACE_GREEDY;
-    uint64_t remap_period = 1, interval = NO_INTERVAL;
+    uint64_t remap_period = 1;
     bool imbalance = false;
     const struct option_spec options[] = {
         OPTION_WORD("mapper", "KIND", &mapper, MAPPERS,
@@ -115,7 +113,7 @@ void replay_command(int argc, char **argv)
         OPTION_COUNT("ranks", "N", &reading.ranks, 1, TRACE_MAX_RANKS,
                      "how many ranks there are, if the files do not tell"),
         OPTION_FLAG("local-ids", &reading.local_ids, "each rank numbers its own objects"),
-        OPTION_COUNT("warpx-interval", "N", &interval, 0, INT32_MAX,
+        OPTION_COUNT("warpx-interval", "N", &reading.warpx_interval, 0, INT32_MAX,
                      "algo.load_balance_intervals of a WarpX job with timers,\n"
                      "whose costs are running sums; 0 takes them as they are"),
         OPTION_FLAG("imbalance", &imbalance,
@@ -127,8 +125,6 @@ void replay_command(int argc, char **argv)
     if (!*paths || (imbalance && study.plot))
         fatal_usage("%s; see qremap-sim replay --help",
                     *paths ? "--imbalance draws no --plot" : "replay needs a trace file");
-    reading.has_warpx_interval = interval != NO_INTERVAL;
-    reading.warpx_interval = reading.has_warpx_interval ? interval : 0;
 
     struct trace *trace = read_trace(reading, paths);
     struct job *job = trace_job_create(trace, mapper);
@@ -136,7 +132,8 @@ void replay_command(int argc, char **argv)
     if (imbalance)
         print_imbalance(trace, job, study.json);
     else
-        print_scores(&study, trace, job, MAPPERS[mapper], !reading.warpx_interval);
+        print_scores(&study, trace, job, MAPPERS[mapper],
+                     reading.warpx_interval == 0 || reading.warpx_interval == WARPX_UNKNOWN);
     trace_job_destroy(job);
     trace_destroy(trace);
 }

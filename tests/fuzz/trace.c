@@ -28,8 +28,7 @@ static void read_input(const uint8_t *bytes, size_t size)
     struct trace_options options = {.max_rows = 100000,
                                     .ranks = size & 1 ? 0 : 4,
                                     .local_ids = size & 2,
-                                    .has_warpx_interval = size & 4,
-                                    .warpx_interval = size & 4 ? size / 8 % 5 : 0};
+                                    .warpx_interval = size & 4 ? size / 8 % 5 : WARPX_UNKNOWN};
     struct trace_builder builder = {.options = options};
     add_files(&builder, bytes, size);
     struct trace *trace = trace_builder_finish(&builder);

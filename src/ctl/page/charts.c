@@ -46,10 +46,9 @@ void charts_write_steps(const struct job *job, const json_t *steps)
 
 void charts_write_run_times(const json_t *methods)
 {
-    enum { ROWS = CHART_COLORS };
-    double place[ROWS][CTL_CHART_POINTS], time[ROWS][CTL_CHART_POINTS];
-    struct chart_series series[ROWS];
-    size_t rows = MIN(json_array_size(methods), ROWS);
+    double place[CHART_COLORS][CTL_CHART_POINTS], time[CHART_COLORS][CTL_CHART_POINTS];
+    struct chart_series series[CHART_COLORS];
+    size_t rows = MIN(json_array_size(methods), CHART_COLORS);
     for (size_t row = 0; row < rows; row++) {
         const json_t *method = json_array_get(methods, row),
                      *jobs = json_object_get(method, "jobs");

@@ -26,13 +26,13 @@ const struct table_column decision_table_fields[] = {
 
 static struct qlearn_entry read_entry(const json_t *entry)
 {
-    const json_t *error = json_object_get(entry, "error");
+    double error = table_number(json_object_get(entry, "error"));
     return (struct qlearn_entry){
         .state = (uint64_t)json_integer_value(json_object_get(entry, "state")),
         .action = (uint32_t)json_integer_value(json_object_get(entry, "action")),
         .q = json_number_value(json_object_get(entry, "q")),
         .visits = (uint64_t)json_integer_value(json_object_get(entry, "visits")),
-        .error = json_is_number(error) ? json_number_value(error) : INFINITY,
+        .error = isnan(error) ? INFINITY : error,
     };
 }
 

@@ -4,11 +4,12 @@
 
 #include "sim/trace/trace.h"
 
+#define WARPX_UNKNOWN UINT64_MAX /* an interval that was not given */
+
 struct trace_options {
-    size_t max_rows; /* and lines; at most TRACE_MAX_ROWS */
-    uint64_t ranks;  /* 0: as many as the files tell of */
-    bool local_ids;  /* objects of the same name on different ranks are different objects */
-    bool has_warpx_interval;
+    size_t max_rows;         /* and lines; at most TRACE_MAX_ROWS */
+    uint64_t ranks;          /* 0: as many as the files tell of */
+    bool local_ids;          /* objects of the same name on different ranks are different objects */
     uint64_t warpx_interval; /* over which WarpX's timers sum their costs, or 0 if they do not */
 };
 

@@ -86,7 +86,7 @@ struct running_sum {
 
 static struct running_sum running_sum(uint64_t interval, uint64_t step_before, uint64_t step)
 {
-    if (interval == 0 || step <= step_before)
+    if (interval == 0 || interval == WARPX_UNKNOWN || step <= step_before)
         return (struct running_sum){0, 1};
     uint64_t cleared = step - step % interval;
     bool carries = cleared <= step_before;
@@ -176,7 +176,7 @@ bool warpx_read(struct fields *fields, bool comment, struct trace_builder *build
         if (*fields_text(fields, 0) != '#' && !width_in_header(fields))
             read_row(&file);
     } while (fields_next_row(fields));
-    if (!builder->options.has_warpx_interval)
+    if (builder->options.warpx_interval == WARPX_UNKNOWN)
         refuse_running_sums(&file);
     free(file.costs);
     return true;
