@@ -159,6 +159,22 @@ say(json.loads(replies.readline()))
     assert "result" in closed and len(ctl.json("jobs")["jobs"]) == 1
 
 
+def test_the_refusal_of_a_commit_without_an_id_goes_to_no_other_request(ctl, exported):
+    at_once = """
+(page,) = json.load(open('grid.json'))
+call('import.add', profile='grid', header=page['header'], rows=page['rows'])
+batch = [dict(jsonrpc='2.0', method='import.commit'), dict(jsonrpc='2.0', id=1, method='sync')]
+line.sendall(json.dumps(batch).encode() + b'\\n')
+say(json.loads(replies.readline()))
+"""
+    importer = paused(ctl, "pause()", at_once)
+    ctl("create", "grid", *AVERAGING)
+    resume(importer)
+    assert said(importer) == [{"jsonrpc": "2.0", "id": 1, "result": {}}]
+    ctl.finish(importer)
+    assert entries(ctl) == {}
+
+
 def test_a_merge_that_overlooks_a_jobs_earlier_log_does_not_drop_it(ctl):
     ctl("create", "grid", *AVERAGING)
     process = paused(ctl, *["learn(3); call('sync'); pause()"] * 2)
