@@ -114,8 +114,8 @@ static int find_and_become_daemon(void *launch)
     return become_daemon(launch);
 }
 
-/* As fork does, but with no call of _exit, which the libraries must not have. */
-static bool launch_child(struct launch *launch, pid_t *child)
+/* Not fork, as the libraries may call no _exit. Not inline, as a job's stack may be small. */
+__attribute__((noinline)) static bool launch_child(struct launch *launch, pid_t *child)
 {
     char stack[STACK_BYTES];
     if ((*child = __clone(find_and_become_daemon, stack + sizeof stack, SIGCHLD, launch)) < 0)

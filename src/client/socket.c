@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/descriptors.h"
+#include "client/limits.h"
 
 bool client_socket_wait(int fd, short events, double deadline, struct client_error *error)
 {
@@ -88,12 +89,19 @@ size_t client_socket_read(int fd, char *bytes, size_t capacity, double deadline,
     return 0;
 }
 
+/* glibc takes thread-local data out of the stack, and by default may leave only a few KiB. */
 bool client_start_thread(pthread_t *thread, void *(*work)(void *), void *argument)
 {
+    pthread_attr_t attributes;
+    size_t default_bytes;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &default_bytes);
+    pthread_attr_setstacksize(&attributes, default_bytes + CLIENT_THREAD_STACK);
     sigset_t all, previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    bool started = pthread_create(thread, NULL, work, argument) == 0;
+    bool started = pthread_create(thread, &attributes, work, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
     return started;
 }

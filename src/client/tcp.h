@@ -5,7 +5,7 @@
 #include "client/client.h"
 
 /*
- * `endpoint` is HOST or [IPV6], with or without :PORT. `munge_socket` is NULL for MUNGE's default.
+ * `endpoint` is HOST or [IPV6], with or without :PORT. `munge_socket` is "" for MUNGE's default.
  * Blocks for as long as the resolver or munged do.
  */
 struct client *client_tcp_connect(const char *endpoint, const char *munge_socket,

@@ -47,6 +47,14 @@ def test_a_root_rank_on_another_node_than_run_keeps_what_it_learns(ctl):
     assert leftovers(ctl) == [] and list(ctl.folder.glob("qremap-*")) == []
 
 
+def test_a_program_whose_thread_local_data_fills_a_default_stack_gets_its_daemon(ctl, program):
+    """The tunable stands for large threadprivate arrays, which glibc takes from each stack."""
+    program.env["GLIBC_TUNABLES"] = f"glibc.rtld.optional_static_tls={32 << 20}"
+    process = program.spawn()
+    assert said(process) == UNDISTURBED
+    assert program.finish(process) == ("", "") and ctl.names() == ["flow"]
+
+
 def test_the_job_starts_trained_and_its_daemon_has_only_unix_sockets(ctl, program):
     ctl(*job("train('flow')"))
     process = program.spawn()
