@@ -54,8 +54,7 @@ static uint64_t read_used(const char *folder, const char *const *keys)
     return used;
 }
 
-/* A container may see only the end of the path, as the mount itself: so missing folders are fine.
- */
+/* A container may see only the path's end, as the mount itself: so missing folders are fine. */
 static void add_groups(struct cgroup_memory *memory, const struct hierarchy *hierarchy,
                        const char *path)
 {

@@ -55,9 +55,9 @@ static int is_abandoned(void *store)
     return atomic_load(&((struct store *)store)->abandoned);
 }
 
-static void check_pages(struct store *store)
+void store_check(struct store *store)
 {
-    if (store->failure)
+    if (store->failure || store->checked)
         return;
     sqlite3_progress_handler(store->db, CHECK_PROGRESS_STEPS, is_abandoned, store);
     sql_query(store, "PRAGMA quick_check(1)", "");
@@ -68,15 +68,6 @@ static void check_pages(struct store *store)
     sqlite3_progress_handler(store->db, 0, NULL, NULL);
     sqlite3_db_release_memory(store->db);
     store->checked = !store->failure;
-    store->keep_wal &= !store->checked;
-}
-
-enum store_status store_check(struct store *store)
-{
-    store->failure = STORE_OK;
-    if (!store->checked)
-        check_pages(store);
-    return store->failure;
 }
 
 void store_prepare(struct store *store, bool thorough)
@@ -85,7 +76,7 @@ void store_prepare(struct store *store, bool thorough)
     store->bytes = sql_file_bytes(store);
     int64_t format = store->bytes > 0 ? schema_check(store) : 0;
     if (thorough || store->bytes <= SMALL_DATABASE_BYTES)
-        check_pages(store);
+        store_check(store);
     schema_upgrade(store, format);
     store->last_job = sql_run(store, "SELECT last_job FROM counters", "");
 }
@@ -94,7 +85,7 @@ void store_prepare(struct store *store, bool thorough)
 static void open_writer(struct store *store, const char *path, const char *vfs)
 {
     store_connect(store, path, vfs);
-    store->keep_wal = file_has_wal(path);
+    store->inherited_wal = file_has_wal(path);
     sql_script(store, "PRAGMA synchronous = FULL");
     /* A start of the log and an upgrade write to the file, which must be sound for that. */
     store_prepare(store, !sql_run(store, IS_LOGGING, "") ||

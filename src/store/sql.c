@@ -64,7 +64,7 @@ void store_close(struct store *store)
         sqlite3_finalize(store->statements[i]);
         store->statements[i] = NULL;
     }
-    if (store->db && store->keep_wal)
+    if (store->db && store->inherited_wal && !store->checked)
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_close(store->db);
     store->db = NULL;

@@ -35,7 +35,7 @@ enum store_status {
     STORE_FAILED,
 };
 
-/* It starts as zeros. A failure sticks until the next transaction or check begins. */
+/* It starts as zeros. A failure sticks until the next transaction begins. */
 struct store {
     enum store_status failure;
     char error[STORE_ERROR_SIZE];
@@ -54,7 +54,7 @@ struct store {
     struct sqlite3_stmt *row; /* the query that stands at a row, or NULL */
     bool writing;
     bool checked;
-    bool keep_wal; /* one from an earlier process must not be checkpointed into a refused file */
+    bool inherited_wal; /* from an earlier process: it must not go into a file that is refused */
     _Atomic int64_t last_job; /* the highest number given out, which each commit saves */
 };
 
@@ -64,7 +64,7 @@ typedef void store_log_fn(int level, const char *format, ...) __attribute__((for
 bool store_is_local(const char *path); /* on a file system that no other host shares */
 
 /* Opening checks only a small database for corruption. Call this before the first write. */
-enum store_status store_check(struct store *store);
+void store_check(struct store *store);
 
 /* A further connection for reading, to be closed before the writer. Safe in any thread. */
 void store_open_reader(struct store *store, const struct store *writer);

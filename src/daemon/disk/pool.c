@@ -1,5 +1,4 @@
-/* Queues of tasks for a few threads each, and an eventfd that brings them back to the event loop.
- */
+/* Queues of tasks for a few threads each. An eventfd brings them back to the event loop. */
 #include "daemon/disk/pool.h"
 
 #include <pthread.h>
@@ -11,27 +10,31 @@
 #include "daemon/state/service.h"
 #include "daemon/util.h"
 
-enum { STACK_BYTES = 2 << 20 };
-
-static const unsigned max_threads[] = {
-    [POOL_READERS] = 3, [POOL_COPIERS] = 2, [POOL_HELPERS] = 2, [POOL_SAVER] = 1, [POOL_MUNGE] = 4};
+enum { STACK_BYTES = 2 << 20, MOST_THREADS = 4 };
 
 struct task {
     work_fn *work;
     wake_fn *wake;
     void *context;
-    bool reads;
     char error[STORE_ERROR_SIZE];
     struct task *prev, *next;
 };
 
 static struct queue {
     pthread_cond_t submitted;
+    unsigned max_threads;
+    bool reads;
     struct task *tasks;
     unsigned unfinished;
     unsigned thread_count;
-    pthread_t *threads;
-} queues[COUNT_OF(max_threads)];
+    pthread_t threads[MOST_THREADS];
+} queues[] = {
+    [POOL_READERS] = {PTHREAD_COND_INITIALIZER, .max_threads = 3, .reads = true},
+    [POOL_COPIERS] = {PTHREAD_COND_INITIALIZER, .max_threads = 2, .reads = true},
+    [POOL_HELPERS] = {PTHREAD_COND_INITIALIZER, .max_threads = 2},
+    [POOL_SAVER] = {PTHREAD_COND_INITIALIZER, .max_threads = 1},
+    [POOL_MUNGE] = {PTHREAD_COND_INITIALIZER, .max_threads = MOST_THREADS},
+};
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* for those, and the next two */
 static struct task *finished;
@@ -39,29 +42,31 @@ static bool stopping;
 static struct event *signalled;
 static int signal_fd;
 
+_Thread_local struct store pool_reader;
+
 /* A thread opens its reader when it first needs it. */
-static void run_read(struct task *task, struct store *reader)
+static void run_read(struct task *task)
 {
-    if (!reader->db)
-        store_open_reader(reader, &service.store);
-    if (reader->db) {
-        store_begin_read(reader);
-        task->work(task->context, reader);
-        store_end(reader);
+    if (!pool_reader.db)
+        store_open_reader(&pool_reader, &service.store);
+    if (pool_reader.db) {
+        store_begin_read(&pool_reader);
+        task->work(task->context);
+        store_end(&pool_reader);
     }
-    snprintf(task->error, sizeof task->error, "%s", reader->failure ? reader->error : "");
+    snprintf(task->error, sizeof task->error, "%s", pool_reader.failure ? pool_reader.error : "");
 }
 
 /* Called with the mutex held, which it drops during the work. */
-static void run_first_task(struct queue *queue, struct store *reader)
+static void run_first_task(struct queue *queue)
 {
     struct task *task = queue->tasks;
     DL_DELETE(queue->tasks, task);
     pthread_mutex_unlock(&mutex);
-    if (task->reads)
-        run_read(task, reader);
+    if (queue->reads)
+        run_read(task);
     else
-        task->work(task->context, NULL);
+        task->work(task->context);
     pthread_mutex_lock(&mutex);
     DL_APPEND(finished, task);
     queue->unfinished--;
@@ -73,16 +78,15 @@ static void run_first_task(struct queue *queue, struct store *reader)
 static void *serve_queue(void *argument)
 {
     struct queue *queue = argument;
-    struct store reader = {0};
     pthread_mutex_lock(&mutex);
     while (queue->tasks || !stopping) {
         if (queue->tasks)
-            run_first_task(queue, &reader);
+            run_first_task(queue);
         else
             pthread_cond_wait(&queue->submitted, &mutex);
     }
     pthread_mutex_unlock(&mutex);
-    store_close(&reader);
+    store_close(&pool_reader);
     return NULL;
 }
 
@@ -105,15 +109,14 @@ void pool_submit(enum pool pool, work_fn *work, wake_fn *wake, void *context)
 {
     struct queue *queue = &queues[pool];
     struct task *task = NEW(struct task);
-    *task = (struct task){work, wake, context, .reads = pool <= POOL_COPIERS};
+    *task = (struct task){work, wake, .context = context};
     pthread_mutex_lock(&mutex);
     DL_APPEND(queue->tasks, task);
-    if (++queue->unfinished > queue->thread_count && queue->thread_count < max_threads[pool])
+    if (++queue->unfinished > queue->thread_count && queue->thread_count < queue->max_threads)
         start_thread(queue);
     if (queue->thread_count == 0) { /* none could be started, and late is better than never */
-        struct store reader = {0};
-        run_first_task(queue, &reader);
-        store_close(&reader);
+        run_first_task(queue);
+        store_close(&pool_reader);
     }
     pthread_mutex_unlock(&mutex);
     pthread_cond_signal(&queue->submitted);
@@ -141,10 +144,6 @@ bool pools_start(void)
     if ((signal_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
         return false;
     stopping = false;
-    for (size_t i = 0; i < COUNT_OF(queues); i++) {
-        queues[i] = (struct queue){.threads = must(calloc(max_threads[i], sizeof(pthread_t)))};
-        pthread_cond_init(&queues[i].submitted, NULL);
-    }
     signalled = must(event_new(service.base, signal_fd, EV_READ | EV_PERSIST, on_finished, NULL));
     event_add(signalled, NULL);
     return true;
@@ -157,10 +156,8 @@ void pools_stop(void)
     pthread_mutex_unlock(&mutex);
     for (struct queue *queue = queues; queue < queues + COUNT_OF(queues); queue++) {
         pthread_cond_broadcast(&queue->submitted);
-        for (unsigned i = 0; i < queue->thread_count; i++)
-            pthread_join(queue->threads[i], NULL);
-        pthread_cond_destroy(&queue->submitted);
-        free(queue->threads);
+        while (queue->thread_count > 0)
+            pthread_join(queue->threads[--queue->thread_count], NULL);
     }
     on_finished(signal_fd, EV_READ, NULL);
     event_free(signalled);

@@ -13,11 +13,22 @@ enum pool {
     POOL_MUNGE,
 };
 
-/* Readers and copiers get a store of their own, inside a transaction. The others get NULL. */
-typedef void work_fn(void *context, struct store *reader);
+typedef void work_fn(void *context);
+
+/* For the work of readers and copiers: their thread's own store, inside a transaction. */
+extern _Thread_local struct store pool_reader;
 
 /* Ends a wait, on the event loop, with NULL or the store's failure. It must not run any request. */
 typedef void wake_fn(void *context, const char *error);
+
+/* In the list of a profile that is being loaded, or of the saver. */
+struct waiter {
+    wake_fn *wake;
+    void *context;
+    uint64_t batch;   /* that the saver has to write */
+    uint64_t attempt; /* its first whose failure counts: an earlier fault may be over */
+    struct waiter *prev, *next;
+};
 
 /* False, with errno set, if no descriptor is left. */
 bool pools_start(void);

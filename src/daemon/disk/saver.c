@@ -24,14 +24,6 @@ struct batch {
     bool sweeps; /* it has discarded pairs to delete, if nothing else */
 };
 
-struct waiter {
-    wake_fn *wake;
-    void *context;
-    uint64_t batch;   /* that has to be written */
-    uint64_t attempt; /* the first whose failure counts: an earlier fault may be over */
-    struct waiter *prev, *next;
-};
-
 static struct saver {
     struct event *timer;
     bool busy;    /* the thread owns the store, and the members from `batch` on */
@@ -42,13 +34,10 @@ static struct saver {
     uint64_t batches;
     uint64_t attempts;
     struct waiter *waiters;
-    struct saver_health health;
     char error[STORE_ERROR_SIZE];
 
     struct batch batch;
-    bool has_leftovers;
     bool has_discarded;
-    enum store_status outcome;
     const char *conflict;
 } saver;
 
@@ -104,11 +93,10 @@ static void write_change(struct store *store, const struct change *change)
     store_trim_history(store, key->owner, change->max_pairs);
 }
 
-static void write_batch(void *writer, struct store *unused)
+static void write_batch(void *writer)
 {
-    (void)unused;
     store_begin_write(writer);
-    if (saver.has_leftovers)
+    if (service.saving.commits == 0) /* any stage is an earlier process's */
         store_discard_all_stages(writer);
     for (const struct slice *slice = saver.batch.slices; slice; slice = slice->next) {
         if (slice->count > 0)
@@ -120,7 +108,7 @@ static void write_batch(void *writer, struct store *unused)
         write_change(writer, change);
     saver.has_discarded = store_sweep(writer, SWEEP_PAIRS);
     saver.conflict = store_share(writer);
-    saver.outcome = store_end(writer) ? STORE_OK : STORE_FAILED;
+    store_end(writer);
 }
 
 static void release_batch(struct batch *batch)
@@ -130,7 +118,7 @@ static void release_batch(struct batch *batch)
         free(slice);
     struct change *change, *next;
     DL_FOREACH_SAFE (batch->changes, change, next) {
-        saver.health.unsaved--;
+        service.saving.unsaved--;
         profile_release(change->profile);
         while (change->jobs)
             store_drop_job(&change->jobs);
@@ -145,7 +133,7 @@ static void release_batch(struct batch *batch)
 
 static void wake_waiters(void)
 {
-    const char *error = saver.health.error;
+    const char *error = service.saving.error;
     struct waiter *waiter;
     while ((waiter = saver.waiters) && (error ? saver.refused || waiter->attempt <= saver.attempts
                                               : waiter->batch <= saver.batches)) {
@@ -157,27 +145,26 @@ static void wake_waiters(void)
 
 static void note_failure(struct store *store)
 {
-    if (!saver.health.error || strcmp(saver.error, store->error) != 0)
+    if (!service.saving.error || strcmp(saver.error, store->error) != 0)
         log_error("cannot save to %s: %s; advice goes on, and saving will be retried", store->path,
                   store->error);
     snprintf(saver.error, sizeof saver.error, "%s", store->error);
-    saver.health.error = saver.error;
-    saver.health.failures++;
+    service.saving.error = saver.error;
+    service.saving.failures++;
 }
 
 static void note_success(struct store *store)
 {
-    if (saver.health.error) {
+    if (service.saving.error) {
         log_line(LOG_NOTICE, "saving to %s works again", store->path);
         saver.overdue = true;
     }
-    saver.health.error = NULL;
-    saver.health.conflict = saver.conflict;
-    saver.health.commits++;
-    saver.health.bytes = store->bytes;
-    saver.health.last_commit = clock_date();
+    service.saving.error = NULL;
+    service.saving.conflict = saver.conflict;
+    service.saving.commits++;
+    service.saving.bytes = store->bytes;
+    service.saving.last_commit = clock_date();
     release_batch(&saver.batch);
-    saver.has_leftovers = false;
     saver.open.sweeps = saver.has_discarded;
 }
 
@@ -193,10 +180,10 @@ static void plan_next(void)
 static void on_written(void *writer, const char *unused)
 {
     (void)unused;
-    if (saver.outcome == STORE_OK)
-        note_success(writer);
-    else
+    if (service.store.failure)
         note_failure(writer);
+    else
+        note_success(writer);
     wake_waiters();
     plan_next();
 }
@@ -247,7 +234,7 @@ struct change *saver_change(struct profile *profile)
         profile->change->profile = profile;
         profile_hold(profile);
         DL_APPEND(saver.open.changes, profile->change);
-        saver.health.unsaved++;
+        service.saving.unsaved++;
         start_soon();
     }
     return profile->change;
@@ -261,7 +248,7 @@ void saver_stage(uint64_t stage, const struct store_pair *pairs, size_t count)
         memcpy(slice->pairs, pairs, count * sizeof *pairs);
     DL_APPEND(saver.open.slices, slice);
     saver.open.staged_pairs += count;
-    if (saver_staging_is_full() && !saver.health.error)
+    if (saver_staging_is_full() && !service.saving.error)
         timer_start(saver.timer, 0);
     else
         start_soon();
@@ -291,27 +278,21 @@ bool saver_wait(wake_fn *wake, void *context)
     return true;
 }
 
-const struct saver_health *saver_health(void)
-{
-    return &saver.health;
-}
-
 /* Starting and stopping */
 
-static void check_database(void *writer, struct store *unused)
+static void check_database(void *writer)
 {
-    (void)unused;
-    saver.outcome = store_check(writer);
+    store_check(writer);
 }
 
 /* A check that could not finish is no verdict. */
 static void on_checked(void *writer, const char *unused)
 {
     (void)writer, (void)unused;
-    saver.refused = saver.outcome == STORE_REFUSED;
+    saver.refused = service.store.failure == STORE_REFUSED;
     if (saver.refused) {
-        saver.health.error = service.store.error;
-        log_error("cannot use the database %s: %s", service.store.path, saver.health.error);
+        service.saving.error = service.store.error;
+        log_error("cannot use the database %s: %s", service.store.path, service.saving.error);
         event_base_loopbreak(service.base);
     }
     plan_next();
@@ -319,22 +300,21 @@ static void on_checked(void *writer, const char *unused)
 
 void saver_start(bool has_leftovers)
 {
-    saver =
-        (struct saver){.busy = true, .open.sweeps = has_leftovers, .has_leftovers = has_leftovers};
-    saver.health.bytes = service.store.bytes;
+    saver = (struct saver){.busy = true, .open.sweeps = has_leftovers};
+    service.saving = (struct saver_health){.bytes = service.store.bytes};
     saver.timer = must(evtimer_new(service.base, on_timer, &service.store));
     pool_submit(POOL_SAVER, check_database, on_checked, &service.store);
 }
 
 static bool save_all(void)
 {
-    uint64_t give_up_at = saver.health.failures + FINAL_SAVE_ATTEMPTS;
-    while (saver.health.unsaved && !saver.refused && saver.health.failures < give_up_at) {
+    uint64_t give_up_at = service.saving.failures + FINAL_SAVE_ATTEMPTS;
+    while (service.saving.unsaved && !saver.refused && service.saving.failures < give_up_at) {
         if (!saver.busy)
             on_timer(-1, EV_TIMEOUT, &service.store);
         event_base_loop(service.base, EVLOOP_ONCE);
     }
-    return !saver.health.unsaved;
+    return !service.saving.unsaved;
 }
 
 void saver_flush(void)
@@ -346,7 +326,7 @@ void saver_flush(void)
 enum store_status saver_stop(void)
 {
     enum store_status status = saver.refused ? STORE_REFUSED : STORE_OK;
-    if (saver.health.unsaved && !saver.refused) {
+    if (service.saving.unsaved && !saver.refused) {
         log_error("giving up: the latest changes are not saved: %s", saver.error);
         status = STORE_FAILED;
     }

@@ -28,16 +28,6 @@ struct change {
     struct change *prev, *next;
 };
 
-struct saver_health {
-    const char *error;    /* NULL while all is well */
-    const char *conflict; /* why the latest batch's `only_new` imports were left out, or NULL */
-    uint64_t commits;
-    uint64_t failures;
-    uint64_t unsaved; /* changes */
-    uint64_t bytes;
-    double last_commit; /* a date, or 0 */
-};
-
 /*
  * Takes over service.store and begins by checking the database. If that is corrupt, it breaks the
  * event loop and never writes. Otherwise it removes what an unfinished import or deletion has left.
@@ -65,7 +55,5 @@ bool saver_staging_is_full(void);
  * succeeded or failed. Waiters are woken in the order in which they came.
  */
 bool saver_wait(wake_fn *wake, void *context);
-
-const struct saver_health *saver_health(void);
 
 #endif

@@ -109,7 +109,7 @@ static void on_event(evutil_socket_t fd, short what, void *argument)
 static bool admit(int fd, const struct user *user, bool admin)
 {
     uint64_t limit = service.settings.max_connections;
-    uint64_t share = listeners_capacity() - listeners_capacity() / 16;
+    uint64_t share = service.max_clients - service.max_clients / 16;
     if (!admin && share < limit)
         limit = share;
     if (user->connections < limit) {

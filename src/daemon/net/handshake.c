@@ -86,9 +86,8 @@ static void let_in(struct handshake *handshake)
     finish(handshake);
 }
 
-static void check_credential(void *argument, struct store *unused)
+static void check_credential(void *argument)
 {
-    (void)unused;
     struct handshake *handshake = argument;
     if (!atomic_load(&handshake->over))
         handshake->refusal = credential_check(handshake->munge_socket, handshake->credential,
@@ -184,7 +183,7 @@ static bool send_challenge(struct handshake *handshake)
 void handshake_begin(int fd)
 {
     /* Strangers get only a share of the descriptors, and the silent cannot keep the prompt out. */
-    if (pending_count >= MAX_HANDSHAKES || pending_count > listeners_capacity() / 2)
+    if (pending_count >= MAX_HANDSHAKES || pending_count > service.max_clients / 2)
         refuse(pending, "too many peers are authenticating");
     struct handshake *handshake = NEW(struct handshake);
     handshake->fd = fd;

@@ -19,15 +19,9 @@ struct listener {
 };
 
 static struct listener *listeners;
-static uint64_t clients, capacity;
-static struct event *retry; /* pending after accept has failed */
+static uint64_t clients;
+static struct event *retry; /* ends a rest */
 static int rested_for;      /* the cause last logged, until the backlog is empty again */
-
-static void resume(void)
-{
-    for (const struct listener *listener = listeners; listener; listener = listener->next)
-        event_add(listener->event, NULL);
-}
 
 static void rest(int cause)
 {
@@ -41,13 +35,14 @@ static void rest(int cause)
 static void on_retry(evutil_socket_t fd, short what, void *unused)
 {
     (void)fd, (void)what, (void)unused;
-    resume();
+    for (const struct listener *listener = listeners; listener; listener = listener->next)
+        event_add(listener->event, NULL);
 }
 
 /* False when there is nobody more to accept for now. */
 static bool accept_one(const struct listener *listener)
 {
-    if (clients >= capacity) {
+    if (clients >= service.max_clients) {
         rest(EMFILE);
         return false;
     }
@@ -83,7 +78,8 @@ void listeners_add(int fd, void (*welcome)(int fd))
 {
     if (!listeners) {
         uint64_t most = raise_descriptor_limit();
-        capacity = most / 2 > RESERVED_DESCRIPTORS ? most - RESERVED_DESCRIPTORS : most / 2;
+        service.max_clients =
+            most / 2 > RESERVED_DESCRIPTORS ? most - RESERVED_DESCRIPTORS : most / 2;
         retry = must(evtimer_new(service.base, on_retry, NULL));
     }
     evutil_make_socket_nonblocking(fd);
@@ -107,14 +103,10 @@ void listeners_close(void)
     }
 }
 
-uint64_t listeners_capacity(void)
-{
-    return capacity;
-}
-
 void listeners_dismiss(int fd)
 {
     close(fd);
     clients--;
-    resume();
+    if (rested_for)
+        timer_start(retry, 0);
 }

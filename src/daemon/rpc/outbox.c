@@ -55,8 +55,8 @@ static void on_saved(void *outbox, const char *error)
 
 static void on_import_saved(void *outbox, const char *error)
 {
-    if (!error && saver_health()->conflict)
-        release(outbox, ERROR_EXISTS, saver_health()->conflict);
+    if (!error && service.saving.conflict)
+        release(outbox, ERROR_EXISTS, service.saving.conflict);
     else
         on_saved(outbox, error);
 }

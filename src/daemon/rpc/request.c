@@ -118,10 +118,9 @@ void request_await_saving(struct request *request)
 }
 
 /* The connection is at rest meanwhile, so this thread has the request and its arena to itself. */
-static void run_offloaded(void *argument, struct store *reader)
+static void run_offloaded(void *argument)
 {
     struct request *request = argument;
-    request->reader = reader;
     run_phase(request, request->offloaded);
 }
 

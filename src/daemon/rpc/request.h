@@ -58,9 +58,8 @@ struct request {
     request_phase *phase;    /* the one to run next, if any */
     struct profile *profile; /* held until the running phase is over */
     bool waiting;
-    request_phase *offloaded; /* to `pool`, where it may use `reader` */
+    request_phase *offloaded; /* to `pool`, where it may use pool_reader */
     enum pool pool;
-    struct store *reader;
     bool needs_saved;
 
     enum error_kind error;
@@ -93,12 +92,10 @@ _Noreturn void request_fail(struct request *request, enum error_kind kind, const
 void request_check_memory(struct request *request, bool available);
 void request_check_limit(struct request *request, const char *what, uint64_t used, uint64_t limit);
 
-/* The profile or its empty place, once in a phase. If it has to be loaded, the phase starts again.
- */
+/* The profile or its empty place, once in a phase. After a load, the phase starts again. */
 struct profile *request_profile(struct request *request, const struct store_key *key);
 
-/* Starts the phase again once the changes so far, if there are any, are saved, or that has failed.
- */
+/* If there are unsaved changes, starts the phase again once saving has succeeded or failed. */
 void request_await_saving(struct request *request);
 
 /* What a read wants of changes that are not yet on disk. */

@@ -95,9 +95,8 @@ static void parse_line(struct session *session, struct evbuffer *text, size_t le
     evbuffer_drain(text, length);
 }
 
-static void parse_long_line(void *argument, struct store *unused)
+static void parse_long_line(void *argument)
 {
-    (void)unused;
     struct session *session = argument;
     parse_line(session, session->long_line, session->message_bytes);
 }

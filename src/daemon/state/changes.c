@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <utlist.h>
 
-#include "daemon/limits.h"
 #include "daemon/memory.h"
 #include "daemon/util.h"
 

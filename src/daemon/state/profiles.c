@@ -9,7 +9,6 @@
 #include "daemon/limits.h"
 #include "daemon/memory.h"
 #include "daemon/util.h"
-#include "store/runs/private.h"
 
 static struct profile *all;  /* by key */
 static struct profile *idle; /* those without holds, least recently used first */
@@ -18,9 +17,8 @@ static struct event *trim_timer;
 
 /* Tables */
 
-static void destroy_table(void *table, struct store *unused)
+static void destroy_table(void *table)
 {
-    (void)unused;
     qlearn_destroy(table);
     malloc_trim(0);
 }
@@ -163,12 +161,6 @@ static bool evict_for_room(void)
 
 static const char does_not_fit[] = "does not fit in memory";
 
-struct load_waiter {
-    wake_fn *wake;
-    void *context;
-    struct load_waiter *prev, *next;
-};
-
 struct loading {
     struct profile *profile; /* the thread only reads its key */
     bool may_take_long;
@@ -188,15 +180,16 @@ static enum memory_use table_use(const struct store_profile *profile)
     return is_large(profile) ? MEMORY_BULK : MEMORY_ORDINARY;
 }
 
-static void read_profile(void *argument, struct store *store)
+static void read_profile(void *argument)
 {
     struct loading *loading = argument;
     const struct store_profile *stored = &loading->stored;
-    loading->found = store_find_profile(store, &loading->profile->stored.key, &loading->stored);
+    loading->found =
+        store_find_profile(&pool_reader, &loading->profile->stored.key, &loading->stored);
     if (!loading->found || (is_large(stored) && !loading->may_take_long))
         return;
     if (memory_reserve(table_bytes(stored), table_use(stored))) {
-        loading->table = store_load_table(store, stored, &loading->fault);
+        loading->table = store_load_table(&pool_reader, stored, &loading->fault);
         memory_release(table_bytes(stored));
     } else {
         loading->fault = (struct qlearn_fault){"table", does_not_fit};
@@ -212,7 +205,7 @@ static void on_loaded(void *argument, const char *error)
         pool_submit(POOL_COPIERS, read_profile, on_loaded, loading);
         return;
     }
-    struct load_waiter *waiter, *next;
+    struct waiter *waiter, *next;
     DL_FOREACH_SAFE (profile->waiters, waiter, next) {
         waiter->wake(waiter->context, error);
         free(waiter);
@@ -281,8 +274,8 @@ struct profile *profiles_get(const struct store_key *key, wake_fn *wake, void *c
     }
     if (!profile)
         profile = start_loading(key);
-    struct load_waiter *waiter = NEW(struct load_waiter);
-    *waiter = (struct load_waiter){.wake = wake, .context = context};
+    struct waiter *waiter = NEW(struct waiter);
+    *waiter = (struct waiter){.wake = wake, .context = context};
     DL_APPEND(profile->waiters, waiter);
     return NULL;
 }

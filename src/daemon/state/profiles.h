@@ -25,7 +25,7 @@ struct profile {
     struct change *change;     /* NULL while nothing has changed since the last batch */
 
     /* Private */
-    struct load_waiter *waiters; /* NULL once it is loaded */
+    struct waiter *waiters; /* NULL once it is loaded */
     uint64_t holds;
     struct profile *prev, *next; /* among the idle ones */
     UT_hash_handle hh;

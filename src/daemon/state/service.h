@@ -39,12 +39,24 @@ struct counters {
     uint64_t authentication_failures;
 };
 
+struct saver_health {
+    const char *error;    /* NULL while all is well */
+    const char *conflict; /* why the latest batch's `only_new` imports were left out, or NULL */
+    uint64_t commits;
+    uint64_t failures;
+    uint64_t unsaved; /* changes */
+    uint64_t bytes;
+    double last_commit; /* a date, or 0 */
+};
+
 extern struct service {
     struct event_base *base;
     struct settings settings;
     struct store store;
     double started; /* on the monotonic clock */
     struct counters counters;
+    struct saver_health saving;
+    uint64_t max_clients; /* whose sockets may be open at once */
     struct user *users;
 } service;
 

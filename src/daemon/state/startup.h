@@ -5,8 +5,7 @@
 #include "daemon/state/service.h"
 #include "store/runs/private.h"
 
-/* Needs service.base and service.settings. Logs why if it fails. For `use` see store_open_shared.
- */
+/* Needs service.base and service.settings. Logs any failure. For `use` see store_open_shared. */
 enum store_status service_start(const char *database, const struct store_use *use);
 
 /* Once every session is gone: saves what is left. Anything but STORE_OK means that it could not. */

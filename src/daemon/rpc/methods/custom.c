@@ -72,9 +72,8 @@ static void method_learn(struct request *request)
     }
     request_check_memory(request,
                          memory_available(PAIR_BYTES, is_new ? MEMORY_BULK : MEMORY_ORDINARY));
-    /* A flood over a huge table goes at the disk's pace, so that no commit grows to take a second.
-     */
-    if (qlearn_changed_count(table) >= FLOOD_PAIRS && !saver_health()->error)
+    /* A flood over a huge table goes at the disk's pace, so that no commit takes a second. */
+    if (qlearn_changed_count(table) >= FLOOD_PAIRS && !service.saving.error)
         request_await_saving(request);
 
     struct qlearn_result result = qlearn_update(table, &step);

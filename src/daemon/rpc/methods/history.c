@@ -41,7 +41,7 @@ static int64_t read_job_id(struct request *request)
 static void read_finished_job(struct request *request)
 {
     struct store_job job = {.id = read_job_id(request)};
-    answer_job(request, &job, store_find_job(request->reader, job.id, &job), false);
+    answer_job(request, &job, store_find_job(&pool_reader, job.id, &job), false);
 }
 
 static void method_get(struct request *request)
@@ -111,7 +111,7 @@ static void list_finished(struct request *request)
 {
     struct job_listing *list = request->context;
     size_t room = list->limit - list->count;
-    size_t found = store_list_jobs(request->reader, &list->filter, list->below,
+    size_t found = store_list_jobs(&pool_reader, &list->filter, list->below,
                                    list->jobs + list->count, room + 1);
     list->count += found < room ? found : room;
     if (list->count > list->live_count)

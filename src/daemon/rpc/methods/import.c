@@ -155,8 +155,8 @@ static void method_add(struct request *request)
     struct store_key key = param_key(request->params);
     const json_t *rows = param_array(request->params, "rows", 0, MAX_IMPORT_ROWS);
     struct profile *target = request_profile(request, &key);
-    if (saver_staging_is_full() && saver_health()->error)
-        request_fail(request, ERROR_STORE, "the database failed: %s", saver_health()->error);
+    if (saver_staging_is_full() && service.saving.error)
+        request_fail(request, ERROR_STORE, "the database failed: %s", service.saving.error);
     if (saver_staging_is_full())
         request_await_saving(request);
     size_t bytes = PROFILE_BYTES + json_array_size(rows) * PAIR_BYTES;

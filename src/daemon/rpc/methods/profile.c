@@ -81,8 +81,8 @@ struct profile_listing {
 static void read_listing(struct request *request)
 {
     struct profile_listing *list = request->context;
-    list->count = store_list_profiles(request->reader, list->owner, &list->after, list->rows,
-                                      list->limit + 1);
+    list->count =
+        store_list_profiles(&pool_reader, list->owner, &list->after, list->rows, list->limit + 1);
 }
 
 /* The cursor is the last key, as "owner:name". */

@@ -84,8 +84,7 @@ static void method_open(struct request *request)
                      "profile '%s' is a custom profile, for learn and choose", key.name);
     check_sound(request, &key, profile->fault);
     const struct job *job = job_open(profile, &options, &request->caller->jobs);
-    if (!job)
-        request_fail(request, ERROR_INTERNAL, "%s", memory_refuse());
+    request_check_memory(request, job != NULL);
     json_t *memory = wants_memory ? json_numbers(job->known.memory, FORECAST_MEMORY) : NULL;
     request_answer(request, json_pack("{sI so*}", "job", (json_int_t)job->id, "forecast", memory));
 }

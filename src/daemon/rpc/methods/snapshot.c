@@ -199,7 +199,7 @@ static void copy_records(struct request *request, struct snapshot *snapshot)
     struct store_pair pairs[PAGE_ROWS];
     size_t copied = 0;
     for (size_t count = 1; count > 0; copied += count) {
-        count = store_read_pairs(request->reader, &snapshot->key, copied, pairs, PAGE_ROWS);
+        count = store_read_pairs(&pool_reader, &snapshot->key, copied, pairs, PAGE_ROWS);
         if (count > 0 && pairs[count - 1].position != copied + count - 1)
             break;
         for (size_t i = 0; i < count; i++)
@@ -215,10 +215,10 @@ static void begin_export(struct request *request)
     struct snapshot *snapshot = request->context;
     const struct store_key *key = &snapshot->key;
     struct store_profile profile;
-    check_found(request, key, store_find_profile(request->reader, key, &profile));
+    check_found(request, key, store_find_profile(&pool_reader, key, &profile));
     check_room(request, profile.pairs);
     snapshot->size = profile.pairs;
-    snapshot->header = header_to_json(&profile, store_read_memory(request->reader, key));
+    snapshot->header = header_to_json(&profile, store_read_memory(&pool_reader, key));
     snapshot->file = open_export_file(snapshot);
     check_file(request, snapshot->file != NULL);
     copy_records(request, snapshot);
@@ -252,7 +252,7 @@ static void backup_page(struct request *request)
 static void begin_backup(struct request *request)
 {
     struct snapshot *snapshot = request->context;
-    snapshot->file = stream_of(store_backup(request->reader, snapshot->key.owner));
+    snapshot->file = stream_of(store_backup(&pool_reader, snapshot->key.owner));
     check_file(request, snapshot->file && fseek(snapshot->file, 0, SEEK_END) == 0);
     snapshot->size = (uint64_t)ftello(snapshot->file);
     rewind(snapshot->file);

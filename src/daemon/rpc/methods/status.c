@@ -1,7 +1,6 @@
 /* The daemon as a whole. */
 #include <unistd.h>
 
-#include "daemon/disk/saver.h"
 #include "daemon/memory.h"
 #include "daemon/rpc/methods/methods.h"
 #include "daemon/values.h"
@@ -32,8 +31,8 @@ static json_t *counters_to_json(const struct counters *counters, uint64_t memory
         "remaps", (json_int_t)counters->remaps,
         "learns", (json_int_t)counters->learns,
         "truncations", (json_int_t)counters->truncations,
-        "commits", (json_int_t)saver_health()->commits,
-        "commit_failures", (json_int_t)saver_health()->failures,
+        "commits", (json_int_t)service.saving.commits,
+        "commit_failures", (json_int_t)service.saving.failures,
         "memory_refusals", (json_int_t)memory_refusals,
         "authentication_failures", (json_int_t)counters->authentication_failures);
     /* clang-format on */
@@ -52,7 +51,7 @@ static void method_status(struct request *request)
     const struct caller *caller = request->caller;
     struct user sum = service_sum(caller->admin ? STORE_ANYONE : caller->user->uid);
     struct memory_health memory = memory_health();
-    const char *error = saver_health()->error ? saver_health()->error : memory.error;
+    const char *error = service.saving.error ? service.saving.error : memory.error;
     /* clang-format off */
     request_answer(request, json_pack("{ss sf si sI sb sb so? sI sI sI sI so so so}",
         "version", PACKAGE_VERSION,
@@ -68,7 +67,7 @@ static void method_status(struct request *request)
         "pairs", (json_int_t)sum.stored.pairs,
         "limits", limits_to_json(&service.settings, memory.cap),
         "counters", counters_to_json(&service.counters, memory.refusals),
-        "store", health_to_json(saver_health())));
+        "store", health_to_json(&service.saving)));
     /* clang-format on */
 }
 
