@@ -6,7 +6,6 @@
 #include <stdarg.h>
 
 #include "daemon/disk/saver.h"
-#include "daemon/memory.h"
 #include "daemon/util.h"
 
 enum { FORMATTED_BYTES = 640 };
@@ -64,12 +63,6 @@ void request_fail(struct request *request, enum error_kind kind, const char *for
     format_answer(request, format, arguments);
     va_end(arguments);
     longjmp(phase_exit, 1);
-}
-
-void request_check_memory(struct request *request, bool available)
-{
-    if (!available)
-        request_fail(request, ERROR_INTERNAL, "%s", memory_refuse());
 }
 
 void request_check_limit(struct request *request, const char *what, uint64_t used, uint64_t limit)

@@ -7,6 +7,7 @@
 
 #include <obstack.h>
 
+#include "daemon/memory.h"
 #include "daemon/state/profiles.h"
 
 /* docs/protocol.md gives their codes and meanings. */
@@ -89,8 +90,14 @@ _Noreturn void request_fail(struct request *request, enum error_kind kind, const
     __attribute__((format(printf, 3, 4)));
 
 /* These fail the request unless there is room, in memory or under one of the user's limits. */
-void request_check_memory(struct request *request, bool available);
 void request_check_limit(struct request *request, const char *what, uint64_t used, uint64_t limit);
+
+/* Inline, so that static analysis sees that it does not return without the memory. */
+static inline void request_check_memory(struct request *request, bool available)
+{
+    if (!available)
+        request_fail(request, ERROR_INTERNAL, "%s", memory_refuse());
+}
 
 /* The profile or its empty place, once in a phase. After a load, the phase starts again. */
 struct profile *request_profile(struct request *request, const struct store_key *key);
