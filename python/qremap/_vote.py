@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import sys
 from array import array
 from typing import Protocol
@@ -28,8 +29,9 @@ class Communicator(Protocol):
         ...
 
 
-# MPI may use the buffers of a vote that nobody waits for until the process ends.
-UNFINISHED: list[object] = []
+def keep_for_ever(*objects: object) -> None:
+    """A global would not do: mpi4py finalizes MPI after Python has freed those."""
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(objects))
 
 
 class Vote:
@@ -45,7 +47,7 @@ class Vote:
         own, failures = array("i", [has_failed]), array("i", [0])
         request = self._comm.Iallreduce(own, failures)
         if has_failed:
-            UNFINISHED.append((self._comm, request, own, failures))
+            keep_for_ever(self._comm, request, own, failures)  # MPI may still use them
             return False
         request.Wait()
         self._comm.Free()
